@@ -1,0 +1,35 @@
+AC_INIT([Rowsmith], [1.0.0], [], [rowsmith])
+AC_CONFIG_SRCDIR([include/rowsmith.h])
+AC_CONFIG_AUX_DIR([.autotools])
+AC_CONFIG_MACRO_DIRS([.autotools])
+AC_CONFIG_HEADERS([config.h:.autotools/config.h.in])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_SYS_LARGEFILE
+AM_PROG_AR
+LT_INIT([disable-static])
+
+PKG_CHECK_MODULES([ENGINE], [sqlite3 >= 3.35 libcrypto >= 3.0 libxml-2.0 zlib])
+PKG_CHECK_MODULES([CURSES], [ncursesw])
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+
+dnl RS_OPTIONAL(NAME, module, version, purpose): use the library if it is there, or as told.
+AC_DEFUN([RS_OPTIONAL], [
+    AC_ARG_WITH([$2], [AS_HELP_STRING([--without-$2], [leave out $4])], [], [with_$2=check])
+    AS_IF([test "$with_$2" != no], [
+        PKG_CHECK_MODULES([$1], [$2 >= $3], [with_$2=yes], [
+            AS_IF([test "$with_$2" = yes], [AC_MSG_ERROR([$2 $3 or later is needed for $4])])
+            with_$2=no])])
+    AS_IF([test "$with_$2" = yes], [AC_DEFINE([HAVE_$1], [1], [Define to build $4.])])
+    AM_CONDITIONAL([HAVE_$1], [test "$with_$2" = yes])])
+RS_OPTIONAL([LIBPQ], [libpq], [14], [PostgreSQL connections])
+RS_OPTIONAL([LIBZIP], [libzip], [1.5], [XLSX sources])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,45 @@
+/* Small questions about text, whose answers do not depend on the locale. */
+#ifndef RS_BASE_TEXT_H
+#define RS_BASE_TEXT_H
+
+#include <rowsmith/common.h>
+#include <string.h>
+
+/* NULL gives the NULL text. */
+static inline rs_text rs_text_of(const char *string)
+{
+    return (rs_text){string, string ? strlen(string) : 0};
+}
+
+static inline bool rs_text_equal(rs_text a, rs_text b)
+{
+    return a.length == b.length && (a.length == 0 || memcmp(a.bytes, b.bytes, a.length) == 0);
+}
+
+static inline char rs_ascii_lower(char c)
+{
+    return (char)(c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c);
+}
+
+/* Equal but for the case of ASCII letters, as SQL names are. */
+bool rs_text_alike(rs_text a, rs_text b);
+bool rs_name_alike(const char *a, const char *b);
+
+/* Without outer ASCII white space. */
+rs_text rs_text_trim(rs_text text);
+
+/* Take one UTF-8 character off the front of `text`, which is not empty. Where there is no valid
+ * one, take a byte and return -1. */
+int32_t rs_text_next(rs_text *text);
+
+/* Finds the name that a misspelt one was meant to be. Set `typed`, zero the rest, and offer each
+ * valid name; `best` stays NULL if none is close. */
+typedef struct {
+    const char *typed;
+    const char *best;
+    size_t distance;
+} rs_nearest;
+
+void rs_nearest_offer(rs_nearest *nearest, const char *name);
+
+#endif

@@ -1,0 +1,11 @@
+/* Rowsmith: load a feed into a database and account for every row. */
+#ifndef ROWSMITH_H
+#define ROWSMITH_H
+
+#include <rowsmith/advise.h>
+#include <rowsmith/common.h>
+#include <rowsmith/job.h>
+#include <rowsmith/monitor.h>
+#include <rowsmith/run.h>
+
+#endif
