@@ -1,0 +1,201 @@
+/* A job resolved for one run: variables replaced, defaults filled in, paths made usable from the
+ * current folder, expressions parsed and each field given its slot. It is never changed. */
+#ifndef RS_JOB_SPEC_H
+#define RS_JOB_SPEC_H
+
+#include "expr/expr.h"
+#include "value/checksum.h"
+#include "value/convert.h"
+
+#include <rowsmith/job.h>
+
+/* Each `where` below is the element's "file:line". */
+
+typedef struct {
+    const char *where;
+    const char *name; /* NULL for the target. */
+    const char *url;  /* "sqlite:PATH" or a libpq URL. May hold a password: never show it. */
+    size_t max_active, max_idle;
+} rs_connection_spec;
+
+/* The fields that the job takes from each record, or from each repeated part of one. */
+typedef struct rs_shape {
+    const char *each;    /* The part's path from its parent; NULL for the parent itself. */
+    const char **fields; /* By slot. */
+    const char **wheres; /* Where each is first used. */
+    size_t field_count;
+    struct rs_shape *parts; /* One for each <child>, in the same order. */
+    size_t part_count;
+} rs_shape;
+
+typedef enum {
+    RS_SOURCE_CSV,
+    RS_SOURCE_XLSX,
+    RS_SOURCE_JSON,
+    RS_SOURCE_XML,
+    RS_SOURCE_SQL,
+    RS_SOURCE_ROWS /* Rows kept in the job. */
+} rs_source_type;
+
+typedef enum { RS_FILES_UNSAID, RS_FILES_ALL, RS_FILES_LAST } rs_files;
+
+enum { RS_HEADER_FIND = 0, RS_HEADER_NONE = -1 };
+
+/* A zeroed one is a CSV source with every default. */
+typedef struct {
+    const char *where;
+    rs_source_type type;
+    const char *path; /* "-", a file or a glob. */
+    rs_files files;
+    const char *separator; /* One character (a real tab for "tab"), or NULL to find it. */
+    const char *quote;     /* One character, "" for none, or NULL for '"'. */
+    int64_t header;        /* A line number, RS_HEADER_FIND or RS_HEADER_NONE. */
+    const char *encoding;
+    bool keep_spaces;
+    const char **nulls;
+    size_t null_count;
+    const char *ignore;
+    const char *sheet;
+    const char *record;
+    const rs_connection_spec *connection; /* For SQL: one of the spec's connections. */
+    const char *table, *query;
+    const char **names;    /* For rows kept in the job: the fields' names, */
+    const rs_value *cells; /* their values row by row, */
+    const uint64_t *lines; /* and each row's line in the job file, which is `path`. */
+    size_t name_count, row_count;
+} rs_source_spec;
+
+typedef enum { RS_EMPTY_NULL, RS_EMPTY_KEEP, RS_EMPTY_REJECT } rs_empty;
+
+typedef struct {
+    const char *where;
+    const char *to;
+    const char *alternate; /* `to`, unless the job says otherwise. */
+    rs_expr *value;        /* from="X" is the formula $X$. */
+    rs_conversion conversion;
+    const char *fallback; /* The `default` attribute, or NULL. */
+    rs_empty empty;
+    bool checksum, update; /* With what a formula or update="no" implies. */
+    bool must_find;
+} rs_map_spec;
+
+typedef struct {
+    const char *where;
+    const char *parent, *to;
+} rs_link_spec;
+
+/* What <target> and <child> have in common. */
+typedef struct rs_table_spec {
+    const char *where;
+    const char *table;
+    const char *match_where;
+    rs_expr *match; /* NULL for none, and for a match by request ID. */
+    bool match_empty_key;
+    rs_map_spec *maps;
+    size_t map_count;
+    rs_link_spec *links;
+    size_t link_count;
+    bool history;
+    struct rs_table_spec *children;
+    size_t child_count;
+} rs_table_spec;
+
+typedef enum {
+    RS_MODE_UPDATE,
+    RS_MODE_INSERT_ONLY,
+    RS_MODE_UPDATE_ONLY,
+    RS_MODE_APPEND,
+    RS_MODE_DELSERT
+} rs_mode;
+
+typedef enum { RS_COMPARE_CHECKSUM, RS_COMPARE_FIELDS, RS_COMPARE_NONE } rs_compare;
+typedef enum { RS_MULTI_ERROR, RS_MULTI_SKIP, RS_MULTI_FIRST, RS_MULTI_ALL } rs_multi_match;
+typedef enum { RS_SIDE_ONE_WAY, RS_SIDE_A, RS_SIDE_B } rs_side;
+
+typedef struct {
+    const char *where;
+    const char *label;
+    rs_expr *from;
+    rs_side side;
+} rs_xref_spec;
+
+typedef struct {
+    bool given;
+    bool is_percent;
+    double amount;
+} rs_limit;
+
+typedef struct {
+    const char *where;
+    bool mark; /* Else delete. */
+    const char *column, *value;
+    rs_expr *scope; /* Or NULL. It has no fields. */
+    rs_limit limit;
+} rs_missing_spec;
+
+typedef struct {
+    const char *where;
+    bool keep_last;
+    rs_expr **keys; /* Fields; with none, the qualification's. */
+    size_t key_count;
+    rs_expr *per; /* A field, or NULL. */
+} rs_unique_spec;
+
+typedef struct {
+    const char *where;
+    uint64_t size; /* 0: the run is one transaction. */
+    bool fallback, two_phase;
+    size_t threads, queue;
+    unsigned timeout_minutes;
+} rs_commit_spec;
+
+typedef struct {
+    rs_arena arena;
+    const char *name;   /* The job's, else its file's without the extension. */
+    const char *path;   /* Of the job file; NULL if it has never been saved. */
+    const char *folder; /* Where the job file is. */
+    rs_digest digest;   /* Of the resolved job less commit, rejects and connections. */
+
+    rs_connection_spec *connections; /* The target's is first. */
+    size_t connection_count;
+    rs_source_spec source;
+    rs_shape shape;
+    rs_expr *filter;              /* Or NULL. */
+    const rs_unique_spec *unique; /* Or NULL. */
+
+    rs_table_spec target;
+    rs_mode mode;
+    rs_compare compare;
+    rs_multi_match multi_match;
+    const char *checksum_column; /* NULL for the default. */
+    bool no_checksum_column;
+    const char *alternate_table; /* Or NULL. */
+    bool reuse_pending;
+    bool by_request_id;
+    const char *id_prefix; /* "" for none. */
+    rs_expr *flow;         /* Or NULL. */
+    rs_xref_spec *xrefs;
+    size_t xref_count;
+    const rs_missing_spec *missing; /* Or NULL. */
+
+    rs_commit_spec commit;
+    const char *rejects_path; /* Or NULL. */
+    rs_limit rejects_limit;
+    size_t journal_keep; /* 0 without a journal. */
+} rs_spec;
+
+/* Resolve the job, and check all that can be checked without its source and databases.
+ * The spec does not depend on `job` afterwards. On failure *out is NULL. */
+rs_status rs_spec_new(rs_spec **out, const rs_job *job, rs_error *err);
+
+/* The same for a job that is still being written: whatever is missing or wrong outside the
+ * connections and the source is left out, rather than failing. */
+rs_status rs_spec_new_partial(rs_spec **out, const rs_job *job, rs_error *err);
+
+/* NULL is allowed. */
+void rs_spec_free(rs_spec *spec);
+
+/* The connection called `name` ("" for the target's), or NULL. */
+const rs_connection_spec *rs_spec_connection(const rs_spec *spec, const char *name);
+
+#endif

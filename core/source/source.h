@@ -1,0 +1,99 @@
+/* Read any source as blocks of records, each cut down to the fields that the job uses. */
+#ifndef RS_SOURCE_SOURCE_H
+#define RS_SOURCE_SOURCE_H
+
+#include "job/spec.h"
+#include "store/store.h"
+
+#include <rowsmith/monitor.h>
+
+/* What one shape takes from a record, or from one repeated part of it. */
+typedef struct rs_item {
+    const rs_value *cells;       /* By the shape's slots. */
+    const struct rs_part *parts; /* One for each of the shape's parts. */
+} rs_item;
+
+typedef struct rs_part {
+    const rs_item *items; /* In document order. */
+    size_t count;
+} rs_part;
+
+/* One file of a source. It lives as long as the source, and does not change. */
+typedef struct {
+    const char *name;               /* As messages name it. */
+    const char *folder;             /* Where its attachments are. */
+    const struct rs_layout *layout; /* What it takes to write its records as rejects. */
+} rs_origin;
+
+typedef struct {
+    rs_item item; /* All NULL, and no parts, if the record is malformed. */
+    uint64_t line;
+    const rs_origin *origin;
+    rs_text raw;              /* The whole record, unused fields too, in the format's own form. */
+    const rs_flaw *malformed; /* Why the record cannot be read, or NULL. */
+} rs_record;
+
+/* All that the records point to, but their origins, is in the arena. A zeroed block is empty. */
+typedef struct {
+    rs_arena arena;
+    rs_record *records;
+    size_t count;
+    double fraction; /* How much of the source lies behind; negative if that is not known. */
+    bool silence;    /* A pipe has said nothing for a second since the last record. */
+} rs_block;
+
+typedef struct {
+    /* NULL takes every field that the source has, in its order; then the header is the first
+     * line that looks like one, and a document's fields are the paths in its first records. */
+    const rs_shape *shape;
+    rs_store *store;     /* Where a SQL source reads. Borrowed. */
+    bool read_whole;     /* Read a SQL source to its end when opening, and let go of the store. */
+    bool rewindable;     /* rs_source_rewind() will be called, so a pipe has to be kept. */
+    bool report_silence; /* End a block, even an empty one, after a second's silence on a pipe. */
+    rs_monitor *monitor; /* Cancelling it ends any wait. */
+} rs_source_options;
+
+/* What was found when the source was opened. */
+typedef struct {
+    const char *const *fields; /* Every field, used or not, as the (first) file spells it. */
+    size_t field_count;
+    const rs_origin *origin; /* The first file. */
+    const char *identity;    /* Its absolute path or glob, or its query; NULL for a pipe. */
+    bool is_rejects;         /* It is a rejects file, given back. */
+    uint64_t header_line;    /* 0 if there is none. */
+    const char *dialect;     /* For people: "comma, UTF-8 with BOM, CRLF". */
+} rs_source_facts;
+
+typedef struct rs_source rs_source;
+
+/* Open the source and find the shape's fields in it. No file, no header, and a field that is
+ * missing or ambiguous (in any file of a glob) are RS_EJOB. `spec` and all in `options` must
+ * outlive the source. On failure *out is NULL. One thread at a time may use it. */
+rs_status rs_source_open(rs_source **out, const rs_source_spec *spec,
+                         const rs_source_options *options, rs_error *err);
+
+const rs_source_facts *rs_source_describe(const rs_source *source);
+
+/* Empty `block`, then fill it with up to `max_rows` records; fewer if they are large, or if a
+ * pipe has no more ready. RS_DONE, with none, at the end. The good records before a damaged
+ * place are all delivered before the call that fails there with RS_EDATA. */
+rs_status rs_source_next(rs_source *source, rs_block *block, size_t max_rows, rs_error *err);
+
+/* Start again from the first record. Origins stay valid. */
+rs_status rs_source_rewind(rs_source *source, rs_error *err);
+
+/* Whether `path` is one of the source's files. */
+bool rs_source_reads(const rs_source *source, const char *path);
+
+/* NULL is allowed. */
+void rs_source_close(rs_source *source);
+
+/* The record as a person would see it in the source. */
+rs_text rs_record_show(rs_arena *arena, const rs_record *record);
+
+/* Add the record to `out` in a form that only this process can read back, with rs_record_unpack,
+ * which borrows from `packed` and takes the rest from `arena`. */
+void rs_record_pack(rs_buffer *out, const rs_record *record, const rs_shape *shape);
+void rs_record_unpack(rs_record *out, rs_text packed, const rs_shape *shape, rs_arena *arena);
+
+#endif

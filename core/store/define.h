@@ -1,0 +1,34 @@
+/* Create tables, columns and indexes from descriptions that suit any database. */
+#ifndef RS_STORE_DEFINE_H
+#define RS_STORE_DEFINE_H
+
+#include "store/store.h"
+
+typedef struct {
+    const char *name;
+    rs_type type; /* The store picks a column type that gives every such value back. */
+    bool not_null;
+    bool automatic; /* An integer primary key that the database numbers, and never reuses. */
+} rs_new_column;
+
+typedef enum { RS_DEFINE_TABLE, RS_DEFINE_COLUMN, RS_DEFINE_INDEX } rs_define;
+
+typedef struct {
+    rs_define what;
+    const char *table;
+    const rs_new_column *columns; /* The table's, or the one to add. */
+    size_t column_count;
+    const char *const *key; /* The table's primary key, if any, or the index's columns. */
+    size_t key_count;
+    const char *index; /* Its name. */
+    bool unique;
+} rs_definition;
+
+/* Add the statement, with no semicolon, that the database at `url` would be sent. */
+void rs_definition_spell(rs_buffer *out, const char *url, const rs_definition *definition);
+
+/* Carry it out in the open transaction. A table or index that is there already, or that another
+ * process is making at the same moment, is no failure. Describe the table again afterwards. */
+rs_status rs_store_define(rs_store *store, const rs_definition *definition, rs_error *err);
+
+#endif

@@ -1,0 +1,48 @@
+/* Turn what a source or formula gives into a mapping's type. Nothing is rounded, cut or guessed. */
+#ifndef RS_VALUE_CONVERT_H
+#define RS_VALUE_CONVERT_H
+
+#include "value/value.h"
+
+typedef enum {
+    RS_TYPE_AUTO, /* Not stated: the column decides. Resolved before any conversion. */
+    RS_TYPE_TEXT,
+    RS_TYPE_INTEGER,
+    RS_TYPE_ULONG,
+    RS_TYPE_REAL,
+    RS_TYPE_DECIMAL,
+    RS_TYPE_DATE,
+    RS_TYPE_DATETIME,
+    RS_TYPE_BOOLEAN,
+    RS_TYPE_ENUM,
+    RS_TYPE_ATTACH
+} rs_type;
+
+/* As a job file spells it; NULL for RS_TYPE_AUTO. */
+const char *rs_type_name(rs_type type);
+
+typedef struct {
+    const char *label, *value;
+} rs_option;
+
+/* With only `type` set, this reads a stored value back into its canonical form. */
+typedef struct {
+    rs_type type;
+    const char *format;   /* A strptime format, or an attachment's "base64", "hex" or "file". */
+    const char *decimal;  /* One character; NULL means ".". */
+    const char *grouping; /* One character, or NULL. */
+    const rs_option *options;
+    size_t option_count;
+    const char *folder; /* Where format="file" may read. */
+} rs_conversion;
+
+/* Fail with RS_EJOB at `where` if a setting is malformed or means nothing to the type. */
+rs_status rs_conversion_check(const rs_conversion *conversion, const char *where, rs_error *err);
+
+/* Convert `in`, which may be `out`. NULL stays NULL. Integer, ulong and boolean give RS_INTEGER,
+ * real RS_REAL, attach RS_BLOB, and the others their canonical RS_TEXT, which may borrow from
+ * `in`. False, with cause, detail and value in `flaw`, if it does not fit. Thread-safe. */
+bool rs_convert(rs_value *out, const rs_value *in, const rs_conversion *conversion, rs_arena *arena,
+                rs_flaw *flaw);
+
+#endif
