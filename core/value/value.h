@@ -81,6 +81,9 @@ rs_value rs_value_copy(rs_arena *arena, const rs_value *value);
  * a blob as x'00ff', cut short if it is long. NULL and absent give the NULL text. */
 rs_text rs_value_show(rs_arena *arena, const rs_value *value);
 
+/* Write two lower-case hex digits for each of `length` bytes, with no NUL. */
+void rs_hex_spell(char *hex, const void *bytes, size_t length);
+
 /* Add the value in a form that is the same on every machine and in every release. */
 void rs_value_pack(rs_buffer *out, const rs_value *value);
 

@@ -1,0 +1,157 @@
+/* Netstrings and their SHA-256. */
+
+/* OpenSSL 3.0's EVP interface allocates for each message, which a row's checksum cannot afford. */
+#define OPENSSL_SUPPRESS_DEPRECATED
+
+#include "value/checksum.h"
+
+#include "base/text.h"
+#include "value/numeral.h"
+
+#include <endian.h>
+#include <openssl/sha.h>
+
+/* The most that a netstring takes beyond the bytes of a text or blob. */
+enum { NETSTRING_ROOM = 2 * RS_INTEGER_CHARS };
+
+struct rs_hasher {
+    SHA256_CTX prefixed, running;
+};
+
+static inline char *put_length(char *at, size_t length)
+{
+    if (length < 10) {
+        *at++ = (char)('0' + length);
+    } else if (length < 100) {
+        *at++ = (char)('0' + length / 10);
+        *at++ = (char)('0' + length % 10);
+    } else {
+        char room[RS_INTEGER_CHARS];
+        char *end = room + sizeof room, *start = rs_integer_spell(end, (int64_t)length);
+        at = mempcpy(at, start, (size_t)(end - start));
+    }
+    *at++ = ':';
+    return at;
+}
+
+static inline char *put_bytes(char *at, const char *bytes, size_t length)
+{
+    at = put_length(at, length);
+    return length ? mempcpy(at, bytes, length) : at;
+}
+
+static char *put_integer(char *at, int64_t integer)
+{
+    char room[RS_INTEGER_CHARS];
+    char *end = room + sizeof room, *start = rs_integer_spell(end, integer);
+    return put_bytes(at, start, (size_t)(end - start));
+}
+
+static char *put_real(char *at, double real)
+{
+    uint64_t bits = 0;
+    if (real != 0)
+        memcpy(&bits, &real, sizeof bits);
+    bits = htobe64(bits);
+    at = put_length(at, 2 * sizeof bits);
+    rs_hex_spell(at, &bits, sizeof bits);
+    return at + 2 * sizeof bits;
+}
+
+static inline void add_value(rs_buffer *message, const rs_value *value)
+{
+    size_t length = rs_value_has_bytes(value) ? value->length : 0;
+    char *at = rs_buffer_room(message, length + NETSTRING_ROOM);
+    if (rs_value_has_bytes(value))
+        at = put_bytes(at, value->bytes, length);
+    else if (value->kind == RS_INTEGER)
+        at = put_integer(at, value->integer);
+    else if (value->kind == RS_REAL)
+        at = put_real(at, value->real);
+    else
+        *at++ = '-';
+    *at++ = ',';
+    message->length = (size_t)(at - message->bytes);
+}
+
+void rs_checksum_name(rs_buffer *message, const char *name)
+{
+    rs_value text = rs_value_string(name);
+    add_value(message, &text);
+    char *end = message->bytes + message->length - 1;
+    for (char *at = end - text.length; at < end; at++)
+        *at = rs_ascii_lower(*at);
+}
+
+void rs_checksum_value(rs_buffer *message, const rs_value *value)
+{
+    add_value(message, value);
+}
+
+void rs_checksum_values(rs_buffer *message, const rs_value *values, const size_t *order,
+                        size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        add_value(message, &values[order[i]]);
+}
+
+rs_hasher *rs_hasher_new(rs_text prefix)
+{
+    rs_hasher *hasher = rs_alloc(1, sizeof *hasher);
+    SHA256_Init(&hasher->prefixed);
+    SHA256_Update(&hasher->prefixed, prefix.bytes, prefix.length);
+    hasher->running = hasher->prefixed;
+    return hasher;
+}
+
+void rs_hasher_free(rs_hasher *hasher)
+{
+    free(hasher);
+}
+
+void rs_hasher_add(rs_hasher *hasher, rs_text bytes)
+{
+    SHA256_Update(&hasher->running, bytes.bytes, bytes.length);
+}
+
+rs_digest rs_hasher_finish(rs_hasher *hasher)
+{
+    rs_digest digest;
+    SHA256_Final(digest.bytes, &hasher->running);
+    hasher->running = hasher->prefixed;
+    return digest;
+}
+
+rs_digest rs_digest_of(rs_text bytes)
+{
+    SHA256_CTX context;
+    rs_digest digest;
+    SHA256_Init(&context);
+    SHA256_Update(&context, bytes.bytes, bytes.length);
+    SHA256_Final(digest.bytes, &context);
+    return digest;
+}
+
+void rs_digest_spell(char *hex, const rs_digest *digest)
+{
+    rs_hex_spell(hex, digest->bytes, RS_DIGEST_BYTES);
+}
+
+bool rs_digest_parse(rs_digest *out, rs_text hex)
+{
+    /* A digit's value is in the low four bits; the fifth says that it is a digit. */
+    static const uint8_t nibbles[256] = {
+        ['0'] = 0x10, 0x11, 0x12,         0x13, 0x14, 0x15, 0x16, 0x17,
+        0x18,         0x19, ['a'] = 0x1a, 0x1b, 0x1c, 0x1d, 0x1e, 0x1f,
+    };
+    if (hex.length != RS_DIGEST_HEX)
+        return false;
+    const uint8_t *in = (const uint8_t *)hex.bytes;
+    unsigned valid = 0x10;
+    for (size_t i = 0; i < RS_DIGEST_BYTES; i++) {
+        unsigned high = nibbles[in[2 * i]], low = nibbles[in[2 * i + 1]];
+        valid &= high & low;
+        out->bytes[i] = (uint8_t)(high << 4 | (low & 15));
+    }
+    return valid != 0;
+}
