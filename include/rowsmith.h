@@ -6,6 +6,8 @@
 #include <rowsmith/common.h>
 #include <rowsmith/job.h>
 #include <rowsmith/monitor.h>
+#include <rowsmith/preview.h>
 #include <rowsmith/run.h>
+#include <rowsmith/survey.h>
 
 #endif
