@@ -51,7 +51,17 @@ typedef struct {
     bool rewindable;     /* rs_source_rewind() will be called, so a pipe has to be kept. */
     bool report_silence; /* End a block, even an empty one, after a second's silence on a pipe. */
     rs_monitor *monitor; /* Cancelling it ends any wait. */
+    uint64_t survey;     /* With no shape: the documents to read for their paths; 0 for 1,000. */
 } rs_source_options;
+
+/* An element, attribute or member that a source's documents have. */
+typedef struct {
+    const char *path; /* From the record: "Line/Item/@id". */
+    const char *name; /* Its last step. */
+    size_t depth;     /* 0 directly under the record. */
+    bool repeats;     /* It is an array, or some parent has it twice: it suits `each`. */
+    bool has_value;   /* Somewhere it holds a value, or nothing at all, rather than only parts. */
+} rs_path;
 
 /* What was found when the source was opened. */
 typedef struct {
@@ -62,6 +72,11 @@ typedef struct {
     bool is_rejects;         /* It is a rejects file, given back. */
     uint64_t header_line;    /* 0 if there is none. */
     const char *dialect;     /* For people: "comma, UTF-8 with BOM, CRLF". */
+    /* Only for documents opened with no shape, whose `fields` are then the paths that have a
+     * value and neither repeat nor lie in a part that does. */
+    const rs_path *paths; /* Each is followed by those under it. */
+    size_t path_count;
+    const char *record; /* For XML: the spec's, or with none there, the likeliest. */
 } rs_source_facts;
 
 typedef struct rs_source rs_source;
@@ -81,6 +96,9 @@ rs_status rs_source_next(rs_source *source, rs_block *block, size_t max_rows, rs
 
 /* Start again from the first record. Origins stay valid. */
 rs_status rs_source_rewind(rs_source *source, rs_error *err);
+
+/* The type that a file's name suggests: CSV, unless it ends like one of the others. */
+rs_source_type rs_source_type_of(const char *path);
 
 /* Whether `path` is one of the source's files. */
 bool rs_source_reads(const rs_source *source, const char *path);
