@@ -65,6 +65,8 @@ typedef struct rs_expr {
     struct rs_expr **args;
     size_t arg_count;
     size_t offset; /* Where it starts in the parsed text. */
+    size_t height; /* Of the tree below it, which the parser keeps low enough for recursion. */
+    bool exact;    /* A number with too many digits for a double: `value` is its canonical text. */
 } rs_expr;
 
 typedef struct {
@@ -95,6 +97,23 @@ typedef enum { RS_YIELDS_ANY, RS_YIELDS_TEXT, RS_YIELDS_NUMBER, RS_YIELDS_TRUTH 
 
 /* What can be told of the result without a row. Fields and columns yield anything. */
 rs_yield rs_expr_yields(const rs_expr *expr);
+
+typedef struct {
+    const char *name;      /* In capitals. */
+    const char *arguments; /* For people: "text, start[, length]". */
+    size_t least, most;    /* How many it takes. */
+    rs_yield yields;
+    size_t key; /* Which argument of a lookup is its key. */
+} rs_signature;
+
+/* Of the rs_function numbered `index`; NULL after the last. */
+const rs_signature *rs_function_signature(size_t index);
+const char *rs_function_name(size_t index);
+
+static inline bool rs_expr_is_lookup(const rs_expr *expr)
+{
+    return expr->op == RS_OP_CALL && expr->function >= RS_FN_DBLOOKUP;
+}
 
 /* Call `visit` on each node, parents first. NULL has no nodes. */
 void rs_expr_walk(rs_expr *expr, void (*visit)(rs_expr *node, void *context), void *context);
