@@ -1,0 +1,67 @@
+/* A job and the engine's options, as the command line asks for them. */
+#include "commands/command.h"
+#include "commands/output.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void define(rs_job *job, const char *definition)
+{
+    const size_t name_length = strcspn(definition, "=");
+    char *name = strndup(definition, name_length);
+    if (!name)
+        abort();
+    rs_job_define(job, name, definition + name_length + 1);
+    free(name);
+}
+
+rs_status call_load_job(rs_job **out, const struct call *call, rs_error *err)
+{
+    const struct arguments *args = &call->args;
+    const rs_status status = rs_job_load(out, args->operands[0], err);
+    if (status != RS_OK)
+        return status;
+    for (size_t i = 0; option_nth(args, OPT_DEFINE, i); i++)
+        define(*out, option_nth(args, OPT_DEFINE, i));
+    if (option_given(args, OPT_SOURCE))
+        rs_job_use_source(*out, option_value(args, OPT_SOURCE));
+    if (option_given(args, OPT_DATABASE))
+        rs_job_use_database(*out, option_value(args, OPT_DATABASE));
+    return RS_OK;
+}
+
+void call_notice(void *context, rs_notice kind, const char *text)
+{
+    struct call *call = context;
+    switch (kind) {
+    case RS_NOTICE_PLAN:
+        if (option_given(&call->args, OPT_DEBUG))
+            remark(call, "plan: %s", text);
+        break;
+    case RS_NOTICE_WARNING:
+        remark(call, "warning: %s", text);
+        break;
+    case RS_NOTICE_INFO:
+        remark(call, "note: %s", text);
+        break;
+    }
+}
+
+rs_run_options call_run_options(struct call *call)
+{
+    const struct arguments *args = &call->args;
+    rs_run_options options = {
+        .dry_run = option_given(args, OPT_DRY_RUN),
+        .in_place = option_given(args, OPT_IN_PLACE),
+        .restart = option_given(args, OPT_RESTART),
+        .plain = option_given(args, OPT_PLAIN),
+        .memory_bytes = option_memory_bytes(args),
+        .rejects_path = option_value(args, OPT_REJECTS),
+        .changes_path = option_value(args, OPT_CHANGES),
+        .monitor = call->monitor,
+        .on_notice = call_notice,
+        .context = call,
+    };
+    option_shard(&options.shard, &options.shards, args);
+    return options;
+}

@@ -1,0 +1,248 @@
+/* The command line: every option, declared once, and what was given for each. */
+#include "commands/options.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* getopt_long() gives this plus the id for a long option, clear of the letters. */
+enum { FIRST_LONG = 256 };
+
+/* Read the digits at *text and step past them. Gives 0 if there are none, or too many. */
+static uint64_t read_number(const char **text)
+{
+    if (!isdigit((unsigned char)**text))
+        return 0;
+    char *end = NULL;
+    errno = 0;
+    const uint64_t number = strtoull(*text, &end, 10);
+    *text = end;
+    return errno ? 0 : number;
+}
+
+/* Gives 0 if the text is not a size. */
+static size_t read_size(const char *text)
+{
+    static const struct {
+        const char *name;
+        unsigned shift;
+    } units[] = {{"", 20},   {"K", 10},   {"KB", 10}, {"KiB", 10}, {"M", 20},
+                 {"MB", 20}, {"MiB", 20}, {"G", 30},  {"GB", 30},  {"GiB", 30}};
+    const uint64_t number = read_number(&text);
+    for (size_t i = 0; i < sizeof units / sizeof *units; i++) {
+        if (strcasecmp(text, units[i].name) == 0 && number <= SIZE_MAX >> units[i].shift)
+            return (size_t)number << units[i].shift;
+    }
+    return 0;
+}
+
+static bool read_shard(unsigned *shard, unsigned *shards, const char *text)
+{
+    const uint64_t share = read_number(&text);
+    if (*text++ != '/')
+        return false;
+    const uint64_t shares = read_number(&text);
+    *shard = (unsigned)share;
+    *shards = (unsigned)shares;
+    return !*text && share >= 1 && share <= shares && shares <= INT_MAX;
+}
+
+static bool is_definition(const char *text)
+{
+    return *text != '=' && strchr(text, '=');
+}
+
+static bool is_number(const char *text)
+{
+    return read_number(&text) > 0 && !*text;
+}
+
+static bool is_size(const char *text)
+{
+    return read_size(text) > 0;
+}
+
+static bool is_shard(const char *text)
+{
+    unsigned shard = 0, shards = 0;
+    return read_shard(&shard, &shards, text);
+}
+
+static bool is_when(const char *text)
+{
+    return strcmp(text, "auto") == 0 || strcmp(text, "always") == 0 || strcmp(text, "never") == 0;
+}
+
+const struct option_spec option_specs[OPT_COUNT] = {
+    [OPT_DEFINE] = {"define", 'D', "NAME=VALUE", "Give a job variable its value; may be repeated",
+                    is_definition, "BATCH=500"},
+    [OPT_SOURCE] = {"source", 0, "PATH", "Read this instead of the job's source; - is stdin"},
+    [OPT_DATABASE] = {"database", 0, "PATH|URL", "Use this SQLite file or URL as the target"},
+    [OPT_KEY] = {"key", 0, "FIELD", "Match rows on this field; may be repeated"},
+    [OPT_APPEND] = {"append", 0, NULL, "Insert every row, with no key"},
+    [OPT_HEADER] = {"header", 0, "LINE|no", "The line that names the source's fields"},
+    [OPT_ENCODING] = {"encoding", 0, "NAME", "The source's encoding, if it is not UTF-8"},
+    [OPT_CREATE] = {"create", 0, NULL, "Also create what the database lacks"},
+    [OPT_OUTPUT] = {"output", 'o', "JOB", "Write the job to this file, replacing it"},
+    [OPT_PRINT] = {"print", 0, NULL, "Show the SQL and change nothing"},
+    [OPT_LINE] = {"line", 0, "N", "The source line on which the row starts", is_number, "2"},
+    [OPT_REPAIR] = {"repair", 0, NULL, "Clear each checksum that does not fit its row"},
+    [OPT_DRY_RUN] = {"dry-run", 0, NULL, "Say what would happen and change nothing"},
+    [OPT_IN_PLACE] = {"in-place", 0, NULL, "Preview in the database itself, then roll back"},
+    [OPT_REJECTS] = {"rejects", 0, "FILE", "Write the rejected rows to this file"},
+    [OPT_CHANGES] = {"changes", 0, "FILE", "Write a JSON line for each row but the unchanged"},
+    [OPT_RESTART] = {"restart", 0, NULL, "Forget an interrupted run and start over"},
+    [OPT_SHARD] = {"shard", 0, "K/N", "Load only share K of N", is_shard, "1/4"},
+    [OPT_MEMORY] = {"memory", 0, "SIZE", "Use the disk beyond this much (default 512M)", is_size,
+                    "2G"},
+    [OPT_PLAIN] = {"plain", 0, NULL, "Take no fast path; the result is the same"},
+    [OPT_COLOR] = {"color", 0, "WHEN", "Use colour: auto, always or never", is_when, "never"},
+    [OPT_MOUSE] = {"mouse", 0, NULL, "Use the mouse for the wheel, tabs and key bar"},
+    [OPT_JSON] = {"json", 0, NULL, "Print the result as one JSON object"},
+    [OPT_QUIET] = {"quiet", 'q', NULL, "Say nothing unless the exit code is not 0"},
+    [OPT_DEBUG] = {"debug", 0, NULL, "Show the plan, and name each row passed over"},
+    [OPT_HELP] = {"help", 'h', NULL, "Show this help"},
+    [OPT_VERSION] = {"version", 'V', NULL, "Show the version and the optional features"},
+};
+
+rs_status usage_error(rs_error *err, const char *hint, const char *format, ...)
+{
+    *err = (rs_error){.status = RS_EJOB};
+    va_list values;
+    va_start(values, format);
+    vsnprintf(err->message, sizeof err->message, format, values);
+    va_end(values);
+    snprintf(err->hint, sizeof err->hint, "%s", hint ? hint : "");
+    return RS_EJOB;
+}
+
+/* The table as getopt_long() wants it. */
+struct getopt_tables {
+    struct option names[OPT_COUNT + 1];
+    char letters[2 * OPT_COUNT + 2];
+};
+
+static struct getopt_tables getopt_tables(void)
+{
+    struct getopt_tables tables = {.letters = ":"};
+    size_t length = 1;
+    for (int id = 0; id < OPT_COUNT; id++) {
+        const struct option_spec *spec = &option_specs[id];
+        tables.names[id] = (struct option){
+            spec->name, spec->value ? required_argument : no_argument, NULL, FIRST_LONG + id};
+        if (spec->letter)
+            tables.letters[length++] = spec->letter;
+        if (spec->letter && spec->value)
+            tables.letters[length++] = ':';
+    }
+    return tables;
+}
+
+/* Gives OPT_COUNT for a code that is no option's. */
+static enum option_id option_for(int code)
+{
+    int id = 0;
+    while (id < OPT_COUNT && code != FIRST_LONG + id && (!code || code != option_specs[id].letter))
+        id++;
+    return (enum option_id)id;
+}
+
+/* Record what getopt_long() has just found in `word`. */
+static rs_status take_option(struct arguments *args, uint64_t taken, int code, const char *word,
+                             rs_error *err)
+{
+    const bool faulty = code == '?' || code == ':';
+    const enum option_id id = option_for(faulty ? optopt : code);
+    if (id == OPT_COUNT && optopt)
+        return usage_error(err, NULL, "there is no option -%c", optopt);
+    if (id == OPT_COUNT)
+        return usage_error(err, NULL, "there is no option %.*s", (int)strcspn(word, "="), word);
+
+    const struct option_spec *spec = &option_specs[id];
+    if (!(taken & TAKES(id)))
+        return usage_error(err, NULL, "--%s does not apply to this command", spec->name);
+    if (faulty && !spec->value)
+        return usage_error(err, NULL, "--%s takes no value", spec->name);
+    if (faulty || (spec->value && !*optarg))
+        return usage_error(err, NULL, "--%s needs %s", spec->name, spec->value);
+    /* The value is not echoed: a mistyped -D may hold a password. */
+    if (spec->accepts && !spec->accepts(optarg))
+        return usage_error(err, NULL, "--%s needs %s, such as %s", spec->name, spec->value,
+                           spec->example);
+    args->options[args->option_count++] = (struct given_option){id, spec->value ? optarg : ""};
+    return RS_OK;
+}
+
+rs_status arguments_parse(struct arguments *out, uint64_t taken, int argc, char **argv,
+                          rs_error *err)
+{
+    *out = (struct arguments){0};
+    const struct getopt_tables tables = getopt_tables();
+    rs_status status = RS_OK;
+    rs_error later;
+    int code = 0;
+    while ((code = getopt_long(argc, argv, tables.letters, tables.names, NULL)) != -1) {
+        struct given_option *room = reallocarray(out->options, out->option_count + 1, sizeof *room);
+        if (!room)
+            abort();
+        out->options = room;
+        if (take_option(out, taken, code, argv[optind - 1], status ? &later : err) != RS_OK)
+            status = RS_EJOB;
+    }
+    out->operands = argv + optind;
+    out->operand_count = (size_t)(argc - optind);
+    return status;
+}
+
+void arguments_free(struct arguments *args)
+{
+    free(args->options);
+}
+
+const char *option_nth(const struct arguments *args, enum option_id id, size_t index)
+{
+    for (size_t i = 0; i < args->option_count; i++) {
+        if (args->options[i].id == id && index-- == 0)
+            return args->options[i].value;
+    }
+    return NULL;
+}
+
+const char *option_value(const struct arguments *args, enum option_id id)
+{
+    for (size_t i = args->option_count; i-- > 0;) {
+        if (args->options[i].id == id)
+            return args->options[i].value;
+    }
+    return NULL;
+}
+
+bool option_given(const struct arguments *args, enum option_id id)
+{
+    return option_value(args, id) != NULL;
+}
+
+uint64_t option_number(const struct arguments *args, enum option_id id)
+{
+    const char *text = option_value(args, id);
+    return text ? read_number(&text) : 0;
+}
+
+size_t option_memory_bytes(const struct arguments *args)
+{
+    const char *text = option_value(args, OPT_MEMORY);
+    return text ? read_size(text) : 0;
+}
+
+void option_shard(unsigned *shard, unsigned *shards, const struct arguments *args)
+{
+    const char *text = option_value(args, OPT_SHARD);
+    if (!text || !read_shard(shard, shards, text))
+        *shard = *shards = 0;
+}
