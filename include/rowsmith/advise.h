@@ -1,5 +1,5 @@
 /* Draft a job from what a survey found, try it on the source, and create what it lacks.
- * A `place` is one of a job's tables: 0 for the target, then each <child> in document order.
+ * A `table` element is a job's <target> or one of its <child>ren.
  * On failure *out is NULL. A monitor may be NULL, and so may what is freed. */
 #ifndef ROWSMITH_ADVISE_H
 #define ROWSMITH_ADVISE_H
@@ -55,8 +55,9 @@ typedef struct {
     const char *table;       /* One that is not in the catalog is drafted as a new one. */
     const char *const *keys; /* Fields; with none, a key is looked for. */
     size_t key_count;
-    bool append;  /* No key: every row is inserted. */
-    bool journal; /* Add one if the table allows it. */
+    bool append;   /* No key: every row is inserted. */
+    bool sure_key; /* Look for one only among the table's unique indexes. */
+    bool journal;  /* Add one if the table allows it. */
     rs_monitor *monitor;
 } rs_draft_options;
 
@@ -65,24 +66,23 @@ typedef struct {
 RS_API rs_status rs_draft_target(rs_advice **out, rs_job *job, const rs_draft_options *options,
                                  rs_error *err);
 
-/* Add `options->table` as a <child> of `place`, filled from `part` (one of the profile's, or NULL
+/* Add `options->table` as a <child> of `parent`, filled from `part` (one of the profile's, or NULL
  * for one row a record), and linked as its foreign key says. No I/O. */
-RS_API rs_status rs_draft_child(rs_advice **out, rs_job *job, size_t place, const char *part,
+RS_API rs_status rs_draft_child(rs_advice **out, rs_element *parent, const char *part,
                                 const rs_draft_options *options, rs_error *err);
 
 /* Guess one column's <map> afresh: from `field`, or with NULL from the likeliest. Of the options
  * only the profile and the catalog count. No I/O. */
-RS_API rs_status rs_draft_column(rs_advice **out, rs_job *job, size_t place, const char *column,
+RS_API rs_status rs_draft_column(rs_advice **out, rs_element *table, const char *column,
                                  const char *field, const rs_draft_options *options, rs_error *err);
 RS_API void rs_advice_free(rs_advice *advice);
 
 /* Whether the qualification names the column. */
-RS_API bool rs_draft_is_key(const rs_job *job, size_t place, const char *column);
+RS_API bool rs_draft_is_key(const rs_element *table, const char *column);
 
 /* Add a mapped column to the qualification and leave it out of the checksum, or the reverse.
  * RS_EJOB, changing nothing, unless the qualification is absent or ANDed equalities. */
-RS_API rs_status rs_draft_key(rs_job *job, size_t place, const char *column, bool is_key,
-                              rs_error *err);
+RS_API rs_status rs_draft_key(rs_element *table, const char *column, bool is_key, rs_error *err);
 
 /* Trying. Nothing is written or locked, and the table need not exist yet. */
 
@@ -99,7 +99,7 @@ typedef struct {
 } rs_examples;
 
 typedef struct {
-    size_t place;
+    size_t place; /* 0 for the target, then each <child> in document order. */
     const char *column;
     const char *type;    /* As stated, or as the column implies. */
     const char *problem; /* Why it could not be tried, or NULL. */
