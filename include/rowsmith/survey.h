@@ -15,15 +15,15 @@ typedef struct rs_rows rs_rows;
 
 typedef struct {
     uint64_t position; /* From 0, in the list that no filter has narrowed. */
-    /* Of a source row only `file`, `line` and `record` are set, and `reason` if it is malformed. */
+    /* Of a source row: `file`, `line`, `reason` if malformed, `record` if that or a document. */
     rs_report report;
     const rs_text *cells; /* A source row's values, by the profile's fields; else NULL. */
-} rs_row;
+} rs_listed;
 
 RS_API uint64_t rs_rows_count(const rs_rows *rows);
 
 /* Fetch up to `wanted` rows from the `first` on, borrowed until the next fetch. It is quick. */
-RS_API rs_status rs_rows_fetch(const rs_row **page, size_t *count, rs_rows *rows, uint64_t first,
+RS_API rs_status rs_rows_fetch(const rs_listed **page, size_t *count, rs_rows *rows, uint64_t first,
                                size_t wanted, rs_error *err);
 RS_API void rs_rows_free(rs_rows *rows);
 
@@ -37,13 +37,13 @@ typedef struct {
 typedef struct {
     rs_text value;
     uint64_t rows, first_line;
-} rs_tally;
+} rs_frequency;
 
 typedef struct {
     const char *name; /* As `from` takes it. */
     const char *part; /* The repeated part of a document that `name` starts at, or NULL. */
     uint64_t filled, empty;
-    const rs_tally *values; /* The commonest first. */
+    const rs_frequency *values; /* The commonest first. */
     size_t value_count;
     bool more_values;           /* There were too many to keep them all. */
     const rs_reading *readings; /* Those that read any value, the likeliest first. Text is one. */
