@@ -22,8 +22,7 @@ librowsmith_la_LDFLAGS = -version-info 0:0:0
 # The program sees the engine through include/ alone.
 bin_PROGRAMS = rowsmith
 rowsmith_SOURCES = tui/main.c
-rowsmith_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/tui $(CURSES_CFLAGS) \
-    -DSAMPLES_DIR='"$(pkgdatadir)/samples"'
+rowsmith_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/tui $(CURSES_CFLAGS)
 rowsmith_LDADD = libengine.la $(CURSES_LIBS)
 
 check_PROGRAMS =

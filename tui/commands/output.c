@@ -14,6 +14,9 @@ static void put_line(struct call *call, FILE *stream, const char *bytes, size_t 
     if (!stream)
         return;
     progress_hide(call->progress);
+    /* Keep the order where both streams go to one file. */
+    if (stream == stderr && call->results == stdout)
+        fflush(stdout);
     safe_print(stream, bytes, length);
     fputc('\n', stream);
     progress_allow(call->progress);

@@ -1,0 +1,35 @@
+"""Every sample does what its README says."""
+
+import shutil
+
+from harness import ROOT, Case, built_with
+from harness.transcript import blocks, replay
+
+SAMPLES = sorted(path for path in (ROOT / "samples").iterdir() if path.is_dir())
+
+
+class Samples(Case):
+    def test_each_is_listed_and_has_a_session_or_a_program(self):
+        index = (ROOT / "samples/README.md").read_text()
+        for sample in SAMPLES:
+            self.assertIn(f"]({sample.name}/)", index)
+            self.assertTrue(blocks(sample / "README.md", "console") or any(sample.glob("*.c")))
+
+
+def session_test(sample):
+    def test(self):
+        if any(sample.glob("*.xlsx")) and not built_with("XLSX"):
+            self.skipTest("built without XLSX")
+        copy = self.folder / sample.name
+        copy.mkdir()
+        # The copy must be writable even where the sources are not, as in `make distcheck`.
+        for file in sample.iterdir():
+            shutil.copyfile(file, copy / file.name)
+        replay(self, sample / "README.md", copy)
+
+    return test
+
+
+for path in SAMPLES:
+    if blocks(path / "README.md", "console"):
+        setattr(Samples, f"test_{path.name.replace('-', '_')}_session", session_test(path))

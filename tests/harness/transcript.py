@@ -1,0 +1,33 @@
+"""Replay the `console` blocks of a Markdown page, and compare what the commands print."""
+
+import os
+import re
+import subprocess
+
+from .build import BUILD
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+def exchanges(page):
+    """Each command, with the text that follows it. A backslash continues a command."""
+    for block in blocks(page, "console"):
+        for exchange in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
+            yield re.split(r"(?<!\\)\n", exchange, maxsplit=1)
+
+
+def replay(case, page, folder):
+    """In the expected text, a line of `...` is any lines, and `...` elsewhere any characters."""
+    environment = os.environ | {"PATH": f"{BUILD}{os.pathsep}{os.environ['PATH']}"}
+    for command, expected in exchanges(page):
+        done = subprocess.run(command, shell=True, cwd=folder, env=environment, text=True,
+                              stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                              stderr=subprocess.STDOUT, timeout=120)
+        pattern = "".join(
+            r"(?:.*\n)*" if line == "...\n" else ".*".join(map(re.escape, line.split("...")))
+            for line in expected.splitlines(keepends=True))
+        if not re.fullmatch(pattern, done.stdout):
+            case.assertEqual(done.stdout, expected, command)
+        case.assertEqual(done.returncode, 0, command)
