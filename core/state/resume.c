@@ -1,0 +1,109 @@
+/* The records that let an interrupted run go on from its last committed batch. */
+#include "state/resume.h"
+
+#include "state/query.h"
+
+enum { OWNER_COLUMNS = RESUME_SHARDS + 1 };
+
+static const rs_own_query load = {RS_OWN_RESUME, RS_SELECT, .keys = RS_BITS_BELOW(OWNER_COLUMNS),
+                                  .returns = RS_BITS_BELOW(RESUME_COLUMNS),
+                                  .order = RS_BIT(RESUME_LAST)};
+static const rs_own_query add = {RS_OWN_RESUME, RS_INSERT, .writes = RS_BITS_BELOW(RESUME_COLUMNS)};
+static const rs_own_query clear = {RS_OWN_RESUME, RS_DELETE, .keys = RS_BITS_BELOW(OWNER_COLUMNS)};
+static const rs_own_query clear_run = {RS_OWN_RESUME, RS_DELETE,
+                                       .keys = RS_BIT(RESUME_JOURNAL_RUN)};
+
+static void name_owner(rs_value *row, const rs_resume_owner *owner)
+{
+    row[RESUME_JOB] = rs_value_string(owner->job);
+    row[RESUME_TABLE] = rs_value_string(owner->table);
+    row[RESUME_SOURCE] = rs_value_string(owner->source);
+    row[RESUME_SHARD] = rs_value_integer(owner->shard);
+    row[RESUME_SHARDS] = rs_value_integer(owner->shards);
+}
+
+/* A damaged digest reads as zeros, which are the digest of nothing that a run will meet. */
+static rs_digest read_digest(const rs_value *value)
+{
+    rs_digest digest;
+    const bool sound = value->kind == RS_TEXT && rs_digest_parse(&digest, rs_value_bytes(value));
+    return sound ? digest : (rs_digest){0};
+}
+
+typedef struct {
+    rs_arena *arena;
+    rs_resume_record *records;
+    size_t count;
+} loading;
+
+static rs_status take_record(void *context, const rs_value *row, rs_error *err)
+{
+    (void)err;
+    loading *all = context;
+    const char *timestamp = rs_own_string(all->arena, &row[RESUME_TIMESTAMP]);
+    all->records = rs_arena_append(all->arena, all->records, all->count, sizeof *all->records);
+    all->records[all->count++] = (rs_resume_record){
+        .writer = (unsigned)rs_own_number(&row[RESUME_WRITER]),
+        .writers = (unsigned)rs_own_number(&row[RESUME_WRITERS]),
+        .first = rs_own_number(&row[RESUME_FIRST]),
+        .last = rs_own_number(&row[RESUME_LAST]),
+        .rows_digest = read_digest(&row[RESUME_ROWS_DIGEST]),
+        .job_digest = read_digest(&row[RESUME_JOB_DIGEST]),
+        .timestamp = timestamp ? timestamp : "",
+        .rows = rs_own_number(&row[RESUME_ROWS]),
+        .rejected = rs_own_number(&row[RESUME_REJECTED]),
+        .rejects_path = rs_own_string(all->arena, &row[RESUME_REJECTS_PATH]),
+        .rejects_bytes = rs_own_number(&row[RESUME_REJECTS_BYTES]),
+        .journal_run = (int64_t)rs_own_number(&row[RESUME_JOURNAL_RUN]),
+    };
+    return RS_OK;
+}
+
+rs_status rs_resume_load(const rs_resume_record **out, size_t *count, rs_state *state,
+                         const rs_resume_owner *owner, rs_arena *arena, rs_error *err)
+{
+    rs_value key[OWNER_COLUMNS];
+    name_owner(key, owner);
+    loading all = {.arena = arena};
+    const rs_status status = rs_own_scan(state, &load, key, take_record, &all, err);
+    *out = all.records;
+    *count = all.count;
+    return status;
+}
+
+rs_status rs_resume_add(rs_state *state, const rs_resume_owner *owner,
+                        const rs_resume_record *record, rs_error *err)
+{
+    char rows_hex[RS_DIGEST_HEX], job_hex[RS_DIGEST_HEX];
+    rs_digest_spell(rows_hex, &record->rows_digest);
+    rs_digest_spell(job_hex, &record->job_digest);
+    rs_value row[RESUME_COLUMNS] = {
+        [RESUME_WRITER] = rs_value_integer(record->writer),
+        [RESUME_WRITERS] = rs_value_integer(record->writers),
+        [RESUME_FIRST] = rs_value_integer((int64_t)record->first),
+        [RESUME_LAST] = rs_value_integer((int64_t)record->last),
+        [RESUME_ROWS_DIGEST] = rs_value_text(rows_hex, sizeof rows_hex),
+        [RESUME_JOB_DIGEST] = rs_value_text(job_hex, sizeof job_hex),
+        [RESUME_TIMESTAMP] = rs_value_string(record->timestamp),
+        [RESUME_ROWS] = rs_value_integer((int64_t)record->rows),
+        [RESUME_REJECTED] = rs_value_integer((int64_t)record->rejected),
+        [RESUME_REJECTS_PATH] = rs_value_string(record->rejects_path),
+        [RESUME_REJECTS_BYTES] = rs_value_integer((int64_t)record->rejects_bytes),
+        [RESUME_JOURNAL_RUN] = rs_value_integer(record->journal_run),
+    };
+    name_owner(row, owner);
+    return rs_own_run(NULL, state, &add, row, NULL, err);
+}
+
+rs_status rs_resume_clear(rs_state *state, const rs_resume_owner *owner, rs_error *err)
+{
+    rs_value key[OWNER_COLUMNS];
+    name_owner(key, owner);
+    return rs_own_run(NULL, state, &clear, key, NULL, err);
+}
+
+rs_status rs_resume_clear_run(rs_state *state, int64_t journal_run, rs_error *err)
+{
+    const rs_value key = rs_value_integer(journal_run);
+    return rs_own_run(NULL, state, &clear_run, &key, NULL, err);
+}

@@ -1,0 +1,72 @@
+/* The layout of Rowsmith's own tables. Each enum lists a table's columns in their order. */
+#ifndef RS_STATE_SCHEMA_H
+#define RS_STATE_SCHEMA_H
+
+#include "state/state.h"
+#include "store/define.h"
+
+typedef enum {
+    RS_OWN_FORMAT,
+    RS_OWN_RESUME,
+    RS_OWN_ONE_WAY,
+    RS_OWN_TWO_WAY,
+    RS_OWN_LOCK,
+    RS_OWN_DECISION,
+    RS_OWN_JOURNAL
+} rs_own;
+
+enum { RS_OWN_COUNT = RS_OWN_JOURNAL + 1 };
+
+enum { FORMAT_TABLE, FORMAT_VERSION };
+
+enum {
+    RESUME_JOB,
+    RESUME_TABLE,
+    RESUME_SOURCE,
+    RESUME_SHARD,
+    RESUME_SHARDS,
+    RESUME_WRITER,
+    RESUME_WRITERS,
+    RESUME_FIRST,
+    RESUME_LAST,
+    RESUME_ROWS_DIGEST,
+    RESUME_JOB_DIGEST,
+    RESUME_TIMESTAMP,
+    RESUME_ROWS,
+    RESUME_REJECTED,
+    RESUME_REJECTS_PATH,
+    RESUME_REJECTS_BYTES,
+    RESUME_JOURNAL_RUN,
+    RESUME_COLUMNS
+};
+
+enum { ONE_WAY_LABEL, ONE_WAY_SOURCE_KEY, ONE_WAY_TARGET_KEY, ONE_WAY_TABLE };
+enum { TWO_WAY_LABEL, TWO_WAY_A_KEY, TWO_WAY_B_KEY, TWO_WAY_A_TABLE, TWO_WAY_B_TABLE };
+enum { LOCK_LABEL, LOCK_SIDE, LOCK_KEY };
+enum { DECISION_NAME };
+
+enum {
+    JOURNAL_ID,
+    JOURNAL_JOB,
+    JOURNAL_TABLE,
+    JOURNAL_RUN,
+    JOURNAL_KIND,
+    JOURNAL_SOURCE,
+    JOURNAL_STARTED,
+    JOURNAL_INSERTED,
+    JOURNAL_UPDATED,
+    JOURNAL_DELETED,
+    JOURNAL_PAGE,
+    JOURNAL_COLUMNS
+};
+
+typedef struct {
+    unsigned part; /* The RS_STATE_ bit that asks for it. */
+    int64_t version;
+    rs_definition table;
+    rs_definition index; /* Its `index` is NULL if the table has none. */
+} rs_own_schema;
+
+const rs_own_schema *rs_own_schema_of(rs_own own);
+
+#endif
