@@ -1,0 +1,44 @@
+/* Where each row's outcome goes: the rejects file, the changes file and the caller. */
+#ifndef RS_ENGINE_LEDGER_H
+#define RS_ENGINE_LEDGER_H
+
+#include "engine/row.h"
+#include "engine/setup.h"
+
+/* What an interrupted run had rejected. */
+typedef struct {
+    uint64_t count;
+    const char *path; /* NULL if it made no file. */
+    uint64_t bytes;
+    uint64_t position; /* The file has every reject up to this row. */
+} rs_earlier_rejects;
+
+typedef struct rs_ledger rs_ledger;
+
+rs_status rs_ledger_open(rs_ledger **out, rs_setup *setup, const rs_earlier_rejects *earlier,
+                         rs_error *err);
+
+/* NULL is allowed. */
+void rs_ledger_close(rs_ledger *ledger);
+
+/* The outcomes that rs_ledger_row() does something with, each as 1u << outcome. */
+unsigned rs_ledger_wants(const rs_ledger *ledger);
+
+/* Record a decided row. RS_EDATA if it stops the run: one reject too many, or a refusal where
+ * there is no fallback. */
+rs_status rs_ledger_row(rs_ledger *ledger, const rs_row *row, rs_error *err);
+
+/* Record a row of the target, fetched whole, that the source no longer has. */
+rs_status rs_ledger_vanished(rs_ledger *ledger, const rs_value *stored, rs_error *err);
+
+/* Put all that is recorded on disk, before its batch commits. */
+rs_status rs_ledger_sync(rs_ledger *ledger, rs_error *err);
+
+/* The source has ended after `read` rows: judge a limit that is a percentage, and remove a named
+ * rejects file that this run had no use for. */
+rs_status rs_ledger_finish(rs_ledger *ledger, uint64_t read, rs_error *err);
+
+/* The rejects file, and its size at the last sync; NULL if there is none. */
+const char *rs_ledger_rejects(const rs_ledger *ledger, uint64_t *bytes);
+
+#endif
