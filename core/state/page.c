@@ -140,9 +140,9 @@ static rs_columns read_list(reader *in, size_t column_count)
     return (rs_columns){at, count};
 }
 
-static const rs_layout *read_layout(reader *in)
+static const rs_past_table *read_layout(reader *in)
 {
-    rs_layout *layout = rs_arena_array(in->arena, 1, sizeof *layout);
+    rs_past_table *layout = rs_arena_array(in->arena, 1, sizeof *layout);
     layout->table = read_name(in);
     layout->column_count = read_below(in, MOST_COLUMNS);
     layout->visible_count = read_below(in, layout->column_count + 1);
@@ -154,7 +154,7 @@ static const rs_layout *read_layout(reader *in)
     return layout;
 }
 
-static const rs_value *read_before(reader *in, const rs_layout *layout)
+static const rs_value *read_before(reader *in, const rs_past_table *layout)
 {
     rs_value *row = rs_arena_array(in->arena, layout->column_count, sizeof *row);
     for (size_t i = 0; i < layout->column_count; i++)
@@ -162,7 +162,7 @@ static const rs_value *read_before(reader *in, const rs_layout *layout)
     return row;
 }
 
-static const rs_value *read_after(uint64_t *print, reader *in, const rs_layout *layout)
+static const rs_value *read_after(uint64_t *print, reader *in, const rs_past_table *layout)
 {
     rs_value *row = rs_arena_array(in->arena, layout->column_count, sizeof *row);
     for (size_t i = 0; i < layout->column_count; i++)
@@ -178,7 +178,7 @@ static const rs_value *read_after(uint64_t *print, reader *in, const rs_layout *
 bool rs_page_read(const rs_past_write **out, size_t *count, rs_text bytes, rs_arena *arena)
 {
     reader in = {.rest = bytes, .arena = arena};
-    const rs_layout **layouts = NULL;
+    const rs_past_table **layouts = NULL;
     size_t layout_count = 0;
     rs_past_write *writes = NULL;
     *count = 0;

@@ -12,7 +12,7 @@ typedef struct {
     const char **columns;
     size_t column_count, visible_count; /* The hidden ones come last. */
     rs_columns identity, names;         /* What finds a row, and what names it to people. */
-} rs_layout;
+} rs_past_table;
 
 /* The fingerprint of the first `count` values of a row. */
 uint64_t rs_row_print(const rs_value *row, size_t count, rs_buffer *scratch);
@@ -34,7 +34,7 @@ void rs_page_free(rs_page *page);
 
 /* One write, read back. Rows go by the layout's columns. */
 typedef struct {
-    const rs_layout *layout;
+    const rs_past_table *layout;
     const rs_value *before; /* NULL for an insert. */
     const rs_value *after;  /* NULL for a delete. RS_ABSENT but for the identity and the names. */
     uint64_t print;         /* Of the row's visible columns as it became. */
