@@ -189,7 +189,8 @@ typedef struct {
 rs_status rs_spec_new(rs_spec **out, const rs_job *job, rs_error *err);
 
 /* The same for a job that is still being written: whatever is missing or wrong outside the
- * connections and the source is left out, rather than failing. */
+ * connections and the source is left out, rather than failing. So is a source, or a target's
+ * connection, that the job lacks altogether: then its `path` or `url` is NULL. */
 rs_status rs_spec_new_partial(rs_spec **out, const rs_job *job, rs_error *err);
 
 /* NULL is allowed. */

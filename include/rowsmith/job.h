@@ -143,7 +143,8 @@ RS_API rs_status rs_element_set_path(rs_element *element, const char *setting, c
                                      rs_error *err);
 
 /* Why a setting, or a kind of child, means nothing to this element as the job now stands:
- * "applies only to xlsx sources". NULL if it applies. A job that states it anyway is invalid. */
+ * "applies only to xlsx sources". NULL if it applies. A job that states it anyway is invalid,
+ * except that any mode may have a `compare`. */
 RS_API const char *rs_element_why_not(const rs_element *element, const char *setting_or_child);
 
 /* Remove each setting and child, in the whole job, that no longer applies. */

@@ -1,0 +1,25 @@
+/* A job's relative paths start at its folder, wherever the job is run from or saved to. */
+#ifndef RS_JOB_PATHS_H
+#define RS_JOB_PATHS_H
+
+#include "job/tree.h"
+
+/* The folder that holds `path`; "." if it names none. */
+const char *rs_path_folder(rs_arena *arena, const char *path);
+
+/* The job's folder, in its arena. */
+const char *rs_job_folder(rs_job *job);
+
+/* Whether `path` has wildcards, and no file has that very name. */
+bool rs_path_is_glob(const char *path);
+
+/* A resolved setting, with any relative path in it made to start at the current folder. */
+const char *rs_path_from_here(rs_arena *arena, const rs_element *element,
+                              const rs_setting_entry *setting, const char *value);
+
+/* A setting as it is written, with any relative path in it made to start at the folder `to`
+ * rather than `from`. The result is in the job's arena. */
+const char *rs_path_rebase(const rs_element *element, const rs_setting_entry *setting,
+                           const char *value, const char *from, const char *to);
+
+#endif

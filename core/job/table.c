@@ -1,0 +1,346 @@
+/* Every element and setting of a job file, each declared once. */
+#include "job/table.h"
+
+#include "job/terms.h"
+
+#define SETTINGS(list) .settings = (list), .setting_count = RS_COUNT(list)
+#define CHILDREN(...)  .children = ((const char *const[]){__VA_ARGS__, NULL})
+
+/* Each `about` is: name, kind, choices, default, required, label, help. */
+
+static const rs_setting_entry transformation[] = {
+    {.about = {"version", RS_SETTING_NUMBER, NULL, "1", false, "Version",
+               "The version of the job file's format"},
+     .least = 1,
+     .always_saved = true},
+    {.about = {"name", RS_SETTING_TEXT, NULL, NULL, false, "Name",
+               "Names the job's resume records, journal and rejects; else the file's name does"}},
+};
+
+static const rs_setting_entry description[] = {
+    {.about = {RS_CONTENT, RS_SETTING_TEXT, NULL, NULL, false, "Description",
+               "What the job is for"}},
+};
+
+static const rs_setting_entry variable[] = {
+    {.about = {"name", RS_SETTING_TEXT, NULL, NULL, true, "Name",
+               "Written ${NAME} where it is used"}},
+    {.about = {"env", RS_SETTING_TEXT, NULL, NULL, false, "From environment",
+               "The environment variable that gives the value, unless -D does"}},
+    {.about = {"default", RS_SETTING_TEXT, NULL, NULL, false, "Default",
+               "The value when nothing else gives one"}},
+};
+
+static const rs_setting_entry connection[] = {
+    {.about = {"name", RS_SETTING_TEXT, NULL, NULL, false, "Name",
+               "What SQL sources and lookups call it; the target's has no name"}},
+    {.about = {"url", RS_SETTING_URL, NULL, NULL, true, "Database",
+               "sqlite:PATH, or a postgresql:// URL"}},
+    {.about = {"max-active", RS_SETTING_NUMBER, NULL, "10", false, "Most open",
+               "The most PostgreSQL connections open at once"},
+     .least = 1},
+    {.about = {"max-idle", RS_SETTING_NUMBER, NULL, "2", false, "Most idle",
+               "The most kept open for reuse; 0 for no pooling"}},
+};
+
+static const rs_setting_entry source[] = {
+    {.about = {"type", RS_SETTING_CHOICE, rs_source_choices, NULL, true, "Type",
+               "What kind of source this is"}},
+    {.about = {"path", RS_SETTING_PATH, NULL, NULL, true, "File",
+               "A file, a glob, or - for standard input; a .gz file is inflated"},
+     .when = &rs_for_files},
+    {.about = {"files", RS_SETTING_CHOICE, rs_files_choices, NULL, false, "Files",
+               "Which files of a glob to read; all, unless a <missing> needs it said"},
+     .when = &rs_for_files},
+    {.about = {"separator", RS_SETTING_CHARACTER, rs_separator_choices, NULL, false, "Delimiter",
+               "What parts the cells; else found from the header"},
+     .when = &rs_for_csv},
+    {.about = {"quote", RS_SETTING_CHARACTER, rs_quote_choices, "\"", false, "Quote",
+               "What encloses a cell"},
+     .when = &rs_for_csv},
+    {.about = {"encoding", RS_SETTING_TEXT, NULL, "UTF-8", false, "Encoding",
+               "Any name that iconv knows, such as windows-1252"},
+     .when = &rs_for_csv},
+    {.about = {"sheet", RS_SETTING_TEXT, NULL, NULL, false, "Sheet",
+               "The sheet's name; else the first sheet"},
+     .when = &rs_for_xlsx},
+    {.about = {"header", RS_SETTING_NUMBER, rs_header_choices, NULL, false, "Header row",
+               "The header's line; else the first line with every field that the job uses"},
+     .when = &rs_for_sheets,
+     .least = 1},
+    {.about = {"trim", RS_SETTING_FLAG, rs_flag_choices, "yes", false, "Trim spaces",
+               "Drop the spaces and tabs around unquoted cells"},
+     .when = &rs_for_csv},
+    {.about = {"null", RS_SETTING_TEXT, NULL, NULL, false, "Means NULL",
+               "Texts that mean NULL, split by |"},
+     .when = &rs_for_sheets},
+    {.about = {"ignore", RS_SETTING_TEXT, NULL, NULL, false, "Ignore lines",
+               "A LIKE pattern for lines that are not rows"},
+     .when = &rs_for_csv},
+    {.about = {"record", RS_SETTING_TEXT, NULL, NULL, true, "Record",
+               "The absolute path of each record, such as /Orders/Order"},
+     .when = &rs_for_xml,
+     .can_be_found = true},
+    {.about = {"connection", RS_SETTING_TEXT, NULL, NULL, false, "Connection",
+               "The connection to read; else the target's"},
+     .when = &rs_for_sql},
+    {.about = {"table", RS_SETTING_TABLE, NULL, NULL, false, "Table",
+               "The table to read, in place of a query"},
+     .when = &rs_for_sql},
+    {.about = {RS_CONTENT, RS_SETTING_TEXT, NULL, NULL, false, "Query",
+               "The query to read, in place of a table"},
+     .when = &rs_for_sql},
+};
+
+static const rs_setting_entry field[] = {
+    {.about = {"name", RS_SETTING_TEXT, NULL, NULL, true, "Name", "The field's name"}},
+};
+
+static const rs_setting_entry cell[] = {
+    {.about = {"value", RS_SETTING_TEXT, NULL, NULL, false, "Value",
+               "The cell's text; without it the cell is NULL"}},
+};
+
+static const rs_setting_entry filter[] = {
+    {.about = {RS_CONTENT, RS_SETTING_EXPRESSION, NULL, NULL, true, "Filter",
+               "Rows for which this is false are skipped"}},
+};
+
+static const rs_setting_entry unique[] = {
+    {.about = {"keep", RS_SETTING_CHOICE, rs_keep_choices, "last", false, "Key repeats in source",
+               "Which row of each key goes through"},
+     .always_saved = true},
+    {.about = {"per", RS_SETTING_FIELD, NULL, NULL, false, "Within each",
+               "Do this apart for each value of this field"}},
+};
+
+static const rs_setting_entry key[] = {
+    {.about = {"field", RS_SETTING_FIELD, NULL, NULL, true, "Field", "One field of the key"}},
+};
+
+static const rs_setting_entry target[] = {
+    {.about = {"table", RS_SETTING_TABLE, NULL, NULL, true, "Table", "The table that is written"}},
+    {.about = {"mode", RS_SETTING_CHOICE, rs_mode_choices, "update", false, "Mode",
+               "What is done with new and matched rows; must be stated with children"},
+     .implied = rs_implied_mode},
+    {.about = {"compare", RS_SETTING_CHOICE, rs_compare_choices, "checksum", false,
+               "Detect changes", "How a matched row is known to be unchanged"},
+     .when = &rs_for_updating},
+    {.about = {"checksum-column", RS_SETTING_COLUMN, NULL, NULL, false, "Checksum column",
+               "Where the checksum is stored, or none; else row_checksum or C304412001"}},
+    {.about = {"multi-match", RS_SETTING_CHOICE, rs_multi_match_choices, "error", false,
+               "Several targets match", "What is done when several rows match"},
+     .when = &rs_for_matching},
+    {.about = {"alternate-table", RS_SETTING_TABLE, NULL, NULL, false, "Compare against",
+               "Match and compare here, and stage new and changed rows in the table"},
+     .when = &rs_for_matching},
+    {.about = {"reuse-pending", RS_SETTING_FLAG, rs_flag_choices, "no", false, "Reuse pending",
+               "Compare with the newest matching staged row, if there is one"},
+     .when = &rs_for_staging},
+};
+
+static const rs_setting_entry flow[] = {
+    {.about = {RS_CONTENT, RS_SETTING_EXPRESSION, NULL, NULL, true, "Flow",
+               "Gives \"upsert\", \"insert\", \"update\", \"delete\" or \"skip\" for each row"}},
+};
+
+static const rs_setting_entry match[] = {
+    {.about = {"by", RS_SETTING_CHOICE, rs_by_choices, "qualification", false, "Match by",
+               "How the stored row is found"},
+     .when = &rs_for_root},
+    {.about = {RS_CONTENT, RS_SETTING_QUALIFICATION, NULL, NULL, true, "Qualification",
+               "True of the stored rows that this source row stands for"},
+     .when = &rs_for_qualification},
+    {.about = {"empty-key", RS_SETTING_CHOICE, rs_empty_key_choices, "reject", false,
+               "Key is empty", "What is done with a row whose key fields are all NULL"},
+     .when = &rs_for_qualification},
+    {.about = {"prefix", RS_SETTING_TEXT, NULL, NULL, false, "ID prefix",
+               "What each new request ID starts with"},
+     .when = &rs_for_request_id},
+};
+
+static const rs_setting_entry map[] = {
+    {.about = {"from", RS_SETTING_FIELD, NULL, NULL, false, "Source field",
+               "The field that fills the column, in place of a formula"}},
+    {.about = {"formula", RS_SETTING_EXPRESSION, NULL, NULL, false, "Formula",
+               "The expression that fills the column, in place of a field"}},
+    {.about = {"to", RS_SETTING_COLUMN, NULL, NULL, true, "Target column",
+               "The column that is filled"}},
+    {.about = {"type", RS_SETTING_CHOICE, rs_type_choices, NULL, false, "Convert as",
+               "What the value is converted to; else the column's type decides"},
+     .implied = rs_implied_type,
+     .always_saved = true},
+    {.about = {"format", RS_SETTING_TEXT, NULL, NULL, false, "Format",
+               "A strptime format for a date; base64, hex or file for an attachment"},
+     .when = &rs_for_formats},
+    {.about = {"decimal", RS_SETTING_CHARACTER, NULL, ".", false, "Decimal mark",
+               "The mark before a number's fraction"},
+     .when = &rs_for_numbers},
+    {.about = {"grouping", RS_SETTING_CHARACTER, NULL, NULL, false, "Grouping mark",
+               "The mark between groups of three digits"},
+     .when = &rs_for_numbers},
+    {.about = {"default", RS_SETTING_TEXT, NULL, NULL, false, "Default",
+               "Stands in for NULL, before conversion"}},
+    {.about = {"empty", RS_SETTING_CHOICE, rs_empty_choices, "null", false, "When empty",
+               "What is done when the value is NULL"}},
+    {.about = {"not-found", RS_SETTING_CHOICE, rs_not_found_choices, "reject", false,
+               "Lookup fails", "What is done when DBLOOKUP or XREFLOOKUP finds nothing"},
+     .when = &rs_for_formulas},
+    {.about = {"checksum", RS_SETTING_FLAG, rs_flag_choices, "yes", false, "In checksum",
+               "Count this column when looking for changes"},
+     .when = &rs_for_updated,
+     .implied = rs_implied_checksum},
+    {.about = {"update", RS_SETTING_FLAG, rs_flag_choices, "yes", false, "Written on update",
+               "Write this column on updates as well as on inserts"},
+     .implied = rs_implied_update},
+    {.about = {"alternate", RS_SETTING_COLUMN, NULL, NULL, false, "Alternate column",
+               "The column's name in the alternate table, if it differs"},
+     .when = &rs_for_staging},
+};
+
+static const rs_setting_entry option[] = {
+    {.about = {"label", RS_SETTING_TEXT, NULL, NULL, true, "Label",
+               "What the source says, in any letter case"}},
+    {.about = {"value", RS_SETTING_TEXT, NULL, NULL, true, "Stored as", "What is stored for it"},
+     .may_be_empty = true},
+};
+
+static const rs_setting_entry xref[] = {
+    {.about = {"label", RS_SETTING_TEXT, NULL, NULL, true, "Label",
+               "What lookups call this set of pairs"}},
+    {.about = {"from", RS_SETTING_FIELD, NULL, NULL, true, "Source key",
+               "The field that is paired with the row's primary key"}},
+    {.about = {"side", RS_SETTING_CHOICE, rs_side_choices, NULL, false, "Side",
+               "The source's side in the two-way table; else the pair is one-way"}},
+};
+
+static const rs_setting_entry missing[] = {
+    {.about = {"action", RS_SETTING_CHOICE, rs_action_choices, NULL, true, "Vanished rows",
+               "What is done with rows that the source no longer has"}},
+    {.about = {"column", RS_SETTING_COLUMN, NULL, NULL, true, "Mark column",
+               "The column that marks them"},
+     .when = &rs_for_marking},
+    {.about = {"value", RS_SETTING_TEXT, NULL, NULL, true, "Mark value",
+               "What that column is set to"},
+     .when = &rs_for_marking,
+     .may_be_empty = true},
+    {.about = {"limit", RS_SETTING_LIMIT, NULL, "10%", false, "At most",
+               "Stop the run if more than this many have vanished"}},
+    {.about = {RS_CONTENT, RS_SETTING_QUALIFICATION, NULL, NULL, false, "Only where",
+               "Narrows the rows that can vanish"}},
+};
+
+static const rs_setting_entry child[] = {
+    {.about = {"table", RS_SETTING_TABLE, NULL, NULL, true, "Table", "The child table"}},
+    {.about = {"each", RS_SETTING_FIELD, NULL, NULL, false, "For each",
+               "The path of the repeated part; else there is one child row"}},
+    {.about = {"history", RS_SETTING_FLAG, rs_flag_choices, "no", false, "History",
+               "Only ever insert into this table"}},
+};
+
+static const rs_setting_entry link[] = {
+    {.about = {"parent", RS_SETTING_COLUMN, NULL, NULL, true, "Parent column",
+               "The column of the parent's row that is copied"}},
+    {.about = {"to", RS_SETTING_COLUMN, NULL, NULL, true, "Child column",
+               "The child's column that receives it"}},
+};
+
+static const rs_setting_entry commit[] = {
+    {.about = {"size", RS_SETTING_NUMBER, NULL, NULL, false, "Commit every",
+               "Source rows in a batch; else the run is one transaction"},
+     .least = 1,
+     .most = INT64_MAX},
+    {.about = {"fallback", RS_SETTING_FLAG, rs_flag_choices, "yes", false, "Retry row by row",
+               "Reject only the rows that the database refuses, rather than stop"}},
+    {.about = {"threads", RS_SETTING_NUMBER, NULL, "2", false, "Writers",
+               "The most PostgreSQL writers to use"},
+     .least = 1},
+    {.about = {"queue", RS_SETTING_NUMBER, NULL, "6000", false, "Read ahead",
+               "The most rows read ahead of the writers"},
+     .least = 1},
+    {.about = {"two-phase", RS_SETTING_FLAG, rs_flag_choices, "no", false, "Two-phase commit",
+               "Have all PostgreSQL writers commit, or none"}},
+    {.about = {"timeout", RS_SETTING_NUMBER, NULL, "10", false, "Timeout",
+               "Minutes after which a dead run's undecided transactions are rolled back"}},
+};
+
+static const rs_setting_entry rejects[] = {
+    {.about = {"path", RS_SETTING_PATH, NULL, NULL, false, "Rejects file",
+               "Where rejected rows go; else a dated file beside the job"}},
+    {.about = {"limit", RS_SETTING_LIMIT, NULL, NULL, false, "Stop after",
+               "Stop the run if more than this many rows are rejected"}},
+};
+
+static const rs_setting_entry journal[] = {
+    {.about = {"keep", RS_SETTING_NUMBER, NULL, "10", false, "Runs to keep",
+               "How many runs can be undone"},
+     .least = 1},
+};
+
+static const rs_element_entry elements[] = {
+    {.about = {"transformation", "Job", "The whole job", false},
+     SETTINGS(transformation),
+     CHILDREN("description", "variable", "connection", "source", "filter", "unique", "target",
+              "commit", "rejects", "journal")},
+    {.about = {"description", "Description", "A note for people", false},
+     SETTINGS(description),
+     .only_settings = true},
+    {.about = {"variable", "Variable", "A value that can differ from run to run", true},
+     SETTINGS(variable)},
+    {.about = {"connection", "Connection", "A database: the target's, or a named one", true},
+     SETTINGS(connection)},
+    {.about = {"source", "Source", "Where the rows come from", false},
+     SETTINGS(source),
+     CHILDREN("field", "row")},
+    {.about = {"field", "Field", "Names one field of the rows kept in the job", true},
+     SETTINGS(field),
+     .when = &rs_for_rows},
+    {.about = {"row", "Row", "One row kept in the job", true},
+     CHILDREN("cell"),
+     .when = &rs_for_rows,
+     .unbounded = true,
+     .on_one_line = true},
+    {.about = {"cell", "Cell", "One value of a row, in the order of the fields", true},
+     SETTINGS(cell)},
+    {.about = {"filter", "Filter", "Skips rows", false}, SETTINGS(filter)},
+    {.about = {"unique", "Repeated keys", "Lets one row of each key through", false},
+     SETTINGS(unique),
+     CHILDREN("key")},
+    {.about = {"key", "Key field", "Part of the key, in place of the qualification's fields", true},
+     SETTINGS(key)},
+    {.about = {"target", "Target", "Where the rows go, and how", false},
+     SETTINGS(target),
+     CHILDREN("flow", "match", "map", "xref", "child", "missing")},
+    {.about = {"flow", "Flow", "Chooses what to do with each row", false}, SETTINGS(flow)},
+    {.about = {"match", "Match", "Finds the stored row for a source row", false},
+     SETTINGS(match),
+     .when = &rs_for_matching},
+    {.about = {"map", "Mapping", "Fills one column", true}, SETTINGS(map), CHILDREN("option")},
+    {.about = {"option", "Label", "One label of an enum", true},
+     SETTINGS(option),
+     .when = &rs_for_enums,
+     .unbounded = true},
+    {.about = {"xref", "Cross reference", "Pairs a source key with the row's primary key", true},
+     SETTINGS(xref)},
+    {.about = {"child", "Child table", "A further table that each document fills", true},
+     SETTINGS(child),
+     CHILDREN("link", "match", "map", "child"),
+     .when = &rs_for_documents},
+    {.about = {"link", "Link", "Ties a child row to its parent", true}, SETTINGS(link)},
+    {.about = {"missing", "Vanished rows", "Treats the rows that the source no longer has", false},
+     SETTINGS(missing),
+     .when = &rs_for_vanished},
+    {.about = {"commit", "Commit", "Batches and writers", false},
+     SETTINGS(commit),
+     .only_settings = true},
+    {.about = {"rejects", "Rejects", "Where rejected rows go, and how many are borne", false},
+     SETTINGS(rejects),
+     .only_settings = true},
+    {.about = {"journal", "Journal", "Records each run so that it can be undone", false},
+     SETTINGS(journal)},
+};
+
+const rs_element_entry *rs_element_entry_at(size_t index)
+{
+    return index < RS_COUNT(elements) ? &elements[index] : NULL;
+}

@@ -1,0 +1,230 @@
+/* The lists of choices and the conditions that the settings table is written in. Where spec.h has
+ * an enum for a list, the two are in the same order. */
+#include "job/terms.h"
+
+const rs_choice rs_flag_choices[] = {
+    {"yes", "Yes", ""},
+    {"no", "No", ""},
+    {0},
+};
+
+const rs_choice rs_source_choices[] = {
+    {"csv", "CSV", "Delimited text"},
+    {"xlsx", "Excel", "A sheet of an .xlsx workbook"},
+    {"json", "JSON", "JSON Lines, or one array of objects"},
+    {"xml", "XML", "A repeated element of an XML file"},
+    {"sql", "SQL", "A table or a query"},
+    {"rows", "Rows", "Rows kept in the job"},
+    {0},
+};
+
+const rs_choice rs_files_choices[] = {
+    {"all", "All files", "Read every file, in name order"},
+    {"last", "Last file", "Read only the last file in name order"},
+    {0},
+};
+
+const rs_choice rs_separator_choices[] = {
+    {"tab", "Tab", "The tab character"},
+    {0},
+};
+
+const rs_choice rs_quote_choices[] = {
+    {"none", "None", "Quotes are ordinary text"},
+    {0},
+};
+
+const rs_choice rs_header_choices[] = {
+    {"no", "No header", "The fields are called 1, 2, 3 and so on"},
+    {0},
+};
+
+const rs_choice rs_keep_choices[] = {
+    {"last", "Last row wins", "Keep the last row of each key"},
+    {"first", "First row wins", "Keep the first row of each key"},
+    {0},
+};
+
+const rs_choice rs_mode_choices[] = {
+    {"update", "Update Record", "Insert new rows, update changed ones"},
+    {"insert-only", "Insert Only", "Insert new rows, leave the rest alone"},
+    {"update-only", "Update Only", "Update changed rows, skip new ones"},
+    {"append", "Append", "Insert every row without matching"},
+    {"delsert", "Delsert", "Insert new documents, replace changed ones whole"},
+    {0},
+};
+
+const rs_choice rs_compare_choices[] = {
+    {"checksum", "By checksum", "Compare the stored checksum with the source row's"},
+    {"fields", "By comparing fields", "Compare the columns themselves"},
+    {"none", "Always update", "Treat every matched row as changed"},
+    {0},
+};
+
+const rs_choice rs_multi_match_choices[] = {
+    {"error", "Reject the row", "Reject the source row"},
+    {"skip", "Skip the row", "Skip the source row"},
+    {"first", "Use the first", "Use the row with the lowest primary key"},
+    {"all", "Use them all", "Update each one that differs"},
+    {0},
+};
+
+const rs_choice rs_by_choices[] = {
+    {"qualification", "Qualification", "Find rows with the qualification"},
+    {"request-id", "Request ID", "Find the row by the table's primary key"},
+    {0},
+};
+
+const rs_choice rs_empty_key_choices[] = {
+    {"reject", "Reject the row", "Reject it as having no key"},
+    {"match", "Match NULLs", "Let its NULLs match NULLs"},
+    {0},
+};
+
+const rs_choice rs_type_choices[] = {
+    {"text", "Text", "Anything, as it is"},
+    {"integer", "Integer", "A signed 64-bit whole number"},
+    {"ulong", "Unsigned", "A whole number from 0 to 4294967295"},
+    {"real", "Real", "A finite floating-point number"},
+    {"decimal", "Decimal", "An exact number of up to 64 digits"},
+    {"date", "Date", "A calendar date"},
+    {"datetime", "Date and time", "A date and time; one with an offset becomes UTC"},
+    {"boolean", "Boolean", "true/false, yes/no, y/n, t/f or 1/0"},
+    {"enum", "Labels", "The value of the option that has this label"},
+    {"attach", "Attachment", "Bytes"},
+    {0},
+};
+
+const rs_choice rs_empty_choices[] = {
+    {"null", "NULL", "Write NULL"},
+    {"keep", "Keep the stored value", "Leave the column alone"},
+    {"reject", "Reject the row", "Reject the row"},
+    {0},
+};
+
+const rs_choice rs_not_found_choices[] = {
+    {"reject", "Reject the row", "Reject the row"},
+    {"null", "NULL", "Carry on with NULL"},
+    {0},
+};
+
+const rs_choice rs_side_choices[] = {
+    {"a", "Side A", "The source's key is side A of the two-way table"},
+    {"b", "Side B", "The source's key is side B of the two-way table"},
+    {0},
+};
+
+const rs_choice rs_action_choices[] = {
+    {"delete", "Delete", "Delete them"},
+    {"mark", "Mark", "Set a column, and clear their checksum"},
+    {0},
+};
+
+const rs_condition rs_for_files = {.element = "source",
+                                   .setting = "type",
+                                   .values = "csv xlsx json xml",
+                                   .why = "applies only to sources that are files"};
+
+const rs_condition rs_for_csv = {
+    .element = "source", .setting = "type", .values = "csv", .why = "applies only to csv sources"};
+
+const rs_condition rs_for_sheets = {.element = "source",
+                                    .setting = "type",
+                                    .values = "csv xlsx",
+                                    .why = "applies only to csv and xlsx sources"};
+
+const rs_condition rs_for_xlsx = {.element = "source",
+                                  .setting = "type",
+                                  .values = "xlsx",
+                                  .why = "applies only to xlsx sources"};
+
+const rs_condition rs_for_xml = {
+    .element = "source", .setting = "type", .values = "xml", .why = "applies only to xml sources"};
+
+const rs_condition rs_for_sql = {
+    .element = "source", .setting = "type", .values = "sql", .why = "applies only to sql sources"};
+
+const rs_condition rs_for_rows = {.element = "source",
+                                  .setting = "type",
+                                  .values = "rows",
+                                  .why = "applies only to rows sources"};
+
+const rs_condition rs_for_matching = {
+    .element = "target",
+    .setting = "mode",
+    .values = "append",
+    .unless = true,
+    .why = "does not apply with mode=\"append\", which matches nothing"};
+
+const rs_condition rs_for_updating = {.element = "target",
+                                      .setting = "mode",
+                                      .values = "insert-only append",
+                                      .unless = true,
+                                      .harmless = true,
+                                      .why = "has no effect in a mode that never updates"};
+
+const rs_condition rs_for_staging = {.element = "target",
+                                     .setting = "alternate-table",
+                                     .why = "applies only with an alternate-table"};
+
+const rs_condition rs_not_staging = {
+    .element = "target",
+    .setting = "alternate-table",
+    .unless = true,
+    .why = "does not apply with an alternate-table, which is never written"};
+
+const rs_condition rs_for_vanished = {
+    .element = "target",
+    .setting = "mode",
+    .values = "append",
+    .unless = true,
+    .also = &rs_not_staging,
+    .why = "does not apply with mode=\"append\", whose rows have no key"};
+
+const rs_condition rs_for_documents = {.element = "source",
+                                       .setting = "type",
+                                       .values = "json xml",
+                                       .also = &rs_not_staging,
+                                       .why = "applies only to json and xml sources"};
+
+const rs_condition rs_for_root = {
+    .element = "child", .unless = true, .why = "does not apply inside a <child>"};
+
+const rs_condition rs_for_request_id = {.element = "match",
+                                        .setting = "by",
+                                        .values = "request-id",
+                                        .why = "applies only with by=\"request-id\""};
+
+const rs_condition rs_for_qualification = {.element = "match",
+                                           .setting = "by",
+                                           .values = "qualification",
+                                           .why = "does not apply with by=\"request-id\""};
+
+const rs_condition rs_for_updated = {
+    .element = "map",
+    .setting = "update",
+    .values = "yes",
+    .why = "does not apply to a column that is written only on insert"};
+
+const rs_condition rs_for_formulas = {
+    .element = "map", .setting = "formula", .why = "applies only to a formula"};
+
+const rs_condition rs_for_formats = {.element = "map",
+                                     .setting = "type",
+                                     .values = "- date datetime attach",
+                                     .why = "applies only to dates and attachments"};
+
+const rs_condition rs_for_numbers = {.element = "map",
+                                     .setting = "type",
+                                     .values = "- integer ulong real decimal",
+                                     .why = "applies only to numbers"};
+
+const rs_condition rs_for_enums = {.element = "map",
+                                   .setting = "type",
+                                   .values = "- enum",
+                                   .why = "applies only with type=\"enum\""};
+
+const rs_condition rs_for_marking = {.element = "missing",
+                                     .setting = "action",
+                                     .values = "mark",
+                                     .why = "applies only with action=\"mark\""};

@@ -1,0 +1,29 @@
+/* Connection URLs, and keeping their passwords out of sight and out of files. */
+#ifndef RS_JOB_URL_H
+#define RS_JOB_URL_H
+
+#include "job/tree.h"
+
+/* Whether it is "sqlite:PATH" or a libpq URL. */
+bool rs_url_is_known(const char *url);
+
+/* Whether even the URL's kind is left to a variable. */
+bool rs_url_starts_with_variable(const char *url);
+
+/* The PATH of "sqlite:PATH"; NULL for any other URL. */
+const char *rs_url_file(const char *url);
+
+/* A URL as it is, and a path as "sqlite:PATH". */
+const char *rs_url_of(rs_arena *arena, const char *path_or_url);
+
+/* Whether `at`, which points into `url`, is within a password. */
+bool rs_url_in_password(const char *url, const char *at);
+
+/* A setting as it is written, less any password; NULL if nothing else is left. */
+const char *rs_element_public(const rs_element *element, const rs_setting_entry *setting);
+
+/* Fail with RS_EJOB, and advice, if the setting holds a password. */
+rs_status rs_element_refuse_password(const rs_element *element, const rs_setting_entry *setting,
+                                     rs_error *err);
+
+#endif

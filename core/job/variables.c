@@ -1,0 +1,225 @@
+/* Give ${NAME} its value, so that it stays a value wherever it stands. */
+#include "job/variables.h"
+
+#include "base/bounds.h"
+#include "base/text.h"
+#include "job/url.h"
+
+enum { MOST_NESTED = 16, MOST_STEPS = 1000 };
+
+/* Add the value of the variable that stands at `at` in `text`. */
+typedef void spelling(rs_buffer *out, const char *value, const char *text, const char *at);
+
+static rs_status expand(const char **out, rs_variables *variables, const char *text,
+                        spelling *spell, rs_error *err);
+
+static void as_it_is(rs_buffer *out, const char *value, const char *text, const char *at)
+{
+    (void)text, (void)at;
+    rs_buffer_text(out, value);
+}
+
+static void in_url(rs_buffer *out, const char *value, const char *text, const char *at)
+{
+    const bool encode = rs_url_in_password(text, at);
+    for (; *value; value++) {
+        const char c = rs_ascii_lower(*value);
+        if (!encode || (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9'))
+            rs_buffer_byte(out, *value);
+        else
+            rs_buffer_format(out, "%%%02X", (unsigned char)*value);
+    }
+}
+
+/* What would close the SQL string, name or comment that is open at `at`; NULL if none is. */
+static const char *sql_closer(const char *text, const char *at)
+{
+    static const char *const pairs[][2] = {{"'", "'"}, {"\"", "\""}, {"--", "\n"}, {"/*", "*/"}};
+    const char *closer = NULL;
+    while (text < at) {
+        size_t step = 1;
+        if (closer && strncmp(text, closer, strlen(closer)) == 0) {
+            text += strlen(closer);
+            closer = NULL;
+            continue;
+        }
+        for (size_t i = 0; !closer && i < RS_COUNT(pairs); i++) {
+            if (strncmp(text, pairs[i][0], strlen(pairs[i][0])) == 0) {
+                closer = pairs[i][1];
+                step = strlen(pairs[i][0]);
+            }
+        }
+        text += step;
+    }
+    return closer;
+}
+
+static bool is_sql_number(const char *value)
+{
+    const char *whole = value + (*value == '-');
+    const char *end = whole + strspn(whole, "0123456789");
+    if (end > whole && *end == '.')
+        end += 1 + strspn(end + 1, "0123456789");
+    return end > whole && !*end;
+}
+
+static void in_query(rs_buffer *out, const char *value, const char *text, const char *at)
+{
+    const char *closer = sql_closer(text, at);
+    if (!closer && is_sql_number(value)) {
+        /* The space keeps "1-${N}" from opening a comment. */
+        rs_buffer_format(out, *value == '-' ? " %s" : "%s", value);
+    } else if (!closer) {
+        rs_buffer_quoted(out, rs_text_of(value), '\'');
+    } else if (*closer == '\'' || *closer == '"') {
+        for (; *value; value++)
+            rs_buffer_format(out, "%c%s", *value, *value == *closer ? closer : "");
+    }
+}
+
+static const char *defined(const rs_job *job, const char *name)
+{
+    for (size_t i = job->definition_count; i > 0; i--)
+        if (strcmp(job->definitions[i - 1].name, name) == 0)
+            return job->definitions[i - 1].value;
+    return NULL;
+}
+
+static const rs_element *declared(const rs_job *job, const char *name)
+{
+    const rs_element *variable = rs_element_child(job->root, "variable");
+    while (variable &&
+           !rs_text_equal(rs_text_of(rs_element_raw(variable, "name")), rs_text_of(name)))
+        variable = rs_element_next(variable, "variable");
+    return variable;
+}
+
+static rs_status no_value(const rs_variables *variables, const char *name, const char *env,
+                          rs_error *err)
+{
+    rs_nearest nearest = {.typed = name};
+    for (const rs_element *variable = rs_element_child(variables->job->root, "variable"); variable;
+         variable = rs_element_next(variable, "variable"))
+        if (rs_element_raw(variable, "name"))
+            rs_nearest_offer(&nearest, rs_element_raw(variable, "name"));
+    rs_arena *arena = variables->arena;
+    const char *hint =
+        env ? rs_arena_format(arena, "set %s in the environment, or pass -D %s=VALUE", env, name)
+            : rs_arena_format(arena, "pass -D %s=VALUE, or give its <variable> a default", name);
+    if (nearest.best && !declared(variables->job, name))
+        hint = rs_arena_format(arena, "did you mean ${%s}? If not, %s", nearest.best, hint);
+    return rs_fail(err, RS_EJOB, variables->where, hint, "the variable ${%s} has no value", name);
+}
+
+/* Expand a setting of the variable called `name`, which may use other variables. */
+static rs_status expand_nested(const char **out, rs_variables *variables, const char *name,
+                               const char *text, rs_error *err)
+{
+    *out = NULL;
+    if (!text)
+        return RS_OK;
+    if (!variables->depth)
+        variables->steps = 0;
+    if (variables->depth == MOST_NESTED || ++variables->steps > MOST_STEPS)
+        return rs_fail(err, RS_EJOB, variables->where, NULL,
+                       "the variable ${%s} leads back to itself, or through too many others", name);
+    variables->depth++;
+    const rs_status status = expand(out, variables, text, as_it_is, err);
+    variables->depth--;
+    return status;
+}
+
+static rs_status look_up(const char **value, void *context, const char *name, rs_error *err)
+{
+    rs_variables *variables = context;
+    if ((*value = defined(variables->job, name)))
+        return RS_OK;
+    const rs_element *variable = declared(variables->job, name);
+    const char *env = NULL;
+    rs_status status = expand_nested(&env, variables, name, rs_element_raw(variable, "env"), err);
+    if (status != RS_OK || (env && (*value = getenv(env))))
+        return status;
+    status = expand_nested(value, variables, name, rs_element_raw(variable, "default"), err);
+    return status != RS_OK || *value ? status : no_value(variables, name, env, err);
+}
+
+static rs_status expand_into(rs_buffer *out, rs_variables *variables, const char *text,
+                             spelling *spell, rs_error *err)
+{
+    const char *rest = text;
+    for (const char *at; (at = strstr(rest, "${"));) {
+        rs_buffer_add(out, rest, (size_t)(at - rest));
+        if (at > rest && at[-1] == '$') {
+            rest = at + 1;
+            continue;
+        }
+        const char *end = strchr(at, '}');
+        if (!end || end == at + 2)
+            return rs_fail(err, RS_EJOB, variables->where,
+                           "write $${ for the characters themselves",
+                           "\"${\" needs a variable's name and a \"}\"");
+        const char *name = rs_arena_copy(variables->arena, at + 2, (size_t)(end - at - 2));
+        const char *value = NULL;
+        const rs_status status = look_up(&value, variables, name, err);
+        if (status != RS_OK)
+            return status;
+        spell(out, value, text, at);
+        if (out->length > RS_MAX_JOB_BYTES)
+            return rs_fail(err, RS_EJOB, variables->where, NULL,
+                           "${%s} makes this value longer than the limit of 4 MiB", name);
+        rest = end + 1;
+    }
+    rs_buffer_text(out, rest);
+    return RS_OK;
+}
+
+static rs_status expand(const char **out, rs_variables *variables, const char *text,
+                        spelling *spell, rs_error *err)
+{
+    *out = text;
+    if (!rs_has_variable(text))
+        return RS_OK;
+    rs_buffer expanded = {0};
+    const rs_status status = expand_into(&expanded, variables, text, spell, err);
+    if (status == RS_OK)
+        *out = rs_arena_strdup(variables->arena, rs_buffer_string(&expanded));
+    rs_buffer_free(&expanded);
+    return status;
+}
+
+bool rs_has_variable(const char *text)
+{
+    return strstr(text, "${");
+}
+
+const char *rs_variables_escape(rs_arena *arena, const char *text)
+{
+    rs_buffer escaped = {0};
+    for (; *text; text++) {
+        if (text[0] == '$' && text[1] == '{')
+            rs_buffer_byte(&escaped, '$');
+        rs_buffer_byte(&escaped, *text);
+    }
+    const char *copy = rs_arena_strdup(arena, rs_buffer_string(&escaped));
+    rs_buffer_free(&escaped);
+    return copy;
+}
+
+rs_status rs_variables_expand(const char **out, rs_variables *variables, const rs_element *element,
+                              const rs_setting_entry *setting, const char *text, rs_error *err)
+{
+    spelling *spell = as_it_is;
+    if (setting->about.kind == RS_SETTING_URL)
+        spell = in_url;
+    else if (rs_setting_is_content(setting) && rs_element_is(element, "source"))
+        spell = in_query;
+    return expand(out, variables, text, spell, err);
+}
+
+rs_status rs_variables_parse(rs_expr **out, size_t *error_offset, rs_variables *variables,
+                             const char *text, bool columns, rs_error *err)
+{
+    const rs_syntax syntax = {
+        .where = variables->where, .columns = columns, .variable = look_up, .context = variables};
+    return rs_expr_parse(out, error_offset, text, &syntax, variables->arena, err);
+}

@@ -1,0 +1,29 @@
+/* Give ${NAME} its value, so that it stays a value wherever it stands. */
+#ifndef RS_JOB_VARIABLES_H
+#define RS_JOB_VARIABLES_H
+
+#include "job/tree.h"
+
+/* Set the first three, and zero the rest. */
+typedef struct {
+    const rs_job *job;
+    rs_arena *arena; /* For the results. */
+    const char *where;
+    size_t depth, steps; /* How far defaults that use other variables have led. */
+} rs_variables;
+
+bool rs_has_variable(const char *text);
+
+/* `text` with each "${" written so that it is no variable. */
+const char *rs_variables_escape(rs_arena *arena, const char *text);
+
+/* Replace the variables in `text`, a value of `setting` that is not an expression. In a URL's
+ * password they are percent-encoded, and in a query they are quoted. */
+rs_status rs_variables_expand(const char **out, rs_variables *variables, const rs_element *element,
+                              const rs_setting_entry *setting, const char *text, rs_error *err);
+
+/* Parse an expression, in which the variables are constants. */
+rs_status rs_variables_parse(rs_expr **out, size_t *error_offset, rs_variables *variables,
+                             const char *text, bool columns, rs_error *err);
+
+#endif
