@@ -11,7 +11,7 @@ AC_SYS_LARGEFILE
 AM_PROG_AR
 LT_INIT([disable-static])
 
-PKG_CHECK_MODULES([ENGINE], [sqlite3 >= 3.35 libcrypto >= 3.0 libxml-2.0 zlib])
+PKG_CHECK_MODULES([ENGINE], [sqlite3 >= 3.37 libcrypto >= 3.0 libxml-2.0 zlib])
 PKG_CHECK_MODULES([CURSES], [ncursesw])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])

@@ -1,0 +1,152 @@
+/* Write a condition's logic and its plain comparisons, which indexes can serve.
+ *
+ * Our logic has two values and SQL's has three. Letting NULL stand for false keeps AND, OR and
+ * the comparisons as they are; only NOT needs care. */
+#include "store/sql.h"
+
+static const char never[] = "1 = 0";
+
+const char *rs_sql_operator(rs_op op)
+{
+    static const char *const operators[] = {
+        [RS_OP_EQ] = " = ",  [RS_OP_NE] = " <> ", [RS_OP_LT] = " < ",
+        [RS_OP_LE] = " <= ", [RS_OP_GT] = " > ",  [RS_OP_GE] = " >= ",
+    };
+    return operators[op];
+}
+
+size_t rs_sql_parameter(const rs_sql *sql, const rs_expr *operand)
+{
+    return sql->query->writes.count + sql->query->keys.count + operand->slot;
+}
+
+static rs_kind kind_of(const rs_sql *sql, const rs_expr *operand)
+{
+    return (rs_kind)sql->form->pattern[rs_sql_parameter(sql, operand)];
+}
+
+static bool has_absent(const rs_sql *sql, const rs_expr *expr)
+{
+    for (size_t i = 0; i < expr->arg_count; i++)
+        if (has_absent(sql, expr->args[i]))
+            return true;
+    return expr->op == RS_OP_OPERAND && kind_of(sql, expr) == RS_ABSENT;
+}
+
+static const char *side(const rs_column *column, rs_op op)
+{
+    return op == RS_OP_EQ ? column->traits->equated : column->traits->ordered;
+}
+
+void rs_sql_compare(rs_sql *sql, const rs_column *column, rs_op op, size_t parameter)
+{
+    const rs_kind kind = (rs_kind)sql->form->pattern[parameter];
+    if (kind == RS_NULL && op == RS_OP_EQ) {
+        rs_buffer_format(&sql->text, "%s IS NULL", column->traits->value);
+    } else if (kind == RS_NULL || kind == RS_ABSENT) {
+        rs_sql_add(sql, never);
+    } else {
+        rs_buffer_format(&sql->text, "%s%s", side(column, op), rs_sql_operator(op));
+        rs_sql_placeholder(sql, parameter, column);
+        if (sql->dialect->cast)
+            rs_sql_add(sql, sql->dialect->cast(column, kind));
+    }
+}
+
+static void compare_columns(rs_sql *sql, const rs_column *left, rs_op op, const rs_column *right)
+{
+    rs_buffer_format(&sql->text, "(%s%s%s", side(left, op), rs_sql_operator(op), side(right, op));
+    if (op == RS_OP_EQ)
+        rs_buffer_format(&sql->text, " OR %s IS NULL AND %s IS NULL", left->traits->value,
+                         right->traits->value);
+    rs_sql_add(sql, ")");
+}
+
+/* Write the comparison if `left` is a column, `right` a leaf, and the database can be trusted. */
+static bool compare_plainly(rs_sql *sql, const rs_expr *left, rs_op op, const rs_expr *right)
+{
+    if (left->op != RS_OP_COLUMN)
+        return false;
+    const rs_column *columns = sql->query->table->columns;
+    const rs_column *column = &columns[left->slot];
+    if (right->op == RS_OP_COLUMN &&
+        sql->dialect->compares(column, op, &columns[right->slot], RS_NULL)) {
+        compare_columns(sql, column, op, &columns[right->slot]);
+        return true;
+    }
+    if (right->op == RS_OP_OPERAND &&
+        sql->dialect->compares(column, op, NULL, kind_of(sql, right))) {
+        rs_sql_compare(sql, column, op, rs_sql_parameter(sql, right));
+        return true;
+    }
+    return false;
+}
+
+static void write_comparison(rs_sql *sql, const rs_expr *expr)
+{
+    static const rs_op mirrored[] = {
+        [RS_OP_EQ] = RS_OP_EQ, [RS_OP_LT] = RS_OP_GT, [RS_OP_LE] = RS_OP_GE,
+        [RS_OP_GT] = RS_OP_LT, [RS_OP_GE] = RS_OP_LE,
+    };
+    if (!compare_plainly(sql, expr->args[0], expr->op, expr->args[1]) &&
+        !compare_plainly(sql, expr->args[1], mirrored[expr->op], expr->args[0]))
+        sql->dialect->test(sql, expr);
+}
+
+static rs_expr *equality(rs_sql *sql, rs_expr *left, rs_expr *right)
+{
+    rs_expr *node = rs_arena_take(&sql->form->arena, sizeof *node);
+    rs_expr **args = rs_arena_array(&sql->form->arena, 2, sizeof *args);
+    args[0] = left;
+    args[1] = right;
+    *node = (rs_expr){.op = RS_OP_EQ, .args = args, .arg_count = 2};
+    return node;
+}
+
+static void write_not(rs_sql *sql, const rs_expr *expr)
+{
+    rs_sql_add(sql, "CASE WHEN ");
+    rs_sql_condition(sql, expr);
+    rs_sql_add(sql, " THEN 0 ELSE 1 END = 1");
+}
+
+/* By halves, since databases limit the depth of an expression and a list may be long. */
+static void write_chain(rs_sql *sql, rs_expr *const *terms, size_t count, const char *joint)
+{
+    if (count == 1) {
+        rs_sql_condition(sql, terms[0]);
+        return;
+    }
+    rs_sql_add(sql, "(");
+    write_chain(sql, terms, count / 2, joint);
+    rs_sql_add(sql, joint);
+    write_chain(sql, terms + count / 2, count - count / 2, joint);
+    rs_sql_add(sql, ")");
+}
+
+static void write_in(rs_sql *sql, const rs_expr *expr)
+{
+    const size_t count = expr->arg_count - 1;
+    rs_expr **terms = rs_arena_array(&sql->form->arena, count, sizeof *terms);
+    for (size_t i = 0; i < count; i++)
+        terms[i] = equality(sql, expr->args[0], expr->args[i + 1]);
+    write_chain(sql, terms, count, " OR ");
+}
+
+void rs_sql_condition(rs_sql *sql, const rs_expr *expr)
+{
+    if (expr->op == RS_OP_AND || expr->op == RS_OP_OR)
+        write_chain(sql, expr->args, expr->arg_count, expr->op == RS_OP_AND ? " AND " : " OR ");
+    else if (expr->op == RS_OP_NOT)
+        write_not(sql, expr->args[0]);
+    else if (expr->op == RS_OP_IN)
+        write_in(sql, expr);
+    else if (has_absent(sql, expr))
+        rs_sql_add(sql, never);
+    else if (expr->op == RS_OP_NE)
+        write_not(sql, equality(sql, expr->args[0], expr->args[1]));
+    else if (expr->op >= RS_OP_EQ && expr->op <= RS_OP_GE)
+        write_comparison(sql, expr);
+    else
+        sql->dialect->test(sql, expr);
+}

@@ -1,0 +1,97 @@
+/* Write the statements that create tables, columns and indexes. */
+#include "store/driver.h"
+
+static void write_table_name(rs_buffer *out, const rs_dialect *dialect, const char *name)
+{
+    const char *dot = dialect->has_schemas ? strchr(name, '.') : NULL;
+    if (dot) {
+        rs_buffer_quoted(out, (rs_text){name, (size_t)(dot - name)}, '"');
+        rs_buffer_byte(out, '.');
+    }
+    rs_sql_name(out, dot ? dot + 1 : name);
+}
+
+static void write_column(rs_buffer *out, const rs_dialect *dialect, const rs_new_column *column)
+{
+    rs_sql_name(out, column->name);
+    if (column->automatic)
+        rs_buffer_format(out, " %s", dialect->automatic);
+    else
+        rs_buffer_format(out, " %s%s", dialect->types[column->type],
+                         column->not_null ? " NOT NULL" : "");
+}
+
+static void write_key(rs_buffer *out, const rs_definition *definition)
+{
+    for (size_t i = 0; i < definition->key_count; i++) {
+        rs_buffer_text(out, i ? ", " : " (");
+        rs_sql_name(out, definition->key[i]);
+    }
+    rs_buffer_byte(out, ')');
+}
+
+static void write_table(rs_buffer *out, const rs_dialect *dialect, const rs_definition *definition)
+{
+    bool has_key = false;
+    rs_buffer_text(out, "CREATE TABLE IF NOT EXISTS ");
+    write_table_name(out, dialect, definition->table);
+    for (size_t i = 0; i < definition->column_count; i++) {
+        rs_buffer_text(out, i ? ",\n    " : " (\n    ");
+        write_column(out, dialect, &definition->columns[i]);
+        has_key |= definition->columns[i].automatic;
+    }
+    if (definition->key_count && !has_key) {
+        rs_buffer_text(out, ",\n    PRIMARY KEY");
+        write_key(out, definition);
+    }
+    rs_buffer_text(out, "\n)");
+}
+
+static void write_index(rs_buffer *out, const rs_dialect *dialect, const rs_definition *definition)
+{
+    rs_buffer_format(out, "CREATE %sINDEX IF NOT EXISTS ", definition->unique ? "UNIQUE " : "");
+    rs_sql_name(out, definition->index);
+    rs_buffer_text(out, " ON ");
+    write_table_name(out, dialect, definition->table);
+    write_key(out, definition);
+}
+
+void rs_definition_spell(rs_buffer *out, const char *url, const rs_definition *definition)
+{
+    const rs_driver *driver = rs_driver_for(url);
+    const rs_dialect *dialect = (driver ? driver : &rs_sqlite_driver)->dialect;
+    switch (definition->what) {
+    case RS_DEFINE_TABLE:
+        write_table(out, dialect, definition);
+        break;
+    case RS_DEFINE_COLUMN:
+        rs_buffer_text(out, "ALTER TABLE ");
+        write_table_name(out, dialect, definition->table);
+        rs_buffer_text(out, " ADD COLUMN ");
+        write_column(out, dialect, definition->columns);
+        break;
+    case RS_DEFINE_INDEX:
+        write_index(out, dialect, definition);
+        break;
+    }
+}
+
+rs_status rs_store_define(rs_store *store, const rs_definition *definition, rs_error *err)
+{
+    /* An existing table may have been named in another case than the database knows it by. */
+    const rs_table *existing = NULL;
+    rs_status status = rs_store_describe(&existing, store, definition->table, err);
+    if (status != RS_OK || (existing && definition->what == RS_DEFINE_TABLE))
+        return status;
+    rs_definition exact = *definition;
+    if (existing)
+        exact.table = existing->name;
+
+    rs_buffer sql = {0};
+    rs_definition_spell(&sql, store->options.url, &exact);
+    status = store->driver->define(store, &exact, rs_buffer_string(&sql), err);
+    rs_buffer_free(&sql);
+    store->table_count = 0;
+    store->defined = true;
+    return status;
+}

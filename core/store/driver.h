@@ -1,0 +1,171 @@
+/* What a database must provide to be a store, and what it is given in return. A driver's
+ * connection and cursor are structs that begin with rs_store and rs_cursor. */
+#ifndef RS_STORE_DRIVER_H
+#define RS_STORE_DRIVER_H
+
+#include "store/define.h"
+#include "store/sql.h"
+
+enum { RS_LOCK_PATIENCE_SECONDS = 30 };
+
+typedef struct rs_driver rs_driver;
+
+struct rs_store {
+    const rs_driver *driver;
+    rs_store_options options; /* With its own copies of the texts. */
+    rs_store_facts facts;
+    rs_arena arena; /* Lives as long as the store. */
+    rs_statement *statements;
+    const rs_table **tables; /* Those described since the schema last changed. */
+    size_t table_count;
+    bool defined; /* The open transaction has changed the schema. */
+    struct {
+        double since; /* 0 when nothing is waited for. */
+        const char *earlier_activity;
+        bool announced, reported;
+    } wait;
+};
+
+struct rs_statement {
+    rs_statement *next;
+    rs_store *store;
+    rs_query query;
+    uint8_t *pattern; /* Room to work out a call's. */
+    rs_form *forms;   /* The last one used comes first. */
+    size_t form_count;
+    rs_form *passing; /* The latest of the forms that there was no room to keep. */
+};
+
+struct rs_cursor {
+    rs_store *store;
+    rs_arena arena; /* Lives as long as the cursor. */
+    const char *where;
+    const char **names;
+    rs_value *row;
+    size_t width;
+};
+
+/* The answer to a question about the catalog, as texts or NULLs. */
+typedef struct {
+    const char **cells;
+    size_t count, width;
+} rs_answer;
+
+static inline const char *const *rs_answer_row(const rs_answer *answer, size_t row)
+{
+    return answer->cells + row * answer->width;
+}
+
+/* Whether a cell is SQLite's or PostgreSQL's truth. */
+static inline bool rs_cell_is_true(const char *cell)
+{
+    return cell && (cell[0] == 't' || (cell[0] >= '1' && cell[0] <= '9'));
+}
+
+/* Where a member has the name of a function in store.h, that gives its contract. */
+struct rs_driver {
+    const rs_dialect *dialect;
+    size_t store_size, cursor_size;
+
+    /* `close` is called even if `open` failed. */
+    rs_status (*open)(rs_store *store, rs_error *err);
+    void (*close)(rs_store *store);
+
+    /* Run `sql`, whose one parameter, if any, is `argument`. The answer lives in `arena`. */
+    rs_status (*ask)(rs_answer *out, rs_store *store, const char *sql, const char *argument,
+                     rs_arena *arena, rs_error *err);
+    const char *list_sql;
+    rs_status (*describe)(const rs_table **out, rs_store *store, const char *name, rs_error *err);
+    rs_status (*estimate)(uint64_t *rows, rs_store *store, const rs_table *table, rs_error *err);
+    rs_status (*define)(rs_store *store, const rs_definition *definition, const char *sql,
+                        rs_error *err);
+
+    rs_status (*call)(rs_store *store, rs_call *calls, size_t count, rs_arena *arena,
+                      rs_error *err);
+    void (*unprepare)(rs_form *form); /* May be NULL. */
+    rs_status (*scan)(rs_store *store, const rs_query *query, const rs_value *parameters,
+                      rs_scan_fn *visit, void *context, rs_error *err);
+    rs_status (*index_for)(const char **name, rs_store *store, const rs_query *query,
+                           rs_error *err);
+    /* NULL where the database sees to it. */
+    rs_status (*number_past)(rs_store *store, const rs_table *table, size_t column, int64_t used,
+                             rs_error *err);
+
+    /* `cursor_open` calls rs_cursor_widen(). `cursor_close` is called even if it failed. */
+    rs_status (*cursor_open)(rs_cursor *cursor, const char *sql, bool users, rs_error *err);
+    rs_status (*cursor_next)(rs_cursor *cursor, rs_error *err);
+    void (*cursor_close)(rs_cursor *cursor);
+
+    rs_status (*begin)(rs_store *store, rs_error *err);
+    rs_status (*commit)(rs_store *store, rs_error *err);
+    void (*rollback)(rs_store *store);
+    rs_status (*mark)(rs_store *store, rs_error *err);
+    rs_status (*unmark)(const rs_flaw **refusal, rs_store *store, bool keep, rs_arena *arena,
+                        rs_error *err);
+    rs_status (*disturbed)(bool *out, rs_store *store, rs_error *err);
+
+    /* A claim is a number below 2^62. `try_claim` does not wait. */
+    rs_status (*try_claim)(bool *held, rs_store *store, int64_t claim, rs_error *err);
+    rs_status (*is_claimed)(bool *out, rs_store *store, int64_t claim, rs_error *err);
+
+    /* NULL without two-phase commit. */
+    rs_status (*promise)(rs_store *store, const char *name, rs_error *err);
+    rs_status (*settle)(rs_store *store, const char *name, bool commit, rs_error *err);
+    /* The name and the age in milliseconds of each whose name starts with the parameter. */
+    const char *promises_sql;
+};
+
+extern const rs_driver rs_sqlite_driver, rs_postgres_driver;
+
+/* The driver that serves `url`, or NULL if none does or it was left out of the build. */
+const rs_driver *rs_driver_for(const char *url);
+
+/* The statement's form for these parameters. */
+rs_form *rs_statement_form(rs_statement *statement, const rs_value *parameters);
+
+/* Release the forms of all the store's statements. */
+void rs_store_forget_statements(rs_store *store);
+
+/* Make room for `width` names and values. */
+void rs_cursor_widen(rs_cursor *cursor, size_t width);
+
+/* Give the table its indexes and primary key from rows, one for each column of each index in order,
+ * of: index, column, unique, exact, primary. */
+void rs_table_set_indexes(rs_table *table, const rs_answer *answer, rs_arena *arena);
+
+/* Likewise from: a name that tells keys apart, child, parent, child column, parent column, cascades
+ * on delete, cascades on update, deferred. */
+void rs_table_set_foreign_keys(rs_table *table, const rs_answer *answer, rs_arena *arena);
+
+/* The ways in which a database refuses a row, so that each reads the same for all of them. */
+typedef enum {
+    RS_REFUSED_OTHER,
+    RS_REFUSED_UNIQUE,
+    RS_REFUSED_NULL,
+    RS_REFUSED_FOREIGN_KEY,
+    RS_REFUSED_CHECK,
+    RS_REFUSED_TRIGGER,
+    RS_REFUSED_TYPE
+} rs_refused;
+
+/* `words` and `column` are copied, and may be NULL. */
+rs_flaw *rs_refusal_new(rs_arena *arena, rs_refused how, const char *words, const char *column);
+
+/* Waiting for a lock. */
+
+/* Note that the wait goes on, and show it if it is getting long. Returns the seconds so far. */
+double rs_wait_continue(rs_store *store);
+
+/* Harmless if nothing was waited for. */
+void rs_wait_end(rs_store *store);
+
+/* Fail with RS_EBUSY. */
+rs_status rs_wait_fail(const rs_store *store, rs_error *err);
+
+/* Sleep for between half of `longest_us` and all of it, so that rivals fall out of step. */
+void rs_wait_nap(unsigned longest_us);
+
+/* A number below 2^62 that stands for `name` within `scope`, on every machine. */
+int64_t rs_claim_number(const char *scope, const char *name);
+
+#endif

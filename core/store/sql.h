@@ -1,0 +1,96 @@
+/* Turn a query into SQL. There is one form of it for each pattern of NULL and absent parameters,
+ * since only `= ?` and `IS NULL` are sure to use an index, and only a column left out is left be.
+ */
+#ifndef RS_STORE_SQL_H
+#define RS_STORE_SQL_H
+
+#include "store/store.h"
+#include "store/traits.h"
+
+typedef struct {
+    size_t parameter;        /* Its place among the call's. */
+    const rs_column *column; /* What it is written to or compared with, or NULL. */
+} rs_binding;
+
+typedef struct rs_form {
+    struct rs_form *next;
+    rs_arena arena;
+    const rs_query *query;
+    const uint8_t *pattern; /* An rs_kind for each parameter. */
+    const char *sql;
+    rs_binding *bindings; /* One for each placeholder. */
+    size_t binding_count;
+    const rs_expr **tests; /* Parts of the condition that the SQL asks the driver to evaluate. */
+    size_t test_count;
+    bool kept;      /* It lasts as long as its statement, not only until the next call. */
+    void *prepared; /* The driver's own. */
+} rs_form;
+
+typedef struct rs_dialect rs_dialect;
+
+/* A form while it is being written. */
+typedef struct {
+    const rs_dialect *dialect;
+    const rs_query *query;
+    rs_form *form;
+    rs_buffer text;
+} rs_sql;
+
+struct rs_dialect {
+    char placeholder;
+    const char *const *types; /* A column type for each rs_type. */
+    const char *automatic;    /* What follows the name of an automatic primary key. */
+    const char *locking;      /* What makes a select lock its rows. */
+    bool has_schemas;
+
+    /* Whether the database's own `op` means what ours does between `column` and `other`, or if
+     * that is NULL a value of `kind`. */
+    bool (*compares)(const rs_column *column, rs_op op, const rs_column *other, rs_kind kind);
+
+    /* What follows a placeholder of `kind` that is compared with `column`. May be NULL. */
+    const char *(*cast)(const rs_column *column, rs_kind kind);
+
+    /* Write a condition that is no AND, OR, NOT, IN, != or plain comparison, and has no absent
+     * operand. NULL stands for false. */
+    void (*test)(rs_sql *sql, const rs_expr *expr);
+};
+
+size_t rs_query_parameter_count(const rs_query *query);
+
+/* Whether the query is an insert that returns nothing but the table's rowid. Its SQL then returns
+ * nothing. */
+bool rs_query_returns_rowid(const rs_query *query);
+
+/* Fill `pattern`, which has room for each parameter. NULL parameters stand for any text. */
+void rs_query_pattern(uint8_t *pattern, const rs_query *query, const rs_value *parameters);
+
+/* The form for these parameters. A select's columns become the arguments of `function`, unless that
+ * is NULL. `query` must outlive the form. */
+rs_form *rs_form_new(const rs_dialect *dialect, const rs_query *query, const rs_value *parameters,
+                     const char *function);
+
+/* NULL is allowed. The driver must have released `prepared`. */
+void rs_form_free(rs_form *form);
+
+/* The one way that a name enters SQL. */
+void rs_sql_name(rs_buffer *out, const char *name);
+const char *rs_sql_quoted(rs_arena *arena, const char *name);
+
+/* For dialects. */
+
+void rs_sql_add(rs_sql *sql, const char *text);
+void rs_sql_placeholder(rs_sql *sql, size_t parameter, const rs_column *column);
+
+/* Which parameter an RS_OP_OPERAND is. */
+size_t rs_sql_parameter(const rs_sql *sql, const rs_expr *operand);
+
+/* Write any condition. NULL stands for false. */
+void rs_sql_condition(rs_sql *sql, const rs_expr *expr);
+
+/* Write the comparison, by any `op` but RS_OP_NE, of a column with a parameter. */
+void rs_sql_compare(rs_sql *sql, const rs_column *column, rs_op op, size_t parameter);
+
+/* An operator from RS_OP_EQ to RS_OP_GE, with a space each side. */
+const char *rs_sql_operator(rs_op op);
+
+#endif

@@ -1,0 +1,95 @@
+/* SQLite as a store: its transactions, and the table of all that it does. */
+#include "store/sqlite/driver.h"
+
+/* Longer than the naps of those who wait for the lock. */
+enum { TURN_US = 6000 };
+
+static rs_status begin(rs_store *store, rs_error *err)
+{
+    rs_lite *lite = rs_lite_of(store);
+    if (store->options.access != RS_ACCESS_WRITE)
+        return rs_lite_exec(lite, "BEGIN", err);
+
+    /* SQLite keeps no queue: whoever has just committed would win the lock again every time. */
+    if (rs_lite_others_queue(lite))
+        rs_wait_nap(TURN_US);
+    rs_lite_queue(lite, true);
+    /* A deferred transaction that has read cannot wait for the write lock. */
+    const rs_status status = rs_lite_exec(lite, "BEGIN IMMEDIATE", err);
+    rs_lite_queue(lite, false);
+    return status;
+}
+
+static rs_status end(rs_lite *lite, const char *sql, rs_error *err)
+{
+    lite->marked = false;
+    lite->ending = true;
+    const rs_status status = rs_lite_exec(lite, sql, err);
+    lite->ending = false;
+    return status;
+}
+
+static rs_status commit(rs_store *store, rs_error *err)
+{
+    rs_lite *lite = rs_lite_of(store);
+    if (lite->copy)
+        rs_lite_copy_spoil(lite->copy);
+    return end(lite, "COMMIT", err);
+}
+
+static void rollback(rs_store *store)
+{
+    /* It fails if there is no transaction; otherwise the journal is left to finish the job. */
+    rs_error ignored;
+    end(rs_lite_of(store), "ROLLBACK", &ignored);
+}
+
+static rs_status disturbed(bool *out, rs_store *store, rs_error *err)
+{
+    rs_lite *lite = rs_lite_of(store);
+    int64_t version = 0;
+    const rs_status status = rs_lite_number(&version, lite, lite->db, "PRAGMA data_version", err);
+    if (status != RS_OK)
+        return status;
+    *out = lite->version_known && !lite->copy && version != lite->data_version;
+    lite->version_known = true;
+    lite->data_version = version;
+    return RS_OK;
+}
+
+static rs_status define(rs_store *store, const rs_definition *definition, const char *sql,
+                        rs_error *err)
+{
+    (void)definition;
+    return rs_lite_exec(rs_lite_of(store), sql, err);
+}
+
+const rs_driver rs_sqlite_driver = {
+    .dialect = &rs_lite_dialect,
+    .store_size = sizeof(rs_lite),
+    .cursor_size = sizeof(rs_lite_cursor),
+    .open = rs_lite_open,
+    .close = rs_lite_close,
+    .ask = rs_lite_ask,
+    .list_sql = "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type <> 'shadow'"
+                " AND name NOT GLOB 'sqlite_*' AND name NOT GLOB 'rowsmith_*'"
+                " ORDER BY name COLLATE NOCASE",
+    .describe = rs_lite_describe,
+    .estimate = rs_lite_estimate,
+    .define = define,
+    .call = rs_lite_call,
+    .unprepare = rs_lite_unprepare,
+    .scan = rs_lite_scan,
+    .index_for = rs_lite_index_for,
+    .cursor_open = rs_lite_cursor_open,
+    .cursor_next = rs_lite_cursor_next,
+    .cursor_close = rs_lite_cursor_close,
+    .begin = begin,
+    .commit = commit,
+    .rollback = rollback,
+    .mark = rs_lite_mark,
+    .unmark = rs_lite_unmark,
+    .disturbed = disturbed,
+    .try_claim = rs_lite_try_claim,
+    .is_claimed = rs_lite_is_claimed,
+};

@@ -1,0 +1,194 @@
+/* Statements, the forms that they keep, and the calls and scans that are made with them. */
+#include "base/text.h"
+#include "store/driver.h"
+
+/* Twenty columns that may each be absent make a million patterns. Few feeds show many. */
+enum { MOST_FORMS_KEPT = 256 };
+
+static void copy_columns(rs_columns *columns, rs_arena *arena)
+{
+    size_t *at = rs_arena_array(arena, columns->count, sizeof *at);
+    for (size_t i = 0; i < columns->count; i++)
+        at[i] = columns->at[i];
+    columns->at = at;
+}
+
+rs_status rs_store_prepare(rs_statement **out, rs_store *store, const rs_query *query,
+                           rs_error *err)
+{
+    *out = NULL;
+    if (query->verb != RS_SELECT && query->table->is_view)
+        return rs_fail(err, RS_EJOB, store->facts.name, "name the table behind it",
+                       "\"%s\" is a view, which cannot be written", query->table->name);
+
+    rs_arena *arena = &store->arena;
+    rs_statement *statement = rs_arena_take(arena, sizeof *statement);
+    *statement = (rs_statement){.next = store->statements, .store = store, .query = *query};
+    statement->pattern = rs_arena_take(arena, rs_query_parameter_count(query));
+    copy_columns(&statement->query.writes, arena);
+    copy_columns(&statement->query.resets, arena);
+    copy_columns(&statement->query.keys, arena);
+    copy_columns(&statement->query.returns, arena);
+    copy_columns(&statement->query.order, arena);
+    *out = store->statements = statement;
+    return RS_OK;
+}
+
+static void release(const rs_store *store, rs_form *form)
+{
+    if (form && store->driver->unprepare)
+        store->driver->unprepare(form);
+    rs_form_free(form);
+}
+
+void rs_store_forget_statements(rs_store *store)
+{
+    for (rs_statement *statement = store->statements; statement; statement = statement->next) {
+        release(store, statement->passing);
+        while (statement->forms) {
+            rs_form *form = statement->forms;
+            statement->forms = form->next;
+            release(store, form);
+        }
+    }
+    store->statements = NULL;
+}
+
+/* Unlink and return the kept form that has the statement's `pattern`, or NULL. */
+static rs_form *take_form(rs_statement *statement)
+{
+    const size_t count = rs_query_parameter_count(&statement->query);
+    for (rs_form **link = &statement->forms; *link; link = &(*link)->next) {
+        rs_form *form = *link;
+        if (memcmp(form->pattern, statement->pattern, count) == 0) {
+            *link = form->next;
+            return form;
+        }
+    }
+    return NULL;
+}
+
+rs_form *rs_statement_form(rs_statement *statement, const rs_value *parameters)
+{
+    rs_query_pattern(statement->pattern, &statement->query, parameters);
+    rs_form *form = take_form(statement);
+    if (!form) {
+        form = rs_form_new(statement->store->driver->dialect, &statement->query, parameters, NULL);
+        form->kept = statement->form_count < MOST_FORMS_KEPT;
+        statement->form_count += form->kept;
+    }
+    if (form->kept) {
+        form->next = statement->forms;
+        statement->forms = form;
+    } else {
+        release(statement->store, statement->passing);
+        statement->passing = form;
+    }
+    return form;
+}
+
+rs_flaw *rs_refusal_new(rs_arena *arena, rs_refused how, const char *words, const char *column)
+{
+    static const char *const causes[] = {
+        [RS_REFUSED_OTHER] = "refused by the database",
+        [RS_REFUSED_UNIQUE] = "must be unique",
+        [RS_REFUSED_NULL] = "must not be empty",
+        [RS_REFUSED_FOREIGN_KEY] = "breaks a foreign key",
+        [RS_REFUSED_CHECK] = "fails a check constraint",
+        [RS_REFUSED_TRIGGER] = "refused by a trigger",
+        [RS_REFUSED_TYPE] = "does not fit its column",
+    };
+    rs_flaw *flaw = rs_arena_take(arena, sizeof *flaw);
+    *flaw = (rs_flaw){.cause = causes[how],
+                      .detail = rs_arena_strdup(arena, words),
+                      .column = rs_arena_strdup(arena, column)};
+    return flaw;
+}
+
+rs_status rs_store_call(rs_store *store, rs_call *calls, size_t count, rs_arena *arena,
+                        rs_error *err)
+{
+    for (size_t i = 0; i < count; i++)
+        calls[i] = (rs_call){.statement = calls[i].statement, .parameters = calls[i].parameters};
+    return count ? store->driver->call(store, calls, count, arena, err) : RS_OK;
+}
+
+rs_status rs_statement_run(rs_call *call, rs_statement *statement, const rs_value *parameters,
+                           rs_arena *arena, rs_error *err)
+{
+    rs_call own = {.statement = statement, .parameters = parameters};
+    const rs_status status = rs_store_call(statement->store, &own, 1, arena, err);
+    if (call)
+        *call = own;
+    if (status != RS_OK || !own.refusal)
+        return status;
+    return rs_fail(err, RS_EDATA, statement->store->facts.name, NULL, "table \"%s\": %s",
+                   statement->query.table->name,
+                   own.refusal->detail ? own.refusal->detail : own.refusal->cause);
+}
+
+rs_status rs_store_scan(rs_store *store, const rs_query *query, const rs_value *parameters,
+                        rs_scan_fn *visit, void *context, rs_error *err)
+{
+    const rs_status status = store->driver->scan(store, query, parameters, visit, context, err);
+    return status == RS_DONE ? RS_OK : status;
+}
+
+rs_status rs_store_index_for(const char **name, rs_store *store, const rs_query *query,
+                             rs_error *err)
+{
+    *name = NULL;
+    return store->driver->index_for(name, store, query, err);
+}
+
+typedef struct {
+    rs_text prefix;
+    uint64_t highest;
+} numbering;
+
+/* The number that `text` spells after `prefix`; 0 if there is none, or it is beyond 64 bits. */
+static uint64_t number_after(rs_text text, rs_text prefix)
+{
+    if (text.length < prefix.length || memcmp(text.bytes, prefix.bytes, prefix.length) != 0)
+        return 0;
+    uint64_t number = 0;
+    for (size_t i = prefix.length; i < text.length; i++) {
+        const unsigned digit = (unsigned)(text.bytes[i] - '0');
+        if (digit > 9 || number > (UINT64_MAX - digit) / 10)
+            return 0;
+        number = number * 10 + digit;
+    }
+    return number;
+}
+
+static rs_status note_number(void *context, const rs_value *row, rs_error *err)
+{
+    (void)err;
+    numbering *seen = context;
+    uint64_t number = 0;
+    if (row->kind == RS_TEXT)
+        number = number_after(rs_value_bytes(row), seen->prefix);
+    else if (row->kind == RS_INTEGER && row->integer > 0 && seen->prefix.length == 0)
+        number = (uint64_t)row->integer;
+    if (number > seen->highest)
+        seen->highest = number;
+    return RS_OK;
+}
+
+rs_status rs_store_highest(uint64_t *out, rs_store *store, const rs_table *table, size_t column,
+                           const char *prefix, rs_error *err)
+{
+    numbering seen = {.prefix = rs_text_of(prefix ? prefix : "")};
+    const rs_query query = {.verb = RS_SELECT, .table = table, .returns = {&column, 1}};
+    const rs_status status = rs_store_scan(store, &query, NULL, note_number, &seen, err);
+    *out = seen.highest;
+    return status;
+}
+
+rs_status rs_store_number_past(rs_store *store, const rs_table *table, size_t column, int64_t used,
+                               rs_error *err)
+{
+    if (!store->driver->number_past)
+        return RS_OK;
+    return store->driver->number_past(store, table, column, used, err);
+}
