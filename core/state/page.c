@@ -89,10 +89,9 @@ void rs_page_add(rs_page *page, const rs_edit *edit, rs_columns names)
     rs_buffer_varint(out, rs_row_print(edit->after, count_visible(table), &page->scratch));
 }
 
-void rs_page_cut(rs_page *page, size_t length, size_t table_count)
+void rs_page_clear(rs_page *page)
 {
-    page->bytes.length = length;
-    page->table_count = table_count;
+    page->bytes.length = page->table_count = 0;
 }
 
 void rs_page_free(rs_page *page)

@@ -27,9 +27,7 @@ typedef struct {
 /* `names` must be the same for each edit of a table. */
 void rs_page_add(rs_page *page, const rs_edit *edit, rs_columns names);
 
-/* Forget what was added since the page had `length` bytes and `table_count` tables. */
-void rs_page_cut(rs_page *page, size_t length, size_t table_count);
-
+void rs_page_clear(rs_page *page);
 void rs_page_free(rs_page *page);
 
 /* One write, read back. Rows go by the layout's columns. */

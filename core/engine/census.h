@@ -1,0 +1,31 @@
+/* The rows that a table had when a run began, and which of them no source row has named. */
+#ifndef RS_ENGINE_CENSUS_H
+#define RS_ENGINE_CENSUS_H
+
+#include "engine/row.h"
+
+typedef struct rs_census rs_census;
+
+rs_census *rs_census_new(const rs_binding *root, size_t memory_bytes);
+
+/* NULL is allowed. */
+void rs_census_free(rs_census *census);
+
+/* The columns that rs_census_count() takes of each row. */
+rs_columns rs_census_columns(const rs_census *census);
+
+/* Count a stored row. All are counted before any is named. */
+rs_status rs_census_count(rs_census *census, const rs_value *stored, rs_error *err);
+
+uint64_t rs_census_size(const rs_census *census);
+
+/* Take note of what decided source rows name. `store` is the one that they were written to.
+ * Any thread may call this. */
+rs_status rs_census_name(rs_census *census, rs_store *store, const rs_row *rows, size_t count,
+                         rs_error *err);
+
+/* The next row that nothing named, as rs_census_count() took it and borrowed until the next call;
+ * its identity comes first. RS_DONE after the last. */
+rs_status rs_census_next_unnamed(const rs_value **out, rs_census *census, rs_error *err);
+
+#endif

@@ -1,0 +1,51 @@
+/* Name a stored row to people, by the columns that the job matches on. */
+#include "engine/naming.h"
+
+#include "engine/columns.h"
+
+enum { MOST_MAPPED = 3 };
+
+static void gather(rs_columns *names, const rs_expr *node, const rs_binding *binding,
+                   rs_arena *arena)
+{
+    for (size_t i = 0; i < node->arg_count; i++)
+        gather(names, node->args[i], binding, arena);
+    if (node->op != RS_OP_COLUMN)
+        return;
+    size_t column = node->slot;
+    if (binding->search.table != binding->table) {
+        const rs_mapping *staged = rs_binding_mapping(binding, column);
+        column = rs_table_find(binding->table, staged ? staged->column->name : node->name);
+    }
+    if (column != RS_NO_COLUMN && !rs_columns_have(*names, column))
+        rs_columns_add(names, column, arena);
+}
+
+rs_columns rs_naming_columns(const rs_binding *binding, rs_arena *arena)
+{
+    rs_columns names = rs_columns_join(binding->links, (rs_columns){0}, arena);
+    if (binding->match.condition)
+        gather(&names, binding->match.condition, binding, arena);
+    if (names.count)
+        return names;
+    if (binding->table->primary_key.count)
+        return binding->table->primary_key;
+    return (rs_columns){binding->written.at, rs_min(binding->mapping_count, MOST_MAPPED)};
+}
+
+const char *rs_naming_spell(const rs_table *table, rs_columns names, const rs_value *row,
+                            rs_arena *arena)
+{
+    rs_buffer out = {0};
+    for (size_t i = 0; i < names.count; i++) {
+        const rs_text shown = rs_value_show(arena, &row[names.at[i]]);
+        rs_buffer_format(&out, "%s%s = ", i ? ", " : "", table->columns[names.at[i]].name);
+        if (shown.bytes)
+            rs_buffer_add(&out, shown.bytes, shown.length);
+        else
+            rs_buffer_text(&out, "NULL");
+    }
+    const char *name = rs_arena_strdup(arena, rs_buffer_string(&out));
+    rs_buffer_free(&out);
+    return name;
+}
