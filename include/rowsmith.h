@@ -4,6 +4,7 @@
 
 #include <rowsmith/advise.h>
 #include <rowsmith/common.h>
+#include <rowsmith/import.h>
 #include <rowsmith/job.h>
 #include <rowsmith/monitor.h>
 #include <rowsmith/preview.h>

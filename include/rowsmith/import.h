@@ -1,0 +1,25 @@
+/* Convert a Kettle (.ktr) or Hop (.hpl) pipeline into a job. */
+#ifndef ROWSMITH_IMPORT_H
+#define ROWSMITH_IMPORT_H
+
+#include <rowsmith/job.h>
+
+/* Zero this, then set what you need: later releases add members. */
+typedef struct {
+    const char *database; /* A path or URL, in place of the pipeline's target connection. */
+    /* Told each way in which the job will differ from the pipeline, and each thing that is left
+     * to fill in. The job has the same words in its comments. */
+    void (*on_note)(void *context, const char *text);
+    void *context;
+} rs_import_options;
+
+/* Whether the file's name is that of a pipeline. */
+RS_API bool rs_import_takes(const char *path);
+
+/* Make a job that has no path yet, and no password. If any step cannot be converted, the result is
+ * RS_EJOB, with a line of the message for each such step; those that do not fit go to `on_note`.
+ * On failure *out is NULL. */
+RS_API rs_status rs_job_import(rs_job **out, const char *path, const rs_import_options *options,
+                               rs_error *err);
+
+#endif
