@@ -85,8 +85,7 @@ rs_text rs_text_lower(rs_arena *arena, rs_text text)
     return recase_text(arena, text, false);
 }
 
-/* By way of the capital, so that both of Greek's small sigmas come out alike. */
-static int32_t fold(int32_t character)
+int32_t rs_lower(int32_t character)
 {
     return recase(recase(character, true), false);
 }
@@ -95,7 +94,7 @@ bool rs_text_same_letters(rs_text a, rs_text b)
 {
     while (a.length && b.length) {
         const int32_t left = rs_text_next(&a), right = rs_text_next(&b);
-        if (left != right ? fold(left) != fold(right) : a.bytes[-1] != b.bytes[-1])
+        if (left != right ? rs_lower(left) != rs_lower(right) : a.bytes[-1] != b.bytes[-1])
             return false;
     }
     return a.length == b.length;

@@ -15,6 +15,9 @@ rs_text rs_text_after(rs_text text, uint64_t characters);
 rs_text rs_text_upper(rs_arena *arena, rs_text text);
 rs_text rs_text_lower(rs_arena *arena, rs_text text);
 
+/* The small letter of a character's capital, so that both of Greek's small sigmas give one. */
+int32_t rs_lower(int32_t character);
+
 /* Equal but for the case of any letters. */
 bool rs_text_same_letters(rs_text a, rs_text b);
 
