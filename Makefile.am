@@ -26,7 +26,7 @@ rowsmith_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/tui $(CURSES_CFLAGS)
 rowsmith_LDADD = libengine.la $(CURSES_LIBS)
 
 check_PROGRAMS =
-EXTRA_DIST =
+EXTRA_DIST = .ci/run .clang-format .clang-tidy dev
 CLEANFILES =
 
 include include/local.am
@@ -44,3 +44,9 @@ include tui/widgets/local.am
 include tui/screens/local.am
 include tui/commands/local.am
 include tests/local.am
+include docs/local.am
+include samples/local.am
+
+install-data-local: install-docs install-samples
+uninstall-local: uninstall-docs uninstall-samples
+.PHONY: install-docs install-samples uninstall-docs uninstall-samples

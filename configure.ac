@@ -3,6 +3,16 @@ AC_CONFIG_SRCDIR([include/rowsmith.h])
 AC_CONFIG_AUX_DIR([.autotools])
 AC_CONFIG_MACRO_DIRS([.autotools])
 AC_CONFIG_HEADERS([config.h:.autotools/config.h.in])
+
+# Autoconf sweeps up core dumps with `rm -f core`, which fails on our folder of that name.
+rm() {
+    for rs_operand; do
+        shift
+        test "$rs_operand" = core || set -- "$@" "$rs_operand"
+    done
+    command rm "$@"
+}
+
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall])
 AM_SILENT_RULES([yes])
 
@@ -13,8 +23,6 @@ LT_INIT([disable-static])
 
 PKG_CHECK_MODULES([ENGINE], [sqlite3 >= 3.37 libcrypto >= 3.0 libxml-2.0 zlib])
 PKG_CHECK_MODULES([CURSES], [ncursesw])
-PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
-AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 
 dnl RS_OPTIONAL(NAME, module, version, purpose): use the library if it is there, or as told.
 AC_DEFUN([RS_OPTIONAL], [
@@ -27,9 +35,11 @@ AC_DEFUN([RS_OPTIONAL], [
     AM_CONDITIONAL([HAVE_$1], [test "$with_$2" = yes])])
 RS_OPTIONAL([LIBPQ], [libpq], [14], [PostgreSQL connections])
 RS_OPTIONAL([LIBZIP], [libzip], [1.5], [XLSX sources])
+RS_OPTIONAL([CMOCKA], [cmocka], [1.1], [the unit tests])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile rowsmith.pc:include/rowsmith.pc.in])
 AC_OUTPUT
+AC_MSG_NOTICE([PostgreSQL: $with_libpq; XLSX: $with_libzip; unit tests: $with_cmocka])
