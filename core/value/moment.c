@@ -198,7 +198,7 @@ static const struct directive directives['z' + 1] = {
     ['H'] = {read_number, RS_PART_HOUR, 2, NULL},
     ['I'] = {read_clock_hour, RS_PART_HOUR, 2, NULL},
     ['p'] = {read_half, RS_PART_HALF, 2, NULL},
-    ['M'] = {read_padded, RS_PART_MINUTE, 2, NULL},
+    ['M'] = {read_number, RS_PART_MINUTE, 2, NULL},
     ['S'] = {read_second, RS_PART_SECOND, 2, NULL},
     ['f'] = {read_fraction, RS_PART_SECOND, 0, NULL},
     ['z'] = {read_offset, RS_PART_OFFSET, 2, NULL},
@@ -272,15 +272,23 @@ static bool follow(struct reader *reader, const char *format, const char *sequel
     return fits;
 }
 
+/* A colon and two digits, since one digit may be what is left of a value that was cut short. */
+static bool read_after_colon(struct reader *reader, const char *directive)
+{
+    return take_byte(reader, ':') && is_digit_at(reader, reader->at) &&
+           is_digit_at(reader, reader->at + 1) && follow(reader, directive, "");
+}
+
 /* What may follow a date that has no format. */
 static bool read_usual_time(struct reader *reader)
 {
     if (reader->at == reader->end)
         return true;
-    if (!(take_word(reader, "T", 1) || take_spaces(reader)) || !follow(reader, "%H:%M", ""))
+    if (!take_word(reader, "T", 1) && !take_spaces(reader))
         return false;
-    if (take_byte(reader, ':') &&
-        !(is_digit_at(reader, reader->at + 1) && follow(reader, "%S", "")))
+    if (!follow(reader, "%H", "") || !read_after_colon(reader, "%M"))
+        return false;
+    if (reader->at < reader->end && *reader->at == ':' && !read_after_colon(reader, "%S"))
         return false;
     return reader->at == reader->end || follow(reader, "%z", "");
 }
