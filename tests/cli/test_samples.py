@@ -1,9 +1,7 @@
 """Every sample does what its README says."""
 
-import shutil
-
 from harness import ROOT, Case, built_with
-from harness.transcript import blocks, replay
+from harness.transcript import blocks, copy_samples, replay
 
 SAMPLES = sorted(path for path in (ROOT / "samples").iterdir() if path.is_dir())
 
@@ -20,12 +18,8 @@ def session_test(sample):
     def test(self):
         if any(sample.glob("*.xlsx")) and not built_with("XLSX"):
             self.skipTest("built without XLSX")
-        copy = self.folder / sample.name
-        copy.mkdir()
-        # The copy must be writable even where the sources are not, as in `make distcheck`.
-        for file in sample.iterdir():
-            shutil.copyfile(file, copy / file.name)
-        replay(self, sample / "README.md", copy)
+        copy_samples(self.folder)
+        replay(self, sample / "README.md", self.folder / "samples" / sample.name)
 
     return test
 

@@ -4,7 +4,15 @@ import os
 import re
 import subprocess
 
-from .build import BUILD
+from .build import BUILD, ROOT
+
+
+def copy_samples(folder):
+    """The copy is writable even where the sources are not, as in `make distcheck`."""
+    for file in filter(os.path.isfile, (ROOT / "samples").rglob("*")):
+        copy = folder / file.relative_to(ROOT)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(file.read_bytes())
 
 
 def blocks(page, language):
@@ -19,9 +27,14 @@ def exchanges(page):
 
 
 def replay(case, page, folder):
-    """In the expected text, a line of `...` is any lines, and `...` elsewhere any characters."""
+    """In the expected text, a line of `...` is any lines, and `...` elsewhere any characters.
+    Each `cd` starts from `folder`."""
     environment = os.environ | {"PATH": f"{BUILD}{os.pathsep}{os.environ['PATH']}"}
+    start = folder
     for command, expected in exchanges(page):
+        if re.fullmatch(r"cd \S+", command):
+            folder = start / command.split()[1]
+            continue
         done = subprocess.run(command, shell=True, cwd=folder, env=environment, text=True,
                               stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
                               stderr=subprocess.STDOUT, timeout=120)

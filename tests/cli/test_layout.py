@@ -1,0 +1,53 @@
+"""The rules of the source tree: who may include whom, and who may print."""
+
+import graphlib
+import re
+import unittest
+
+from harness import ROOT
+
+# Each folder may include only itself and those after it.
+TUI = ["commands", "screens", "widgets"]
+CORE = ["advise", "engine", "state", "source", "store", "job", "expr", "scratch", "value", "base"]
+
+
+def sources(folder):
+    return sorted((ROOT / folder).rglob("*.[ch]"))
+
+
+def includes(file, brackets='""'):
+    pattern = rf"^#\s*include {brackets[0]}(.+?){brackets[1]}"
+    return [name for name in re.findall(pattern, file.read_text(), re.MULTILINE)
+            if name != "config.h"]
+
+
+class Layout(unittest.TestCase):
+    def test_no_include_runs_upward(self):
+        for top, layers in (("tui", TUI), ("core", CORE)):
+            for file in sources(top):
+                folder = file.relative_to(ROOT / top).parts[0]
+                allowed = layers if folder == file.name else layers[layers.index(folder):]
+                for name in includes(file):
+                    self.assertIn(name.split("/")[0], allowed, f"{file} includes {name}")
+
+    def test_no_headers_include_each_other_in_a_circle(self):
+        for top in ("tui", "core"):
+            graph = {str(file.relative_to(ROOT / top)): includes(file) for file in sources(top)}
+            self.assertTrue(list(graphlib.TopologicalSorter(graph).static_order()))
+
+    def test_the_public_headers_need_only_the_c_library(self):
+        for file in sources("include"):
+            self.assertEqual(includes(file), [])
+            for name in includes(file, "<>"):
+                self.assertRegex(name, r"^(rowsmith/\w+|std\w+)\.h$")
+
+    def test_only_the_widgets_include_curses(self):
+        users = {file.parent for file in sources("tui") + sources("core")
+                 if any("curses" in name for name in includes(file, "<>"))}
+        self.assertLessEqual(users, {ROOT / "tui/widgets"})
+
+    def test_the_engine_never_prints_or_exits(self):
+        for file in sources("core"):
+            code = re.sub(r'/\*.*?\*/|"(?:\\.|[^"\\\n])*"', "", file.read_text(), flags=re.DOTALL)
+            self.assertEqual(re.findall(r"\b(?:printf|puts|perror|exit)\(|\bstdout\b", code), [],
+                             file)
