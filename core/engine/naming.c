@@ -5,32 +5,43 @@
 
 enum { MOST_MAPPED = 3 };
 
+/* Add the columns of `table` that the condition names. */
 static void gather(rs_columns *names, const rs_expr *node, const rs_binding *binding,
-                   rs_arena *arena)
+                   const rs_table *table, rs_arena *arena)
 {
     for (size_t i = 0; i < node->arg_count; i++)
-        gather(names, node->args[i], binding, arena);
+        gather(names, node->args[i], binding, table, arena);
     if (node->op != RS_OP_COLUMN)
         return;
     size_t column = node->slot;
-    if (binding->search.table != binding->table) {
+    if (table != binding->search.table) {
         const rs_mapping *staged = rs_binding_mapping(binding, column);
-        column = rs_table_find(binding->table, staged ? staged->column->name : node->name);
+        column = rs_table_find(table, staged ? staged->column->name : node->name);
     }
     if (column != RS_NO_COLUMN && !rs_columns_have(*names, column))
         rs_columns_add(names, column, arena);
 }
 
-rs_columns rs_naming_columns(const rs_binding *binding, rs_arena *arena)
+static rs_columns names_in(const rs_table *table, const rs_binding *binding, rs_arena *arena)
 {
     rs_columns names = rs_columns_join(binding->links, (rs_columns){0}, arena);
     if (binding->match.condition)
-        gather(&names, binding->match.condition, binding, arena);
+        gather(&names, binding->match.condition, binding, table, arena);
     if (names.count)
         return names;
-    if (binding->table->primary_key.count)
-        return binding->table->primary_key;
+    if (table->primary_key.count || table != binding->table)
+        return rs_table_order(table);
     return (rs_columns){binding->written.at, rs_min(binding->mapping_count, MOST_MAPPED)};
+}
+
+rs_columns rs_naming_columns(const rs_binding *binding, rs_arena *arena)
+{
+    return names_in(binding->table, binding, arena);
+}
+
+rs_columns rs_naming_searched(const rs_binding *binding, rs_arena *arena)
+{
+    return names_in(binding->search.table, binding, arena);
 }
 
 const char *rs_naming_spell(const rs_table *table, rs_columns names, const rs_value *row,

@@ -53,6 +53,14 @@ rs_store *rs_state_store(const rs_state *state)
     return state->store;
 }
 
+bool rs_state_owns(const char *table)
+{
+    for (unsigned own = 0; own < RS_OWN_COUNT; own++)
+        if (strcmp(table, rs_own_schema_of(own)->table.table) == 0)
+            return true;
+    return false;
+}
+
 void rs_state_forget(rs_state *state)
 {
     for (size_t i = 0; i < RS_OWN_COUNT; i++)

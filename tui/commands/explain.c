@@ -1,0 +1,128 @@
+/* `rowsmith explain`: tell one source row's story. */
+#include "commands/command.h"
+#include "commands/output.h"
+
+#include <inttypes.h>
+
+static void column_json(struct json *json, const rs_story_column *column)
+{
+    json_object(json, NULL);
+    json_string(json, "column", column->column);
+    json_string(json, "formula", column->formula);
+    json_string(json, "type", column->type);
+    json_text(json, "converted", column->converted);
+    json_text(json, "stored", column->stored);
+    json_string(json, "problem", column->problem);
+    json_bool(json, "differs", column->differs);
+    json_bool(json, "compared", column->compared);
+    json_end(json);
+}
+
+static void story_json(struct json *json, const rs_story *story)
+{
+    json_object(json, NULL);
+    json_string(json, "file", story->file);
+    json_count(json, "line", story->line);
+    json_string(json, "outcome", rs_outcome_name(story->outcome));
+    json_string(json, "reason", story->reason);
+    json_text(json, "record", story->record);
+    json_object(json, "fields");
+    for (size_t i = 0; i < story->field_count; i++)
+        json_text(json, story->fields[i].name, story->fields[i].value);
+    json_end(json);
+    json_array(json, "columns");
+    for (size_t i = 0; i < story->column_count; i++)
+        column_json(json, &story->columns[i]);
+    json_end(json);
+    json_string(json, "qualification", story->qualification);
+    json_string(json, "checksum", story->checksum);
+    json_array(json, "matches");
+    for (size_t i = 0; i < story->match_count; i++) {
+        json_object(json, NULL);
+        json_string(json, "key", story->matches[i].key);
+        json_text(json, "checksum", story->matches[i].checksum);
+        json_end(json);
+    }
+    json_end(json);
+    json_end(json);
+}
+
+static void say_value(struct call *call, const char *indent, const char *name, rs_text value)
+{
+    if (value.bytes)
+        say(call, "%s%s: \"%.*s\"", indent, name, (int)value.length, value.bytes);
+    else
+        say(call, "%s%s: NULL", indent, name);
+}
+
+static void say_column(struct call *call, const rs_story_column *column, bool matched)
+{
+    say(call, "  %s (%s) from %s%s%s", column->column, column->type, column->formula,
+        column->differs ? ", differs" : "", column->compared ? "" : ", not compared");
+    if (column->problem)
+        say(call, "    source: %s", column->problem);
+    else
+        say_value(call, "    ", "source", column->converted);
+    if (matched && (column->differs || column->problem))
+        say_value(call, "    ", "stored", column->stored);
+}
+
+static void say_matches(struct call *call, const rs_story *story)
+{
+    if (story->qualification)
+        say(call, "Qualification: %s", story->qualification);
+    if (story->qualification && !story->match_count)
+        say(call, "Matches no row");
+    for (size_t i = 0; i < story->match_count; i++) {
+        const rs_text checksum = story->matches[i].checksum;
+        say(call, "Matches the row with %s", story->matches[i].key);
+        if (checksum.bytes)
+            say(call, "Stored checksum: %.*s", (int)checksum.length, checksum.bytes);
+    }
+    if (story->checksum)
+        say(call, "Source checksum: %s", story->checksum);
+}
+
+static void tell_story(void *context, const rs_story *story)
+{
+    struct call *call = context;
+    story_json(&call->json, story);
+    say(call, "%s:%" PRIu64 ": %.*s", story->file, story->line, (int)story->record.length,
+        story->record.bytes);
+    if (story->field_count)
+        say(call, "Fields:");
+    for (size_t i = 0; i < story->field_count; i++)
+        say_value(call, "  ", story->fields[i].name, story->fields[i].value);
+    if (story->column_count)
+        say(call, "Columns:");
+    for (size_t i = 0; i < story->column_count; i++)
+        say_column(call, &story->columns[i], story->match_count > 0);
+    say_matches(call, story);
+    say(call, "Outcome: %s (%s)", rs_outcome_name(story->outcome), story->reason);
+}
+
+static rs_status explain(struct call *call, rs_error *err)
+{
+    const rs_run_options options = call_run_options(call);
+    rs_job *job = NULL;
+    json_array(&call->json, "rows");
+    rs_status status = call_load_job(&job, call, err);
+    if (status == RS_OK)
+        status =
+            rs_job_explain(job, &options, option_number(&call->args, OPT_LINE), tell_story, err);
+    json_end(&call->json);
+    rs_job_free(job);
+    return status;
+}
+
+const struct command explain_command = {
+    .name = "explain",
+    .operands = "JOB",
+    .summary = "Tell what a run would make of one source row, and why",
+    .details =
+        "It previews the job up to that line, so the rows before it count, and changes nothing.",
+    .options = JOB_OPTIONS | TAKES(OPT_LINE) | TAKES(OPT_IN_PLACE) | TAKES(OPT_RESTART) |
+               TAKES(OPT_MEMORY),
+    .required = TAKES(OPT_LINE),
+    .run = explain,
+};
