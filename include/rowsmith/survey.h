@@ -82,6 +82,7 @@ typedef struct {
     const char *type;     /* What a <map> with no `type` converts to. */
     bool required;        /* An insert must give it a value. */
     bool automatic;       /* The database numbers or computes it. */
+    bool computed;        /* It cannot be mapped. */
     bool primary, unique; /* It is part of the primary key; of any unique index. */
     bool checksum;        /* It has a name that checksums are kept under by default. */
     const char *parent_table, *parent_column; /* What its foreign key points at, or NULL. */

@@ -1,0 +1,16 @@
+/* What drafting needs to know of a source, beyond what the public profile says. */
+#ifndef RS_ADVISE_PROFILE_H
+#define RS_ADVISE_PROFILE_H
+
+#include <rowsmith/survey.h>
+
+/* Whether `value` is among those kept of `field`, which is one of the profile's. */
+bool rs_profile_has_value(const rs_profile *profile, const rs_field_info *field, rs_text value);
+
+/* Whether the field starts at `part`, which is NULL for the record itself. */
+bool rs_field_is_in(const rs_field_info *field, const char *part);
+
+/* False for a pipe, which is gone once it has been read. */
+bool rs_profile_can_reread(const rs_profile *profile);
+
+#endif

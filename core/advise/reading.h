@@ -1,0 +1,35 @@
+/* Weigh the ways in which a field's values could be read: as numbers, dates, truths or text. */
+#ifndef RS_ADVISE_READING_H
+#define RS_ADVISE_READING_H
+
+#include "value/convert.h"
+
+#include <rowsmith/survey.h>
+
+/* What one field's values have shown so far. */
+typedef struct rs_evidence rs_evidence;
+
+rs_evidence *rs_evidence_new(rs_arena *arena);
+
+/* Take in a value, which is not NULL and which `rows` rows have. */
+void rs_evidence_add(rs_evidence *evidence, const rs_value *value, uint64_t rows,
+                     rs_arena *scratch);
+
+/* Whether the field is numbers that only a decimal comma explains. */
+bool rs_evidence_shows_comma(const rs_evidence *evidence);
+
+/* Set the field's readings, `ambiguous` and `evidence`. Where other fields show a decimal comma,
+ * 1.234 may be a thousand and more. */
+void rs_evidence_weigh(rs_field_info *field, const rs_evidence *evidence, bool comma_elsewhere,
+                       rs_arena *arena);
+
+/* The type that a reading or a catalog calls `name`. */
+rs_type rs_type_called(const char *name);
+
+/* The reading that gives most of the field's values as what a column of `type` holds, or NULL. */
+const rs_reading *rs_reading_for(const rs_field_info *field, rs_type type);
+
+/* Whether the two take the same kind of value, and may read it differently. */
+bool rs_readings_are_rivals(const rs_reading *a, const rs_reading *b);
+
+#endif
