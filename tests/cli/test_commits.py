@@ -51,14 +51,16 @@ class RefusedRows(EachDatabase):
             postgres=f"""CREATE FUNCTION guard() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
                 INSERT INTO log VALUES (new.sku); IF new.name = 'bad' THEN {postgres}; END IF;
                 RETURN new; END $$;
-                CREATE TRIGGER guard BEFORE INSERT ON item FOR EACH ROW EXECUTE FUNCTION guard();""")
+                CREATE TRIGGER guard BEFORE INSERT ON item
+                FOR EACH ROW EXECUTE FUNCTION guard();""")
 
     def test_only_the_guilty_rows_are_rejected(self):
         for constraint in ("CHECK (name <> 'bad')", "REFERENCES known",
                            "REFERENCES known DEFERRABLE INITIALLY DEFERRED"):
             for size in self.each_size(f"""
                     CREATE TABLE known (name TEXT PRIMARY KEY); INSERT INTO known VALUES ('ok');
-                    CREATE TABLE item (sku TEXT UNIQUE, name TEXT {constraint}, row_checksum TEXT)"""):
+                    CREATE TABLE item (sku TEXT UNIQUE, name TEXT {constraint},
+                                       row_checksum TEXT)"""):
                 with self.subTest(f"{constraint} {size}"):
                     self.load("sku,name\na,bad\nb,ok\nb,bad\nc,ok\na,ok\n", inserted=3, rejected=2)
                     self.assert_said("feed.csv:2:", "feed.csv:4:")
@@ -118,7 +120,8 @@ class Rejects(Case):
         self.load(inserted=2, rejected=2)
         rows = self.read_csv("bad.csv")
         self.assertEqual(list(rows[0]), ["rowsmith_line", "rowsmith_reason", "sku", "qty"])
-        self.assertEqual([(row["rowsmith_line"], row["sku"]) for row in rows], [("3", "b"), ("4", "c")])
+        self.assertEqual([(row["rowsmith_line"], row["sku"]) for row in rows],
+                         [("3", "b"), ("4", "c")])
         self.load("sku,qty\na,1\n", unchanged=1)
         self.assertEqual(self.files(), [])
 
@@ -142,15 +145,17 @@ class Rejects(Case):
         before = self.read("bad.csv")
         summary = self.load(None, "--source", "bad.csv", rejected=2)
         self.assertEqual(self.read("bad.csv"), before)
-        self.assertEqual(list(self.read_csv(summary["rejects_file"])[0]), before.lstrip("\ufeff")
-                         .splitlines()[0].split(","))
+        self.assertEqual(list(self.read_csv(summary["rejects_file"])[0]),
+                         list(self.read_csv("bad.csv")[0]))
 
     def test_it_holds_no_formula_and_gives_back_the_original_values(self):
         notes = ["=SUM(A1)", "+1", "-x", "@a", "'quoted", "\tTab", " padded ", 'a;"b"\r\nc', "née"]
         self.job(target(ITEM_MATCH + maps("sku", "qty", "note")), source="""<source type="csv"
                  path="feed.csv" separator=";" encoding="latin1" header="2"/>""")
-        rows = "".join(f'{n};-1;"{note.replace(chr(34), chr(34) * 2)}"\n' for n, note in enumerate(notes))
-        self.load(f"Stock\nsku;qty;note\n{rows}".encode("latin1"), "--rejects", "bad.csv", rejected=9)
+        quoted = [note.replace('"', '""') for note in notes]
+        rows = "".join(f'{number};-1;"{note}"\n' for number, note in enumerate(quoted))
+        self.load(f"Stock\nsku;qty;note\n{rows}".encode("latin1"), "--rejects", "bad.csv",
+                  rejected=9)
         for row in self.read_csv("bad.csv"):
             self.assertNotRegex(row["note"], r"\A[-=+@\t\r]")
         self.schema(STOCK.replace("CHECK (qty >= 0)", ""))

@@ -11,7 +11,7 @@ class JobFile(Case):
 
     def test_a_mistake_gives_its_line_and_the_nearest_name(self):
         for element, *phrases in [
-            (target() + "<comit/>", '"commit"'),
+            (target() + "<comit/>", "commit"),
             (target(multimatch="all"), "multi-match"),
             (target(mode="insertonly"), "insert-only"),
             (target() + '<commit fallback="true"/>', "yes"),
@@ -29,7 +29,7 @@ class JobFile(Case):
         ]:
             with self.subTest(element):
                 self.job(element)
-                self.refused("job.xml:4", *(phrase.strip('"') for phrase in phrases))
+                self.refused("job.xml:4", *phrases)
                 self.rowsmith("check", "job.xml", status=2)
 
     def test_a_newer_version_a_doctype_and_broken_xml_are_refused(self):
@@ -65,7 +65,8 @@ class JobFile(Case):
             self.assert_rows("SELECT name FROM item", value)
 
     def test_a_variable_works_in_any_attribute_and_must_have_a_value(self):
-        self.job(target(table="${TABLE}", mode="${MODE}"), source=CSV_SOURCE.replace("feed", "${F}"))
+        self.job(target(table="${TABLE}", mode="${MODE}"),
+                 source=CSV_SOURCE.replace("feed", "${F}"))
         given = ["-DTABLE=item", "-DF=feed"]
         self.refused("MODE", "job.xml:4", arguments=given)
         self.load(None, *given, "-DMODE=update-only", skipped=1)
@@ -91,5 +92,6 @@ class Passwords(PostgresCase):
                     self.db.url.replace("@/", ":hunter2%zz@/"),
                     self.db.url + "&password=hunter2"):
             for command in ("check", "run"):
-                self.assertIn("error", self.json(command, "job.xml", "--database", url, status=None))
+                result = self.json(command, "job.xml", "--database", url, status=None)
+                self.assertIn("error", result)
                 self.assertNotIn("hunter2", self.stdout + self.stderr)

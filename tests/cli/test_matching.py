@@ -68,8 +68,8 @@ class Keys(EachDatabase):
 class Qualifications(EachDatabase):
     def test_each_finds_exactly_its_rows(self):
         self.schema("""CREATE TABLE item (id INTEGER PRIMARY KEY, name TEXT, qty INTEGER, hit TEXT);
-            INSERT INTO item (id, name, qty) VALUES (1, 'Axle', 5), (2, 'axle', 10), (3, '5%_*', 20),
-                (4, NULL, NULL), (5, 'Rod "6''"', 0), (6, 'Öse\\', 10);""")
+            INSERT INTO item (id, name, qty) VALUES (1, 'Axle', 5), (2, 'axle', 10),
+                (3, '5%_*', 20), (4, NULL, NULL), (5, 'Rod "6''"', 0), (6, 'Öse\\', 10);""")
         self.write("feed.csv", "n,pattern\n10,[a-c]%\n")
         for qualification, found in [
             ("'qty' = $n$", [2, 6]),
@@ -135,8 +135,8 @@ class RequestIds(EachDatabase):
     def test_the_primary_key_must_be_one_mapped_column(self):
         self.write("feed.csv", "id,name\n1,a\n")
         self.by_id()
-        for key in ("", ", PRIMARY KEY (id, name)", ", PRIMARY KEY (other)"):
-            self.schema(f"CREATE TABLE item (id INT, name TEXT, other INT, row_checksum TEXT {key})")
+        for key in ("", ", PRIMARY KEY (id, name)", ", PRIMARY KEY (b)"):
+            self.schema(f"CREATE TABLE item (id INT, name TEXT, b INT, row_checksum TEXT {key})")
             self.refused("primary key")
 
 

@@ -70,8 +70,9 @@ class Model:
 
 def random_feed(chance):
     keys = [f"k{number}" for number in range(chance.choice([4, 30]))] + [None]
-    return [(chance.choice(keys), chance.choice(["1", "1", "1", "01", "1.0", "2", "-1", "many", None]),
-             chance.choice([None] * 6 + ["red", "green", "blue"]))
+    quantities = ["1", "1", "1", "01", "1.0", "2", "-1", "many", None]
+    tags = [None] * 6 + ["red", "green", "blue"]
+    return [(chance.choice(keys), chance.choice(quantities), chance.choice(tags))
             for _ in range(chance.randint(1, 70))]
 
 

@@ -49,10 +49,12 @@ class Modes(EachDatabase):
             CREATE TABLE item (id {self.db.serial_key}, sku TEXT, name TEXT, bin TEXT NOT NULL,
                                row_checksum TEXT);
             CREATE TABLE photo (item INTEGER REFERENCES item ON DELETE CASCADE);
-            INSERT INTO item VALUES (40, 'a', 'bolt', 'B7', NULL); INSERT INTO photo VALUES (40);""")
+            INSERT INTO item VALUES (40, 'a', 'bolt', 'B7', NULL);
+            INSERT INTO photo VALUES (40);""")
         self.job(target())
         self.load("sku,name\na,screw\n", updated=1)
-        self.assert_rows("SELECT id, name, bin FROM item JOIN photo ON item = id", (40, "screw", "B7"))
+        self.assert_rows("SELECT id, name, bin FROM item JOIN photo ON item = id",
+                         (40, "screw", "B7"))
 
     def test_flow_chooses_for_each_row(self):
         self.schema("""CREATE TABLE item (sku TEXT, qty INTEGER, row_checksum TEXT);
@@ -143,12 +145,14 @@ class Comparing(EachDatabase):
 
 class Checksum(EachDatabase):
     def test_it_hashes_canonical_values_under_lower_case_names(self):
-        self.schema(f"""CREATE TABLE item (sku TEXT, "Qty" BIGINT, mass DOUBLE PRECISION, due DATE,
-            price NUMERIC, seen TIMESTAMP, sold BOOLEAN, photo {self.db.blob}, row_checksum TEXT)""")
+        self.schema(f"""CREATE TABLE item (sku TEXT, "Qty" BIGINT, mass DOUBLE PRECISION,
+            due DATE, price NUMERIC, seen TIMESTAMP, sold BOOLEAN, photo {self.db.blob},
+            row_checksum TEXT)""")
         self.job(target(ITEM_MATCH + maps("sku", "Qty", "mass", "due", "price", "seen", "sold")
                         + '<map from="photo" to="photo" format="hex"/>'))
         self.load("sku,Qty,mass,due,price,seen,sold,photo\n"
-                  "é,007,1.5,5 Mar 2024,2.50,2024-03-05T10:00:00.50Z,Y,00ff\nz,,-0,,,,,\n", inserted=2)
+                  "é,007,1.5,5 Mar 2024,2.50,2024-03-05T10:00:00.50Z,Y,00ff\nz,,-0,,,,,\n",
+                  inserted=2)
         nothing = dict.fromkeys(["qty", "due", "price", "seen", "sold", "photo"])
         self.assert_rows(
             "SELECT row_checksum FROM item ORDER BY mass DESC",
@@ -174,7 +178,8 @@ class Checksum(EachDatabase):
     def test_update_no_is_written_once_and_never_compared(self):
         self.schema(WIDE)
         self.job(target(ITEM_MATCH + ITEM_MAPS + '<map from="bin" to="bin" update="no"/>'))
-        self.load("sku,name,bin\na,bolt,1\na,bolt,2\na,screw,3\n", inserted=1, unchanged=1, updated=1)
+        self.load("sku,name,bin\na,bolt,1\na,bolt,2\na,screw,3\n",
+                  inserted=1, unchanged=1, updated=1)
         self.assert_rows("SELECT name, bin FROM item", ("screw", "1"))
 
     def test_a_formula_that_differs_on_every_run_is_left_out(self):

@@ -45,8 +45,8 @@ class Types(Converting, EachDatabase):
                       ["9" * 65], 'type="decimal"')
 
     def test_dates_need_a_format_where_they_are_ambiguous(self):
-        self.converts("DATE", dict.fromkeys(["2028-02-29", "2028/02/29", "29 Feb 2028"], "2028-02-29"),
-                      ["2027-02-29", "03/04/2028", "today"])
+        leap_day = dict.fromkeys(["2028-02-29", "2028/02/29", "29 Feb 2028"], "2028-02-29")
+        self.converts("DATE", leap_day, ["2027-02-29", "03/04/2028", "today"])
         self.converts("DATE", {"03/04/2028": "2028-03-04"}, ["13/04/2028"], 'format="%m/%d/%Y"')
 
     def test_an_offset_becomes_utc_and_none_is_left_alone(self):
@@ -126,7 +126,8 @@ class Formulas(Case):
             'CONCAT($n$, $none$, "x")': "7x", "COALESCE($none$, $NULL$, $n$)": "7",
             "IF($none$ = $NULL$, 1, 1 / 0)": "1", "IF($none$ < 1 OR $none$ >= 1, 1, 0)": "0",
             "IF($n$ < 10, 1, 0)": "1", 'IF($n$ < "10", 1, 0)': "0",
-            'IF(NOT $n$ IN (1, 2) and $Date$ LIKE "S%_", 1, 0)': "1", "PARTITION($n$, 1000)": str(share),
+            'IF(NOT $n$ IN (1, 2) and $Date$ LIKE "S%_", 1, 0)': "1",
+            "PARTITION($n$, 1000)": str(share),
         }
         self.assertEqual(dict(zip(expected, self.evaluate(*expected)[0])), expected)
 
