@@ -1,0 +1,223 @@
+/* The start of a CSV file: which line is its header, and what separates its cells. */
+#include "base/bounds.h"
+#include "base/text.h"
+#include "source/cells.h"
+#include "source/csv/csv.h"
+#include "source/header.h"
+
+/* A title may open a quote that it never closes, so a header is not followed further than this. */
+enum { LONGEST_HEADER = 1 << 20 };
+
+static const struct {
+    const char *text, *name;
+} usual_separators[] = {{",", "comma"}, {";", "semicolon"}, {"\t", "tab"}, {"|", "bar"}};
+
+/* A line read in one way. */
+typedef struct {
+    rs_cells row;
+    const char *separator;
+    rs_place after;
+} reading;
+
+typedef struct {
+    rs_reader *reader;
+    const rs_source_spec *spec;
+    const char *separators[RS_COUNT(usual_separators)];
+    size_t separator_count;
+    rs_place at;
+    uint64_t last_line; /* That may be the header. */
+    rs_arena scratch;
+} search;
+
+/* Move to the next line that is neither blank nor ignored. RS_DONE if none is left to try. */
+static rs_status find_line(rs_text *line, search *s, rs_error *err)
+{
+    rs_input *input = &s->reader->input;
+    while (s->at.line <= s->last_line) {
+        const rs_status status = rs_input_line(line, input, &s->at, err);
+        if (status != RS_OK)
+            return status;
+        const bool too_early = (int64_t)s->at.line < s->spec->header;
+        if (!too_early && rs_text_trim(*line).length && !rs_csv_ignores(s->spec, *line))
+            return RS_OK;
+        rs_input_pass(input, &s->at, line->length);
+        if (too_early) {
+            rs_input_consume(input, s->at);
+            s->at = input->start;
+        }
+    }
+    return RS_DONE;
+}
+
+/* Read the record at the current line. One whose quotes do not close has no cells. A failure of
+ * the input is left for whatever reads on to meet again. */
+static reading read_as(search *s, const char *separator)
+{
+    rs_input *input = &s->reader->input;
+    rs_csv *csv = s->reader->state;
+    s->reader->layout.separator = separator;
+    csv->dialect = rs_csv_dialect_for(&s->reader->layout);
+    rs_text rest;
+    rs_error unused;
+    do {
+        rest = rs_input_from(input, s->at);
+        rs_cut(&csv->cuts, rest, &csv->dialect);
+    } while (csv->cuts.length == rest.length && rest.length < LONGEST_HEADER &&
+             rs_input_more(input, &unused) == RS_OK);
+
+    reading result = {.row.line = s->at.line, .separator = separator, .after = s->at};
+    if (csv->cuts.is_open || csv->cuts.ran_over)
+        return result;
+    const char *text = rs_input_from(input, s->at).bytes;
+    text = rs_arena_copy(&s->scratch, text, csv->cuts.length);
+    result.row = rs_csv_cells(csv, text, s->at.line, &s->scratch);
+    result.after.line += csv->cuts.breaks;
+    rs_input_pass(input, &result.after, csv->cuts.length);
+    return result;
+}
+
+/* The names that the line gives the columns. */
+static rs_cells header_in(search *s, rs_cells row)
+{
+    if (s->spec->header != RS_HEADER_NONE || !rs_cells_extent(row))
+        return row;
+    return rs_header_of_numbers(row.count, &s->scratch);
+}
+
+static rs_status adopt(search *s, const reading *chosen, rs_error *err)
+{
+    rs_reader *reader = s->reader;
+    rs_csv *csv = reader->state;
+    reader->layout.separator = chosen->separator;
+    csv->dialect = rs_csv_dialect_for(&reader->layout);
+    const rs_status status = rs_header_adopt(reader, header_in(s, chosen->row), err);
+    if (s->spec->header != RS_HEADER_NONE)
+        rs_input_consume(&reader->input, chosen->after);
+    return status;
+}
+
+/* A file with no header may well have no rows either. */
+static rs_status adopt_emptiness(search *s, rs_error *err)
+{
+    rs_reader *reader = s->reader;
+    rs_header_search none = {.reader = reader};
+    if (s->spec->header != RS_HEADER_NONE || !reader->shape)
+        return rs_header_refuse(&none, err);
+    reader->layout.separator = s->separators[0];
+    ((rs_csv *)reader->state)->dialect = rs_csv_dialect_for(&reader->layout);
+    return rs_header_adopt(reader, rs_header_of_numbers(RS_MAX_FIELDS, &s->scratch), err);
+}
+
+/* The first line, under the first separator, that holds the job's fields. */
+static rs_status find_by_fields(search *s, rs_error *err)
+{
+    rs_header_search fields = {.reader = s->reader};
+    rs_text line;
+    rs_status status;
+    while ((status = find_line(&line, s, err)) == RS_OK) {
+        for (size_t i = 0; i < s->separator_count; i++) {
+            const reading tried = read_as(s, s->separators[i]);
+            if (rs_header_offer(&fields, header_in(s, tried.row)))
+                return adopt(s, &tried, err);
+        }
+        rs_input_pass(&s->reader->input, &s->at, line.length);
+    }
+    /* With the header nearly found, what is wrong with it matters more than a later line. */
+    if (status != RS_DONE && (status != RS_EDATA || !rs_header_is_near(&fields)))
+        return status;
+    return fields.score ? rs_header_refuse(&fields, err) : adopt_emptiness(s, err);
+}
+
+/* The first rows under one separator. */
+typedef struct {
+    reading readings[RS_HEADER_LINES];
+    rs_cells rows[RS_HEADER_LINES];
+    size_t count;
+    size_t width, agreeing; /* The commonest number of cells above one, and its rows. */
+} sample;
+
+static void find_agreement(sample *some)
+{
+    for (size_t i = 0; i < some->count; i++) {
+        const size_t width = some->rows[i].count;
+        size_t agreeing = 0;
+        for (size_t j = 0; j < some->count && width > 1; j++)
+            agreeing += some->rows[j].count == width;
+        if (agreeing > some->agreeing) {
+            some->agreeing = agreeing;
+            some->width = width;
+        }
+    }
+}
+
+static rs_status take_sample(sample *some, search *s, const char *separator, rs_error *err)
+{
+    rs_text line;
+    rs_status status = RS_OK;
+    s->at = s->reader->input.start;
+    while (some->count < RS_HEADER_LINES && (status = find_line(&line, s, err)) == RS_OK) {
+        const bool is_hint =
+            line.length == 5 && rs_text_alike((rs_text){line.bytes, 4}, rs_text_of("sep="));
+        const reading tried = read_as(s, separator);
+        if (rs_cells_extent(tried.row) && !is_hint) {
+            some->readings[some->count] = tried;
+            some->rows[some->count++] = tried.row;
+        }
+        if (tried.row.count)
+            s->at = tried.after;
+        else
+            rs_input_pass(&s->reader->input, &s->at, line.length);
+    }
+    find_agreement(some);
+    return status == RS_DONE || (status == RS_EDATA && some->count) ? RS_OK : status;
+}
+
+/* With no fields to go by, the separator is the one under which most rows have the same width. */
+static rs_status find_by_looks(search *s, rs_error *err)
+{
+    sample *best = NULL;
+    s->last_line += s->spec->header > 0 ? RS_HEADER_LINES : 0;
+    for (size_t i = 0; i < s->separator_count; i++) {
+        sample *some = rs_arena_array(&s->scratch, 1, sizeof *some);
+        const rs_status status = take_sample(some, s, s->separators[i], err);
+        if (status != RS_OK)
+            return status;
+        if (!best || some->agreeing > best->agreeing ||
+            (some->agreeing == best->agreeing && some->width > best->width))
+            best = some;
+    }
+    const bool stated = s->spec->header > 0;
+    if (!best || !best->count || (stated && (int64_t)best->rows[0].line != s->spec->header))
+        return adopt_emptiness(s, err);
+    return adopt(s, &best->readings[stated ? 0 : rs_header_guess(best->rows, best->count)], err);
+}
+
+static const char *describe(const rs_reader *reader)
+{
+    const rs_input *input = &reader->input;
+    const char *separator = reader->layout.separator;
+    for (size_t i = 0; i < RS_COUNT(usual_separators); i++)
+        if (strcmp(reader->layout.separator, usual_separators[i].text) == 0)
+            separator = usual_separators[i].name;
+    const bool has_lf = memchr(input->buffer.bytes, '\n', input->buffer.length);
+    const bool has_cr = memchr(input->buffer.bytes, '\r', input->buffer.length);
+    const char *line_end = !has_cr ? "LF" : has_lf ? "CRLF" : "CR";
+    return rs_arena_format(reader->arena, "%s, %s%s, %s", separator,
+                           input->encoding ? input->encoding : "UTF-8",
+                           input->had_bom ? " with BOM" : "", line_end);
+}
+
+rs_status rs_csv_start(rs_reader *reader, rs_error *err)
+{
+    const rs_source_spec *spec = reader->layout.spec;
+    search s = {.reader = reader, .spec = spec, .at = reader->input.start};
+    s.last_line = spec->header > 0 ? (uint64_t)spec->header : RS_HEADER_LINES;
+    s.separator_count = spec->separator ? 1 : RS_COUNT(usual_separators);
+    for (size_t i = 0; i < s.separator_count; i++)
+        s.separators[i] = spec->separator ? spec->separator : usual_separators[i].text;
+    const rs_status status = reader->shape ? find_by_fields(&s, err) : find_by_looks(&s, err);
+    if (status == RS_OK)
+        reader->layout.description = describe(reader);
+    rs_arena_free(&s.scratch);
+    return status;
+}

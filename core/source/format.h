@@ -1,0 +1,101 @@
+/* What a source format provides, and what it is given. The formats are listed in formats.c. */
+#ifndef RS_SOURCE_FORMAT_H
+#define RS_SOURCE_FORMAT_H
+
+#include "source/input.h"
+#include "source/names.h"
+#include "source/source.h"
+
+/* What rejects carry beside the source's own fields, and are known by. */
+#define RS_LINE_FIELD   "rowsmith_line"
+#define RS_REASON_FIELD "rowsmith_reason"
+
+typedef struct rs_format rs_format;
+
+/* What opening one file found out. */
+typedef struct rs_layout {
+    const rs_format *format;
+    const rs_source_spec *spec;
+    bool is_rejects;
+    const char *description; /* For people. */
+
+    /* For tables. */
+    uint64_t header_line;
+    const char **names; /* Of each column up to the last that has one; others have "". */
+    size_t width;
+    size_t own_columns;  /* Those at the start that are Rowsmith's, in a rejects file. */
+    const size_t *picks; /* The column of each field of the shape, and then of its parts. */
+    size_t pick_count;
+    const char *separator;
+
+    const char *record; /* For XML. */
+} rs_layout;
+
+/* One file, or one query, being read. */
+typedef struct {
+    const rs_source_options *options;
+    const rs_shape *shape; /* NULL only for a table, to take every field. */
+    const char *name;
+    rs_input input;             /* For a format that reads files; not yet decoded. */
+    rs_arena *arena;            /* Outlives the reader. */
+    struct rs_outline *outline; /* If set, documents are added to it. */
+    rs_layout layout;           /* Its format and spec are given; open() fills in the rest. */
+    void *state;                /* The format's own. */
+} rs_reader;
+
+/* One row of a table, with all its cells. */
+typedef struct {
+    const rs_value *cells;
+    size_t count;
+    uint64_t line;
+} rs_cells;
+
+/* How rejected records are written: the head, each entry, and the tail. */
+typedef struct {
+    const char *extension;
+    void (*head)(rs_buffer *out, const rs_source *source); /* Or NULL. */
+    void (*entry)(rs_buffer *out, const rs_source *source, const rs_record *record,
+                  const char *reason, rs_arena *scratch);
+    void (*tail)(rs_buffer *out, const rs_source *source); /* Or NULL. */
+} rs_rejects_form;
+
+struct rs_format {
+    const char *type;     /* As a job names it. */
+    const char *suffixes; /* Of its files' names, as "json|jsonl"; NULL if it reads no files. */
+    bool needs_seeking;   /* A pipe has to be kept in a file. */
+    const rs_rejects_form *rejects;
+
+    /* Read as far as it takes to fill in the layout. close() is called even after a failure. */
+    rs_status (*open)(rs_reader *reader, rs_error *err);
+
+    /* Fill in the zeroed record, but for its origin and, in a table, its parts; all that it
+     * points to goes in `arena`. RS_DONE at the end. After RS_EBUSY from the input, the next
+     * call carries on. */
+    rs_status (*next)(rs_record *record, rs_reader *reader, rs_arena *arena, rs_error *err);
+
+    void (*close)(rs_reader *reader);
+
+    /* Only where there is no file to open again. */
+    rs_status (*rewind)(rs_reader *reader, rs_error *err);
+
+    /* Only where the place in the input does not tell. Negative if it is not known. */
+    double (*fraction)(const rs_reader *reader);
+
+    /* These look only at the record and its origin, since any thread may call them. A table has
+     * row(), and a document has not. show() is left out if the raw record will do. */
+    rs_cells (*row)(const rs_record *record, rs_arena *arena);
+    void (*show)(rs_buffer *out, const rs_record *record, rs_arena *scratch);
+};
+
+extern const rs_format rs_csv_format, rs_xlsx_format, rs_json_format, rs_xml_format, rs_sql_format,
+    rs_rows_format;
+
+const rs_format *rs_format_of(rs_source_type type);
+
+/* Refuse a file whose first bytes show it to be something other than the spec says. */
+rs_status rs_format_check(rs_input *input, const rs_source_spec *spec, rs_error *err);
+
+/* The columns of all the source's files together, each once. */
+const rs_names *rs_source_columns(const rs_source *source);
+
+#endif

@@ -1,0 +1,67 @@
+/* Open one file, or one query, with the format that suits it. */
+#include "source/reader.h"
+
+#include "base/bounds.h"
+#include "base/text.h"
+#include "source/cells.h"
+
+/* Also as a spreadsheet saves one again. */
+static bool is_csv_rejects(rs_input *input)
+{
+    static const char *const starts[] = {RS_LINE_FIELD, "\"" RS_LINE_FIELD "\"",
+                                         "\xef\xbb\xbf" RS_LINE_FIELD,
+                                         "\xef\xbb\xbf\"" RS_LINE_FIELD "\""};
+    for (size_t i = 0; i < RS_COUNT(starts); i++)
+        if (rs_input_starts_with(input, rs_text_of(starts[i])))
+            return true;
+    return false;
+}
+
+rs_status rs_reader_open(rs_reader *reader, const rs_source_spec *spec, rs_stream *stream,
+                         rs_error *err)
+{
+    static const rs_source_spec plain_csv = {.type = RS_SOURCE_CSV};
+    if (stream) {
+        rs_input_init(&reader->input, stream, reader->name);
+        if (rs_format_of(spec->type)->row && is_csv_rejects(&reader->input))
+            spec = &plain_csv;
+        const rs_status status = rs_format_check(&reader->input, spec, err);
+        if (status != RS_OK)
+            return status;
+    }
+    reader->layout = (rs_layout){.format = rs_format_of(spec->type), .spec = spec};
+    return reader->layout.format->open(reader, err);
+}
+
+rs_status rs_reader_next(rs_record *record, rs_reader *reader, rs_arena *arena, rs_error *err)
+{
+    const rs_format *format = reader->layout.format;
+    *record = (rs_record){0};
+    const rs_status status = format->next(record, reader, arena, err);
+    if (status != RS_OK)
+        return status;
+    if (record->raw.length > RS_MAX_RECORD_BYTES)
+        return rs_fail_too_large(err, reader->name, record->line);
+    if (!reader->shape || !reader->shape->part_count)
+        return RS_OK;
+    if (record->malformed)
+        record->item.parts = rs_arena_array(arena, reader->shape->part_count, sizeof(rs_part));
+    else if (format->row)
+        rs_item_spread(&record->item, reader->shape, arena);
+    return RS_OK;
+}
+
+double rs_reader_fraction(const rs_reader *reader)
+{
+    if (reader->layout.format->fraction)
+        return reader->layout.format->fraction(reader);
+    return rs_stream_fraction(reader->input.stream, reader->input.window.length);
+}
+
+void rs_reader_close(rs_reader *reader)
+{
+    if (reader->state)
+        reader->layout.format->close(reader);
+    rs_input_free(&reader->input);
+    *reader = (rs_reader){0};
+}

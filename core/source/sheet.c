@@ -1,0 +1,175 @@
+/* CSV cells that are no formula to a spreadsheet, and the rejects files that are made of them. */
+#include "source/sheet.h"
+
+#include "base/text.h"
+#include "source/cells.h"
+#include "source/names.h"
+#include "source/utf8.h"
+
+#include <inttypes.h>
+
+#define ERROR_CAUSE "the cell holds the error "
+
+static const char *const error_codes[] = {"#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?",
+                                          "#NUM!",  "#N/A",    "#SPILL!", "#CALC!"};
+
+rs_value rs_sheet_fault(rs_text code, rs_arena *arena)
+{
+    return rs_value_fault(rs_arena_format(arena, ERROR_CAUSE "%.*s", (int)code.length, code.bytes));
+}
+
+static bool is_error_code(rs_text text)
+{
+    for (size_t i = 0; i < RS_COUNT(error_codes); i++)
+        if (rs_text_equal(text, rs_text_of(error_codes[i])))
+            return true;
+    return false;
+}
+
+rs_text rs_sheet_error_in(const rs_value *fault)
+{
+    const size_t skipped = rs_min(fault->length, strlen(ERROR_CAUSE));
+    const rs_text code = {fault->bytes + skipped, fault->length - skipped};
+    return is_error_code(code) ? code : rs_text_of("#VALUE!");
+}
+
+static bool is_one_of(char byte, const char *set)
+{
+    return byte && strchr(set, byte);
+}
+
+static bool is_blob(rs_text text)
+{
+    if (text.length < 3 || text.length % 2 == 0 || memcmp(text.bytes, "x'", 2) != 0)
+        return false;
+    size_t at = 2;
+    while (at < text.length - 1 && is_one_of(text.bytes[at], "0123456789abcdef"))
+        at++;
+    return at == text.length - 1 && text.bytes[at] == '\'';
+}
+
+/* Apostrophes in front are looked past, so that adding one can always be undone. */
+static bool needs_guard(rs_text text)
+{
+    while (text.length && text.bytes[0] == '\'') {
+        text.bytes++;
+        text.length--;
+    }
+    const rs_text inner = rs_text_trim(text);
+    return !inner.length || is_one_of(text.bytes[0], "\t\r\n") ||
+           is_one_of(inner.bytes[0], "=+-@") || is_blob(text) || is_error_code(text);
+}
+
+static void add_text(rs_buffer *out, rs_text text)
+{
+    bool quoted = rs_text_trim(text).length < text.length;
+    for (size_t i = 0; i < text.length && !quoted; i++)
+        quoted = is_one_of(text.bytes[i], ",;\t|\"\r\n");
+    rs_buffer_text(out, quoted ? "\"" : "");
+    rs_buffer_text(out, needs_guard(text) ? "'" : "");
+    for (size_t i = 0; i < text.length; i++) {
+        if (text.bytes[i] == '"')
+            rs_buffer_byte(out, '"');
+        rs_buffer_byte(out, text.bytes[i]);
+    }
+    rs_buffer_text(out, quoted ? "\"" : "");
+}
+
+static void add_blob(rs_buffer *out, rs_text bytes)
+{
+    rs_buffer_text(out, "x'");
+    rs_hex_spell(rs_buffer_room(out, 2 * bytes.length), bytes.bytes, bytes.length);
+    out->length += 2 * bytes.length;
+    rs_buffer_byte(out, '\'');
+}
+
+void rs_sheet_add(rs_buffer *out, const rs_value *value)
+{
+    rs_arena scratch = {0};
+    const rs_text text =
+        rs_value_has_bytes(value) ? rs_value_bytes(value) : rs_value_show(&scratch, value);
+    if (value->kind == RS_FAULT) {
+        const rs_text code = rs_sheet_error_in(value);
+        rs_buffer_add(out, code.bytes, code.length);
+    } else if (value->kind == RS_BLOB || rs_utf8_span(text) < text.length) {
+        add_blob(out, text);
+    } else if (text.bytes) {
+        add_text(out, text);
+    }
+    rs_arena_free(&scratch);
+}
+
+static rs_value blob_of(rs_text literal, rs_arena *arena)
+{
+    const rs_conversion from_hex = {.type = RS_TYPE_ATTACH, .format = "hex"};
+    const rs_value digits = rs_value_text(literal.bytes + 2, literal.length - 3);
+    rs_value blob;
+    rs_flaw none;
+    return rs_convert(&blob, &digits, &from_hex, arena, &none) ? blob : rs_value_blob("", 0);
+}
+
+rs_value rs_sheet_restore(rs_value cell, rs_arena *arena)
+{
+    if (cell.kind != RS_TEXT || !cell.length)
+        return cell;
+    const rs_text text = rs_value_bytes(&cell);
+    if (text.bytes[0] == '\'' && needs_guard(text))
+        return rs_value_text(text.bytes + 1, text.length - 1);
+    if (is_blob(text))
+        return blob_of(text, arena);
+    return is_error_code(text) ? rs_sheet_fault(text, arena) : cell;
+}
+
+static void add_header(rs_buffer *out, const rs_source *source)
+{
+    const rs_names *columns = rs_source_columns(source);
+    rs_buffer_text(out, RS_LINE_FIELD "," RS_REASON_FIELD);
+    for (size_t i = 0; i < columns->count; i++) {
+        rs_buffer_byte(out, ',');
+        if (*columns->names[i])
+            add_text(out, rs_text_of(columns->names[i]));
+    }
+    rs_buffer_byte(out, '\n');
+}
+
+/* The record's cells, moved under `columns`. Those beyond its own header follow them. */
+static rs_cells arrange(const rs_record *record, rs_names columns, rs_arena *scratch)
+{
+    const rs_layout *layout = record->origin->layout;
+    const size_t own = layout->own_columns, named = layout->width - own;
+    size_t *places = rs_arena_array(scratch, named, sizeof *places);
+    rs_names_merge(places, &columns, layout->names + own, named, NULL);
+
+    const rs_cells row = layout->format->row(record, scratch);
+    const size_t given = record->malformed ? row.count : rs_min(row.count, layout->width);
+    rs_value *cells = rs_arena_array(scratch, columns.count + given, sizeof *cells);
+    size_t count = record->malformed && given < layout->width ? 0 : columns.count;
+    for (size_t i = 0; own + i < given; i++) {
+        const size_t place = i < named ? places[i] : columns.count + i - named;
+        const rs_value cell = row.cells[own + i];
+        cells[place] = rs_cell_interpret(cell, layout, scratch);
+        count = rs_max(count, place + 1);
+    }
+    return (rs_cells){cells, count, record->line};
+}
+
+static void add_row(rs_buffer *out, const rs_source *source, const rs_record *record,
+                    const char *reason, rs_arena *scratch)
+{
+    const rs_names columns = *rs_source_columns(source);
+    const rs_cells row = arrange(record, columns, scratch);
+    rs_buffer_format(out, "%" PRIu64 ",", record->line);
+    const rs_value why = rs_value_string(reason);
+    rs_sheet_add(out, &why);
+    for (size_t i = 0; i < row.count; i++) {
+        rs_buffer_byte(out, ',');
+        rs_sheet_add(out, &row.cells[i]);
+    }
+    /* Written out neatly, a malformed row could pass for a good one. */
+    if (record->malformed && row.count >= columns.count && rs_cells_extent(row) <= columns.count)
+        rs_buffer_text(out, ",(clear this cell once the row is mended)");
+    rs_buffer_byte(out, '\n');
+}
+
+const rs_rejects_form rs_sheet_rejects = {
+    .extension = ".csv", .head = add_header, .entry = add_row};

@@ -1,0 +1,293 @@
+/* A source: its files in turn, read into blocks. */
+#include "source/source.h"
+
+#include "source/files.h"
+#include "source/names.h"
+#include "source/reader.h"
+
+#include <sys/stat.h>
+
+enum { BLOCK_BYTES = 1 << 20, SILENCE_MS = 1000 };
+
+struct rs_source {
+    const rs_source_spec *spec;
+    const rs_format *format;
+    rs_source_options options;
+    rs_source_facts facts;
+    rs_arena arena;
+
+    const char **paths; /* NULL for a format that reads no files. */
+    rs_origin *origins;
+    size_t count;
+    rs_names columns;
+    rs_shape all; /* Every field, if no shape was given. */
+    struct rs_outline *outline;
+
+    size_t current;
+    rs_stream *stream;
+    rs_reader reader;
+    rs_arena reader_arena;
+    rs_error end; /* What the next block meets: RS_OK for more, RS_DONE, or a failure. */
+};
+
+/* With no shape, the first file of a table decides which fields there are. */
+static const rs_shape *shape_for(const rs_source *source, size_t index)
+{
+    if (source->options.shape)
+        return source->options.shape;
+    return index == 0 && source->format->row ? NULL : &source->all;
+}
+
+/* A file that is already open is rewound, since it may be a pipe, or have been replaced. */
+static rs_status open_stream(rs_source *source, size_t index, rs_error *err)
+{
+    if (source->stream && index == source->current)
+        return rs_stream_rewind(source->stream, err);
+    rs_stream_close(source->stream);
+    const bool keep = source->options.rewindable || source->format->needs_seeking;
+    return rs_stream_open(&source->stream, source->paths[index], source->origins[index].name, keep,
+                          source->options.monitor, err);
+}
+
+static rs_status open_reader(rs_source *source, size_t index, rs_arena *arena, rs_error *err)
+{
+    rs_reader_close(&source->reader);
+    rs_arena_reset(&source->reader_arena);
+    const rs_status status = source->paths ? open_stream(source, index, err) : RS_OK;
+    source->current = index;
+    if (status != RS_OK)
+        return status;
+    source->reader = (rs_reader){.options = &source->options,
+                                 .shape = shape_for(source, index),
+                                 .name = source->origins[index].name,
+                                 .arena = arena,
+                                 .outline = source->outline};
+    return rs_reader_open(&source->reader, source->spec, source->stream, err);
+}
+
+static bool same_columns(const rs_layout *a, const rs_layout *b)
+{
+    if (a->format != b->format || a->width != b->width)
+        return false;
+    for (size_t i = 0; i < a->width; i++)
+        if (strcmp(a->names[i], b->names[i]) != 0)
+            return false;
+    return !a->separator || strcmp(a->separator, b->separator) == 0;
+}
+
+/* Start on a file that inspect() has seen. A run has begun, so no failure is the job's. */
+static rs_status turn_to(rs_source *source, size_t index, rs_error *err)
+{
+    const rs_status status = open_reader(source, index, &source->reader_arena, err);
+    if (status != RS_OK)
+        return err->status = status == RS_EJOB ? RS_EDATA : status;
+    if (!same_columns(&source->reader.layout, source->origins[index].layout))
+        return rs_fail(err, RS_EDATA, source->origins[index].name, "run the job again",
+                       "the file changed while the source was being read");
+    return RS_OK;
+}
+
+/* Take from the first file's header what the source's fields are. */
+static void name_fields(rs_source *source, const rs_layout *layout)
+{
+    rs_shape *all = &source->all;
+    all->fields = rs_arena_array(&source->arena, layout->width, sizeof *all->fields);
+    for (size_t i = layout->own_columns; i < layout->width; i++)
+        if (*layout->names[i])
+            all->fields[all->field_count++] = layout->names[i];
+}
+
+/* Open a file, and keep its layout for good. */
+static rs_status inspect(rs_source *source, size_t index, rs_error *err)
+{
+    rs_arena *arena = &source->arena;
+    const rs_status status = open_reader(source, index, arena, err);
+    if (status != RS_OK)
+        return status;
+    rs_layout *layout = rs_arena_take(arena, sizeof *layout);
+    *layout = source->reader.layout;
+    source->origins[index].layout = layout;
+    source->facts.is_rejects |= layout->is_rejects;
+    if (!layout->width)
+        return RS_OK;
+    if (index == 0)
+        name_fields(source, layout);
+    const size_t named = layout->width - layout->own_columns;
+    size_t *places = rs_arena_array(&source->reader_arena, named, sizeof *places);
+    rs_names_merge(places, &source->columns, layout->names + layout->own_columns, named, arena);
+    return RS_OK;
+}
+
+static rs_status list_files(rs_source *source, rs_error *err)
+{
+    rs_file_list files;
+    const rs_status status = rs_files_find(&files, source->spec, &source->arena, err);
+    if (status != RS_OK)
+        return status;
+    source->paths = files.paths;
+    source->count = files.count;
+    source->facts.identity = files.identity;
+    source->origins = rs_arena_array(&source->arena, files.count, sizeof *source->origins);
+    for (size_t i = 0; i < files.count; i++) {
+        const char *path = files.paths[i];
+        source->origins[i].name = strcmp(path, "-") == 0 ? "stdin" : path;
+        source->origins[i].folder = rs_folder_of(&source->arena, path);
+    }
+    return RS_OK;
+}
+
+/* A table, a query, or the rows in a job file. */
+static void name_origin(rs_source *source)
+{
+    const rs_source_spec *spec = source->spec;
+    const char *name = spec->table ? spec->table : spec->query ? "query" : spec->path;
+    rs_origin *origin = source->origins = rs_arena_array(&source->arena, 1, sizeof *origin);
+    origin->name = name ? name : source->format->type;
+    origin->folder = rs_folder_of(&source->arena, spec->where ? spec->where : ".");
+    source->count = 1;
+    source->facts.identity = spec->query ? spec->query : spec->table;
+    if (!source->facts.identity)
+        source->facts.identity = source->format->type;
+}
+
+static void gather_facts(rs_source *source)
+{
+    const rs_layout *layout = source->origins[0].layout;
+    const bool own_fields = source->format->row || !source->options.shape;
+    const rs_shape *shape = own_fields ? &source->all : source->options.shape;
+    source->facts.fields = shape->fields;
+    source->facts.field_count = shape->field_count;
+    source->facts.origin = source->origins;
+    source->facts.header_line = layout->header_line;
+    source->facts.dialect = layout->description;
+    source->facts.record = layout->record;
+}
+
+static rs_status start(rs_source *source, rs_error *err)
+{
+    if (!source->format)
+        return rs_fail(err, RS_EJOB, source->spec->where, NULL, "no reader for this type");
+    const bool needs_survey = !source->options.shape && !source->format->row;
+    source->options.rewindable |= needs_survey;
+    rs_status status = RS_OK;
+    if (source->format->suffixes)
+        status = list_files(source, err);
+    else
+        name_origin(source);
+    for (size_t i = 0; i < source->count && status == RS_OK; i++)
+        status = inspect(source, i, err);
+    if (status == RS_OK && source->count > 1)
+        status = turn_to(source, 0, err);
+    if (status == RS_OK)
+        gather_facts(source);
+    return status;
+}
+
+rs_status rs_source_open(rs_source **out, const rs_source_spec *spec,
+                         const rs_source_options *options, rs_error *err)
+{
+    rs_source *source = rs_alloc(1, sizeof *source);
+    source->spec = spec;
+    source->format = rs_format_of(spec->type);
+    source->options = *options;
+    const rs_status status = start(source, err);
+    if (status != RS_OK) {
+        rs_source_close(source);
+        source = NULL;
+    }
+    *out = source;
+    return status;
+}
+
+/* A block is begun as patiently as the options allow, and then takes only what is ready. */
+static rs_status fill(rs_source *source, rs_block *block, size_t max_rows, rs_error *err)
+{
+    const int patience_ms = source->options.report_silence ? SILENCE_MS : RS_WAIT_FOREVER;
+    size_t bytes = 0;
+    rs_status status = rs_monitor_check(source->options.monitor, err);
+    while (status == RS_OK && block->count < max_rows && bytes < BLOCK_BYTES) {
+        rs_record *record = &block->records[block->count];
+        source->reader.input.wait_ms = block->count ? 0 : patience_ms;
+        status = rs_reader_next(record, &source->reader, &block->arena, err);
+        if (status == RS_OK) {
+            record->origin = &source->origins[source->current];
+            bytes += record->raw.length;
+            block->count++;
+        } else if (status == RS_DONE && source->current + 1 < source->count) {
+            status = turn_to(source, source->current + 1, err);
+        } else if (status == RS_EBUSY && source->stream) {
+            block->silence = block->count == 0;
+            return RS_OK;
+        }
+    }
+    return status;
+}
+
+static double fraction(const rs_source *source)
+{
+    if (source->end.status != RS_OK)
+        return source->end.status == RS_DONE ? 1 : -1;
+    const double of_file = rs_reader_fraction(&source->reader);
+    return of_file < 0 ? -1 : ((double)source->current + of_file) / (double)source->count;
+}
+
+rs_status rs_source_next(rs_source *source, rs_block *block, size_t max_rows, rs_error *err)
+{
+    max_rows = rs_min(max_rows, BLOCK_BYTES / sizeof(rs_record));
+    rs_arena_reset(&block->arena);
+    block->records = rs_arena_take(&block->arena, max_rows * sizeof *block->records);
+    block->count = 0;
+    block->silence = false;
+    if (source->end.status == RS_OK)
+        source->end.status = fill(source, block, max_rows, &source->end);
+    block->fraction = fraction(source);
+    if (block->count)
+        return RS_OK;
+    if (source->end.status != RS_OK && source->end.status != RS_DONE)
+        *err = source->end;
+    return source->end.status;
+}
+
+rs_status rs_source_rewind(rs_source *source, rs_error *err)
+{
+    const rs_format *format = source->format;
+    source->end.status = format->rewind ? format->rewind(&source->reader, &source->end)
+                                        : turn_to(source, 0, &source->end);
+    if (source->end.status != RS_OK)
+        *err = source->end;
+    return source->end.status;
+}
+
+const rs_source_facts *rs_source_describe(const rs_source *source)
+{
+    return &source->facts;
+}
+
+const rs_names *rs_source_columns(const rs_source *source)
+{
+    return &source->columns;
+}
+
+bool rs_source_reads(const rs_source *source, const char *path)
+{
+    struct stat wanted, own;
+    if (!source->paths || stat(path, &wanted) != 0)
+        return false;
+    for (size_t i = 0; i < source->count; i++) {
+        const char *own_path = strcmp(source->paths[i], "-") == 0 ? "/dev/stdin" : source->paths[i];
+        if (stat(own_path, &own) == 0 && own.st_dev == wanted.st_dev && own.st_ino == wanted.st_ino)
+            return true;
+    }
+    return false;
+}
+
+void rs_source_close(rs_source *source)
+{
+    if (!source)
+        return;
+    rs_reader_close(&source->reader);
+    rs_stream_close(source->stream);
+    rs_arena_free(&source->reader_arena);
+    rs_arena_free(&source->arena);
+    free(source);
+}
