@@ -3,6 +3,7 @@
 #ifndef RS_ENGINE_BINDING_H
 #define RS_ENGINE_BINDING_H
 
+#include "engine/columns.h"
 #include "job/spec.h"
 #include "store/store.h"
 
@@ -62,8 +63,9 @@ typedef struct rs_binding {
     const rs_table *table;
     rs_mapping *mappings;
     size_t mapping_count;
-    size_t checksum; /* The table's checksum column, or RS_NO_COLUMN. */
-    size_t id;       /* The mapping of a request ID, or RS_NO_MAPPING. */
+    size_t checksum;    /* The table's checksum column, or RS_NO_COLUMN. */
+    rs_compare compare; /* The job's, or RS_COMPARE_NONE if it has no use for that. */
+    size_t id;          /* The mapping of a request ID, or RS_NO_MAPPING. */
 
     /* What a write sets: the mappings' columns, then the checksum column or the links. */
     rs_columns written;
@@ -89,18 +91,14 @@ typedef struct rs_binding {
 rs_status rs_binding_new(rs_binding **out, const rs_spec *spec, rs_store *store, rs_arena *arena,
                          rs_error *err);
 
+/* Bind one <map> to its column. */
+rs_status rs_mapping_bind(rs_mapping *out, const rs_map_spec *map, const rs_column *column,
+                          rs_error *err);
+
 /* The binding after this one in document order, or NULL. */
 const rs_binding *rs_binding_next(const rs_binding *binding);
 
 /* The mapping to `column` of the searched table, or NULL. */
 const rs_mapping *rs_binding_mapping(const rs_binding *binding, size_t column);
-
-bool rs_columns_have(rs_columns columns, size_t column);
-
-/* Every column of the table, in its order. */
-rs_columns rs_columns_all(const rs_table *table, rs_arena *arena);
-
-/* Whether some unique index lies wholly within `columns`, so that they name at most one row. */
-bool rs_columns_unique(const rs_table *table, rs_columns columns);
 
 #endif

@@ -1,4 +1,4 @@
-/* The stages that need only the row: filter, key, flow, values and checksum. */
+/* The stages that need only the row: filter, key, flow and values. */
 #ifndef RS_ENGINE_CONVERT_H
 #define RS_ENGINE_CONVERT_H
 
@@ -26,7 +26,8 @@ rs_status rs_row_screen(rs_row *row, rs_converter *converter, rs_error *err);
 /* Give an undecided row its flow, the operands that needed lookups, and its values. */
 rs_status rs_row_convert(rs_row *row, rs_converter *converter, rs_error *err);
 
-/* Work out the operands that need lookups, for a row that will not be converted. */
+/* Complete the operands of a row whose key was read, with those that need lookups. If one cannot
+ * be had, the row gets a `key_flaw`. */
 rs_status rs_row_look_up_key(rs_row *row, rs_converter *converter, rs_error *err);
 
 /* One mapping's value for the scope's row. RS_EROW, with the scope's flaw, if it has none. */

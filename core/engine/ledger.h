@@ -34,11 +34,17 @@ rs_status rs_ledger_vanished(rs_ledger *ledger, const rs_value *stored, rs_error
 /* Put all that is recorded on disk, before its batch commits. */
 rs_status rs_ledger_sync(rs_ledger *ledger, rs_error *err);
 
+/* The batch has committed. If the run stops, the changes file is cut back to here. */
+void rs_ledger_committed(rs_ledger *ledger);
+
 /* The source has ended after `read` rows: judge a limit that is a percentage, and remove a named
  * rejects file that this run had no use for. */
 rs_status rs_ledger_finish(rs_ledger *ledger, uint64_t read, rs_error *err);
 
-/* The rejects file, and its size at the last sync; NULL if there is none. */
-const char *rs_ledger_rejects(const rs_ledger *ledger, uint64_t *bytes);
+/* The rejects file, for people; NULL if there is none. */
+const char *rs_ledger_rejects(const rs_ledger *ledger);
+
+/* The same for a later run: its absolute path, and its size at the last sync. */
+const char *rs_ledger_rejects_kept(const rs_ledger *ledger, uint64_t *bytes);
 
 #endif

@@ -14,11 +14,12 @@ typedef struct {
     unsigned readers; /* Threads, besides the caller's. */
     unsigned writers;
     size_t block_rows, blocks;
-    bool converts_ahead;
+    bool screens_ahead, converts_ahead;
     bool sums_ahead;
     bool resumable; /* Batches leave records. */
     bool two_phase;
-    bool keeps_rows; /* A batch can be lost, and is then done again. */
+    bool keeps_rows;      /* A batch can be lost, and is then done again. */
+    unsigned state_parts; /* Rowsmith's own tables that must be there before any row. */
     rs_images images;
     const char *index_name; /* The database's index that serves the match, or NULL. */
     uint64_t table_rows;    /* About how many the searched table has. */

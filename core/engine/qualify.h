@@ -9,8 +9,15 @@
 rs_status rs_qualification_bind(rs_qualification *out, rs_expr *expr, const char *where,
                                 const rs_binding *binding, rs_arena *arena, rs_error *err);
 
+/* The root's condition, reworded from the alternate table's columns to the staging table's. */
+rs_status rs_condition_restage(const rs_expr **out, const rs_binding *root, rs_arena *arena,
+                               rs_error *err);
+
 /* Work out one operand for the scope's row. RS_EROW, with the scope's flaw, if it cannot be. */
 rs_status rs_operand_eval(rs_value *out, const rs_operand *operand, rs_scope *scope);
+
+/* The name of the one field that `expr` uses, to blame; NULL if it has none or several. */
+const char *rs_expr_sole_field(const rs_expr *expr);
 
 /* Whether the row has no key: each of its fields in the qualification is NULL. */
 bool rs_qualification_is_empty(const rs_qualification *match, const rs_value *fields);

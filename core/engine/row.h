@@ -5,6 +5,7 @@
 #include "engine/binding.h"
 #include "scratch/keymap.h"
 #include "source/source.h"
+#include "state/state.h"
 
 typedef enum { RS_FLOW_UPSERT, RS_FLOW_INSERT, RS_FLOW_UPDATE, RS_FLOW_DELETE } rs_flow;
 
@@ -57,10 +58,9 @@ typedef struct {
     uint64_t position; /* In the whole source, from 1. */
     uint64_t print;    /* A hash of its fields, for resume. */
 
-    bool screened, converted;
+    bool screened, looked_up, converted;
     bool decided; /* It has its outcome. */
     bool foreign; /* It is another shard's, and has no outcome here. */
-    bool filtered;
     bool refused; /* It is the database that rejected it. */
     bool has_gist;
     bool from_index; /* Its hits came from memory. */
@@ -80,7 +80,9 @@ typedef struct {
 
     rs_hit *hits; /* Lowest primary key first. Left out when several only reject or skip. */
     size_t hit_count;
+    size_t used_hits; /* How many of them multi-match lets it act on. */
     rs_write *writes; /* In the order they were made. */
+    rs_edits pairs;   /* What it did to the cross references. */
     unsigned writer;
 } rs_row;
 
@@ -91,9 +93,29 @@ static inline void rs_row_decide(rs_row *row, rs_outcome outcome, const rs_flaw 
     row->flaw = flaw;
 }
 
-/* Which of `shares` the row falls in, from 0: by its key, or with none by its position. Different
- * `salt`s share out independently. */
-unsigned rs_row_share(const rs_row *row, unsigned shares, unsigned salt);
+/* What rows are shared out by: the key's hash, or with no key the position. */
+static inline uint64_t rs_row_lot(const rs_row *row)
+{
+    return row->key_state == RS_KEY_READ ? row->key.hash : row->position - 1;
+}
+
+/* A lot's shard, and its writer within that, from 0. Resume records depend on both. */
+static inline unsigned rs_shard_of(uint64_t lot, unsigned shards)
+{
+    return (unsigned)(lot % shards);
+}
+
+static inline unsigned rs_writer_of(uint64_t lot, unsigned shards, unsigned writers)
+{
+    return writers == 1 ? 0 : (unsigned)(lot / shards % writers);
+}
+
+static inline void rs_table_count_add(rs_table_count *count, rs_verb verb)
+{
+    count->inserted += verb == RS_INSERT;
+    count->updated += verb == RS_UPDATE;
+    count->deleted += verb == RS_DELETE;
+}
 
 /* A copy of `flaw` in `arena`. Its texts are not copied. */
 const rs_flaw *rs_flaw_keep(rs_arena *arena, const rs_flaw *flaw);

@@ -18,8 +18,9 @@ typedef struct {
     rs_store **stores; /* By the spec's connections; NULL until needed. */
     rs_binding *root;
     size_t binding_count;
-    rs_source *source; /* NULL until rs_setup_open_source(). */
-    unsigned uses;     /* rs_expr_uses() of everything that is evaluated for a row. */
+    rs_source *source;   /* NULL until rs_setup_open_source(). */
+    unsigned uses;       /* rs_expr_uses() of everything that is evaluated for a row. */
+    bool in_transaction; /* A dry run as if prepared has begun one already. */
     time_t started;
     rs_value user, date, timestamp;
     pthread_mutex_t callback_lock;
@@ -39,10 +40,19 @@ void rs_setup_close(rs_setup *setup);
 rs_status rs_setup_store(rs_store **out, rs_setup *setup, const rs_connection_spec *connection,
                          rs_error *err);
 
+/* The share of the run's memory that a database's own cache gets. */
+size_t rs_setup_cache_bytes(const rs_setup *setup);
+
 /* A further connection to the target, which the caller closes. */
 rs_status rs_setup_connect(rs_store **out, rs_setup *setup, rs_error *err);
 
-/* Fix $TIMESTAMP$ and $DATE$. */
+/* After a rollback: if the setup had begun a transaction, begin and prepare it anew. */
+rs_status rs_setup_begin_again(rs_setup *setup, rs_error *err);
+
+/* Fix $USER$, and $TIMESTAMP$ and $DATE$ at the present. */
+void rs_setup_set_keywords(rs_setup *setup);
+
+/* Set those two to another time. */
 void rs_setup_set_clock(rs_setup *setup, time_t started);
 
 /* A scope with the run's keywords, and as yet no row and no lookups. */

@@ -8,6 +8,7 @@
 typedef struct {
     bool identity; /* Of each inserted row. */
     bool before, after;
+    bool of_unchanged; /* A matched row is fetched even if it is not written. */
 } rs_images;
 
 typedef struct rs_target {
@@ -27,6 +28,9 @@ rs_target *rs_target_new(const rs_binding *binding, rs_store *store, rs_images i
 rs_status rs_target_selector(rs_statement **out, rs_target *target, rs_columns keys, size_t limit,
                              rs_error *err);
 
+/* For a child: a statement that selects whole rows by its links, then its qualification. */
+rs_status rs_target_matcher(rs_statement **out, rs_target *target, rs_error *err);
+
 /* Fill in `stored` for each hit that lacks it. It stays NULL if the row has gone. */
 rs_status rs_target_fetch(rs_target *target, rs_hit *const *hits, size_t count, rs_arena *arena,
                           rs_error *err);
@@ -42,11 +46,5 @@ rs_write *rs_write_add(rs_write ***list, const rs_binding *binding, rs_verb verb
 
 /* A hit for a row that was selected whole. */
 rs_hit rs_hit_of(const rs_binding *binding, const rs_value *stored, rs_arena *arena);
-
-/* The values of some of a whole row's columns. */
-rs_value *rs_values_at(const rs_value *whole, rs_columns columns, rs_arena *arena);
-
-/* The order in which "first" is meant: the primary key, or with none the identity. */
-rs_columns rs_table_order(const rs_table *table);
 
 #endif

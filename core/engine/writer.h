@@ -29,11 +29,16 @@ typedef struct {
     rs_target *target;
     struct rs_matcher *matcher;
     struct rs_lookups *lookups; /* Or NULL. */
-    struct rs_pairs *pairs;     /* Or NULL. */
+    rs_state *state;
 
     bool in_batch;
-    bool wrote;       /* In this batch. */
-    rs_tally tally;   /* Of this batch. */
+    bool wrote;     /* In this batch. */
+    bool abandoned; /* The last transaction was rolled back. */
+    bool replaying;
+    bool has_pairs; /* Cross references may name the rows that it deletes. */
+    rs_tally tally; /* Of the run so far. */
+    rs_tally begun,
+        committed;    /* What that was when the transaction began, and at the last commit. */
     rs_spool *kept;   /* The rows that wrote in it, if it may have to be done again. */
     uint64_t last_id; /* The highest request ID, */
     bool knows_id;    /* if that has been asked. */
@@ -58,8 +63,23 @@ rs_status rs_writer_apply(rs_writer *writer, rs_row *const *rows, size_t count, 
 rs_status rs_writer_delete(const rs_flaw **refusal, rs_writer *writer, const rs_value *stored,
                            rs_error *err);
 
+/* A row's writes stand: count and journal them, and keep the index and the lookups in step. */
+rs_status rs_writer_settle(rs_writer *writer, const rs_row *row, rs_error *err);
+
 /* Count and journal a list of writes that stand. */
 rs_status rs_writer_note(rs_writer *writer, const rs_write *writes, rs_error *err);
+
+/* Write what is still held back for the open transaction. */
+rs_status rs_writer_flush(rs_writer *writer, rs_error *err);
+
+/* The batch is committed, or in a dry run counts as if it were. */
+void rs_writer_committed(rs_writer *writer);
+
+/* Roll back, and forget all that rested on the transaction. */
+void rs_writer_abandon(rs_writer *writer);
+
+/* Match by asking the database from now on. */
+void rs_writer_drop_index(rs_writer *writer);
 
 /* Close the connection of any writer but the first, between batches. */
 void rs_writer_disconnect(rs_writer *writer);

@@ -3,7 +3,12 @@
 
 #include <string.h>
 
+extern const struct command run_command, preview_command, check_command;
+
 const struct command *const commands[] = {
+    &run_command,
+    &preview_command,
+    &check_command,
     NULL,
 };
 
