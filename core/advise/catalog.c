@@ -1,7 +1,7 @@
 /* Copy a database's catalog, with the first rows of each table, into a snapshot. */
 #include "advise/catalog.h"
 
-#include "advise/feed.h"
+#include "advise/look.h"
 #include "advise/tally.h"
 #include "base/monitor.h"
 #include "base/text.h"
@@ -217,7 +217,7 @@ rs_status rs_catalog_read(rs_catalog **out, const rs_job *job, const char *conne
     rs_store *store = NULL;
     rs_status status = rs_spec_new_partial(&spec, job, err);
     if (status == RS_OK)
-        status = rs_connect_to_look(&store, spec, connection, monitor, err);
+        status = rs_look_connect(&store, spec, connection, monitor, err);
     if (status == RS_OK) {
         const char *name = store ? rs_store_about(store)->name : rs_absent_file(spec->connections);
         catalog->public.name = rs_arena_strdup(&catalog->arena, name);

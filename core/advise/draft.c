@@ -1,7 +1,7 @@
 /* Draft a job's source, connection, target and children. */
 #include "advise/catalog.h"
 #include "advise/drafter.h"
-#include "advise/feed.h"
+#include "advise/look.h"
 #include "advise/names.h"
 #include "advise/profile.h"
 #include "base/text.h"
@@ -11,14 +11,14 @@
 static rs_status find_record(rs_job *job, rs_element *source, rs_monitor *monitor, rs_error *err)
 {
     rs_spec *spec = NULL;
-    rs_feed feed = {0};
+    rs_look look = {0};
     rs_status status = rs_spec_new_partial(&spec, job, err);
     if (status == RS_OK)
         status =
-            rs_feed_open(&feed, spec, (rs_source_options){.monitor = monitor, .survey = 1}, err);
+            rs_look_open(&look, spec, (rs_source_options){.monitor = monitor, .survey = 1}, err);
     if (status == RS_OK)
-        status = rs_element_set(source, "record", rs_source_describe(feed.source)->record, err);
-    rs_feed_close(&feed);
+        status = rs_element_set(source, "record", rs_source_describe(look.source)->record, err);
+    rs_look_close(&look);
     rs_spec_free(spec);
     return status;
 }

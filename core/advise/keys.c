@@ -1,7 +1,7 @@
 /* Choose a draft's key, and see whether the source repeats it. */
 #include "advise/catalog.h"
 #include "advise/drafter.h"
-#include "advise/feed.h"
+#include "advise/look.h"
 #include "advise/names.h"
 #include "advise/profile.h"
 #include "advise/reading.h"
@@ -45,18 +45,18 @@ static bool read_for_repeats(rs_drafter *drafter, const rs_job *job, rs_pairings
     for (size_t i = 0; i < key.count; i++)
         shape.fields[i] = key.at[i].field->name;
     rs_spec *spec = NULL;
-    rs_feed feed = {0};
+    rs_look look = {0};
     key_watch watch = {rs_keymap_new(KEY_MEMORY_MIB * RS_MIB, 0), key.count, {0}, false};
     rs_status status = rs_spec_new_partial(&spec, job, drafter->err);
     if (status == RS_OK)
-        status = rs_feed_open(&feed, spec,
+        status = rs_look_open(&look, spec,
                               (rs_source_options){.shape = &shape, .monitor = options->monitor},
                               drafter->err);
     if (status == RS_OK)
-        status = rs_feed_each(&feed, options->profile->rows, watch_key, &watch, drafter->err);
+        status = rs_look_each(&look, options->profile->rows, watch_key, &watch, drafter->err);
     /* Damage is the profile's to report. */
     drafter->status = status == RS_EDATA ? RS_OK : status;
-    rs_feed_close(&feed);
+    rs_look_close(&look);
     rs_spec_free(spec);
     rs_keymap_free(watch.seen);
     rs_buffer_free(&watch.key);

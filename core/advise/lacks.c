@@ -1,5 +1,5 @@
 /* List what a job's database lacks, in words and as SQL, and create it. */
-#include "advise/feed.h"
+#include "advise/look.h"
 #include "engine/prepare.h"
 
 #include <rowsmith/advise.h>
@@ -70,7 +70,7 @@ static rs_status list_lacks(snapshot *lacks, const rs_spec *spec, rs_monitor *mo
                             rs_error *err)
 {
     rs_store *store = NULL;
-    rs_status status = rs_connect_to_look(&store, spec, NULL, monitor, err);
+    rs_status status = rs_look_connect(&store, spec, NULL, monitor, err);
     if (status == RS_OK && !store)
         add_lack(lacks, (rs_lack){.kind = RS_LACKS_FILE,
                                   .what = rs_arena_format(&lacks->arena, "database %s",

@@ -1,7 +1,7 @@
 /* Read a source once, gathering each field's values and, if asked, keeping the rows. */
 #include "advise/profile.h"
 
-#include "advise/feed.h"
+#include "advise/look.h"
 #include "advise/reading.h"
 #include "advise/rows.h"
 #include "base/text.h"
@@ -77,14 +77,14 @@ static void list_fields(snapshot *profile, const rs_shape *shape, const char *pa
 }
 
 /* Open the source for all its fields. Repeated parts take a second opening, by their paths. */
-static rs_status open_whole(snapshot *profile, rs_feed *feed, rs_spec *spec, uint64_t max_rows,
+static rs_status open_whole(snapshot *profile, rs_look *look, rs_spec *spec, uint64_t max_rows,
                             rs_monitor *monitor, rs_error *err)
 {
     rs_source_options options = {.monitor = monitor, .survey = max_rows};
-    rs_status status = rs_feed_open(feed, spec, options, err);
+    rs_status status = rs_look_open(look, spec, options, err);
     if (status != RS_OK)
         return status;
-    const rs_source_facts *facts = rs_source_describe(feed->source);
+    const rs_source_facts *facts = rs_source_describe(look->source);
     profile->public.dialect = rs_arena_strdup(&profile->arena, facts->dialect);
     profile->public.header_line = facts->header_line;
     profile->is_document = facts->path_count > 0;
@@ -98,9 +98,9 @@ static rs_status open_whole(snapshot *profile, rs_feed *feed, rs_spec *spec, uin
         return RS_OK;
     }
     spec->source.record = rs_arena_strdup(&spec->arena, facts->record);
-    rs_feed_close(feed);
+    rs_look_close(look);
     options.shape = &profile->shape;
-    return rs_feed_open(feed, spec, options, err);
+    return rs_look_open(look, spec, options, err);
 }
 
 static void gather_value(snapshot *profile, size_t at, const rs_value *value, uint64_t line)
@@ -190,12 +190,12 @@ static void conclude(snapshot *profile)
     profile->public.parts = profile->parts;
 }
 
-static rs_status gather(snapshot *profile, rs_feed *feed, uint64_t max_rows, rs_error *err)
+static rs_status gather(snapshot *profile, rs_look *look, uint64_t max_rows, rs_error *err)
 {
     list_fields(profile, &profile->shape, NULL);
     profile->cells = rs_arena_array(&profile->arena, profile->public.field_count, sizeof(rs_text));
-    rs_status status = rs_feed_each(feed, max_rows, gather_record, profile, err);
-    profile->public.complete = feed->complete;
+    rs_status status = rs_look_each(look, max_rows, gather_record, profile, err);
+    profile->public.complete = look->complete;
     if (status == RS_EDATA) {
         profile->damage = *err;
         profile->public.damage = &profile->damage;
@@ -215,13 +215,13 @@ rs_status rs_profile_read(rs_profile **out, const rs_job *job, uint64_t max_rows
         profile->malformed = rs_shelf_new();
     }
     rs_spec *spec = NULL;
-    rs_feed feed = {0};
+    rs_look look = {0};
     rs_status status = rs_spec_new_partial(&spec, job, err);
     if (status == RS_OK)
-        status = open_whole(profile, &feed, spec, max_rows, monitor, err);
+        status = open_whole(profile, &look, spec, max_rows, monitor, err);
     if (status == RS_OK)
-        status = gather(profile, &feed, max_rows, err);
-    rs_feed_close(&feed);
+        status = gather(profile, &look, max_rows, err);
+    rs_look_close(&look);
     rs_spec_free(spec);
     *out = status == RS_OK ? &profile->public : NULL;
     if (status != RS_OK)

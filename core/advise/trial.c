@@ -2,7 +2,7 @@
  * that is wrong is set aside with its problem, and the rest is tried. */
 #include "advise/account.h"
 #include "advise/examples.h"
-#include "advise/feed.h"
+#include "advise/look.h"
 #include "base/text.h"
 #include "engine/prepare.h"
 #include "value/unicode.h"
@@ -32,7 +32,7 @@ typedef struct {
     rs_error *err;
     rs_setup setup;  /* Has only the spec, the keywords, and the store if there is a database. */
     rs_store *blank; /* Holds the tables that have yet to be made; or NULL. */
-    rs_feed feed;
+    rs_look look;
     const char **lost_fields; /* By slot: the name of each that the source lacks; or NULL. */
     table_test *root, **last;
     size_t places;
@@ -63,8 +63,8 @@ static rs_status replace_lost_fields(tester *self)
 {
     rs_spec *spec = self->setup.spec;
     rs_status status =
-        rs_feed_open(&self->feed, spec, (rs_source_options){.monitor = self->monitor}, self->err);
-    const rs_source_facts *facts = status == RS_OK ? rs_source_describe(self->feed.source) : NULL;
+        rs_look_open(&self->look, spec, (rs_source_options){.monitor = self->monitor}, self->err);
+    const rs_source_facts *facts = status == RS_OK ? rs_source_describe(self->look.source) : NULL;
     self->lost_fields = rs_arena_array(&spec->arena, spec->shape.field_count, sizeof(char *));
     for (size_t i = 0; facts && facts->field_count > 0 && i < spec->shape.field_count; i++) {
         if (has_field(facts, spec->shape.fields[i]))
@@ -72,7 +72,7 @@ static rs_status replace_lost_fields(tester *self)
         self->lost_fields[i] = spec->shape.fields[i];
         spec->shape.fields[i] = rs_arena_strdup(&spec->arena, facts->fields[0]);
     }
-    rs_feed_close(&self->feed);
+    rs_look_close(&self->look);
     return status;
 }
 
@@ -80,12 +80,12 @@ static rs_status open_source(tester *self)
 {
     const rs_spec *spec = self->setup.spec;
     rs_source_options options = {.shape = &spec->shape, .monitor = self->monitor};
-    rs_status status = rs_feed_open(&self->feed, spec, options, self->err);
+    rs_status status = rs_look_open(&self->look, spec, options, self->err);
     if (status != RS_EJOB)
         return status;
-    rs_feed_close(&self->feed);
+    rs_look_close(&self->look);
     status = replace_lost_fields(self);
-    return status == RS_OK ? rs_feed_open(&self->feed, spec, options, self->err) : status;
+    return status == RS_OK ? rs_look_open(&self->look, spec, options, self->err) : status;
 }
 
 /* Only the target's own fields can be lost: a part of a document has whatever it is asked for. */
@@ -286,8 +286,8 @@ static void conclude(tester *self)
         }
     }
     result->public.maps = maps;
-    result->public.rows = self->feed.rows;
-    result->public.complete = self->feed.complete;
+    result->public.rows = self->look.rows;
+    result->public.complete = self->look.complete;
 }
 
 static rs_status try_job(tester *self, uint64_t max_rows)
@@ -303,7 +303,7 @@ static rs_status try_job(tester *self, uint64_t max_rows)
     if (status == RS_OK)
         status = bind_table(&self->root, self, target, &self->setup.spec->target);
     if (status == RS_OK)
-        status = rs_feed_each(&self->feed, max_rows, try_record, self, self->err);
+        status = rs_look_each(&self->look, max_rows, try_record, self, self->err);
     /* Damage is the profile's to report; the rows before it have been tried. */
     if (status == RS_EDATA && self->root)
         status = RS_OK;
@@ -321,11 +321,11 @@ rs_status rs_trial_run(rs_trial **out, const rs_job *job, uint64_t max_rows, rs_
     rs_setup_set_keywords(&self.setup);
     rs_status status = rs_spec_new_partial(&self.setup.spec, job, err);
     if (status == RS_OK)
-        status = rs_connect_to_look(&self.setup.store, self.setup.spec, NULL, monitor, err);
+        status = rs_look_connect(&self.setup.store, self.setup.spec, NULL, monitor, err);
     if (status == RS_OK)
         status = try_job(&self, max_rows);
     rs_account_close(self.account);
-    rs_feed_close(&self.feed);
+    rs_look_close(&self.look);
     rs_store_close(self.blank);
     rs_store_close(self.setup.store);
     rs_spec_free(self.setup.spec);

@@ -1,6 +1,6 @@
 /* Read a job's source and databases in order to look at them, never to write. */
-#ifndef RS_ADVISE_FEED_H
-#define RS_ADVISE_FEED_H
+#ifndef RS_ADVISE_LOOK_H
+#define RS_ADVISE_LOOK_H
 
 #include "source/source.h"
 
@@ -9,8 +9,8 @@ const char *rs_absent_file(const rs_connection_spec *connection);
 
 /* Connect to the job's database called `name` (NULL for the target), taking no write lock. *out is
  * NULL, and the result RS_OK, if it is the target and has yet to be made. */
-rs_status rs_connect_to_look(rs_store **out, const rs_spec *spec, const char *name,
-                             rs_monitor *monitor, rs_error *err);
+rs_status rs_look_connect(rs_store **out, const rs_spec *spec, const char *name,
+                          rs_monitor *monitor, rs_error *err);
 
 /* An open source. A zeroed one may be closed. */
 typedef struct {
@@ -19,18 +19,18 @@ typedef struct {
     rs_monitor *monitor;
     uint64_t rows; /* Read so far. */
     bool complete;
-} rs_feed;
+} rs_look;
 
-/* `spec` and the options' shape must outlive the feed. Close it whatever the result. */
-rs_status rs_feed_open(rs_feed *feed, const rs_spec *spec, rs_source_options options,
+/* `spec` and the options' shape must outlive it. Close it whatever the result. */
+rs_status rs_look_open(rs_look *look, const rs_spec *spec, rs_source_options options,
                        rs_error *err);
-void rs_feed_close(rs_feed *feed);
+void rs_look_close(rs_look *look);
 
 /* Takes one record. Anything but RS_OK ends the reading; RS_DONE is no failure. */
 typedef rs_status rs_record_fn(void *context, const rs_record *record, rs_error *err);
 
 /* Visit up to `max_rows` records, showing progress. */
-rs_status rs_feed_each(rs_feed *feed, uint64_t max_rows, rs_record_fn *visit, void *context,
+rs_status rs_look_each(rs_look *look, uint64_t max_rows, rs_record_fn *visit, void *context,
                        rs_error *err);
 
 #endif
