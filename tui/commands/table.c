@@ -4,12 +4,10 @@
 #include <string.h>
 
 extern const struct command run_command, preview_command, check_command;
+extern const struct command new_command, prepare_command;
 
 const struct command *const commands[] = {
-    &run_command,
-    &preview_command,
-    &check_command,
-    NULL,
+    &run_command, &preview_command, &check_command, &new_command, &prepare_command, NULL,
 };
 
 const struct command *command_named(const char *name)

@@ -1,0 +1,220 @@
+/* rowsmith new: draft a job from a source and a table, as the workbench would. */
+#include "commands/output.h"
+#include "commands/prepare.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum operand { SOURCE, DATABASE, TABLE };
+
+struct draft {
+    rs_job *job;
+    rs_catalog *catalog;
+    rs_profile *profile;
+    rs_advice *advice;
+    rs_lacks *lacks;
+};
+
+static bool same_file(const char *a, const char *b)
+{
+    struct stat one, other;
+    return stat(a, &one) == 0 && stat(b, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
+}
+
+static rs_status check_arguments(const struct arguments *args, rs_error *err)
+{
+    const char *output = option_value(args, OPT_OUTPUT), *database = args->operands[DATABASE];
+    if (strncmp(database, "sqlite:", strlen("sqlite:")) == 0)
+        database += strlen("sqlite:");
+    if (option_given(args, OPT_KEY) && option_given(args, OPT_APPEND))
+        return usage_error(err, "leave out one of them", "--append takes no --key");
+    if (same_file(output, args->operands[SOURCE]) || same_file(output, database) ||
+        strcmp(output, database) == 0)
+        return usage_error(err, "name another file", "the job would replace %s", output);
+    return RS_OK;
+}
+
+static rs_status set_source_option(rs_job *job, const struct arguments *args, enum option_id id,
+                                   rs_error *err)
+{
+    rs_element *source = rs_element_child(rs_job_root(job), "source");
+    const char *name = option_specs[id].name;
+    if (!option_given(args, id))
+        return RS_OK;
+    if (rs_element_why_not(source, name))
+        return usage_error(err, NULL, "--%s %s", name, rs_element_why_not(source, name));
+    return rs_element_set(source, name, option_value(args, id), err);
+}
+
+static rs_status survey(struct draft *draft, struct call *call, rs_error *err)
+{
+    const struct arguments *args = &call->args;
+    rs_status status = rs_draft_database(draft->job, args->operands[DATABASE], err);
+    if (status == RS_OK)
+        status = rs_draft_source(draft->job, args->operands[SOURCE], call->monitor, err);
+    if (status == RS_OK)
+        status = set_source_option(draft->job, args, OPT_HEADER, err);
+    if (status == RS_OK)
+        status = set_source_option(draft->job, args, OPT_ENCODING, err);
+    if (status == RS_OK)
+        status = rs_catalog_read(&draft->catalog, draft->job, NULL, args->operands[TABLE],
+                                 call->monitor, err);
+    if (status == RS_OK)
+        status =
+            rs_profile_read(&draft->profile, draft->job, RS_ALL_ROWS, false, call->monitor, err);
+    if (status != RS_OK || !draft->profile->damage)
+        return status;
+    *err = *draft->profile->damage;
+    return err->status;
+}
+
+static rs_status draft_target(struct draft *draft, struct call *call, rs_error *err)
+{
+    const struct arguments *args = &call->args;
+    const char **keys = calloc(args->option_count, sizeof *keys);
+    if (!keys)
+        abort();
+    rs_draft_options options = {.profile = draft->profile,
+                                .catalog = draft->catalog,
+                                .table = args->operands[TABLE],
+                                .keys = keys,
+                                .append = option_given(args, OPT_APPEND),
+                                .sure_key = true,
+                                .journal = true,
+                                .monitor = call->monitor};
+    for (; option_nth(args, OPT_KEY, options.key_count); options.key_count++)
+        keys[options.key_count] = option_nth(args, OPT_KEY, options.key_count);
+    const rs_status status = rs_draft_target(&draft->advice, draft->job, &options, err);
+    free(keys);
+    return status;
+}
+
+static bool takes_text(const rs_catalog *catalog, const rs_note *note)
+{
+    const rs_table_info *table = rs_catalog_table(catalog, note->table);
+    for (size_t i = 0; table && i < table->column_count; i++)
+        if (strcmp(table->columns[i].name, note->column) == 0)
+            return strcmp(table->columns[i].type, "text") == 0;
+    return true;
+}
+
+/* There is no one to ask, so a question that has no harmless answer ends the command. */
+static rs_status refuse_questions(const struct draft *draft, const char *table, rs_error *err)
+{
+    if (!rs_element_child(rs_element_child(rs_job_root(draft->job), "target"), "map"))
+        return usage_error(err, "check the table's name and --header",
+                           "no field of the source suits table \"%s\"", table);
+    for (size_t i = 0; i < draft->advice->count; i++) {
+        const rs_note *note = &draft->advice->notes[i];
+        if (note->kind == RS_NOTE_ASK_KEY)
+            return usage_error(err,
+                               "name one with --key FIELD, or use --append to insert every row",
+                               "%s", note->text);
+        if (note->kind == RS_NOTE_ASK_FORMAT && !takes_text(draft->catalog, note))
+            return usage_error(err, "choose its format in the workbench: rowsmith SOURCE DATABASE",
+                               "field \"%s\" is ambiguous: %s", note->field, note->text);
+    }
+    return RS_OK;
+}
+
+static void report_note(struct call *call, const rs_note *note)
+{
+    static const char *const kinds[] = {[RS_NOTE_REASON] = "reason",
+                                        [RS_NOTE_GUESS] = "guess",
+                                        [RS_NOTE_WARNING] = "warning",
+                                        [RS_NOTE_ASK_FORMAT] = "warning",
+                                        [RS_NOTE_ASK_KEY] = "warning"};
+    json_object(&call->json, NULL);
+    json_string(&call->json, "kind", kinds[note->kind]);
+    json_string(&call->json, "field", note->field);
+    json_string(&call->json, "column", note->column);
+    json_string(&call->json, "text", note->text);
+    json_end(&call->json);
+    if (note->kind == RS_NOTE_REASON && !option_given(&call->args, OPT_DEBUG))
+        return;
+    remark(call, "%s: %s%s%s%s%s", kinds[note->kind], note->field ? note->field : "",
+           note->field && note->column ? " -> " : "", note->column ? note->column : "",
+           note->field || note->column ? ": " : "", note->text);
+}
+
+static void report(const struct draft *draft, struct call *call)
+{
+    const char *path = option_value(&call->args, OPT_OUTPUT);
+    const rs_element *target = rs_element_child(rs_job_root(draft->job), "target");
+    size_t maps = 0;
+    for (rs_element *map = rs_element_child(target, "map"); map; map = rs_element_next(map, "map"))
+        maps++;
+    json_string(&call->json, "job", path);
+    json_count(&call->json, "read", draft->profile->rows);
+    json_array(&call->json, "notes");
+    for (size_t i = 0; i < draft->advice->count; i++)
+        report_note(call, &draft->advice->notes[i]);
+    json_end(&call->json);
+
+    char *shown = rs_url_without_password(call->args.operands[DATABASE]);
+    if (strcmp(shown, call->args.operands[DATABASE]) != 0)
+        remark(call, "warning: the password is not saved; give it in PGPASSWORD or ~/.pgpass");
+    free(shown);
+    say(call, "Wrote %s: %zu field%s mapped, from %" PRIu64 " row%s.", path, maps, plural(maps),
+        draft->profile->rows, plural(draft->profile->rows));
+}
+
+static rs_status prepare(struct draft *draft, struct call *call, rs_error *err)
+{
+    const char *path = option_value(&call->args, OPT_OUTPUT);
+    const bool create = option_given(&call->args, OPT_CREATE);
+    const rs_status status = rs_job_prepare(&draft->lacks, draft->job, create, call->monitor, err);
+    if (status != RS_OK) {
+        call->exit = EXIT_STOPPED;
+        snprintf(call->aftermath, sizeof call->aftermath,
+                 "The job was written; the database is as it was.");
+        return status;
+    }
+    report_lacks(call, draft->lacks, create);
+    for (size_t i = 0; !create && i < draft->lacks->count; i++)
+        say(call, "Still missing: %s.", draft->lacks->items[i].what);
+    say(call, "Next: rowsmith %s %s", create || draft->lacks->count == 0 ? "preview" : "prepare",
+        path);
+    return RS_OK;
+}
+
+static rs_status run_new(struct call *call, rs_error *err)
+{
+    struct draft draft = {.job = rs_job_new()};
+    rs_status status = check_arguments(&call->args, err);
+    if (status == RS_OK)
+        status = survey(&draft, call, err);
+    if (status == RS_OK)
+        status = draft_target(&draft, call, err);
+    if (status == RS_OK)
+        status = refuse_questions(&draft, call->args.operands[TABLE], err);
+    if (status == RS_OK)
+        status = rs_job_validate(draft.job, err);
+    if (status == RS_OK)
+        status = rs_job_save(draft.job, option_value(&call->args, OPT_OUTPUT), err);
+    if (status == RS_OK) {
+        report(&draft, call);
+        status = prepare(&draft, call, err);
+    }
+    rs_lacks_free(draft.lacks);
+    rs_advice_free(draft.advice);
+    rs_profile_free(draft.profile);
+    rs_catalog_free(draft.catalog);
+    rs_job_free(draft.job);
+    return status;
+}
+
+const struct command new_command = {
+    .name = "new",
+    .operands = "SOURCE DATABASE TABLE",
+    .summary = "Draft a job that loads a file into a table, new or not",
+    .details = "It reads the whole source, and says what it had to guess. Without --key or\n"
+               "--append, the key is that of one of the table's unique indexes.",
+    .options = TAKES(OPT_KEY) | TAKES(OPT_APPEND) | TAKES(OPT_HEADER) | TAKES(OPT_ENCODING) |
+               TAKES(OPT_CREATE) | TAKES(OPT_OUTPUT) | TAKES(OPT_DEBUG),
+    .required = TAKES(OPT_OUTPUT),
+    .run = run_new,
+};
