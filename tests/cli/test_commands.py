@@ -109,7 +109,7 @@ class Words(Case):
         self.job('<filter>$sku$ != "b"</filter>', STOCK_TARGET, '<commit size="2" fallback="no"/>')
         self.stopped("sku,qty\na,1\nb,2\nc,-3\n", "feed.csv:3: skipped", arguments=["--debug"])
         self.load("sku,qty\na,1\nb,2\nc,3\n", "--debug", resumed=2, inserted=1)
-        self.assert_said("plan: ", "feed.csv:2: resumed", "feed.csv:3: resumed")
+        self.assert_said("feed.csv:2: resumed", "feed.csv:3: resumed")
 
     def test_twenty_rejects_are_shown_and_all_are_counted_by_cause(self):
         rows = [(f"n{n}", f"x{n}") for n in range(18)] + [("", n) for n in range(7)]

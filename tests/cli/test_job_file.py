@@ -81,7 +81,7 @@ class JobFile(Case):
         self.job(target())
         self.refused("absent.db", arguments=["--database", "absent.db"])
         self.assertFalse((self.folder / "absent.db").exists())
-        self.refused("not a database", arguments=["--database", "job.xml"])
+        self.refused("not a SQLite database", arguments=["--database", "job.xml"])
 
 
 class Passwords(PostgresCase):

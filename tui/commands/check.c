@@ -36,10 +36,7 @@ static size_t show_notices(struct call *call, const struct notices *notices, rs_
         if (notices->items[i].kind != kind)
             continue;
         json_string(&call->json, NULL, text);
-        if (kind == RS_NOTICE_PLAN)
-            say(call, "plan: %s", text);
-        else
-            call_notice(call, kind, text);
+        call_notice(call, kind, text);
         shown++;
     }
     json_end(&call->json);

@@ -69,7 +69,7 @@ rs_status call_load_job(rs_job **out, const struct call *call, rs_error *err);
  * context. */
 rs_run_options call_run_options(struct call *call);
 
-/* Print one of the engine's notices as a remark. */
+/* Print one of the engine's notices. */
 void call_notice(void *context, rs_notice kind, const char *text);
 
 #endif

@@ -35,8 +35,7 @@ void call_notice(void *context, rs_notice kind, const char *text)
     struct call *call = context;
     switch (kind) {
     case RS_NOTICE_PLAN:
-        if (option_given(&call->args, OPT_DEBUG))
-            remark(call, "plan: %s", text);
+        say(call, "plan: %s", text);
         break;
     case RS_NOTICE_WARNING:
         remark(call, "warning: %s", text);
