@@ -7,8 +7,7 @@ import signal
 import subprocess
 from contextlib import closing
 
-from harness import (ITEM, ITEM_MAPS, ITEM_MATCH, OUTCOMES, Case, EachDatabase, Sqlite, feed, maps,
-                     target)
+from harness import ITEM, ITEM_MATCH, OUTCOMES, Case, EachDatabase, Sqlite, feed, maps, target
 
 STOCK = "CREATE TABLE item (sku TEXT UNIQUE, qty INTEGER CHECK (qty >= 0), row_checksum TEXT);"
 STOCK_TARGET = target(ITEM_MATCH + maps("sku", "qty"))
@@ -53,9 +52,8 @@ class Summary(EachDatabase):
             updated, rejected, inserted = lines = self.read_json_lines("changes.jsonl")
             self.assertEqual([(line["line"], line["outcome"]) for line in lines],
                              [(3, "updated"), (4, "rejected"), (5, "inserted")])
-            self.assertIn("b", str(updated["key"]))
-            self.assertEqual(list(updated["changes"]), ["qty"])
-            self.assertEqual(list(map(str, updated["changes"]["qty"])), ["2", "None"])
+            self.assertEqual(updated["key"], {"sku": "b"})
+            self.assertEqual(updated["changes"], {"qty": [2, None]})
             self.assertIn("qty", rejected["reason"])
             self.assertEqual(inserted["changes"]["sku"], [None, "d"])
 
@@ -218,7 +216,7 @@ class BrokenOutput(Case):
     def setUp(self):
         super().setUp()
         self.schema(ITEM)
-        self.job(target(ITEM_MATCH + ITEM_MAPS))
+        self.job(target())
         self.write("feed.csv", feed((n, "x" * 100) for n in range(2000)))
 
     def test_a_lost_report_is_a_failure_that_says_the_work_was_done(self):

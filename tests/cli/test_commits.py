@@ -1,8 +1,9 @@
 """Batches, rows that the database refuses, and the rejects file."""
 
 import subprocess
+from contextlib import closing
 
-from harness import ITEM, ITEM_MATCH, Case, EachDatabase, feed, maps, target
+from harness import ITEM, ITEM_MATCH, Case, EachDatabase, PostgresCase, feed, maps, target
 
 STOCK = """CREATE TABLE item (sku TEXT UNIQUE, qty INTEGER CHECK (qty >= 0), note TEXT,
                               row_checksum TEXT);"""
@@ -34,6 +35,26 @@ class Batches(EachDatabase):
         process.stdin.flush()
         self.wait_for(lambda: self.db.rows(SKUS), seconds=30)
         self.assertIn("2 inserted", process.communicate("b,nut\n")[0])
+
+
+class Locks(PostgresCase):
+    def test_a_deadlocked_batch_is_tried_again_and_counted_once(self):
+        self.schema(ITEM + "INSERT INTO item (sku) VALUES ('a'), ('b');")
+        self.job(target())
+        self.write("feed.csv", "sku,name\n,keyless\na,bolt\nb,nut\n")
+        with closing(self.db.connect()) as rival:
+            # Whoever looks for the deadlock first is its victim.
+            rival.execute("""SET deadlock_timeout = '60s'; BEGIN;
+                             UPDATE item SET name = 'rival' WHERE sku = 'b'""")
+            process = self.spawn("run", "job.xml", "--plain")
+            self.wait_for(lambda: self.db.rows("SELECT 1 FROM pg_locks WHERE NOT granted "
+                          "AND pid IN (SELECT pid FROM pg_stat_activity "
+                          "WHERE datname = current_database())"))
+            rival.execute("UPDATE item SET name = 'rival' WHERE sku = 'a'; COMMIT")
+        summary, remarks = process.communicate()
+        self.assertIn("3 rows read: 2 updated, 1 rejected", summary, remarks)
+        self.assertEqual(remarks.count("feed.csv:2:"), 1)
+        self.assert_rows("SELECT name FROM item ORDER BY sku", "bolt", "nut")
 
 
 class RefusedRows(EachDatabase):
