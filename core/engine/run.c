@@ -19,8 +19,7 @@ struct rs_run {
     rs_missing *missing;
     rs_ledger *ledger;
     int64_t journal_run;
-    rs_observer *observe;
-    void *observer;
+    rs_observer observer; /* Zeroed if there is none. */
 
     rs_feed *feed; /* NULL before the first step and after the last. */
     rs_load *load;
@@ -80,10 +79,11 @@ rs_status rs_run_open(rs_run **out, const rs_job *job, const rs_run_options *opt
     return status;
 }
 
-void rs_run_observe(rs_run *run, rs_observer *observe, void *context)
+void rs_run_observe(rs_run *run, const rs_observer *observer)
 {
-    run->observe = observe;
-    run->observer = context;
+    run->observer = *observer;
+    rs_missing_close(run->missing);
+    run->missing = NULL;
 }
 
 void rs_run_close(rs_run *run)
@@ -235,12 +235,12 @@ static rs_status account(rs_run *run, rs_row *rows, size_t count, rs_error *err)
             run->crew->writers[row->writer]->tally.counts[row->outcome]++;
         if (row->outcome == RS_REJECTED)
             rs_trail_rejected(run->trail, row);
-        if (wanted >> row->outcome & 1)
+        if (run->observer.after)
+            status = run->observer.after(run->observer.context, run->first, row, err);
+        if (status == RS_OK && wanted >> row->outcome & 1)
             status = rs_ledger_row(run->ledger, row, err);
         if (status == RS_OK && run->missing)
             status = rs_row_look_up_key(row, &run->first->converter, err);
-        if (status == RS_OK && run->observe)
-            status = run->observe(run->observer, run->crew->writers[row->writer], row, err);
     }
     run->line = rows[count - 1].record->line;
     if (status != RS_OK || !run->missing)
@@ -253,16 +253,28 @@ static bool batch_is_full(const rs_run *run)
     return run->setup->spec->commit.size && run->batch_rows >= run->setup->spec->commit.size;
 }
 
+/* How many of `most` rows may be handled together. An observed one goes alone. */
+static size_t until_observed(const rs_run *run, const rs_row *rows, size_t most)
+{
+    for (size_t i = 0; run->observer.before && i < most; i++)
+        if (rows[i].record->line == run->observer.line)
+            return rs_max(i, 1);
+    return most;
+}
+
 /* Handle up to *budget of the load's rows, none beyond the end of the batch. */
 static rs_status handle_rows(rs_run *run, size_t *budget, rs_error *err)
 {
     const rs_load *load = run->load;
     rs_row *rows = load->rows + run->next;
     /* A filter with a lookup must see the row before it written. */
-    const size_t most = run->plan.screens_ahead ? rs_min(*budget, load->count - run->next) : 1;
+    const size_t ready = run->plan.screens_ahead ? rs_min(*budget, load->count - run->next) : 1;
+    const size_t most = until_observed(run, rows, ready);
     size_t count = 0;
     rs_status status = RS_OK;
     rs_crew_release_rows(run->crew);
+    if (run->observer.before && rows->record->line == run->observer.line)
+        status = run->observer.before(run->observer.context, run->first, rows, err);
     while (status == RS_OK && count < most && !batch_is_full(run))
         status = sift(run, &rows[count++], err);
     run->next += count;

@@ -4,10 +4,17 @@
 
 #include "engine/writer.h"
 
-/* Takes a decided row, borrowed for the call. A failure stops the run. */
-typedef rs_status rs_observer(void *context, rs_writer *writer, const rs_row *row, rs_error *err);
+/* Takes a row, borrowed for the call. A failure stops the run. */
+typedef rs_status rs_observe_fn(void *context, rs_writer *writer, const rs_row *row, rs_error *err);
 
-/* Have `observe` called with each row from now on. */
-void rs_run_observe(rs_run *run, rs_observer *observe, void *context);
+typedef struct {
+    uint64_t line;
+    rs_observe_fn *before; /* Each row on that line, when just the rows before it are written. */
+    rs_observe_fn *after;  /* Every row, once it is decided. */
+    void *context;
+} rs_observer;
+
+/* Have a dry run observed. It then ends with the source, and treats no vanished rows. */
+void rs_run_observe(rs_run *run, const rs_observer *observer);
 
 #endif

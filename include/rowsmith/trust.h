@@ -61,7 +61,7 @@ RS_API rs_status rs_job_verify(rs_verification *out, const rs_job *job,
 typedef struct {
     const char *name;
     rs_text value;
-} rs_story_field;
+} rs_explained_field;
 
 typedef struct {
     const char *column;
@@ -72,35 +72,35 @@ typedef struct {
     const char *problem; /* Why there is no converted value, or NULL. */
     bool differs;
     bool compared; /* False when it is left out of the checksum. */
-} rs_story_column;
+} rs_explained_column;
 
 typedef struct {
-    const char *key;  /* As in a finding, but by its primary key where it has one. */
+    const char *key;  /* As in a finding, but by its primary key or its place. */
     rs_text checksum; /* The stored one. */
-} rs_story_match;
+} rs_explained_match;
 
 /* What a run would make of one source row, once it had handled the rows before it. */
 typedef struct {
     const char *file;
     uint64_t line;
-    rs_text record;               /* As the source spells it. */
-    const rs_story_field *fields; /* Those that the job uses. */
+    rs_text record;                   /* As the source spells it. */
+    const rs_explained_field *fields; /* Those that the job uses. */
     size_t field_count;
-    const rs_story_column *columns;
+    const rs_explained_column *columns;
     size_t column_count;
     const char *qualification; /* With this row's values filled in; or NULL. */
     const char *checksum;      /* NULL if the row does not convert. */
-    const rs_story_match *matches;
+    const rs_explained_match *matches;
     size_t match_count;
     rs_outcome outcome;
     const char *reason;
-} rs_story;
+} rs_explanation;
 
 /* Tell the story of each row that starts on `line`: one, unless the source is several files or
  * has several records on a line. It is a dry run up to there, and takes a dry run's options.
  * RS_EJOB if no row starts on that line. */
 RS_API rs_status rs_job_explain(const rs_job *job, const rs_run_options *options, uint64_t line,
-                                void (*on_story)(void *context, const rs_story *story),
+                                void (*on_story)(void *context, const rs_explanation *story),
                                 rs_error *err);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-static void column_json(struct json *json, const rs_story_column *column)
+static void column_json(struct json *json, const rs_explained_column *column)
 {
     json_object(json, NULL);
     json_string(json, "column", column->column);
@@ -18,7 +18,7 @@ static void column_json(struct json *json, const rs_story_column *column)
     json_end(json);
 }
 
-static void story_json(struct json *json, const rs_story *story)
+static void story_json(struct json *json, const rs_explanation *story)
 {
     json_object(json, NULL);
     json_string(json, "file", story->file);
@@ -55,7 +55,7 @@ static void say_value(struct call *call, const char *indent, const char *name, r
         say(call, "%s%s: NULL", indent, name);
 }
 
-static void say_column(struct call *call, const rs_story_column *column, bool matched)
+static void say_column(struct call *call, const rs_explained_column *column, bool matched)
 {
     say(call, "  %s (%s) from %s%s%s", column->column, column->type, column->formula,
         column->differs ? ", differs" : "", column->compared ? "" : ", not compared");
@@ -67,7 +67,7 @@ static void say_column(struct call *call, const rs_story_column *column, bool ma
         say_value(call, "    ", "stored", column->stored);
 }
 
-static void say_matches(struct call *call, const rs_story *story)
+static void say_matches(struct call *call, const rs_explanation *story)
 {
     if (story->qualification)
         say(call, "Qualification: %s", story->qualification);
@@ -83,7 +83,7 @@ static void say_matches(struct call *call, const rs_story *story)
         say(call, "Source checksum: %s", story->checksum);
 }
 
-static void tell_story(void *context, const rs_story *story)
+static void tell_story(void *context, const rs_explanation *story)
 {
     struct call *call = context;
     story_json(&call->json, story);
