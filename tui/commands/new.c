@@ -120,6 +120,17 @@ static rs_status refuse_questions(const struct draft *draft, const char *table, 
     return RS_OK;
 }
 
+/* Saving moves a job, so a copy is saved: later messages then name paths as they were typed. */
+static rs_status save(const rs_job *job, const char *path, rs_error *err)
+{
+    rs_job *copy = rs_job_copy(job);
+    rs_status status = rs_job_validate(copy, err);
+    if (status == RS_OK)
+        status = rs_job_save(copy, path, err);
+    rs_job_free(copy);
+    return status;
+}
+
 static void report_note(struct call *call, const rs_note *note)
 {
     static const char *const kinds[] = {[RS_NOTE_REASON] = "reason",
@@ -192,9 +203,7 @@ static rs_status run_new(struct call *call, rs_error *err)
     if (status == RS_OK)
         status = refuse_questions(&draft, call->args.operands[TABLE], err);
     if (status == RS_OK)
-        status = rs_job_validate(draft.job, err);
-    if (status == RS_OK)
-        status = rs_job_save(draft.job, option_value(&call->args, OPT_OUTPUT), err);
+        status = save(draft.job, option_value(&call->args, OPT_OUTPUT), err);
     if (status == RS_OK) {
         report(&draft, call);
         status = prepare(&draft, call, err);
