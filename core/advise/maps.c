@@ -102,7 +102,8 @@ static void choose_for_text_column(const choice *self)
     const rs_reading *best = &self->field->readings[0];
     rs_type type = rs_type_called(best->type);
     bool is_date = type == RS_TYPE_DATE || type == RS_TYPE_DATETIME;
-    if (!is_date || lacks_century(best) || !holds_only_dates(self, type)) {
+    bool has_date_types = rs_catalog_is_remote(self->drafter->options->catalog);
+    if (!is_date || has_date_types || lacks_century(best) || !holds_only_dates(self, type)) {
         note(self, RS_NOTE_REASON, "The column takes text as it is.");
     } else if (self->field->ambiguous) {
         note_kept_as_text(self, RS_NOTE_ASK_FORMAT, self->field->evidence);
@@ -211,29 +212,41 @@ static bool has_rival(const rs_field_info *field, const rs_reading *reading)
     return field->ambiguous && (reading == &field->readings[0] || reading == &field->readings[1]);
 }
 
+/* Say how the column's type suits a field that looks like something else. */
+static void note_other_reading(const choice *self, rs_type type, const rs_reading *reading)
+{
+    const rs_field_info *field = self->field;
+    rs_arena *arena = &self->drafter->arena;
+    uint64_t misfits = field->filled - (reading ? reading->fits : 0);
+    if (type == RS_TYPE_ATTACH && !reading)
+        note(self, RS_NOTE_WARNING, "Text needs a format to become bytes: base64, hex or file.");
+    else if (!reading || misfits > 0)
+        note(self, RS_NOTE_WARNING,
+             rs_arena_format(arena, "%" PRIu64 " of %" PRIu64 " values do not look like %s.",
+                             misfits, field->filled, self->pairing->column->declared));
+    else if (rs_type_is_number(type) && rs_type_called(field->readings[0].type) == RS_TYPE_TEXT)
+        note(self, RS_NOTE_WARNING, field->evidence);
+    else
+        note(self, has_formats(reading) ? RS_NOTE_GUESS : RS_NOTE_REASON,
+             rs_arena_format(arena, "Every value fits %s.", reading->label));
+}
+
 static void choose_for_typed_column(const choice *self, rs_type type)
 {
     const rs_field_info *field = self->field;
     const rs_reading *reading = rs_reading_for(field, type);
-    if (!reading && field->filled > 0 && type == RS_TYPE_INTEGER && choose_for_words(self))
-        return;
-    if (has_rival(field, reading)) {
-        note(self, RS_NOTE_ASK_FORMAT, field->evidence);
+    if (field->filled == 0 || has_rival(field, reading)) {
+        note(self, field->filled == 0 ? RS_NOTE_REASON : RS_NOTE_ASK_FORMAT, field->evidence);
         return;
     }
+    if (!reading && type == RS_TYPE_INTEGER && choose_for_words(self))
+        return;
     if (reading)
         set_formats(self, reading);
-    uint64_t misfits = field->filled - (reading ? reading->fits : 0);
-    if (misfits > 0 && reading != field->readings)
-        note(self, RS_NOTE_WARNING,
-             rs_arena_format(&self->drafter->arena,
-                             "%" PRIu64 " of %" PRIu64 " values may not fit %s.", misfits,
-                             field->filled, self->pairing->column->declared));
-    else if (misfits > 0 || (reading && has_formats(reading)))
+    if (!reading || reading != &field->readings[0])
+        note_other_reading(self, type, reading);
+    else if (reading->fits < field->filled || has_formats(reading))
         note(self, RS_NOTE_GUESS, field->evidence);
-    else if (reading && rs_type_called(field->readings[0].type) == RS_TYPE_TEXT &&
-             type != RS_TYPE_BOOLEAN)
-        note(self, RS_NOTE_WARNING, field->evidence);
     else
         note(self, RS_NOTE_REASON, field->evidence);
 }

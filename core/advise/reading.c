@@ -57,6 +57,7 @@ struct rs_evidence {
     char code[24];                   /* The first of them. */
     number_count numbers[RS_COUNT(notations)];
     uint64_t iso_dates, iso_datetimes;
+    bool past_microseconds; /* Some time is finer than databases keep them. */
     uint64_t dates[RS_COUNT(days)][RS_COUNT(times)];
 };
 
@@ -123,25 +124,33 @@ static void try_day(uint64_t *counts, const layout *day, rs_text text, const cha
     }
 }
 
+static void try_without_format(rs_evidence *evidence, rs_text text, uint64_t rows,
+                               rs_arena *scratch)
+{
+    rs_value date;
+    bool timed = has_byte(text, ':');
+    if (!converts(&date, text, (rs_conversion){.type = timed ? RS_TYPE_DATETIME : RS_TYPE_DATE},
+                  scratch))
+        return;
+    *(timed ? &evidence->iso_datetimes : &evidence->iso_dates) += rows;
+    evidence->past_microseconds |= date.length > strlen("YYYY-MM-DD hh:mm:ss.ffffff");
+}
+
+static bool starts_with(const char *text, const char *start)
+{
+    return text[0] == start[0] && strncmp(text, start, strlen(start)) == 0;
+}
+
 static void try_dates(rs_evidence *evidence, rs_text text, uint64_t rows, rs_arena *scratch)
 {
     char outline[MAX_OUTLINE];
     draw_outline(outline, text);
-    if (strpbrk(outline, "9Y8") == NULL)
-        return;
-    if ((outline[0] == 'Y' && outline[1] && strchr("-/", outline[1])) ||
-        strncmp(outline, "9 a Y", strlen("9 a Y")) == 0) {
-        rs_value date;
-        bool timed = has_byte(text, ':');
-        rs_conversion plain = {.type = timed ? RS_TYPE_DATETIME : RS_TYPE_DATE};
-        if (converts(&date, text, plain, scratch))
-            *(timed ? &evidence->iso_datetimes : &evidence->iso_dates) += rows;
-    }
-    for (size_t d = 0; d < RS_COUNT(days); d++) {
-        size_t length = outline[0] == days[d].outline[0] ? strlen(days[d].outline) : 0;
-        if (length > 0 && strncmp(outline, days[d].outline, length) == 0)
-            try_day(evidence->dates[d], &days[d], text, outline + length, rows, scratch);
-    }
+    if (starts_with(outline, "Y-") || starts_with(outline, "Y/") || starts_with(outline, "9 a Y"))
+        try_without_format(evidence, text, rows, scratch);
+    for (size_t d = 0; d < RS_COUNT(days); d++)
+        if (starts_with(outline, days[d].outline))
+            try_day(evidence->dates[d], &days[d], text, outline + strlen(days[d].outline), rows,
+                    scratch);
 }
 
 /* 007, +4420 and 12E4 are more likely an ID, a telephone and a part than seven and so on. */
@@ -243,7 +252,7 @@ rs_type rs_type_called(const char *name)
     return type;
 }
 
-static bool is_number(rs_type type)
+bool rs_type_is_number(rs_type type)
 {
     return type == RS_TYPE_INTEGER || type == RS_TYPE_ULONG || type == RS_TYPE_REAL ||
            type == RS_TYPE_DECIMAL;
@@ -255,7 +264,7 @@ const rs_reading *rs_reading_for(const rs_field_info *field, rs_type type)
     for (size_t i = 0; i < field->reading_count; i++) {
         const rs_reading *reading = &field->readings[i];
         rs_type gives = rs_type_called(reading->type);
-        bool suits = gives == type || (is_number(gives) && is_number(type)) ||
+        bool suits = gives == type || (rs_type_is_number(gives) && rs_type_is_number(type)) ||
                      (gives == RS_TYPE_DATE && type == RS_TYPE_DATETIME);
         if (suits && (!best || reading->fits > best->fits))
             best = reading;
@@ -334,7 +343,8 @@ static void offer_dates(ranking *list)
     offer(list, RS_TYPE_DATE, (rs_reading){.fits = evidence->iso_dates}, true);
     if (evidence->iso_datetimes > 0)
         offer(list, RS_TYPE_DATETIME,
-              (rs_reading){.fits = evidence->iso_datetimes + evidence->iso_dates}, true);
+              (rs_reading){.fits = evidence->iso_datetimes + evidence->iso_dates},
+              !evidence->past_microseconds);
     for (size_t i = 0; i < RS_COUNT(days) * RS_COUNT(times); i++) {
         size_t d = i / RS_COUNT(times), t = i % RS_COUNT(times);
         if (evidence->dates[d][t] == 0)
@@ -346,16 +356,18 @@ static void offer_dates(ranking *list)
                                      times[t].label),
             .fits = evidence->dates[d][t],
         };
-        offer(list, type, reading, true);
+        /* Eight digits are a number or a code, unless a column says that they are a date. */
+        offer(list, type, reading, strcmp(days[d].outline, "8") != 0);
     }
 }
 
-bool rs_readings_are_rivals(const rs_reading *a, const rs_reading *b)
+/* Whether the two take the same kind of value, and may read it differently. */
+static bool are_rivals(const rs_reading *a, const rs_reading *b)
 {
     if (a->format && b->format)
         return strcmp(a->type, b->type) == 0;
     return !a->decimal != !b->decimal && (a->grouping || b->grouping) &&
-           is_number(rs_type_called(a->type)) && is_number(rs_type_called(b->type));
+           rs_type_is_number(rs_type_called(a->type)) && rs_type_is_number(rs_type_called(b->type));
 }
 
 static const char *explain(const rs_field_info *field, const rs_evidence *evidence, rs_arena *arena)
@@ -364,11 +376,13 @@ static const char *explain(const rs_field_info *field, const rs_evidence *eviden
     if (evidence->values == 0)
         return "It has no values.";
     if (field->ambiguous)
-        return rs_arena_format(arena, "%s and %s fit equally well.", best[0].label, best[1].label);
+        return rs_arena_format(arena, "It fits %s and %s equally well.", best[0].label,
+                               best[1].label);
     for (size_t i = 1; best->format && i < field->reading_count; i++)
-        if (rs_readings_are_rivals(best, &best[i]))
-            return rs_arena_format(arena, "%" PRIu64 " values fit %s, and only %" PRIu64 " fit %s.",
-                                   best->fits, best->label, best[i].fits, best[i].label);
+        if (are_rivals(best, &best[i]))
+            return rs_arena_format(
+                arena, "%" PRIu64 " of %" PRIu64 " values fit %s; %" PRIu64 " fit %s.", best->fits,
+                evidence->values, best->label, best[i].fits, best[i].label);
     if (rs_type_called(best->type) == RS_TYPE_TEXT && evidence->codes > 0)
         return rs_arena_format(arena, "As a number, %s would lose its spelling.", evidence->code);
     if (rs_type_called(best->type) == RS_TYPE_TEXT)
@@ -395,6 +409,6 @@ void rs_evidence_weigh(rs_field_info *field, const rs_evidence *evidence, bool c
     const rs_reading *best = field->readings = list.readings;
     field->reading_count = list.count;
     field->ambiguous = list.count > 1 && list.ranks[1] == LIKELY && best[0].fits == best[1].fits &&
-                       rs_readings_are_rivals(&best[0], &best[1]);
+                       are_rivals(&best[0], &best[1]);
     field->evidence = explain(field, evidence, arena);
 }

@@ -26,10 +26,9 @@ void rs_evidence_weigh(rs_field_info *field, const rs_evidence *evidence, bool c
 /* The type that a reading or a catalog calls `name`. */
 rs_type rs_type_called(const char *name);
 
+bool rs_type_is_number(rs_type type);
+
 /* The reading that gives most of the field's values as what a column of `type` holds, or NULL. */
 const rs_reading *rs_reading_for(const rs_field_info *field, rs_type type);
-
-/* Whether the two take the same kind of value, and may read it differently. */
-bool rs_readings_are_rivals(const rs_reading *a, const rs_reading *b);
 
 #endif
