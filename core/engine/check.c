@@ -39,6 +39,21 @@ static void warn_of_required(rs_setup *setup, const rs_binding *binding)
     }
 }
 
+static void warn_of_unmapped_keys(rs_setup *setup, const rs_binding *root)
+{
+    if (setup->spec->mode == RS_MODE_UPDATE_ONLY || setup->spec->alternate_table)
+        return;
+    for (size_t i = 0; i < root->match.keys.count; i++) {
+        const rs_operand *operand = &root->match.operands[i];
+        const rs_column *column = &root->table->columns[root->match.keys.at[i]];
+        if (!operand->mapping && !column->has_default && !column->automatic && !column->computed)
+            rs_setup_notice(setup, RS_NOTICE_WARNING,
+                            "column \"%s\" is in the match but not mapped, so a row that is "
+                            "inserted will not be found again",
+                            column->name);
+    }
+}
+
 static rs_status warn_of_link(rs_setup *setup, const rs_table *table, rs_columns columns,
                               rs_error *err)
 {
@@ -68,6 +83,7 @@ static rs_status warn_of_tables(rs_setup *setup, const rs_plan *plan, rs_error *
                         "SQLite may reuse the key of a row deleted from \"%s\", and its cross "
                         "reference would then name a stranger; declare the key AUTOINCREMENT",
                         root->table->name);
+    warn_of_unmapped_keys(setup, root);
     rs_status status = RS_OK;
     for (const rs_binding *b = root; status == RS_OK && b; b = rs_binding_next(b)) {
         warn_of_required(setup, b);

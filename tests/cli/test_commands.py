@@ -68,6 +68,12 @@ class Summary(EachDatabase):
         self.assertRegex(self.stderr, "warning: .*index")
         self.assertEqual(self.db.snapshot(), before)
 
+    def test_check_warns_of_a_key_that_inserts_would_leave_empty(self):
+        self.write("feed.csv", "sku,qty\na,1\n")
+        for mode, warnings in (("update", 1), ("update-only", 0)):
+            self.job(target(ITEM_MATCH + maps("qty"), mode=mode))
+            self.assertEqual(len(self.json("check", "job.xml")["warnings"]), warnings)
+
     def test_check_refuses_a_source_that_lacks_a_field(self):
         self.write("feed.csv", "sku,amount\na,1\n")
         self.assertFalse(self.json("check", "job.xml", status=2)["valid"])
@@ -227,6 +233,17 @@ class BrokenOutput(Case):
                 self.rowsmith("run", "job.xml", "--json", stdout=stream, status=1)
                 self.assert_said("standard output", "is done")
         self.assert_rows("SELECT count(*) FROM item", 2000)
+
+    def test_a_closed_stream_is_not_replaced_by_one_of_the_runs_files(self):
+        def close_streams():
+            os.closerange(0, 3)
+
+        self.job(target(), '<commit size="1"/>')
+        self.write("feed.csv", "sku,name\n,bolt\na,nut\n,pin\n")
+        self.rowsmith("run", "job.xml", "--rejects", "bad.csv", "--changes", "changes.jsonl",
+                      preexec_fn=close_streams, status=1)
+        self.assertEqual(len(self.read_csv("bad.csv")), 2)
+        self.assertEqual(len(self.read_json_lines("changes.jsonl")), 3)
 
     def test_a_full_disk_stops_the_run_and_rejects_no_row(self):
         def limit():

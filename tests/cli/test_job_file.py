@@ -71,6 +71,11 @@ class JobFile(Case):
         self.refused("MODE", "job.xml:4", arguments=given)
         self.load(None, *given, "-DMODE=update-only", skipped=1)
 
+    def test_a_definition_that_the_job_does_not_use_is_warned_of(self):
+        self.job(target(), '<variable name="BATCH" default="9"/><commit size="${BATCH}"/>')
+        self.rowsmith("run", "job.xml", "-DBATCH=1", "-DBATHC=2")
+        self.assertRegex(self.stderr, r"\Awarning: -D BATHC .*\n\Z")
+
     def test_a_variable_in_an_expression_is_never_syntax(self):
         self.job(target(ITEM_MATCH + maps("sku")
                         + """<map formula='CONCAT(${V}, "/${V}")' to="name"/>"""))

@@ -48,6 +48,7 @@ class Usage(HelpReader):
             ("run job.xml --source=", "needs PATH"),
             ("run job.xml -D BATCH", "NAME=VALUE"),
             ("run job.xml -D =5", "NAME=VALUE"),
+            ("run job.xml --changes -", "needs FILE"),
             ("run job.xml --in-place", "preview"),
             *((f"run job.xml --shard {bad}", "K/N") for bad in ("0/2", "3/2", "1", "1/2x", "-1/2")),
             *((f"run job.xml --memory {bad}", "SIZE") for bad in ("0", "lots", "5X", "9" * 30)),

@@ -5,9 +5,10 @@
 #include "commands/output.h"
 #include "commands/progress.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <string.h>
+#include <unistd.h>
 
 static const int stop_signals[] = {SIGHUP, SIGINT, SIGTERM};
 
@@ -28,6 +29,16 @@ static void handle_stop_signals(void (*handler)(int))
         struct sigaction before;
         if (sigaction(stop_signals[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
             sigaction(stop_signals[i], &(struct sigaction){.sa_handler = handler}, NULL);
+    }
+}
+
+/* Else a file that is opened later would take a closed stream's place, and be printed into. Each
+ * stand-in is open the wrong way round, so that using it still fails. */
+static void fill_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
     }
 }
 
@@ -58,6 +69,7 @@ static rs_status check_arguments(const struct command *command, const struct arg
 
 static rs_status run_watched(const struct command *command, struct call *call, rs_error *err)
 {
+    fill_closed_streams();
     cancelled_by_signal = call->monitor = rs_monitor_new();
     handle_stop_signals(on_signal);
     /* A closed pipe or a file size limit is then a failed write, which is reported. */

@@ -63,7 +63,7 @@ int command_refuse(const rs_error *err, bool as_json);
 
 /* job.c: load the job that the first operand names, with JOB_OPTIONS applied. */
 #define JOB_OPTIONS (TAKES(OPT_DEFINE) | TAKES(OPT_SOURCE) | TAKES(OPT_DATABASE))
-rs_status call_load_job(rs_job **out, const struct call *call, rs_error *err);
+rs_status call_load_job(rs_job **out, struct call *call, rs_error *err);
 
 /* The engine's options as the command line sets them, with call_notice() and the call as its
  * context. */

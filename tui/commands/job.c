@@ -5,24 +5,38 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void define(rs_job *job, const char *definition)
+static bool uses_variable(const rs_job *job, const char *name)
+{
+    char *reference = NULL;
+    if (asprintf(&reference, "${%s}", name) < 0)
+        abort();
+    char *text = rs_job_text(job);
+    const bool used = strstr(text, reference) != NULL;
+    free(text);
+    free(reference);
+    return used;
+}
+
+static void define(struct call *call, rs_job *job, const char *definition)
 {
     const size_t name_length = strcspn(definition, "=");
     char *name = strndup(definition, name_length);
     if (!name)
         abort();
+    if (!uses_variable(job, name))
+        remark(call, "warning: -D %s has no effect: the job has no ${%s}", name, name);
     rs_job_define(job, name, definition + name_length + 1);
     free(name);
 }
 
-rs_status call_load_job(rs_job **out, const struct call *call, rs_error *err)
+rs_status call_load_job(rs_job **out, struct call *call, rs_error *err)
 {
     const struct arguments *args = &call->args;
     const rs_status status = rs_job_load(out, args->operands[0], err);
     if (status != RS_OK)
         return status;
     for (size_t i = 0; option_nth(args, OPT_DEFINE, i); i++)
-        define(*out, option_nth(args, OPT_DEFINE, i));
+        define(call, *out, option_nth(args, OPT_DEFINE, i));
     if (option_given(args, OPT_SOURCE))
         rs_job_use_source(*out, option_value(args, OPT_SOURCE));
     if (option_given(args, OPT_DATABASE))

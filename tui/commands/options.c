@@ -74,6 +74,12 @@ static bool is_shard(const char *text)
     return read_shard(&shard, &shards, text);
 }
 
+/* Standard output is the summary's, and nobody wants a file called "-". */
+static bool is_file(const char *text)
+{
+    return strcmp(text, "-") != 0;
+}
+
 static bool is_when(const char *text)
 {
     return strcmp(text, "auto") == 0 || strcmp(text, "always") == 0 || strcmp(text, "never") == 0;
@@ -102,9 +108,11 @@ const struct option_spec option_specs[OPT_COUNT] = {
     [OPT_REPAIR] = {"repair", .help = "Clear each checksum that does not fit its row"},
     [OPT_DRY_RUN] = {"dry-run", .help = "Say what would happen and change nothing"},
     [OPT_IN_PLACE] = {"in-place", .help = "Preview in the database itself, then roll back"},
-    [OPT_REJECTS] = {"rejects", .value = "FILE", .help = "Write the rejected rows to this file"},
+    [OPT_REJECTS] = {"rejects", .value = "FILE", .help = "Write the rejected rows to this file",
+                     .accepts = is_file, .example = "rejects.csv"},
     [OPT_CHANGES] = {"changes", .value = "FILE",
-                     .help = "Write a JSON line for each row but the unchanged"},
+                     .help = "Write a JSON line for each row but the unchanged", .accepts = is_file,
+                     .example = "changes.jsonl"},
     [OPT_RESTART] = {"restart", .help = "Forget an interrupted run and start over"},
     [OPT_SHARD] = {"shard", .value = "K/N", .help = "Load only share K of N", .accepts = is_shard,
                    .example = "1/4"},
