@@ -1,0 +1,6 @@
+CREATE TABLE room (
+    code         TEXT PRIMARY KEY,
+    seats        INTEGER,
+    inspected    DATE,
+    row_checksum TEXT
+);
