@@ -20,7 +20,7 @@ size_t rs_sql_parameter(const rs_sql *sql, const rs_expr *operand)
     return sql->query->writes.count + sql->query->keys.count + operand->slot;
 }
 
-static rs_kind kind_of(const rs_sql *sql, const rs_expr *operand)
+rs_kind rs_sql_kind(const rs_sql *sql, const rs_expr *operand)
 {
     return (rs_kind)sql->form->pattern[rs_sql_parameter(sql, operand)];
 }
@@ -28,9 +28,9 @@ static rs_kind kind_of(const rs_sql *sql, const rs_expr *operand)
 static bool has_absent(const rs_sql *sql, const rs_expr *expr)
 {
     for (size_t i = 0; i < expr->arg_count; i++)
-        if (has_absent(sql, expr->args[i]))
+        if (expr->args[i]->op == RS_OP_OPERAND && rs_sql_kind(sql, expr->args[i]) == RS_ABSENT)
             return true;
-    return expr->op == RS_OP_OPERAND && kind_of(sql, expr) == RS_ABSENT;
+    return false;
 }
 
 static const char *side(const rs_column *column, rs_op op)
@@ -75,7 +75,7 @@ static bool compare_plainly(rs_sql *sql, const rs_expr *left, rs_op op, const rs
         return true;
     }
     if (right->op == RS_OP_OPERAND &&
-        sql->dialect->compares(column, op, NULL, kind_of(sql, right))) {
+        sql->dialect->compares(column, op, NULL, rs_sql_kind(sql, right))) {
         rs_sql_compare(sql, column, op, rs_sql_parameter(sql, right));
         return true;
     }
@@ -141,12 +141,12 @@ void rs_sql_condition(rs_sql *sql, const rs_expr *expr)
         write_not(sql, expr->args[0]);
     else if (expr->op == RS_OP_IN)
         write_in(sql, expr);
+    else if (expr->op < RS_OP_EQ || expr->op > RS_OP_GE)
+        sql->dialect->test(sql, expr);
     else if (has_absent(sql, expr))
         rs_sql_add(sql, never);
     else if (expr->op == RS_OP_NE)
         write_not(sql, equality(sql, expr->args[0], expr->args[1]));
-    else if (expr->op >= RS_OP_EQ && expr->op <= RS_OP_GE)
-        write_comparison(sql, expr);
     else
-        sql->dialect->test(sql, expr);
+        write_comparison(sql, expr);
 }

@@ -76,12 +76,24 @@ void rs_definition_spell(rs_buffer *out, const char *url, const rs_definition *d
     }
 }
 
+bool rs_definition_is_met(const rs_definition *definition, const rs_table *table)
+{
+    if (!table || definition->what == RS_DEFINE_TABLE)
+        return table != NULL;
+    if (definition->what == RS_DEFINE_COLUMN)
+        return rs_table_find(table, definition->columns->name) != RS_NO_COLUMN;
+    for (size_t i = 0; i < table->index_count; i++)
+        if (strcmp(table->indexes[i].name, definition->index) == 0)
+            return true;
+    return false;
+}
+
 rs_status rs_store_define(rs_store *store, const rs_definition *definition, rs_error *err)
 {
     /* An existing table may have been named in another case than the database knows it by. */
     const rs_table *existing = NULL;
     rs_status status = rs_store_describe(&existing, store, definition->table, err);
-    if (status != RS_OK || (existing && definition->what == RS_DEFINE_TABLE))
+    if (status != RS_OK || rs_definition_is_met(definition, existing))
         return status;
     rs_definition exact = *definition;
     if (existing)

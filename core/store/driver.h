@@ -151,6 +151,12 @@ typedef enum {
 /* `words` and `column` are copied, and may be NULL. */
 rs_flaw *rs_refusal_new(rs_arena *arena, rs_refused how, const char *words, const char *column);
 
+/* Fail with RS_ELOST, because of `refusal` unless that is NULL. */
+rs_status rs_store_fail_lost(const rs_store *store, const rs_flaw *refusal, rs_error *err);
+
+/* Whether `table`, which may be NULL, shows that what is defined is there already. */
+bool rs_definition_is_met(const rs_definition *definition, const rs_table *table);
+
 /* Waiting for a lock. */
 
 /* Note that the wait goes on, and show it if it is getting long. Returns the seconds so far. */

@@ -50,6 +50,12 @@ static const rs_column *column_at(const rs_query *query, rs_columns list, size_t
     return &query->table->columns[list.at[i]];
 }
 
+bool rs_query_omits(const rs_query *query, size_t i, rs_kind kind)
+{
+    return kind == RS_ABSENT || (kind == RS_NULL && query->verb == RS_INSERT &&
+                                 column_at(query, query->writes, i)->automatic);
+}
+
 void rs_query_pattern(uint8_t *pattern, const rs_query *query, const rs_value *parameters)
 {
     const size_t count = rs_query_parameter_count(query);
@@ -57,12 +63,8 @@ void rs_query_pattern(uint8_t *pattern, const rs_query *query, const rs_value *p
         memset(pattern, RS_TEXT, count);
         return;
     }
-    for (size_t i = 0; i < query->writes.count; i++) {
-        const rs_kind kind = parameters[i].kind;
-        const bool numbered = kind == RS_NULL && query->verb == RS_INSERT &&
-                              column_at(query, query->writes, i)->automatic;
-        pattern[i] = kind == RS_ABSENT || numbered ? RS_ABSENT : RS_TEXT;
-    }
+    for (size_t i = 0; i < query->writes.count; i++)
+        pattern[i] = rs_query_omits(query, i, parameters[i].kind) ? RS_ABSENT : RS_TEXT;
     for (size_t i = query->writes.count; i < count; i++)
         pattern[i] = (uint8_t)parameters[i].kind;
 }

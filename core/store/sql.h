@@ -50,8 +50,8 @@ struct rs_dialect {
     /* What follows a placeholder of `kind` that is compared with `column`. May be NULL. */
     const char *(*cast)(const rs_column *column, rs_kind kind);
 
-    /* Write a condition that is no AND, OR, NOT, IN, != or plain comparison, and has no absent
-     * operand. NULL stands for false. */
+    /* Write a condition that is no AND, OR, NOT, IN, !=, plain comparison or comparison with an
+     * absent operand. NULL stands for false. */
     void (*test)(rs_sql *sql, const rs_expr *expr);
 };
 
@@ -60,6 +60,10 @@ size_t rs_query_parameter_count(const rs_query *query);
 /* Whether the query is an insert that returns nothing but the table's rowid. Its SQL then returns
  * nothing. */
 bool rs_query_returns_rowid(const rs_query *query);
+
+/* Whether written parameter `i`, being of `kind`, leaves its column out. NULL does where that has
+ * the database number the row. */
+bool rs_query_omits(const rs_query *query, size_t i, rs_kind kind);
 
 /* Fill `pattern`, which has room for each parameter. NULL parameters stand for any text. */
 void rs_query_pattern(uint8_t *pattern, const rs_query *query, const rs_value *parameters);
@@ -81,8 +85,9 @@ const char *rs_sql_quoted(rs_arena *arena, const char *name);
 void rs_sql_add(rs_sql *sql, const char *text);
 void rs_sql_placeholder(rs_sql *sql, size_t parameter, const rs_column *column);
 
-/* Which parameter an RS_OP_OPERAND is. */
+/* Which parameter an RS_OP_OPERAND is, and of what kind in this form. */
 size_t rs_sql_parameter(const rs_sql *sql, const rs_expr *operand);
+rs_kind rs_sql_kind(const rs_sql *sql, const rs_expr *operand);
 
 /* Write any condition. NULL stands for false. */
 void rs_sql_condition(rs_sql *sql, const rs_expr *expr);

@@ -17,7 +17,7 @@ static bool names_postgres(const char *url)
 
 const rs_driver *rs_driver_for(const char *url)
 {
-#ifdef HAVE_LIBPQ_SOON
+#ifdef HAVE_LIBPQ
     if (names_postgres(url))
         return &rs_postgres_driver;
 #endif
@@ -92,6 +92,14 @@ void rs_store_rollback(rs_store *store)
     if (store->defined)
         store->table_count = 0;
     store->defined = false;
+}
+
+rs_status rs_store_fail_lost(const rs_store *store, const rs_flaw *refusal, rs_error *err)
+{
+    const char *words = refusal ? refusal->detail : NULL;
+    return rs_fail(err, RS_ELOST, store->facts.name, NULL,
+                   "the database rolled the transaction back%s%s", words ? ": " : "",
+                   words ? words : "");
 }
 
 rs_status rs_store_mark(rs_store *store, rs_error *err)

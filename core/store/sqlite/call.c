@@ -214,25 +214,18 @@ static rs_status execute(rs_lite *lite, rs_call *call, rs_arena *arena, rs_error
     return status;
 }
 
-static rs_status fail_lost(const rs_lite *lite, const rs_flaw *refusal, rs_error *err)
-{
-    return rs_fail(err, RS_ELOST, lite->base.facts.name, NULL,
-                   "the database rolled the transaction back%s%s", refusal ? ": " : "",
-                   refusal && refusal->detail ? refusal->detail : "");
-}
-
 static rs_status write_row(rs_lite *lite, rs_call *call, rs_arena *arena, rs_error *err)
 {
     /* Outside a transaction, each write would commit by itself. */
     if (sqlite3_get_autocommit(lite->db))
-        return fail_lost(lite, NULL, err);
+        return rs_store_fail_lost(&lite->base, NULL, err);
     const bool guarded =
         ((const rs_lite_table *)call->statement->query.table->traits)->needs_savepoint;
     rs_status status = guarded ? savepoint(lite, RS_SAVE_CALL, err) : RS_OK;
     if (status == RS_OK)
         status = execute(lite, call, arena, err);
     if (status == RS_OK && call->refusal && sqlite3_get_autocommit(lite->db))
-        return fail_lost(lite, call->refusal, err);
+        return rs_store_fail_lost(&lite->base, call->refusal, err);
     if (status != RS_OK || !guarded)
         return status;
 
@@ -267,7 +260,7 @@ rs_status rs_lite_mark(rs_store *store, rs_error *err)
     rs_lite *lite = rs_lite_of(store);
     /* Outside a transaction, releasing the savepoint would commit. */
     if (sqlite3_get_autocommit(lite->db))
-        return fail_lost(lite, NULL, err);
+        return rs_store_fail_lost(&lite->base, NULL, err);
     lite->marked = true;
     return savepoint(lite, RS_SAVE_MARK, err);
 }
@@ -278,7 +271,7 @@ rs_status rs_lite_unmark(const rs_flaw **refusal, rs_store *store, bool keep, rs
     rs_lite *lite = rs_lite_of(store);
     lite->marked = false;
     if (sqlite3_get_autocommit(lite->db))
-        return keep ? fail_lost(lite, NULL, err) : RS_OK;
+        return keep ? rs_store_fail_lost(&lite->base, NULL, err) : RS_OK;
     if (keep)
         *refusal = deferred_refusal(lite, arena);
     const rs_status status = keep && !*refusal ? RS_OK : savepoint(lite, RS_UNDO_MARK, err);

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <time.h>
 
-enum { PAGES_A_STEP = 512, SETTLED_SECONDS = 2 };
+enum { PAGES_A_STEP = 512, SETTLED_SECONDS = 1 };
 
 static const int64_t copied_at_once_bytes = 8 << 20;
 static const double held_bytes_a_second = 100e6;
@@ -118,11 +118,16 @@ static rs_status start_overlay(rs_lite *lite, sqlite3_file *original, int page_s
 /* Some pages are in the WAL, where only SQLite can find them. */
 static rs_status copy_with_wal(rs_lite *lite, rs_error *err)
 {
-    const rs_status status = start_overlay(lite, NULL, 0, err);
+    rs_status status = start_overlay(lite, NULL, 0, err);
     if (status != RS_OK)
         return status;
     sqlite3_backup *backup = sqlite3_backup_init(lite->db, "main", lite->copy->original, "main");
-    return backup ? complete(lite, backup, err) : check(lite, sqlite3_errcode(lite->db), err);
+    status = backup ? complete(lite, backup, err) : check(lite, sqlite3_errcode(lite->db), err);
+    if (status != RS_OK)
+        return status;
+    /* This connection has cached a header that would send it looking for a WAL of its own. */
+    sqlite3_close(lite->db);
+    return check(lite, rs_overlay_connect(&lite->db, lite->copy->overlay), err);
 }
 
 static rs_status make_copy(rs_lite *lite, rs_error *err)

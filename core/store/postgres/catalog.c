@@ -1,0 +1,241 @@
+/* Describe a PostgreSQL table from the system catalogs. */
+#include "store/postgres/driver.h"
+
+#define RELATIONS "pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace"
+#define IS_TABLE  "c.relkind IN ('r', 'p', 'f', 'v', 'm')"
+
+/* A table is named with its schema only if the search path does not find it. */
+#define TABLE_NAME                                                                                 \
+    "CASE WHEN pg_table_is_visible(c.oid) THEN c.relname::text"                                    \
+    " ELSE n.nspname || '.' || c.relname END"
+#define NAME_OF(oid) "(SELECT " TABLE_NAME " FROM " RELATIONS " WHERE c.oid = " oid ")"
+
+/* The table whose oid is $1, with its partitions and heirs. */
+#define FAMILY                                                                                     \
+    "WITH RECURSIVE family (oid) AS (SELECT $1::oid UNION"                                         \
+    " SELECT inhrelid FROM pg_inherits, family WHERE inhparent = family.oid) "
+
+const char rs_pg_list_sql[] =
+    "SELECT (" TABLE_NAME ") COLLATE \"C\" FROM " RELATIONS " WHERE " IS_TABLE
+    " AND NOT c.relispartition AND n.nspname <> 'information_schema'"
+    " AND NOT starts_with(n.nspname, 'pg_') AND NOT starts_with(c.relname, 'rowsmith_') ORDER BY 1";
+
+/* Exact spelling wins, then the lower case that SQL makes of a bare name, then any case. */
+static const char table_sql[] =
+    "SELECT c.oid, " TABLE_NAME ", c.oid::regclass, c.relkind IN ('v', 'm') FROM " RELATIONS ","
+    " LATERAL (VALUES (n.nspname || '.' || c.relname),"
+    "          (CASE WHEN pg_table_is_visible(c.oid) THEN c.relname::text END)) AS known (name)"
+    " WHERE " IS_TABLE " AND lower(name) IN (lower($1 COLLATE \"C\"),"
+    "                                        lower(replace($1, '\"', '') COLLATE \"C\"))"
+    " ORDER BY name = $1 DESC, name = replace($1, '\"', '') DESC, name = lower(name) DESC LIMIT 1";
+
+enum { OID, NAME, NAME_SQL, IS_VIEW };
+
+static const char hazards_sql[] =
+    FAMILY "SELECT"
+           " EXISTS (SELECT FROM pg_trigger, family WHERE tgrelid = family.oid"
+           "         AND NOT tgisinternal AND tgenabled <> 'D')"
+           " OR EXISTS (SELECT FROM pg_rewrite WHERE ev_class = $1 AND ev_type <> '1'),"
+           " EXISTS (SELECT FROM pg_constraint, family WHERE conrelid = family.oid"
+           "         AND contype = 'x'),"
+           " (SELECT relrowsecurity FROM pg_class WHERE oid = $1),"
+           " EXISTS (SELECT FROM pg_constraint WHERE condeferred),"
+           " (SELECT ' COLLATE ' || quote_ident(collname) FROM pg_collation, pg_database"
+           "  WHERE datname = current_database() AND datctype IN ('C', 'POSIX')"
+           "  AND getdatabaseencoding() = 'UTF8'"
+           "  AND collname IN ('C.utf8', 'pg_c_utf8', 'und-x-icu') ORDER BY collname LIMIT 1)";
+
+enum { TRIGGERS, EXCLUSIONS, ROW_SECURITY, ANY_DEFERRED, CASING };
+
+/* A domain is followed down to its base type, gathering its modifier and constraints. */
+static const char columns_sql[] =
+    "WITH RECURSIVE typed (number, type, modifier, required, defaulted) AS ("
+    " SELECT attnum, atttypid, atttypmod, attnotnull, atthasdef FROM pg_attribute"
+    " WHERE attrelid = $1 AND attnum > 0 AND NOT attisdropped"
+    " UNION ALL SELECT number, typbasetype, greatest(modifier, typtypmod), required OR typnotnull,"
+    "  defaulted OR typdefault IS NOT NULL FROM typed JOIN pg_type t ON t.oid = type"
+    " WHERE typtype = 'd')"
+    " SELECT attname, format_type(atttypid, atttypmod), type, modifier, required,"
+    " defaulted OR attidentity <> '', attgenerated <> '', attidentity = 'a',"
+    " coalesce(pg_get_serial_sequence(attrelid::regclass::text, attname),"
+    "  (SELECT min(refobjid::regclass::text) FROM pg_attrdef d JOIN pg_depend ON objid = d.oid"
+    "   AND classid = 'pg_attrdef'::regclass JOIN pg_sequence ON seqrelid = refobjid"
+    "   WHERE adrelid = attrelid AND adnum = attnum"
+    "   AND starts_with(pg_get_expr(adbin, adrelid), 'nextval('))),"
+    " typtype = 'e',"
+    /* What it must be cast to before it can be compared. */
+    " CASE WHEN typtype = 'e' AND type <> atttypid THEN type::regtype::text"
+    "  WHEN typname IN ('json', 'xml') OR typcategory = 'G' THEN 'text' END,"
+    " NOT EXISTS (SELECT FROM pg_collation WHERE oid = attcollation AND NOT collisdeterministic)"
+    " FROM typed JOIN pg_type t ON t.oid = type AND typtype <> 'd'"
+    " JOIN pg_attribute ON attrelid = $1 AND attnum = number ORDER BY number";
+
+enum {
+    COLUMN_NAME,
+    DECLARED,
+    TYPE,
+    MODIFIER,
+    REQUIRED,
+    DEFAULTED,
+    GENERATED,
+    ALWAYS_NUMBERED,
+    SEQUENCE,
+    IS_ENUM,
+    COMPARED_AS,
+    COMPARES_BYTES,
+    COLUMN_FACTS
+};
+
+static const char indexes_sql[] =
+    "SELECT c.relname, attname, indisunique, indpred IS NULL AND indisvalid"
+    " AND amname IN ('btree', 'hash') AND indcollation[place] = attcollation, indisprimary"
+    " FROM pg_index JOIN pg_class c ON c.oid = indexrelid JOIN pg_am ON pg_am.oid = relam"
+    " CROSS JOIN generate_series(0, indnkeyatts - 1) AS place"
+    " LEFT JOIN pg_attribute ON attrelid = indrelid AND attnum = indkey[place]"
+    " WHERE indrelid = $1 ORDER BY indisprimary DESC, c.relname, place";
+
+static const char foreign_keys_sql[] =
+    "SELECT k.oid, child.name, parent.name,"
+    " (SELECT attname FROM pg_attribute WHERE attrelid = conrelid AND attnum = conkey[place]),"
+    " (SELECT attname FROM pg_attribute WHERE attrelid = confrelid AND attnum = confkey[place]),"
+    " confdeltype NOT IN ('a', 'r'), confupdtype NOT IN ('a', 'r'), condeferred"
+    " FROM pg_constraint k, generate_subscripts(conkey, 1) AS place,"
+    " LATERAL " NAME_OF("conrelid") " AS child (name), LATERAL " NAME_OF(
+        "confrelid") " AS parent (name) WHERE contype = 'f' AND $1 IN (conrelid, confrelid)"
+                     " AND (conparentid = 0 OR conrelid = $1 AND NOT EXISTS (SELECT FROM "
+                     "pg_constraint"
+                     "      WHERE oid = k.conparentid AND conrelid = $1)) ORDER BY k.oid, place";
+
+static const char estimate_sql[] =
+    FAMILY "SELECT coalesce(sum(CASE WHEN relkind = 'p' THEN 0"
+           " WHEN relpages > 0 AND reltuples > 0 AND relkind <> 'f' THEN reltuples / relpages"
+           "  * pg_relation_size(oid) / current_setting('block_size')::integer"
+           " ELSE greatest(reltuples, pg_relation_size(oid) / 150) END), 0)::bigint"
+           " FROM pg_class JOIN family USING (oid)";
+
+static void fill_column(rs_column *column, const char *const *row, rs_arena *arena)
+{
+    rs_pg_column *traits = rs_arena_take(arena, sizeof *traits);
+    const char *name = rs_sql_quoted(arena, row[COLUMN_NAME]);
+    const char *compared =
+        row[COMPARED_AS] ? rs_arena_format(arena, "%s::%s", name, row[COMPARED_AS]) : name;
+    *traits = (rs_pg_column){
+        .base = {.fixed = rs_cell_is_true(row[ALWAYS_NUMBERED]),
+                 .target = name,
+                 .value = name,
+                 .equated = compared,
+                 .ordered = compared,
+                 .reset = "DEFAULT"},
+        .type = rs_cell_is_true(row[IS_ENUM]) ? RS_PG_ENUM
+                                              : rs_pg_type_of((Oid)strtoul(row[TYPE], NULL, 10)),
+        .modifier = (int)strtol(row[MODIFIER], NULL, 10),
+        .sequence = row[SEQUENCE],
+    };
+    traits->base.exact_key = traits->type != RS_PG_OTHER && rs_cell_is_true(row[COMPARES_BYTES]);
+    *column = (rs_column){.name = row[COLUMN_NAME],
+                          .declared = row[DECLARED],
+                          .not_null = rs_cell_is_true(row[REQUIRED]),
+                          .has_default = rs_cell_is_true(row[DEFAULTED]),
+                          .automatic = row[SEQUENCE] && rs_cell_is_true(row[DEFAULTED]),
+                          .computed = rs_cell_is_true(row[GENERATED])};
+    rs_pg_classify(column, traits);
+}
+
+static bool names_one_row(const rs_table *table, const rs_index *index)
+{
+    for (size_t i = 0; index->exact && i < index->columns.count; i++)
+        if (!table->columns[index->columns.at[i]].not_null)
+            return false;
+    return index->unique && index->exact;
+}
+
+/* `columns` has room for the two that give a row's physical place. */
+static void set_identity(rs_table *table, rs_column *columns, rs_arena *arena)
+{
+    static const char *const places[][COLUMN_FACTS] = {
+        {"tableoid", "oid", "0", "-1", "t", [GENERATED] = "t"},
+        {"ctid", "tid", "0", "-1", "t", [GENERATED] = "t"},
+    };
+    table->identity = table->primary_key;
+    for (size_t i = 0; !table->identity.count && i < table->index_count; i++)
+        if (names_one_row(table, &table->indexes[i]))
+            table->identity = table->indexes[i].columns;
+    if (table->identity.count || table->is_view)
+        return;
+
+    size_t *at = rs_arena_array(arena, RS_COUNT(places), sizeof *at);
+    for (size_t i = 0; i < RS_COUNT(places); i++) {
+        at[i] = table->column_count++;
+        fill_column(&columns[at[i]], places[i], arena);
+        columns[at[i]].hidden = true;
+    }
+    table->identity = (rs_columns){at, RS_COUNT(places)};
+    table->identity_moves = true;
+}
+
+static void set_hazards(rs_table *table, rs_pg_table *traits, const char *const *row)
+{
+    table->has_triggers = rs_cell_is_true(row[TRIGGERS]);
+    table->order_matters = rs_cell_is_true(row[EXCLUSIONS]);
+    table->may_lose_batch = true; /* Any write can meet a deadlock. */
+    traits->casing = row[CASING] ? row[CASING] : "";
+    traits->defers = table->has_triggers && rs_cell_is_true(row[ANY_DEFERRED]);
+    traits->takes_copy = !table->has_triggers && !rs_cell_is_true(row[ROW_SECURITY]);
+    /* COPY checks foreign keys at its end, when a row could find a parent that came after it. */
+    for (size_t i = 0; i < table->foreign_key_count; i++)
+        if (strcmp(table->foreign_keys[i].child, table->foreign_keys[i].parent) == 0)
+            traits->takes_copy = false;
+}
+
+static rs_status fill_table(rs_table *table, rs_pg_table *traits, rs_store *store, rs_error *err)
+{
+    enum { COLUMNS, INDEXES, FOREIGN_KEYS, HAZARDS, QUESTIONS };
+    static const char *const questions[QUESTIONS] = {columns_sql, indexes_sql, foreign_keys_sql,
+                                                     hazards_sql};
+    rs_arena *arena = &store->arena;
+    rs_answer answers[QUESTIONS];
+    for (size_t i = 0; i < QUESTIONS; i++) {
+        const rs_status status =
+            rs_pg_ask(&answers[i], store, questions[i], traits->oid, arena, err);
+        if (status != RS_OK)
+            return status;
+    }
+    rs_column *columns = rs_arena_array(arena, answers[COLUMNS].count + 2, sizeof *columns);
+    table->columns = columns;
+    table->column_count = answers[COLUMNS].count;
+    for (size_t i = 0; i < table->column_count; i++)
+        fill_column(&columns[i], rs_answer_row(&answers[COLUMNS], i), arena);
+    rs_table_set_indexes(table, &answers[INDEXES], arena);
+    rs_table_set_foreign_keys(table, &answers[FOREIGN_KEYS], arena);
+    set_identity(table, columns, arena);
+    set_hazards(table, traits, answers[HAZARDS].cells);
+    return RS_OK;
+}
+
+rs_status rs_pg_describe(const rs_table **out, rs_store *store, const char *name, rs_error *err)
+{
+    rs_answer found;
+    rs_status status = rs_pg_ask(&found, store, table_sql, name, &store->arena, err);
+    if (status != RS_OK || found.count == 0)
+        return status;
+    rs_pg_table *traits = rs_arena_take(&store->arena, sizeof *traits);
+    *traits = (rs_pg_table){.base = {found.cells[NAME_SQL], RS_NO_COLUMN}, .oid = found.cells[OID]};
+    rs_table *table = rs_arena_take(&store->arena, sizeof *table);
+    *table = (rs_table){.name = found.cells[NAME],
+                        .is_view = rs_cell_is_true(found.cells[IS_VIEW]),
+                        .traits = &traits->base};
+    status = fill_table(table, traits, store, err);
+    if (status == RS_OK)
+        *out = table;
+    return status;
+}
+
+rs_status rs_pg_estimate(uint64_t *rows, rs_store *store, const rs_table *table, rs_error *err)
+{
+    rs_answer answer;
+    const rs_status status = rs_pg_ask(&answer, store, estimate_sql, rs_pg_table_of(table)->oid,
+                                       &rs_pg_of(store)->scratch, err);
+    if (status == RS_OK)
+        *rows = strtoull(answer.cells[0], NULL, 10);
+    return status;
+}

@@ -1,0 +1,260 @@
+/* PostgreSQL's SQL. Our values are loosely typed and the server's are not, so each part of a
+ * condition is written as what its place needs: text, a number or a truth. */
+#include "store/postgres/driver.h"
+
+typedef enum { SORT_NULL, SORT_TEXT, SORT_NUMBER, SORT_TRUTH } sort;
+
+static bool is_number(const rs_column *column)
+{
+    return rs_pg_column_of(column)->type >= RS_PG_BOOLEAN;
+}
+
+static bool compares(const rs_column *column, rs_op op, const rs_column *other, rs_kind kind)
+{
+    if (other)
+        return rs_pg_column_of(column)->type == rs_pg_column_of(other)->type;
+    return op == RS_OP_EQ || is_number(column) || (kind != RS_INTEGER && kind != RS_REAL);
+}
+
+/* A number that an integer column cannot hold is no error, only unequal to all that it does. */
+static const char *cast(const rs_column *column, rs_kind kind)
+{
+    if (column->type != RS_TYPE_INTEGER)
+        return "";
+    return kind == RS_INTEGER ? "::bigint" : kind == RS_REAL ? "::numeric" : "";
+}
+
+/* In a template, @ and a letter stand for an argument: its number follows, or * for all of them.
+ * It is written as (t)ext, a (n)umber, a number that is (u)nrounded, an (i)nteger, a (b)oolean, or
+ * as the (s)ort of the whole. @c brings in a collation that knows letter case, and @C ends it. */
+
+/* The pattern becomes a regular expression, piece by piece. The last piece is always empty. */
+static const char like_template[] =
+    "(@t0 COLLATE \"C\" ~ (SELECT '^' || string_agg(CASE"
+    " WHEN piece[1] = '%' THEN '.*' WHEN piece[1] = '_' THEN '.'"
+    " WHEN length(piece[1]) > 1 THEN '[' || regexp_replace(substr(piece[1], 2), '[[\\\\]', "
+    "'\\\\\\&', 'g')"
+    " ELSE regexp_replace(piece[1], '[][\\\\^$.|?*+(){}]', '\\\\\\&') END, '' ORDER BY place) || "
+    "'$'"
+    " FROM regexp_matches(@t1 COLLATE \"C\", '\\[(?:\\^.|[^^])[^]]*\\]|.|$', 'g')"
+    " WITH ORDINALITY AS pieces (piece, place)))";
+
+static const char *const arithmetic[] = {
+    [RS_OP_ADD] = "(@u0 + @u1)",
+    [RS_OP_SUBTRACT] = "(@u0 - @u1)",
+    [RS_OP_MULTIPLY] = "(@u0 * @u1)",
+    [RS_OP_DIVIDE] = "(@u0 * 1.000000000000000000000000 / @u1)",
+    [RS_OP_REMAINDER] = "mod(@u0, @u1)",
+    [RS_OP_NEGATE] = "(- @u0)",
+};
+
+static const struct {
+    sort gives;
+    const char *template;
+} functions[] = {
+    [RS_FN_IF] = {SORT_NULL, "CASE WHEN @b0 THEN @s1 ELSE @s2 END"},
+    [RS_FN_COALESCE] = {SORT_NULL, "coalesce(@s*)"},
+    [RS_FN_CONCAT] = {SORT_TEXT, "array_to_string(ARRAY[@t*], '')"},
+    [RS_FN_UPPER] = {SORT_TEXT, "(upper(@t0@c)@C)"},
+    [RS_FN_LOWER] = {SORT_TEXT, "(lower(@t0@c)@C)"},
+    [RS_FN_TRIM] = {SORT_TEXT, "btrim(@t0, E' \\t\\n\\r\\f\\013')"},
+    [RS_FN_SUBSTR] = {SORT_TEXT, "(SELECT CASE WHEN n < 0 THEN right(t, -n) ELSE substr(t, n) END"
+                                 " FROM (SELECT @t0, @i1 OFFSET 0) AS given (t, n))"},
+    [RS_FN_REPLACE] = {SORT_TEXT, "replace(@t*)"},
+    [RS_FN_LENGTH] = {SORT_NUMBER, "length(@t0)::numeric"},
+    [RS_FN_ROUND] = {SORT_NUMBER, "round(@n0)"},
+    [RS_FN_ABS] = {SORT_NUMBER, "abs(@n0)"},
+    [RS_FN_UUID] = {SORT_TEXT, "gen_random_uuid()::text"},
+    [RS_FN_PARTITION] = {SORT_NUMBER, "mod(('x' || encode(sha256(convert_to(@t0, 'UTF8')), 'hex'))"
+                                      "::bit(32)::bigint::numeric, @n1)"},
+};
+
+static bool calls(const rs_expr *expr, rs_function function)
+{
+    return expr->op == RS_OP_CALL && expr->function == function;
+}
+
+static bool is_arithmetic(const rs_expr *expr)
+{
+    return expr->op >= RS_OP_ADD && expr->op <= RS_OP_NEGATE;
+}
+
+static const rs_column *column_of(const rs_sql *sql, const rs_expr *expr)
+{
+    return &sql->query->table->columns[expr->slot];
+}
+
+static sort sort_of(const rs_sql *sql, const rs_expr *expr);
+
+/* A choice among numbers is a number; one that may give text is text. */
+static sort sort_of_choice(const rs_sql *sql, const rs_expr *expr)
+{
+    sort common = SORT_NULL;
+    for (size_t i = calls(expr, RS_FN_IF); i < expr->arg_count && common != SORT_TEXT; i++) {
+        const sort own = sort_of(sql, expr->args[i]);
+        if (own != SORT_NULL)
+            common = own == SORT_TEXT ? SORT_TEXT : SORT_NUMBER;
+    }
+    return common == SORT_NULL ? SORT_TEXT : common;
+}
+
+static sort sort_of(const rs_sql *sql, const rs_expr *expr)
+{
+    if (expr->op == RS_OP_COLUMN)
+        return is_number(column_of(sql, expr)) ? SORT_NUMBER : SORT_TEXT;
+    if (expr->op == RS_OP_OPERAND) {
+        const rs_kind kind = rs_sql_kind(sql, expr);
+        if (kind == RS_NULL || kind == RS_ABSENT)
+            return SORT_NULL;
+        return kind == RS_INTEGER || kind == RS_REAL ? SORT_NUMBER : SORT_TEXT;
+    }
+    if (calls(expr, RS_FN_IF) || calls(expr, RS_FN_COALESCE))
+        return sort_of_choice(sql, expr);
+    if (expr->op == RS_OP_CALL)
+        return functions[expr->function].gives;
+    return is_arithmetic(expr) ? SORT_NUMBER : SORT_TRUTH;
+}
+
+static void write_as(rs_sql *sql, const rs_expr *expr, char letter);
+
+static void expand(rs_sql *sql, const char *template, const rs_expr *expr)
+{
+    for (const char *c = template; *c; c++) {
+        if (*c != '@') {
+            rs_buffer_byte(&sql->text, *c);
+            continue;
+        }
+        char letter = *++c;
+        if (letter == 'c' || letter == 'C') {
+            const char *casing = rs_pg_table_of(sql->query->table)->casing;
+            rs_sql_add(sql, letter == 'C' && *casing ? " COLLATE \"C\"" : casing);
+            continue;
+        }
+        if (letter == 's')
+            letter = sort_of(sql, expr) == SORT_TEXT ? 't' : 'n';
+        const bool all = *++c == '*';
+        for (size_t i = 0; i < (all ? expr->arg_count : 1); i++) {
+            rs_sql_add(sql, i ? ", " : "");
+            write_as(sql, expr->args[all ? i : (size_t)(*c - '0')], letter);
+        }
+    }
+}
+
+/* As the value that rs_pg_decode() would give. */
+static void write_column(rs_sql *sql, const rs_column *column)
+{
+    static const char *const casts[RS_PG_NUMERIC + 1] = {[RS_PG_BOOLEAN] = "::integer",
+                                                         [RS_PG_TIMESTAMPTZ] = "::timestamp",
+                                                         [RS_PG_FLOAT4] = "::text",
+                                                         [RS_PG_FLOAT8] = "::text"};
+    const char *first = casts[rs_pg_column_of(column)->type];
+    rs_buffer_format(&sql->text, "%s%s::%s", column->traits->value, first ? first : "",
+                     is_number(column) ? "numeric" : "text");
+}
+
+static void write_call(rs_sql *sql, const rs_expr *expr)
+{
+    const bool limited = calls(expr, RS_FN_SUBSTR) && expr->arg_count > 2;
+    const bool has_places = calls(expr, RS_FN_ROUND) && expr->arg_count > 1;
+    rs_sql_add(sql, limited ? "substr(" : "");
+    expand(sql, has_places ? "round(@n0, @i1)" : functions[expr->function].template, expr);
+    expand(sql, limited ? ", 1, @i2)" : "", expr);
+}
+
+/* As the sort that sort_of() gives, but a truth as the number 1 or 0. */
+static void write_value(rs_sql *sql, const rs_expr *expr, bool rounded)
+{
+    const sort own = sort_of(sql, expr);
+    if (own == SORT_NULL) {
+        rs_sql_add(sql, "NULL::text");
+    } else if (expr->op == RS_OP_OPERAND) {
+        rs_sql_placeholder(sql, rs_sql_parameter(sql, expr), NULL);
+        rs_sql_add(sql, own == SORT_TEXT ? "::text" : "::numeric");
+    } else if (expr->op == RS_OP_COLUMN) {
+        write_column(sql, column_of(sql, expr));
+    } else if (expr->op == RS_OP_CALL) {
+        write_call(sql, expr);
+    } else if (own == SORT_TRUTH) {
+        rs_sql_add(sql, "CASE WHEN ");
+        rs_sql_condition(sql, expr);
+        rs_sql_add(sql, " THEN 1 ELSE 0 END::numeric");
+    } else if (rounded) {
+        /* A trip through a double leaves 15 digits. */
+        rs_sql_add(
+            sql, "(SELECT CASE WHEN n = trunc(n) THEN n ELSE n::float8::numeric END FROM (SELECT ");
+        expand(sql, arithmetic[expr->op], expr);
+        rs_sql_add(sql, " OFFSET 0) AS result (n))");
+    } else {
+        expand(sql, arithmetic[expr->op], expr);
+    }
+}
+
+static void write_as(rs_sql *sql, const rs_expr *expr, char letter)
+{
+    if (letter == 'b') {
+        rs_sql_condition(sql, expr);
+        return;
+    }
+    const bool is_text = sort_of(sql, expr) <= SORT_TEXT;
+    rs_sql_add(sql, letter == 't' && !is_text ? "trim_scale(" : "(");
+    write_value(sql, expr, letter != 'u');
+    rs_sql_add(sql, letter == 't'   ? ")::text"
+                    : letter == 'i' ? ")::numeric::integer"
+                                    : ")::numeric");
+}
+
+static void write_comparison(rs_sql *sql, const rs_expr *expr)
+{
+    const rs_expr *left = expr->args[0], *right = expr->args[1];
+    const bool as_text = sort_of(sql, left) <= SORT_TEXT && sort_of(sql, right) <= SORT_TEXT;
+    /* Beside a value that is known not to be NULL, a plain = can use an index. */
+    const bool is_sure = (left->op == RS_OP_OPERAND && sort_of(sql, left) != SORT_NULL) ||
+                         (right->op == RS_OP_OPERAND && sort_of(sql, right) != SORT_NULL);
+    const bool has_null = sort_of(sql, left) == SORT_NULL || sort_of(sql, right) == SORT_NULL;
+    const char letter = as_text || has_null ? 't' : 'n';
+    rs_sql_add(sql, "(");
+    write_as(sql, left, letter);
+    rs_sql_add(sql, letter == 't' && expr->op != RS_OP_EQ ? " COLLATE \"C\"" : "");
+    rs_sql_add(sql, expr->op == RS_OP_EQ && !is_sure ? " IS NOT DISTINCT FROM "
+                                                     : rs_sql_operator(expr->op));
+    write_as(sql, right, letter);
+    rs_sql_add(sql, ")");
+}
+
+static void write_test(rs_sql *sql, const rs_expr *expr)
+{
+    if (expr->op == RS_OP_LIKE) {
+        expand(sql, like_template, expr);
+    } else if (expr->op >= RS_OP_EQ && expr->op <= RS_OP_GE) {
+        write_comparison(sql, expr);
+    } else {
+        const bool is_text = sort_of(sql, expr) <= SORT_TEXT;
+        write_as(sql, expr, is_text ? 't' : 'n');
+        rs_sql_add(sql, is_text ? "::boolean" : " <> 0");
+    }
+}
+
+static const char *const types[] = {
+    [RS_TYPE_AUTO] = "text",
+    [RS_TYPE_TEXT] = "text",
+    [RS_TYPE_INTEGER] = "bigint",
+    [RS_TYPE_ULONG] = "bigint",
+    [RS_TYPE_REAL] = "double precision",
+    [RS_TYPE_DECIMAL] = "numeric",
+    [RS_TYPE_DATE] = "date",
+    [RS_TYPE_DATETIME] = "timestamp",
+    [RS_TYPE_BOOLEAN] = "boolean",
+    [RS_TYPE_ENUM] = "text",
+    [RS_TYPE_ATTACH] = "bytea",
+};
+
+const rs_dialect rs_pg_dialect = {
+    .placeholder = '$',
+    .types = types,
+    .automatic = "bigint GENERATED BY DEFAULT AS IDENTITY PRIMARY KEY",
+    .locking = " FOR UPDATE",
+    .has_schemas = true,
+    .compares = compares,
+    .cast = cast,
+    .test = write_test,
+};

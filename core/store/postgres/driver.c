@@ -1,0 +1,249 @@
+/* PostgreSQL as a store: its transactions, claims and sequences, and the table of all it does. */
+#include "store/postgres/driver.h"
+
+#include <inttypes.h>
+
+/* Constraints are judged after each call, but inside a mark at its end.
+ *
+ * A prepared statement keeps its plan. One made while a table was small would go on reading all of
+ * it for each row as we fill it, hence no sequential scan where an index would do. */
+static rs_status begin(rs_store *store, rs_error *err)
+{
+    return rs_pg_exec(rs_pg_of(store),
+                      "BEGIN ISOLATION LEVEL READ COMMITTED; SET CONSTRAINTS ALL IMMEDIATE;"
+                      " SET LOCAL enable_seqscan = off",
+                      err);
+}
+
+/* A transaction that has failed answers even COMMIT with success, and the tag ROLLBACK. */
+static rs_status end(rs_pg *pg, const char *sql, rs_error *err)
+{
+    if (!rs_pg_in_transaction(pg))
+        return rs_store_fail_lost(&pg->base, NULL, err);
+    rs_status status = rs_pg_advance_sequence(pg, err);
+    if (status != RS_OK)
+        return status;
+    pg->marked = false;
+    pg->ending = true;
+    PGresult *result = rs_pg_send(pg, sql, 0, NULL);
+    status = rs_pg_check(pg, result, NULL, err);
+    pg->ending = false;
+    if (status == RS_OK && strcmp(PQcmdStatus(result), "ROLLBACK") == 0)
+        status = rs_store_fail_lost(&pg->base, NULL, err);
+    PQclear(result);
+    return status;
+}
+
+static rs_status commit(rs_store *store, rs_error *err)
+{
+    return end(rs_pg_of(store), "COMMIT", err);
+}
+
+static void rollback(rs_store *store)
+{
+    rs_pg *pg = rs_pg_of(store);
+    pg->marked = false;
+    if (rs_pg_in_transaction(pg))
+        rs_pg_undo(pg, "ROLLBACK");
+}
+
+static rs_status mark(rs_store *store, rs_error *err)
+{
+    rs_pg *pg = rs_pg_of(store);
+    if (!rs_pg_in_transaction(pg))
+        return rs_store_fail_lost(store, NULL, err);
+    pg->marked = true;
+    return rs_pg_exec(pg, "SAVEPOINT mark; SET CONSTRAINTS ALL DEFERRED", err);
+}
+
+static rs_status unmark(const rs_flaw **refusal, rs_store *store, bool keep, rs_arena *arena,
+                        rs_error *err)
+{
+    rs_pg *pg = rs_pg_of(store);
+    pg->marked = false;
+    if (!rs_pg_in_transaction(pg))
+        return keep ? rs_store_fail_lost(store, NULL, err) : RS_OK;
+    if (keep) {
+        PGresult *result = rs_pg_send(pg, "SET CONSTRAINTS ALL IMMEDIATE; RELEASE mark", 0, NULL);
+        *refusal = rs_pg_refusal(result, NULL, arena);
+        const rs_status status = *refusal ? RS_OK : rs_pg_check(pg, result, NULL, err);
+        PQclear(result);
+        if (!*refusal)
+            return status;
+    }
+    return rs_pg_exec(pg, "ROLLBACK TO mark; RELEASE mark", err);
+}
+
+static const char *literal(rs_pg *pg, const char *text)
+{
+    pg->bytes.length = 0;
+    rs_buffer_quoted(&pg->bytes, (rs_text){text, strlen(text)}, '\'');
+    return rs_buffer_string(&pg->bytes);
+}
+
+static rs_status promise(rs_store *store, const char *name, rs_error *err)
+{
+    rs_pg *pg = rs_pg_of(store);
+    return end(pg, rs_arena_format(&pg->scratch, "PREPARE TRANSACTION %s", literal(pg, name)), err);
+}
+
+static rs_status settle(rs_store *store, const char *name, bool to_commit, rs_error *err)
+{
+    rs_pg *pg = rs_pg_of(store);
+    const char *sql = rs_arena_format(&pg->scratch, "%s PREPARED %s",
+                                      to_commit ? "COMMIT" : "ROLLBACK", literal(pg, name));
+    pg->ending = true;
+    PGresult *result = rs_pg_send(pg, sql, 0, NULL);
+    /* It is gone, or another session is settling it. */
+    const bool settled = rs_pg_state_is(result, "42704") || rs_pg_state_is(result, "55000");
+    const rs_status status = settled ? RS_OK : rs_pg_check(pg, result, NULL, err);
+    pg->ending = false;
+    PQclear(result);
+    return status;
+}
+
+static rs_status ask_whether(bool *out, rs_pg *pg, const char *sql, const char *argument,
+                             rs_error *err)
+{
+    rs_answer answer;
+    const rs_status status = rs_pg_ask(&answer, &pg->base, sql, argument, &pg->scratch, err);
+    *out = status == RS_OK && answer.count && rs_cell_is_true(answer.cells[0]);
+    rs_arena_reset(&pg->scratch);
+    return status;
+}
+
+#define LOCKS_HERE                                                                                 \
+    "SELECT true FROM pg_locks WHERE granted"                                                      \
+    " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"
+
+static rs_status disturbed(bool *out, rs_store *store, rs_error *err)
+{
+    rs_pg *pg = rs_pg_of(store);
+    if (!pg->watched || store->table_count == 0) {
+        pg->watched = true;
+        return RS_OK;
+    }
+    pg->bytes.length = 0;
+    for (size_t i = 0; i < store->table_count; i++)
+        rs_buffer_format(&pg->bytes, "%c%s", i ? ',' : '{', rs_pg_table_of(store->tables[i])->oid);
+    rs_buffer_byte(&pg->bytes, '}');
+    return ask_whether(out, pg,
+                       LOCKS_HERE " AND mode = 'RowExclusiveLock' AND relation = ANY ($1)"
+                                  " AND pid <> pg_backend_pid() AND pid NOT IN"
+                                  " (SELECT pid FROM pg_stat_get_activity(NULL) WHERE"
+                                  "  application_name = current_setting('application_name'))",
+                       rs_buffer_string(&pg->bytes), err);
+}
+
+static const char *number_text(rs_pg *pg, int64_t number)
+{
+    return rs_arena_format(&pg->scratch, "%" PRId64, number);
+}
+
+static rs_status try_claim(bool *held, rs_store *store, int64_t claim, rs_error *err)
+{
+    rs_pg *pg = rs_pg_of(store);
+    return ask_whether(held, pg, "SELECT pg_try_advisory_lock($1::bigint)", number_text(pg, claim),
+                       err);
+}
+
+static rs_status is_claimed(bool *out, rs_store *store, int64_t claim, rs_error *err)
+{
+    rs_pg *pg = rs_pg_of(store);
+    return ask_whether(out, pg,
+                       LOCKS_HERE " AND locktype = 'advisory' AND objsubid = 1"
+                                  " AND (classid::bigint << 32 | objid::bigint) = $1",
+                       number_text(pg, claim), err);
+}
+
+/* Wait until nobody else's transaction has taken the turn `name` of `scope`. */
+static rs_status take_turn(rs_pg *pg, const char *scope, const char *name, rs_error *err)
+{
+    bool unused = false;
+    return ask_whether(&unused, pg, "SELECT pg_advisory_xact_lock($1::bigint)",
+                       number_text(pg, rs_claim_number(scope, name)), err);
+}
+
+/* IF NOT EXISTS does not see what another transaction is still creating. */
+static rs_status define(rs_store *store, const rs_definition *definition, const char *sql,
+                        rs_error *err)
+{
+    rs_pg *pg = rs_pg_of(store);
+    const rs_table *table = NULL;
+    rs_status status = take_turn(pg, "schema", "", err);
+    if (status == RS_OK)
+        status = rs_pg_describe(&table, store, definition->table, err);
+    if (status != RS_OK || rs_definition_is_met(definition, table))
+        return status;
+    return rs_pg_exec(pg, sql, err);
+}
+
+/* Writers take turns, or one could move the sequence back. Undoing lets the next one in at once,
+ * and does not undo setval(). */
+rs_status rs_pg_advance_sequence(rs_pg *pg, rs_error *err)
+{
+    const char *sequence = pg->sequence, *undo = NULL;
+    bool unused = false;
+    if (!sequence)
+        return RS_OK;
+    pg->sequence = NULL;
+    rs_status status = rs_pg_enclose(&undo, pg, err);
+    if (status == RS_OK)
+        status = take_turn(pg, "sequence", sequence, err);
+    if (status == RS_OK) {
+        const char *sql = rs_arena_format(
+            &pg->scratch,
+            "SELECT setval(seqrelid::regclass, $1) FROM %s s, pg_sequence WHERE seqrelid ="
+            " s.tableoid AND seqincrement > 0 AND $1 BETWEEN last_value AND seqmax",
+            sequence);
+        status = ask_whether(&unused, pg, sql, number_text(pg, pg->used), err);
+    }
+    rs_pg_undo(pg, undo);
+    return status;
+}
+
+/* Only noted here, so that a batch of explicit numbers moves the sequence once. */
+static rs_status number_past(rs_store *store, const rs_table *table, size_t column, int64_t used,
+                             rs_error *err)
+{
+    rs_pg *pg = rs_pg_of(store);
+    const char *sequence = rs_pg_column_of(&table->columns[column])->sequence;
+    const rs_status status = sequence == pg->sequence ? RS_OK : rs_pg_advance_sequence(pg, err);
+    if (!pg->sequence || used > pg->used)
+        pg->used = used;
+    pg->sequence = sequence;
+    return status;
+}
+
+const rs_driver rs_postgres_driver = {
+    .dialect = &rs_pg_dialect,
+    .store_size = sizeof(rs_pg),
+    .cursor_size = sizeof(rs_pg_cursor),
+    .open = rs_pg_open,
+    .close = rs_pg_close,
+    .ask = rs_pg_ask,
+    .list_sql = rs_pg_list_sql,
+    .describe = rs_pg_describe,
+    .estimate = rs_pg_estimate,
+    .define = define,
+    .call = rs_pg_call,
+    .scan = rs_pg_scan,
+    .index_for = rs_pg_index_for,
+    .number_past = number_past,
+    .cursor_open = rs_pg_cursor_open,
+    .cursor_next = rs_pg_cursor_next,
+    .cursor_close = rs_pg_cursor_close,
+    .begin = begin,
+    .commit = commit,
+    .rollback = rollback,
+    .mark = mark,
+    .unmark = unmark,
+    .disturbed = disturbed,
+    .try_claim = try_claim,
+    .is_claimed = is_claimed,
+    .promise = promise,
+    .settle = settle,
+    .promises_sql = "SELECT gid, (extract(epoch FROM clock_timestamp() - prepared) * 1000)::bigint"
+                    " FROM pg_prepared_xacts WHERE database = current_database()"
+                    " AND starts_with(gid, $1) ORDER BY gid",
+};

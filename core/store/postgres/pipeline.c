@@ -1,0 +1,116 @@
+/* Send a run of calls without waiting, then take their results: one round trip for them all. */
+#include "store/postgres/driver.h"
+
+#include <inttypes.h>
+
+/* Something that was sent, and so will be answered. */
+typedef struct {
+    size_t call;       /* The one to blame if it fails. */
+    rs_form *parsed;   /* The form that it prepares, or NULL. */
+    bool gives_result; /* It is the call itself. */
+} request;
+
+typedef struct {
+    rs_pg *pg;
+    request *requests;
+    size_t count;
+    bool broken; /* Something could not be sent. */
+} pipeline;
+
+static void expect(pipeline *p, int sent, request what)
+{
+    p->requests[p->count++] = what;
+    p->broken |= !sent;
+}
+
+static void send_command(pipeline *p, const char *sql, size_t call)
+{
+    expect(p, PQsendQueryParams(p->pg->conn, sql, 0, NULL, NULL, NULL, NULL, 0),
+           (request){.call = call});
+}
+
+static void send_form(pipeline *p, const rs_call *call, size_t place)
+{
+    rs_pg *pg = p->pg;
+    rs_form *form = rs_statement_form(call->statement, call->parameters);
+    if (form->kept && !form->prepared) {
+        form->prepared = rs_arena_format(&form->arena, "s%" PRIu64, ++pg->names);
+        expect(p, PQsendPrepare(pg->conn, form->prepared, form->sql, 0, NULL),
+               (request){.call = place, .parsed = form});
+    }
+    const char *const *values = rs_pg_bind(pg, form, call->parameters);
+    const int count = (int)form->binding_count;
+    expect(p,
+           form->kept ? PQsendQueryPrepared(pg->conn, form->prepared, count, values, NULL, NULL, 0)
+                      : PQsendQueryParams(pg->conn, form->sql, count, NULL, values, NULL, NULL, 0),
+           (request){.call = place, .gives_result = true});
+}
+
+static void send_call(pipeline *p, const rs_call *call, size_t place)
+{
+    const rs_query *query = &call->statement->query;
+    const bool defers =
+        query->verb != RS_SELECT && !p->pg->marked && rs_pg_table_of(query->table)->defers;
+    if (defers)
+        send_command(p, "SET CONSTRAINTS ALL DEFERRED", place);
+    send_form(p, call, place);
+    if (defers)
+        send_command(p, "SET CONSTRAINTS ALL IMMEDIATE", place);
+}
+
+static void take_result(rs_call *call, PGresult *result, rs_arena *arena)
+{
+    const rs_query *query = &call->statement->query;
+    const size_t width = query->returns.count;
+    call->row_count = strtoull(PQcmdTuples(result), NULL, 10);
+    rs_value *rows = rs_arena_take(arena, call->row_count * width * sizeof *rows);
+    for (size_t column = 0; column < width; column++) {
+        const rs_pg_type type = rs_pg_reading(&query->table->columns[query->returns.at[column]]);
+        for (size_t row = 0; row < call->row_count; row++)
+            rows[row * width + column] = rs_pg_cell(result, row, column, type, arena);
+    }
+    call->rows = rows;
+}
+
+/* After a failure the server skips the rest, but still answers for each. */
+static PGresult *take_results(size_t *culprit, const pipeline *p, rs_call *calls, rs_arena *arena)
+{
+    PGresult *failure = NULL;
+    for (const request *r = p->requests; r < p->requests + p->count; r++) {
+        PGresult *result = rs_pg_finish(p->pg);
+        const bool succeeded = rs_pg_succeeded(result);
+        if (succeeded && r->gives_result)
+            take_result(&calls[r->call], result, arena);
+        if (!succeeded && r->parsed)
+            r->parsed->prepared = NULL;
+        if (succeeded || failure) {
+            PQclear(result);
+        } else {
+            failure = result ? result : PQmakeEmptyPGresult(NULL, PGRES_FATAL_ERROR);
+            *culprit = r->call;
+        }
+    }
+    return failure;
+}
+
+PGresult *rs_pg_pipeline(size_t *culprit, rs_pg *pg, rs_call *calls, size_t count, rs_arena *arena)
+{
+    enum { MOST_REQUESTS_A_CALL = 4 };
+    const bool guarded = rs_pg_in_transaction(pg);
+    pipeline p = {.pg = pg, .broken = !PQenterPipelineMode(pg->conn)};
+    p.requests = rs_arena_take(&pg->scratch, (count * MOST_REQUESTS_A_CALL + 2) * sizeof(request));
+    if (guarded)
+        send_command(&p, RS_PG_SAVE_CALLS, count);
+    for (size_t i = 0; i < count && !p.broken; i++)
+        send_call(&p, &calls[i], i);
+    if (guarded)
+        send_command(&p, RS_PG_KEEP_CALLS, count);
+    *culprit = count;
+    if (p.broken || !PQpipelineSync(pg->conn))
+        return PQmakeEmptyPGresult(NULL, PGRES_FATAL_ERROR);
+
+    PGresult *failure = take_results(culprit, &p, calls, arena);
+    PQclear(rs_pg_next(pg)); /* The answer to the sync. */
+    PQexitPipelineMode(pg->conn);
+    return failure;
+}
