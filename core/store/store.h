@@ -158,8 +158,9 @@ rs_status rs_store_unmark(const rs_flaw **refusal, rs_store *store, bool keep, r
                           rs_error *err);
 
 /* Whether, as far as the database can tell, someone else has committed since the last call.
- * The first call says false. PostgreSQL keeps no such count: there it is whether a program other
- * than Rowsmith is, at this moment, writing to a table that the store has described. */
+ * The first call says false. PostgreSQL keeps no such count: there it is whether anything was
+ * committed on the server while the store paused between transactions, or a program other than
+ * Rowsmith is now writing to a table that the store has described. */
 rs_status rs_store_disturbed(bool *out, rs_store *store, rs_error *err);
 
 /* Hold `name` until the store closes or its process dies, waiting up to `wait_ms` for another

@@ -246,22 +246,22 @@ static void a_wait_for_a_lock_is_shown_and_can_be_cancelled(void **state)
     rs_monitor_free(monitor);
 }
 
-static void another_writer_disturbs(void **state)
+static bool is_disturbed(fixture *f)
+{
+    bool disturbed = false;
+    assert_ok(f, rs_store_disturbed(&disturbed, f->store, &f->err));
+    return disturbed;
+}
+
+static void another_writers_commit_disturbs(void **state)
 {
     fixture *f = start(state);
-    const char *url = f->url;
-    bool disturbed = true;
-    create(f, "t", "v int");
-    assert_ok(f, rs_store_disturbed(&disturbed, f->store, &f->err));
-    sql(f, "INSERT INTO t VALUES (1)");
-    assert_ok(f, rs_store_disturbed(&disturbed, f->store, &f->err));
-    assert_false(disturbed);
-
-    f->url = rs_arena_format(&f->arena, "%s%s", url, pick(f, "", "&application_name=stranger"));
     rs_store *other = connect_with(f, (rs_store_options){0});
-    sql_on(f, other, pick(f, "INSERT INTO t VALUES (2)", "BEGIN; INSERT INTO t VALUES (2)"));
-    assert_ok(f, rs_store_disturbed(&disturbed, f->store, &f->err));
-    assert_true(disturbed);
+    create(f, "t", "v int");
+    assert_false(is_disturbed(f));
+    sql_on(f, other,
+           pick(f, "INSERT INTO t VALUES (1)", "INSERT INTO t SELECT 1 FROM pg_sleep(0.05)"));
+    assert_true(is_disturbed(f));
     rs_store_close(other);
 }
 
@@ -404,7 +404,7 @@ int main(void)
         ON_EACH(nothing_is_written_outside_a_transaction),
         ON_EACH(a_claim_has_one_holder_until_it_closes),
         ON_EACH(a_wait_for_a_lock_is_shown_and_can_be_cancelled),
-        ON_EACH(another_writer_disturbs),
+        ON_EACH(another_writers_commit_disturbs),
         ON_EACH(numbers_go_on_from_the_highest_used),
         ON_SQLITE(a_rolling_back_constraint_loses_the_batch),
         ON_SQLITE(a_full_disk_is_a_failure_and_no_refusal),

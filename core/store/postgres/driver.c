@@ -1,6 +1,8 @@
 /* PostgreSQL as a store: its transactions, claims and sequences, and the table of all it does. */
 #include "store/postgres/driver.h"
 
+#include "base/monitor.h"
+
 #include <inttypes.h>
 
 /* Constraints are judged after each call, but inside a mark at its end.
@@ -34,9 +36,26 @@ static rs_status end(rs_pg *pg, const char *sql, rs_error *err)
     return status;
 }
 
+static rs_status note_snapshot(rs_pg *pg, rs_error *err)
+{
+    rs_answer answer;
+    const rs_status status =
+        rs_pg_ask(&answer, &pg->base, "SELECT pg_current_snapshot()", NULL, &pg->scratch, err);
+    if (status == RS_OK)
+        pg->snapshot = rs_claim_number("snapshot", answer.cells[0]);
+    pg->snapshot_at = rs_clock_seconds();
+    return status;
+}
+
 static rs_status commit(rs_store *store, rs_error *err)
 {
-    return end(rs_pg_of(store), "COMMIT", err);
+    rs_pg *pg = rs_pg_of(store);
+    const rs_status status = end(pg, "COMMIT", err);
+    /* Our own commit is no disturbance. If this fails, it was made all the same. */
+    rs_error ignored;
+    if (status == RS_OK && pg->snapshot_at != 0)
+        note_snapshot(pg, &ignored);
+    return status;
 }
 
 static void rollback(rs_store *store)
@@ -116,23 +135,35 @@ static rs_status ask_whether(bool *out, rs_pg *pg, const char *sql, const char *
     "SELECT true FROM pg_locks WHERE granted"                                                      \
     " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"
 
-static rs_status disturbed(bool *out, rs_store *store, rs_error *err)
+static rs_status strangers_write(bool *out, rs_pg *pg, rs_error *err)
 {
-    rs_pg *pg = rs_pg_of(store);
-    if (!pg->watched || store->table_count == 0) {
-        pg->watched = true;
-        return RS_OK;
-    }
+    const rs_store *store = &pg->base;
     pg->bytes.length = 0;
+    rs_buffer_byte(&pg->bytes, '{');
     for (size_t i = 0; i < store->table_count; i++)
-        rs_buffer_format(&pg->bytes, "%c%s", i ? ',' : '{', rs_pg_table_of(store->tables[i])->oid);
+        rs_buffer_format(&pg->bytes, "%s%s", i ? "," : "", rs_pg_table_of(store->tables[i])->oid);
     rs_buffer_byte(&pg->bytes, '}');
     return ask_whether(out, pg,
-                       LOCKS_HERE " AND mode = 'RowExclusiveLock' AND relation = ANY ($1)"
-                                  " AND pid <> pg_backend_pid() AND pid NOT IN"
-                                  " (SELECT pid FROM pg_stat_get_activity(NULL) WHERE"
-                                  "  application_name = current_setting('application_name'))",
+                       LOCKS_HERE
+                       " AND mode = 'RowExclusiveLock' AND relation = ANY ($1)"
+                       " AND pid NOT IN (SELECT pid FROM pg_stat_get_activity(NULL) WHERE"
+                       "  application_name = current_setting('application_name'))",
                        rs_buffer_string(&pg->bytes), err);
+}
+
+/* A snapshot changes with any commit on the whole server. Between batches that follow one another
+ * at once that would be all noise, so it counts only after a pause. */
+static rs_status disturbed(bool *out, rs_store *store, rs_error *err)
+{
+    static const double pause_seconds = 0.02;
+    rs_pg *pg = rs_pg_of(store);
+    const int64_t earlier = pg->snapshot;
+    const double since = pg->snapshot_at;
+    const rs_status status = note_snapshot(pg, err);
+    if (status != RS_OK || since == 0)
+        return status;
+    *out = pg->snapshot != earlier && pg->snapshot_at - since > pause_seconds;
+    return *out ? RS_OK : strangers_write(out, pg, err);
 }
 
 static const char *number_text(rs_pg *pg, int64_t number)

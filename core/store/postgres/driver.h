@@ -48,8 +48,9 @@ typedef struct {
     PGconn *conn;
     uint64_t names; /* How many have been given to statements and cursors. */
     bool marked;
-    bool ending;  /* A commit or rollback is under way, which must not be cancelled. */
-    bool watched; /* rs_store_disturbed() has been called. */
+    bool ending;        /* A commit or rollback is under way, which must not be cancelled. */
+    int64_t snapshot;   /* A hash of which transactions had ended, */
+    double snapshot_at; /* and when; 0 until rs_store_disturbed() is called. */
     double quiet_since, asked_at, cancelled_at; /* While the server is silent; else 0. */
     const char *sequence; /* One that must be moved past `used` before the next write; or NULL. */
     int64_t used;
