@@ -40,6 +40,7 @@ include core/source/local.am
 include core/state/local.am
 include core/engine/local.am
 include core/advise/local.am
+include core/advise/import/local.am
 include tui/widgets/local.am
 include tui/screens/local.am
 include tui/commands/local.am

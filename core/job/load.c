@@ -167,9 +167,13 @@ static rs_status read_child(inside *seen, const xmlNode *node, rs_error *err)
 static rs_status store_content(rs_element *element, const char *content, rs_error *err)
 {
     const rs_setting_entry *setting = rs_setting_entry_find(element->type, RS_CONTENT);
+    const rs_text words = rs_text_trim(rs_text_of(content));
+    element->content_line = element->line;
+    for (const char *at = content; at < words.bytes; at++)
+        element->content_line += *at == '\n';
     if (setting)
         return rs_element_store(element, setting, content, err);
-    if (rs_text_trim(rs_text_of(content)).length == 0)
+    if (words.length == 0)
         return RS_OK;
     return rs_fail(err, RS_EJOB, rs_element_where(element),
                    "its settings are attributes, and a note goes in <!-- -->",

@@ -96,7 +96,7 @@ static void open_tag(writer *w, rs_element *element)
     for (; w->counted < w->out->length; w->counted++)
         w->line += w->out->bytes[w->counted] == '\n';
     if (w->renumber)
-        element->line = w->line;
+        element->line = element->content_line = w->line;
     rs_buffer_format(w->out, "<%s", rs_element_name(element));
     for (size_t i = 0; i < element->type->setting_count; i++) {
         const rs_setting_entry *setting = &element->type->settings[i];

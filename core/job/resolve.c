@@ -62,8 +62,16 @@ static rs_status resolve_setting(rs_element *element, const rs_setting_entry *se
     if (!rs_setting_is_expression(setting))
         return resolve_value(slot, &variables, element, setting, *slot, err);
     const bool columns = setting->about.kind == RS_SETTING_QUALIFICATION;
-    return *slot ? rs_variables_parse(&element->expr, NULL, &variables, *slot, columns, err)
-                 : RS_OK;
+    size_t offset = 0;
+    if (!*slot ||
+        rs_variables_parse(&element->expr, &offset, &variables, *slot, columns, err) == RS_OK)
+        return RS_OK;
+    uint64_t line = element->content_line;
+    while (offset > 0)
+        line += (*slot)[--offset] == '\n';
+    if (rs_setting_is_content(setting) && element->job->path && element->line)
+        rs_error_locate(err, element->job->path, line);
+    return RS_EJOB;
 }
 
 static const char *setting_called(const rs_element *element, const rs_setting_entry *setting)

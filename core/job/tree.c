@@ -67,6 +67,7 @@ static void copy_element(rs_element *to, const rs_element *from)
 {
     rs_arena *arena = &to->job->arena;
     to->line = from->line;
+    to->content_line = from->content_line;
     to->beside = rs_arena_strdup(arena, from->beside);
     copy_notes(to->job, &to->above, &from->above);
     copy_notes(to->job, &to->closing, &from->closing);

@@ -22,6 +22,7 @@ struct rs_element {
     rs_element *parent, *first, *last, *next;
     const char **values; /* In the order of the type's settings; NULL where one is not stated. */
     uint64_t line;
+    uint64_t content_line; /* Where its text starts. */
     rs_notes above;
     rs_notes closing;   /* Inside it, after its children. */
     const char *beside; /* The markup of a comment after it on its line, or NULL. */

@@ -31,8 +31,7 @@ static void in_url(rs_buffer *out, const char *value, const char *text, const ch
     }
 }
 
-/* What would close the SQL string, name or comment that is open at `at`; NULL if none is. */
-static const char *sql_closer(const char *text, const char *at)
+const char *rs_sql_closer(const char *text, const char *at)
 {
     static const char *const pairs[][2] = {{"'", "'"}, {"\"", "\""}, {"--", "\n"}, {"/*", "*/"}};
     const char *closer = NULL;
@@ -65,7 +64,7 @@ static bool is_sql_number(const char *value)
 
 static void in_query(rs_buffer *out, const char *value, const char *text, const char *at)
 {
-    const char *closer = sql_closer(text, at);
+    const char *closer = rs_sql_closer(text, at);
     if (!closer && is_sql_number(value)) {
         /* The space keeps "1-${N}" from opening a comment. */
         rs_buffer_format(out, *value == '-' ? " %s" : "%s", value);

@@ -22,6 +22,9 @@ const char *rs_variables_escape(rs_arena *arena, const char *text);
 rs_status rs_variables_expand(const char **out, rs_variables *variables, const rs_element *element,
                               const rs_setting_entry *setting, const char *text, rs_error *err);
 
+/* What would close the SQL string, name or comment that is open at `at`; NULL if none is. */
+const char *rs_sql_closer(const char *text, const char *at);
+
 /* Parse an expression, in which the variables are constants. */
 rs_status rs_variables_parse(rs_expr **out, size_t *error_offset, rs_variables *variables,
                              const char *text, bool columns, rs_error *err);

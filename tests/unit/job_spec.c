@@ -47,6 +47,8 @@ static const char *const mistakes[][2] = {
     {HEAD "<filter>$a$ < 1</filter>", "&lt;"},
     {HEAD "<filter/>", "needs a filter"},
     {HEAD "<filter>'a' = 1</filter>", "column 1"},
+    {CONNECTION CSV "<filter>\n$a$ = = 1\n</filter>", "column 7"},
+    {CONNECTION CSV "<filter>$a$ = 1 OR\n$b$ = = 1</filter>", "column 7"},
     {HEAD CONNECTION TARGET, "without a name"},
     {HEAD "<connection name='x' url='mysql://u:p@h'/>", "url must be"},
     {HEAD "<commit size='${N}'/>", "-D N=VALUE"},

@@ -1,0 +1,262 @@
+/* Find the one chain from an input to a table, and account for every step that is not on it. */
+#include "advise/import/ktr.h"
+
+typedef struct {
+    rs_ktr_step *from, *to;
+    bool enabled;
+    const xmlNode *errors; /* The settings of an error hop, or NULL. */
+} hop;
+
+typedef struct {
+    rs_ktr *ktr;
+    hop *hops, *end;
+} graph;
+
+static rs_ktr_step *step_called(const rs_ktr *ktr, const char *name)
+{
+    for (size_t i = 0; i < ktr->step_count; i++)
+        if (rs_name_alike(ktr->steps[i].name, name))
+            return &ktr->steps[i];
+    return NULL;
+}
+
+static bool has_role(const rs_ktr_step *step, rs_ktr_role role)
+{
+    return step->conversion && step->conversion->role == role;
+}
+
+static void read_steps(rs_ktr *ktr, const char *tag)
+{
+    for (const xmlNode *node = rs_ktr_find(ktr->root, tag); node; node = rs_ktr_next(node)) {
+        const char *type = rs_ktr_text(ktr, node, "type");
+        ktr->steps = rs_arena_append(&ktr->arena, ktr->steps, ktr->step_count, sizeof *ktr->steps);
+        ktr->steps[ktr->step_count++] = (rs_ktr_step){
+            .node = node,
+            .name = rs_ktr_text(ktr, node, "name"),
+            .type = type,
+            .conversion = rs_ktr_conversion_for(type),
+        };
+    }
+}
+
+static void read_hops(graph *g)
+{
+    rs_ktr *ktr = g->ktr;
+    size_t count = 0;
+    g->hops = rs_arena_append(&ktr->arena, NULL, 0, sizeof *g->hops);
+    for (const xmlNode *node = rs_ktr_find(ktr->root, "order/hop"); node;
+         node = rs_ktr_next(node)) {
+        const hop read = {step_called(ktr, rs_ktr_text(ktr, node, "from")),
+                          step_called(ktr, rs_ktr_text(ktr, node, "to")),
+                          !rs_ktr_is(ktr, node, "enabled", "N"), NULL};
+        if (read.from && read.to) {
+            g->hops[count++] = read;
+            g->hops = rs_arena_append(&ktr->arena, g->hops, count, sizeof *g->hops);
+        }
+    }
+    g->end = g->hops + count;
+}
+
+/* `noun` is "step" in Kettle and "transform" in Hop. */
+static void read_error_hops(const graph *g, const char *noun)
+{
+    rs_ktr *ktr = g->ktr;
+    for (const xmlNode *node =
+             rs_ktr_find(ktr->root, rs_ktr_format(ktr, "%s_error_handling/error", noun));
+         node; node = rs_ktr_next(node)) {
+        const char *from = rs_ktr_text(ktr, node, rs_ktr_format(ktr, "source_%s", noun));
+        const char *to = rs_ktr_text(ktr, node, rs_ktr_format(ktr, "target_%s", noun));
+        const bool enabled = rs_ktr_yes(ktr, node, "is_enabled");
+        for (hop *h = g->hops; enabled && h < g->end; h++)
+            if (rs_name_alike(h->from->name, from) && rs_name_alike(h->to->name, to))
+                h->errors = node;
+    }
+}
+
+/* Kettle also runs a step that has no hops at all, but not one whose hops are all disabled. */
+static bool starts_by_itself(const graph *g, const rs_ktr_step *step)
+{
+    bool fed = false, hopped = false, feeds = false;
+    for (const hop *h = g->hops; h < g->end; h++) {
+        fed |= h->to == step;
+        hopped |= h->from == step;
+        feeds |= h->from == step && h->enabled;
+    }
+    if (feeds)
+        return !fed || has_role(step, RS_KTR_INPUT);
+    return !fed && !hopped && (!step->conversion || has_role(step, RS_KTR_OUTPUT));
+}
+
+static void mark_running(const graph *g)
+{
+    for (size_t i = 0; i < g->ktr->step_count; i++)
+        g->ktr->steps[i].runs = starts_by_itself(g, &g->ktr->steps[i]);
+    for (bool spread = true; spread;) {
+        spread = false;
+        for (const hop *h = g->hops; h < g->end; h++) {
+            if (h->enabled && h->from->runs && !h->to->runs)
+                spread = h->to->runs = true;
+        }
+    }
+}
+
+static bool carries_rows(const hop *h)
+{
+    return h->enabled && h->from->runs;
+}
+
+/* The only hop into a step; NULL if there is none, or there are several. */
+static const hop *way_in(const graph *g, const rs_ktr_step *step, size_t *count)
+{
+    const hop *found = NULL;
+    *count = 0;
+    for (const hop *h = g->hops; h < g->end; h++)
+        if (carries_rows(h) && h->to == step && (!found || found->from != h->from))
+            found = h, ++*count;
+    return *count == 1 ? found : NULL;
+}
+
+/* The hop by which rows leave the chain for `step`, or NULL if they do not. */
+static const hop *branch_to(const graph *g, const rs_ktr_step *step)
+{
+    size_t count = 0;
+    const hop *h = way_in(g, step, &count);
+    for (size_t left = g->ktr->step_count; h && !h->from->on_chain && !h->errors && left; left--)
+        h = way_in(g, h->from, &count);
+    return h && (h->from->on_chain || h->errors) ? h : NULL;
+}
+
+static rs_ktr_step *find_output(const graph *g)
+{
+    for (rs_ktr_step *step = g->ktr->steps; step < g->ktr->steps + g->ktr->step_count; step++)
+        if (step->runs && has_role(step, RS_KTR_OUTPUT) && !branch_to(g, step))
+            return step;
+    return NULL;
+}
+
+static rs_ktr_step *trace_back(const graph *g, rs_ktr_step *step)
+{
+    rs_ktr *ktr = g->ktr;
+    for (;;) {
+        size_t count = 0;
+        const hop *h = way_in(g, step, &count);
+        ktr->step = step;
+        step->on_chain = true;
+        if (count > 1)
+            rs_ktr_refuse(ktr, "several steps feed it, and a job is one chain");
+        else if (h && has_role(step, RS_KTR_INPUT))
+            rs_ktr_refuse(ktr, "it takes its parameters from another step");
+        else if (h && (h->errors || h->from->on_chain))
+            rs_ktr_refuse(ktr, "an error hop or a loop feeds it");
+        else if (!h && !has_role(step, RS_KTR_INPUT))
+            rs_ktr_refuse(ktr, "no input step feeds it");
+        if (has_role(step, RS_KTR_INPUT) && rs_ktr_number(ktr, step->node, "copies") > 1 &&
+            !rs_ktr_yes(ktr, step->node, "parallel"))
+            rs_ktr_refuse(ktr, "each of its copies reads every row");
+        if (!h || h->from->on_chain)
+            return step;
+        h->from->next = step;
+        step = h->from;
+    }
+}
+
+static void take_error_limit(rs_ktr *ktr, const xmlNode *errors)
+{
+    rs_element *rejects = rs_element_add(rs_job_root(ktr->job), "rejects");
+    const long percent = rs_ktr_number(ktr, errors, "max_pct_errors");
+    const char *rows = rs_ktr_live(ktr, errors, "max_errors");
+    if (*rows && strcmp(rows, "0") != 0)
+        rs_ktr_set(ktr, rejects, "limit", rows);
+    else if (percent > 0)
+        rs_ktr_set(ktr, rejects, "limit", rs_ktr_format(ktr, "%ld%%", percent));
+    if (percent > 0)
+        rs_ktr_note(ktr, "the job has one limit on rejects, and judges a percentage at the end");
+}
+
+/* A step that only shows or files the rows that failed gives way to the rejects file. */
+static bool becomes_rejects(rs_ktr *ktr, const hop *branch)
+{
+    static const char *const reporters[] = {
+        "Dummy",
+        "SelectValues",
+        "WriteToLog",
+        "TextFileOutput",
+        "ExcelOutput",
+        "TypeExitExcelWriterStep",
+        "TypeExitExcelWriterTransform",
+    };
+    const rs_ktr_step *step = ktr->step;
+    bool reports = false;
+    for (size_t i = 0; i < RS_COUNT(reporters); i++)
+        reports |= rs_name_alike(step->type, reporters[i]);
+    if (!reports)
+        return false;
+    ktr->bears_errors = true;
+    take_error_limit(ktr, branch->errors);
+    rs_ktr_note(ktr, "in its place, each row that fails anywhere goes to the job's rejects file");
+    const char *file = rs_ktr_live(ktr, step->node, "file/name");
+    const char *extension = rs_ktr_live(ktr, step->node, "file/extention");
+    if (*file && rs_name_alike(step->type, "TextFileOutput"))
+        rs_ktr_set(
+            ktr, rs_element_add(rs_job_root(ktr->job), "rejects"), "path",
+            rs_ktr_path(ktr, rs_ktr_format(ktr, "%s%s%s", file, *extension ? "." : "", extension)));
+    return true;
+}
+
+/* Whether rows can leave the chain at `from` without any fewer reaching the table. */
+static bool can_spare_rows(rs_ktr *ktr, const rs_ktr_step *from)
+{
+    return !from->next || rs_ktr_is(ktr, from->node, "distribute", "N") ||
+           *rs_ktr_text(ktr, from->node, "send_true_to") ||
+           *rs_ktr_text(ktr, from->node, "send_false_to");
+}
+
+static void account_for(const graph *g, rs_ktr_step *step, bool has_chain)
+{
+    rs_ktr *ktr = g->ktr;
+    const hop *branch = branch_to(g, step);
+    ktr->step = step;
+    if (!step->runs) {
+        rs_ktr_note(ktr, "left out, as no rows reach it or come from it");
+        return;
+    }
+    if (!step->on_chain && branch && branch->errors && becomes_rejects(ktr, branch))
+        return;
+    if (!step->conversion)
+        step->refusal = "no job can do what this type of step does";
+    else if (step->on_chain || !has_chain)
+        return;
+    else if (!branch || !rs_name_alike(step->type, "Dummy"))
+        rs_ktr_refuse(ktr, "it is not on the one chain from the input to the table");
+    else if (!can_spare_rows(ktr, branch->from))
+        rs_ktr_refuse(ktr, "it is dealt a share of the rows");
+}
+
+static void refuse_dead_ends(const graph *g)
+{
+    for (size_t i = 0; i < g->ktr->step_count; i++) {
+        rs_ktr_step *step = g->ktr->step = &g->ktr->steps[i];
+        bool feeds = false;
+        for (const hop *h = g->hops; h < g->end; h++)
+            feeds |= h->enabled && h->from == step;
+        if (step->runs && !feeds)
+            rs_ktr_refuse(g->ktr, "the rows end here, not in InsertUpdate, Update or TableOutput");
+    }
+}
+
+rs_ktr_step *rs_ktr_chain(rs_ktr *ktr)
+{
+    graph g = {.ktr = ktr};
+    const char *noun = rs_ktr_find(ktr->root, "step") ? "step" : "transform";
+    read_steps(ktr, noun);
+    read_hops(&g);
+    read_error_hops(&g, noun);
+    mark_running(&g);
+    rs_ktr_step *output = find_output(&g);
+    rs_ktr_step *first = output ? trace_back(&g, output) : NULL;
+    for (size_t i = 0; i < ktr->step_count; i++)
+        account_for(&g, &ktr->steps[i], first);
+    if (!first)
+        refuse_dead_ends(&g);
+    return first;
+}

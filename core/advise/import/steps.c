@@ -1,0 +1,47 @@
+/* Every type of step that is converted, under Kettle's names and Hop's. */
+#include "advise/import/ktr.h"
+
+static void pass_on(rs_ktr *ktr, const xmlNode *step)
+{
+    (void)ktr, (void)step;
+}
+
+static const rs_ktr_conversion conversions[] = {
+    {"CsvInput", RS_KTR_INPUT, rs_ktr_csv_input},
+    {"TextFileInput", RS_KTR_INPUT, rs_ktr_text_input},
+    {"TextFileInput2", RS_KTR_INPUT, rs_ktr_text_input},
+    {"OldTextFileInput", RS_KTR_INPUT, rs_ktr_text_input},
+    {"ExcelInput", RS_KTR_INPUT, rs_ktr_excel_input},
+    {"TableInput", RS_KTR_INPUT, rs_ktr_table_input},
+    {"DataGrid", RS_KTR_INPUT, rs_ktr_data_grid},
+
+    {"Dummy", RS_KTR_BETWEEN, pass_on},
+    {"SelectValues", RS_KTR_BETWEEN, rs_ktr_select},
+    {"FilterRows", RS_KTR_BETWEEN, rs_ktr_filter},
+    {"SortRows", RS_KTR_BETWEEN, rs_ktr_sort},
+    {"Unique", RS_KTR_BETWEEN, rs_ktr_unique_sorted},
+    {"UniqueRowsByHashSet", RS_KTR_BETWEEN, rs_ktr_unique_hashed},
+    {"Constant", RS_KTR_BETWEEN, rs_ktr_constants},
+    {"SystemInfo", RS_KTR_BETWEEN, rs_ktr_system_info},
+    {"GetVariable", RS_KTR_BETWEEN, rs_ktr_get_variables},
+    {"IfNull", RS_KTR_BETWEEN, rs_ktr_replace_nulls},
+    {"NullIf", RS_KTR_BETWEEN, rs_ktr_make_nulls},
+    {"ValueMapper", RS_KTR_BETWEEN, rs_ktr_map_values},
+    {"StringOperations", RS_KTR_BETWEEN, rs_ktr_string_operations},
+    {"ReplaceString", RS_KTR_BETWEEN, rs_ktr_replace},
+    {"StringCut", RS_KTR_BETWEEN, rs_ktr_cut},
+    {"ConcatFields", RS_KTR_BETWEEN, rs_ktr_concat},
+    {"DBLookup", RS_KTR_BETWEEN, rs_ktr_look_up},
+
+    {"InsertUpdate", RS_KTR_OUTPUT, rs_ktr_insert_update},
+    {"Update", RS_KTR_OUTPUT, rs_ktr_update},
+    {"TableOutput", RS_KTR_OUTPUT, rs_ktr_table_output},
+};
+
+const rs_ktr_conversion *rs_ktr_conversion_for(const char *type)
+{
+    for (size_t i = 0; i < RS_COUNT(conversions); i++)
+        if (rs_name_alike(conversions[i].type, type))
+            return &conversions[i];
+    return NULL;
+}
