@@ -119,7 +119,8 @@ static void qualify(rs_ktr *ktr, rs_element *target, const xmlNode *lookup)
     rs_buffer tests = {0};
     bool equalities = true;
     for (const xmlNode *key = rs_ktr_find(lookup, "key"); key; key = rs_ktr_next(key)) {
-        rs_buffer_format(&tests, "%s%s", tests.length ? " AND " : "", key_test(ktr, target, key));
+        rs_buffer_format(&tests, "%s%s", tests.length ? "\n       AND " : "",
+                         key_test(ktr, target, key));
         equalities &=
             rs_ktr_is(ktr, key, "condition", "=") || rs_ktr_is(ktr, key, "condition", "= ~NULL");
         if (equalities && !rs_ktr_peek(ktr, rs_ktr_text(ktr, key, "name")).constant)
