@@ -2,6 +2,8 @@
  * condition is written as what its place needs: text, a number or a truth. */
 #include "store/postgres/driver.h"
 
+#include <assert.h>
+
 typedef enum { SORT_NULL, SORT_TEXT, SORT_NUMBER, SORT_TRUTH } sort;
 
 static bool is_number(const rs_column *column)
@@ -119,6 +121,7 @@ static void write_as(rs_sql *sql, const rs_expr *expr, char letter);
 
 static void expand(rs_sql *sql, const char *template, const rs_expr *expr)
 {
+    assert(template); /* Lookups and keywords reach a store only as operands. */
     for (const char *c = template; *c; c++) {
         if (*c != '@') {
             rs_buffer_byte(&sql->text, *c);
