@@ -2,6 +2,7 @@
 #include "stores.h"
 
 #include <pthread.h>
+#include <sys/stat.h>
 #include <time.h>
 
 enum { SMALL = 100, LARGE = 9000 }; /* Rows of a kilobyte: copied at once, or overlaid. */
@@ -75,17 +76,10 @@ static void an_overlay_lets_go_of_its_original_in_time(void **state)
     fixture *f = start(state);
     fill(f, LARGE, "DELETE");
     rs_store *copy = private_copy(f, NULL);
-    rs_statement *find = NULL;
-    const rs_query query = {RS_SELECT, describe(f, "t"), .limit = 1};
-    assert_ok(f, rs_store_prepare(&find, copy, &query, &f->err));
     assert_ok(f, rs_store_begin(copy, &f->err));
     sql_on(f, copy, "DELETE FROM t WHERE n <= 1000");
     const char *before = sql_on(f, copy, totals);
-
-    rs_answer answer;
-    sql(f, "PRAGMA busy_timeout = 10");
-    while (f->store->driver->ask(&answer, f->store, "DELETE FROM t", NULL, &f->arena, &f->err))
-        assert_ok(f, rs_statement_run(NULL, find, NULL, &f->arena, &f->err));
+    sql(f, "DELETE FROM t");
     assert_string_equal(sql_on(f, copy, totals), before);
     rs_store_close(copy);
 }
@@ -116,6 +110,27 @@ static void a_sandbox_keeps_its_copy_until_the_original_changes(void **state)
     commit(f);
     preview_in(f, sandbox, sql(f, totals));
     rs_sandbox_free(sandbox);
+}
+
+static void a_copy_needs_no_right_to_write(void **state)
+{
+    enum { NOBODY = 65534 };
+    fixture *f = start(state);
+    const uid_t user = geteuid();
+    fill(f, SMALL, "WAL");
+    const char *before = sql(f, totals);
+    rs_store_close(f->store);
+    f->store = NULL;
+    chmod(strchr(f->url, ':') + 1, 0444);
+    chmod(f->folder, 0555);
+    /* Permissions do not bind root. */
+    assert_int_equal(seteuid(user == 0 ? NOBODY : user), 0);
+    const rs_store_options options = {.url = f->url, .access = RS_ACCESS_PRIVATE};
+    const rs_status status = rs_store_open(&f->store, &options, &f->err);
+    assert_int_equal(seteuid(user), 0);
+    chmod(f->folder, 0700);
+    assert_ok(f, status);
+    assert_string_equal(sql(f, totals), before);
 }
 
 static void a_missing_file_is_made_only_for_a_writer_that_asks(void **state)
@@ -186,6 +201,7 @@ int main(void)
         ON_SQLITE(an_overlay_does_not_see_later_commits),
         ON_SQLITE(an_overlay_lets_go_of_its_original_in_time),
         ON_SQLITE(a_sandbox_keeps_its_copy_until_the_original_changes),
+        ON_SQLITE(a_copy_needs_no_right_to_write),
         ON_SQLITE(a_missing_file_is_made_only_for_a_writer_that_asks),
         ON_SQLITE(another_kind_of_file_is_named_as_such),
         ON_SQLITE(eight_writers_all_get_through),

@@ -76,9 +76,11 @@ rs_status rs_pg_check(rs_pg *pg, const PGresult *result, const char *where, rs_e
     if (verdict->status == RS_ELOST)
         rs_store_rollback(&pg->base);
     const char *hint = PQresultErrorField(result, PG_DIAG_MESSAGE_HINT);
+    const char *detail = PQresultErrorField(result, PG_DIAG_MESSAGE_DETAIL);
     const bool is_ours = verdict->status == RS_EJOB || verdict->status == RS_EDATA;
     return rs_fail(err, verdict->status, where && is_ours ? where : name,
-                   verdict->hint ? verdict->hint : hint, "%s", words);
+                   verdict->hint ? verdict->hint : hint, "%s%s%s", words, detail ? ": " : "",
+                   detail ? detail : "");
 }
 
 static bool refused_how(rs_refused *how, const PGresult *result)

@@ -244,8 +244,6 @@ rs_status rs_lite_call(rs_store *store, rs_call *calls, size_t count, rs_arena *
 {
     rs_lite *lite = rs_lite_of(store);
     rs_status status = rs_monitor_check(store->options.monitor, err);
-    if (status == RS_OK)
-        status = rs_lite_copy_tend(lite, err);
     for (size_t i = 0; status == RS_OK && i < count; i++) {
         if (calls[i].statement->query.verb == RS_SELECT)
             status = execute(lite, &calls[i], arena, err);

@@ -2,15 +2,18 @@
  *
  * Copying a large database would cost more than many a run, so a copy starts as an overlay on the
  * original, which a read transaction holds still. That can keep other writers from committing.
- * So once it has lasted some times longer than copying would, the rest is copied after all. */
+ * So once it has lasted some times longer than copying would, a thread copies the rest after all.
+ */
 #include "base/monitor.h"
 #include "store/sqlite/driver.h"
 #include "store/sqlite/overlay.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
 #include <time.h>
 
-enum { PAGES_A_STEP = 512, SETTLED_SECONDS = 1 };
+enum { PAGES_A_STEP = 512, SETTLED_SECONDS = 1, WATCH_NAP_US = 4000 };
 
 static const int64_t copied_at_once_bytes = 8 << 20;
 static const double held_bytes_a_second = 100e6;
@@ -26,6 +29,9 @@ struct rs_lite_copy {
     rs_overlay *overlay;
     sqlite3 *original; /* In a read transaction, or NULL once the copy is whole. */
     double let_go_at;
+    pthread_t watcher; /* While it runs, `original` is its alone. */
+    bool watched;
+    atomic_bool closing;
     fingerprint made_from;
     bool reusable;
 };
@@ -88,6 +94,12 @@ static rs_status check(const rs_lite *lite, int code, rs_error *err)
                    "cannot make a private copy of the database: %s", sqlite3_errstr(code));
 }
 
+static void let_go(rs_lite_copy *copy)
+{
+    sqlite3_close(copy->original);
+    copy->original = NULL;
+}
+
 /* Copy what the overlay lacks, through `backup` unless that is NULL, and let the original go. */
 static rs_status complete(rs_lite *lite, sqlite3_backup *backup, rs_error *err)
 {
@@ -100,11 +112,25 @@ static rs_status complete(rs_lite *lite, sqlite3_backup *backup, rs_error *err)
                       : rs_overlay_absorb(copy->overlay, PAGES_A_STEP);
     sqlite3_backup_finish(backup);
     rs_monitor_announce(monitor, earlier);
-    if (code == SQLITE_DONE) {
-        sqlite3_close(copy->original);
-        copy->original = NULL;
-    }
+    if (code == SQLITE_DONE)
+        let_go(copy);
     return check(lite, code, err);
+}
+
+/* If this fails, the overlay goes on showing the original, which is still right. */
+static void *complete_in_time(void *context)
+{
+    rs_lite_copy *copy = context;
+    int code = SQLITE_OK;
+    while (code == SQLITE_OK && !atomic_load(&copy->closing)) {
+        if (rs_clock_seconds() < copy->let_go_at)
+            rs_wait_nap(WATCH_NAP_US);
+        else
+            code = rs_overlay_absorb(copy->overlay, PAGES_A_STEP);
+    }
+    if (code == SQLITE_DONE)
+        let_go(copy);
+    return NULL;
 }
 
 static rs_status start_overlay(rs_lite *lite, sqlite3_file *original, int page_size, rs_error *err)
@@ -153,9 +179,9 @@ static rs_status make_copy(rs_lite *lite, rs_error *err)
     sqlite3_file_control(copy->original, "main", SQLITE_FCNTL_FILE_POINTER, &file);
     status = start_overlay(lite, file, (int)page_size, err);
     copy->let_go_at = rs_clock_seconds() + (double)now.files[0].size / held_bytes_a_second;
-    if (status == RS_OK && now.files[0].size <= copied_at_once_bytes)
-        status = complete(lite, NULL, err);
-    return status;
+    if (status == RS_OK && now.files[0].size > copied_at_once_bytes)
+        copy->watched = pthread_create(&copy->watcher, NULL, complete_in_time, copy) == 0;
+    return status == RS_OK && !copy->watched ? complete(lite, NULL, err) : status;
 }
 
 rs_status rs_lite_copy_open(rs_lite *lite, bool exists, rs_error *err)
@@ -179,13 +205,6 @@ rs_status rs_lite_copy_open(rs_lite *lite, bool exists, rs_error *err)
     return status;
 }
 
-rs_status rs_lite_copy_tend(rs_lite *lite, rs_error *err)
-{
-    if (!lite->copy || !lite->copy->original || rs_clock_seconds() < lite->copy->let_go_at)
-        return RS_OK;
-    return complete(lite, NULL, err);
-}
-
 void rs_lite_copy_spoil(rs_lite_copy *copy)
 {
     copy->reusable = false;
@@ -195,6 +214,11 @@ void rs_lite_copy_close(rs_lite *lite)
 {
     rs_sandbox *sandbox = lite->base.options.sandbox;
     rs_lite_copy *copy = lite->copy;
+    if (copy && copy->watched) {
+        atomic_store(&copy->closing, true);
+        pthread_join(copy->watcher, NULL);
+        copy->watched = false;
+    }
     /* One that is not whole would hold its original, and cost nothing to make. */
     if (copy && sandbox && copy->reusable && !copy->original) {
         free_copy(sandbox->copy);

@@ -171,9 +171,6 @@ bool rs_lite_others_queue(const rs_lite *lite);
 /* Set the store's `copy`, and its `db` to a connection to that. */
 rs_status rs_lite_copy_open(rs_lite *lite, bool exists, rs_error *err);
 
-/* Let go of the original if it has been held for long. Call this now and then. */
-rs_status rs_lite_copy_tend(rs_lite *lite, rs_error *err);
-
 /* After `db` has been closed. */
 void rs_lite_copy_close(rs_lite *lite);
 

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -13,6 +14,7 @@ struct rs_overlay {
     sqlite3_vfs vfs;
     sqlite3_vfs *system;
     char name[48];
+    pthread_mutex_t lock; /* Over the two files and `is_own`. */
     sqlite3_file *original, *own;
     sqlite3_int64 size;
     int page_size;
@@ -34,11 +36,13 @@ static rs_overlay *overlay_of(sqlite3_file *file)
 /* SQLite never reads across the end of a page, and writes only whole ones. */
 static int read_file(sqlite3_file *file, void *bytes, int length, sqlite3_int64 offset)
 {
-    const rs_overlay *overlay = overlay_of(file);
+    rs_overlay *overlay = overlay_of(file);
     const size_t page = (size_t)(offset / overlay->page_size);
+    pthread_mutex_lock(&overlay->lock);
     const bool shows_through = page < overlay->page_count && !overlay->is_own[page];
     sqlite3_file *from = shows_through ? overlay->original : overlay->own;
     const int code = from->pMethods->xRead(from, bytes, length, offset);
+    pthread_mutex_unlock(&overlay->lock);
     if (code == SQLITE_OK && offset == 0 && length >= VERSIONS_AT + 2)
         memset((char *)bytes + VERSIONS_AT, 1, 2);
     return code;
@@ -58,7 +62,10 @@ static int write_file(sqlite3_file *file, const void *bytes, int length, sqlite3
     rs_overlay *overlay = overlay_of(file);
     if (offset + length > overlay->size)
         overlay->size = offset + length;
-    return write_page(overlay, bytes, length, offset);
+    pthread_mutex_lock(&overlay->lock);
+    const int code = write_page(overlay, bytes, length, offset);
+    pthread_mutex_unlock(&overlay->lock);
+    return code;
 }
 
 static int truncate_file(sqlite3_file *file, sqlite3_int64 size)
@@ -169,6 +176,7 @@ static void register_vfs(rs_overlay *overlay)
 int rs_overlay_new(rs_overlay **out, sqlite3_file *original, int page_size)
 {
     rs_overlay *overlay = *out = rs_alloc(1, sizeof *overlay);
+    pthread_mutex_init(&overlay->lock, NULL);
     overlay->system = sqlite3_vfs_find(NULL);
     overlay->original = original;
     overlay->page_size = original ? page_size : SECTOR_SIZE;
@@ -190,6 +198,7 @@ void rs_overlay_free(rs_overlay *overlay)
     sqlite3_vfs_unregister(&overlay->vfs);
     if (overlay->own->pMethods)
         overlay->own->pMethods->xClose(overlay->own);
+    pthread_mutex_destroy(&overlay->lock);
     free(overlay->own);
     free(overlay->is_own);
     free(overlay);
@@ -211,11 +220,13 @@ int rs_overlay_absorb(rs_overlay *overlay, int pages)
     int code = SQLITE_OK;
     while (code == SQLITE_OK && pages-- > 0 && overlay->absorbed < overlay->page_count) {
         const sqlite3_int64 offset = (sqlite3_int64)overlay->absorbed * overlay->page_size;
+        pthread_mutex_lock(&overlay->lock);
         if (!overlay->is_own[overlay->absorbed]) {
             code = original->pMethods->xRead(original, bytes, overlay->page_size, offset);
             if (code == SQLITE_OK)
                 code = write_page(overlay, bytes, overlay->page_size, offset);
         }
+        pthread_mutex_unlock(&overlay->lock);
         overlay->absorbed += code == SQLITE_OK;
     }
     free(bytes);

@@ -21,7 +21,8 @@ void rs_overlay_free(rs_overlay *overlay);
 /* Open a connection to it; only one at a time. */
 int rs_overlay_connect(sqlite3 **out, rs_overlay *overlay);
 
-/* Take over up to `pages` more of the original's. SQLITE_DONE: the original is no longer used. */
+/* Take over up to `pages` more of the original's. SQLITE_DONE: the original is no longer used.
+ * This may be done on another thread than the connection's. */
 int rs_overlay_absorb(rs_overlay *overlay, int pages);
 
 #endif
