@@ -93,8 +93,8 @@ static const rs_element *declared(const rs_job *job, const char *name)
     return variable;
 }
 
-static rs_status no_value(const rs_variables *variables, const char *name, const char *env,
-                          rs_error *err)
+static void explain_no_value(const rs_variables *variables, const char *name, const char *env,
+                             rs_error *err)
 {
     rs_nearest nearest = {.typed = name};
     for (const rs_element *variable = rs_element_child(variables->job->root, "variable"); variable;
@@ -107,7 +107,7 @@ static rs_status no_value(const rs_variables *variables, const char *name, const
             : rs_arena_format(arena, "pass -D %s=VALUE, or give its <variable> a default", name);
     if (nearest.best && !declared(variables->job, name))
         hint = rs_arena_format(arena, "did you mean ${%s}? If not, %s", nearest.best, hint);
-    return rs_fail(err, RS_EJOB, variables->where, hint, "the variable ${%s} has no value", name);
+    rs_error_set(err, RS_EJOB, variables->where, hint, "the variable ${%s} has no value", name);
 }
 
 /* Expand a setting of the variable called `name`, which may use other variables. */
@@ -139,7 +139,10 @@ static rs_status look_up(const char **value, void *context, const char *name, rs
     if (status != RS_OK || (env && (*value = getenv(env))))
         return status;
     status = expand_nested(value, variables, name, rs_element_raw(variable, "default"), err);
-    return status != RS_OK || *value ? status : no_value(variables, name, env, err);
+    if (status != RS_OK || *value)
+        return status;
+    explain_no_value(variables, name, env, err);
+    return RS_EJOB;
 }
 
 static rs_status expand_into(rs_buffer *out, rs_variables *variables, const char *text,

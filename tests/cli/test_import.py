@@ -1,6 +1,8 @@
 """`rowsmith import`: each step's job gives the rows that the step would."""
 
+import random
 import zipfile
+from xml.etree import ElementTree
 
 from harness import Case, needs
 from harness.pipelines import pipeline, step
@@ -450,6 +452,25 @@ class Refusals(Importing):
         self.rowsmith("import", "old.ktr", "-o", "./old.ktr", status=2)
         self.rowsmith("import", "job.xml", "-o", "other.xml", status=2)
         self.assert_said("no chain of steps")
+
+    def test_any_damage_gives_a_job_or_a_refusal(self):
+        whole = pipeline(
+            csv_input(field("id", "Integer", format="#,##0"), field("a", trim_type="left"),
+                      field("b", "Date", format="yyyy-MM-dd")),
+            filter_rows(clause("id", ">", "1"), clause("a", "LIKE", "x%", operator="OR")),
+            step("ValueMapper", {"source_value": "p", "target_value": "q"}, field_to_use="a"),
+            step("ConcatFields", field("b", "Date", format="dd/MM"), ConcatFields={"targetFieldName": "c"}),
+            on_text("StringCut", cut_from=0, cut_to=3), step("Unique", {"name": "id"}), upsert())
+        odd = ["", "Y", "-1", "9" * 20, "${", "${V}", "%%", "$[00]", "'\"", "$", "[", "Unique", "a"]
+        chance = random.Random(9)
+        for _ in range(150):
+            root = ElementTree.fromstring(whole)
+            chance.choice([leaf for leaf in root.iter() if not len(leaf)]).text = chance.choice(odd)
+            self.write("old.ktr", ElementTree.tostring(root))
+            done = self.rowsmith("import", "old.ktr", "-o", "job.xml", status=None)
+            self.assertIn(done.returncode, (0, 2), self.stderr)
+            if done.returncode == 0:
+                self.assertEqual(ElementTree.parse(self.folder / "job.xml").getroot().get("version"), "1")
 
     def test_json_gives_the_job_and_the_notes(self):
         self.write("old.hpl", pipeline(csv_input(), upsert(), hop_format=True))

@@ -66,8 +66,8 @@ void rs_ktr_table_input(rs_ktr *ktr, const xmlNode *step)
     if (rs_ktr_number(ktr, step, "limit") > 0)
         sql = rs_ktr_format(ktr, "SELECT * FROM (\n%s\n) AS limited LIMIT %ld", sql,
                             rs_ktr_number(ktr, step, "limit"));
-    if (!query.length)
-        rs_ktr_refuse(ktr, "it has no query");
+    if (!query.length || *rs_ktr_text(ktr, step, "sql_from_file"))
+        rs_ktr_refuse(ktr, "its query is not in the pipeline");
     rs_element *source = rs_element_add(rs_job_root(ktr->job), "source");
     rs_ktr_set(ktr, source, "type", "sql");
     rs_ktr_set(ktr, source, "connection",
