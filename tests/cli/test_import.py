@@ -104,8 +104,10 @@ class Inputs(Importing):
             (field("a", "Date", format="dd.MM.yyyy"), "03.04.2025", "2025-04-03"),
             (field("a", "Date", format="yyyy-MM-dd'T'hh:mm:ss.SSS"), "2025-04-03T18:05:00.250",
              "2025-04-03 18:05:00.25"),
-            (field("a", "Date", format="d MMM yy h:mm a"), "3 Apr 25 6:05 PM", "2025-04-03 18:05:00"),
-            (field("a", "BigNumber", format="#,##0.00", decimal=",", group="."), "1.234,50", "1234.5"),
+            (field("a", "Date", format="d MMM yy h:mm a"), "3 Apr 25 6:05 PM",
+             "2025-04-03 18:05:00"),
+            (field("a", "BigNumber", format="#,##0.00", decimal=",", group="."), "1.234,50",
+             "1234.5"),
             (field("a", "BigNumber", format="¤#,##0.00", currency="$"), "$1,234.50", "1234.5"),
             (field("a", "Integer", format="#", decimal=",", group="."), "007", "7"),
             (field("a", "Boolean"), "Y", "1"),
@@ -115,14 +117,16 @@ class Inputs(Importing):
 
     def test_what_cannot_be_read_matters_only_if_it_is_used(self):
         odd = field("week", "Date", format="YYYY-ww")
-        self.convert(csv_input(field("id"), field("a"), field("b"), odd, rownum_field="n"), upsert())
+        self.convert(csv_input(field("id"), field("a"), field("b"), odd, rownum_field="n"),
+                     upsert())
         self.cannot(csv_input(field("id"), odd), output(), says=["CsvInput", "YYYY-ww"])
         self.cannot(csv_input(rownum_field="n"), output(), says=["CsvInput", "rownum_field"])
 
     def test_text_files_by_mask_with_titles_and_null_texts(self):
         for day in (1, 2):
             self.write(f"in/day{day}.txt", f"Stock\nid;a;b\n{day};-;\n")
-        self.convert(step("TextFileInput2", field("id"), field("a", nullif="-"), field("b", ifnull="?"),
+        self.convert(step("TextFileInput2", field("id"), field("a", nullif="-"),
+                          field("b", ifnull="?"),
                           separator=";", header=True, nr_headerlines=2,
                           file={"name": "in", "filemask": r"^day\d.*\.txt$", "type": "CSV"}),
                      upsert(), hop_format=True)
@@ -150,7 +154,8 @@ class Inputs(Importing):
                           + "</sheetData></worksheet>")
         self.convert(step("ExcelInput", *map(field, ("id", "a", "b")), header=True,
                           file={"name": "book.xlsx"},
-                          sheets={"sheet": {"name": "Stock", "startrow": 1, "startcol": 1}}), upsert())
+                          sheets={"sheet": {"name": "Stock", "startrow": 1, "startcol": 1}}),
+                     upsert())
         self.load(inserted=1)
         self.assert_rows("SELECT * FROM item", ("1", "x", "y"))
 
@@ -158,7 +163,8 @@ class Inputs(Importing):
         self.db.execute("CREATE TABLE old_7 (n, t); INSERT INTO old_7 VALUES (1,'p'), (2,'q'), (3,'q');")
         self.convert(step("TableInput", connection="shop", variables_active=True, limit=1,
                           sql="SELECT n id, t a, '?' b FROM old_%%N%% WHERE t = '${T}' ORDER BY n;"),
-                     upsert(), info={"parameters": {"parameter": {"name": "N", "default_value": 7}}})
+                     upsert(),
+                     info={"parameters": {"parameter": {"name": "N", "default_value": 7}}})
         self.assert_said("-D T=")
         self.load(None, "-D", "T=q", inserted=1)
         self.assert_rows("SELECT * FROM item", ("2", "q", "?"))
@@ -173,10 +179,12 @@ class Inputs(Importing):
 
 class Values(Importing):
     def test_select_values_renames_removes_and_converts(self):
-        swap = step("SelectValues", {"name": "a", "rename": "b"}, {"name": "b", "rename": "a"}, {"name": "id"})
+        swap = step("SelectValues", {"name": "a", "rename": "b"}, {"name": "b", "rename": "a"},
+                    {"name": "id"})
         self.gives([swap, step("Dummy")], ["p"], [("x", "p")], column="a, b")
         for a, meta, cell, stored in [
-            (field("a"), field("a", "Date", conversion_mask="MM/dd/yyyy"), "04/03/2025", "2025-04-03"),
+            (field("a"), field("a", "Date", conversion_mask="MM/dd/yyyy"), "04/03/2025",
+             "2025-04-03"),
             (field("a", "Number"), field("a", "Integer"), "2.6", "3"),
             (field("a", "Date", format="yyyy-MM-dd"), field("a", conversion_mask="dd.MM.yy"),
              "2025-04-03", "03.04.25"),
@@ -187,8 +195,10 @@ class Values(Importing):
 
     def test_constants_variables_and_dates_are_added(self):
         keep = step("SelectValues", {"name": "id"}, {"name": "b"})
-        self.gives([keep, step("Constant", field("a", nullif='say "${hi}"'))], [""], ['say "${hi}"'])
-        self.gives([keep, step("GetVariable", field("a", variable="%%SITE%%-1"))], [""], ["north-1"])
+        self.gives([keep, step("Constant", field("a", nullif='say "${hi}"'))], [""],
+                   ['say "${hi}"'])
+        self.gives([keep, step("GetVariable", field("a", variable="%%SITE%%-1"))], [""],
+                   ["north-1"])
         self.gives([keep, step("SystemInfo", field("a", "system date (fixed)"))], [""], [1],
                    column="a BETWEEN datetime('now', '-1 hour') AND datetime('now')")
         self.assertIn('checksum="yes"', self.read("job.xml"))
@@ -196,7 +206,8 @@ class Values(Importing):
     def test_nulls_are_replaced_and_made(self):
         for settings in [
             {"selectFields": True, "fields": {"field": {"name": "a", "value": "none"}}},
-            {"selectValuesType": True, "valuetypes": {"valuetype": {"name": "String", "value": "none"}}},
+            {"selectValuesType": True,
+             "valuetypes": {"valuetype": {"name": "String", "value": "none"}}},
             {"replaceAllByValue": "none"},
         ]:
             self.gives([step("IfNull", **settings)], ["", "p"], ["none", "p"])
@@ -210,7 +221,8 @@ class Values(Importing):
         self.gives([step("ValueMapper", entry, field_to_use="a", non_match_default="?")], cells,
                    ["male", "?", None])
         self.gives([step("SelectValues", {"name": "id"}, {"name": "a"}),
-                    step("ValueMapper", entry, {"target_value": "blank"}, field_to_use="a", target_field="b")],
+                    step("ValueMapper", entry, {"target_value": "blank"}, field_to_use="a",
+                         target_field="b")],
                    cells, ["male", None, "blank"], column="b")
 
     def test_string_operations(self):
@@ -218,7 +230,8 @@ class Values(Importing):
             ({"trim_type": "both", "lower_upper": "upper"}, [" é ", " "], ["É", None]),
             ({"trim_type": "left"}, [" x ", ""], ["x ", None]),
             ({"trim_type": "right", "lower_upper": "lower"}, [" X ", ""], [" x", None]),
-            ({"padding_type": "left", "pad_char": 0, "pad_len": 3}, ["7", "1234", ""], ["007", "1234", None]),
+            ({"padding_type": "left", "pad_char": 0, "pad_len": 3}, ["7", "1234", ""],
+             ["007", "1234", None]),
             ({"padding_type": "right", "pad_char": "_", "pad_len": 3}, ["7"], ["7__"]),
             ({"digits": "remove", "remove_special_characters": "crlf"}, ["a1\r\nb"], ["ab"]),
         ]:
@@ -226,15 +239,18 @@ class Values(Importing):
                 self.gives([on_text("StringOperations", **settings)], cells, stored)
 
     def test_texts_are_replaced_cut_and_joined(self):
-        self.gives([on_text("ReplaceString", replace_string=".", replace_by_string="", case_sensitive="no")],
+        self.gives([on_text("ReplaceString", replace_string=".", replace_by_string="",
+                            case_sensitive="no")],
                    ["1.2.3", "."], ["123", None])
         self.gives([on_text("ReplaceString", replace_string="N", replace_field_by_string="b",
                             case_sensitive="yes")], ["nN"], ["nx"])
-        self.gives([on_text("StringCut", cut_from=1, cut_to=3)], ["abcd", "ab", "a"], ["bc", "b", None])
+        self.gives([on_text("StringCut", cut_from=1, cut_to=3)], ["abcd", "ab", "a"],
+                   ["bc", "b", None])
         self.gives([on_text("StringCut", cut_from=0, cut_to=-2)], ["abcd", "a"], ["cd", "a"])
         self.gives([step("ConcatFields", field("a", "Integer"), field("b"), separator="-",
                          ConcatFields={"targetFieldName": "a", "removeSelectedFields": True}),
-                    step("Constant", field("b"))], ["07", ""], ["7-x", "-x"], a=field("a", "Integer"))
+                    step("Constant", field("b"))], ["07", ""], ["7-x", "-x"],
+                   a=field("a", "Integer"))
 
     def test_a_lookup_takes_its_default_or_eats_the_row(self):
         for settings, value, rows in [
@@ -277,7 +293,8 @@ class Rows(Importing):
         self.gives([filter_rows(clause("a", ">", "9", "Integer"))], ["9", "10", ""], ["10"],
                    a=field("a", "Integer"))
         self.gives([filter_rows(clause("a", ">=", "2025/01/02 00:00:00.000", "Date"))],
-                   ["2025-01-01", "2025-01-02"], ["2025-01-02"], a=field("a", "Date", format="yyyy-MM-dd"))
+                   ["2025-01-01", "2025-01-02"], ["2025-01-02"],
+                   a=field("a", "Date", format="yyyy-MM-dd"))
         self.gives([filter_rows(clause("a", "=", "N", "Boolean"))], ["yes", "no", ""], ["0"],
                    a=field("a", "Boolean"))
 
@@ -301,7 +318,8 @@ class Rows(Importing):
         self.assert_rows("SELECT a FROM item", "first")
 
     def test_a_filter_after_unique_sees_only_the_survivors(self):
-        self.gives([step("UniqueRowsByHashSet", {"name": "a"}), filter_rows(clause("id", "<>", "0"))],
+        self.gives([step("UniqueRowsByHashSet", {"name": "a"}),
+                    filter_rows(clause("id", "<>", "0"))],
                    "ppq", "q")
 
     def test_a_sort_is_dropped_unless_it_chooses_the_survivor(self):
@@ -320,7 +338,8 @@ class Outputs(Importing):
         self.convert(csv_input(), upsert(values=[{"name": "a", "rename": "b", "update": True},
                                                  {"name": "b", "rename": "a", "update": False}]))
         self.load("id,a,b\n1,p,q\n2,r,s\n", updated=1, inserted=1)
-        self.assert_rows("SELECT * FROM item", ("1", "q", "old"), ("1", "q", "old"), (None, "s", "r"))
+        self.assert_rows("SELECT * FROM item", ("1", "q", "old"), ("1", "q", "old"),
+                         (None, "s", "r"))
 
     def test_bypassed_updates_are_insert_only(self):
         self.stored("('1', 'old', NULL)")
@@ -336,7 +355,8 @@ class Outputs(Importing):
         ]:
             with self.subTest(test):
                 self.stored("('1', '', ''), ('2', '', ''), ('3', '', ''), (NULL, '', '')")
-                self.convert(csv_input(), upsert(test, kind="Update", values={"name": "a", "rename": "a"}))
+                self.convert(csv_input(),
+                             upsert(test, kind="Update", values={"name": "a", "rename": "a"}))
                 self.load(f"id,a,b\n{cell},hit,2\n", **{"updated" if hits else "skipped": 1})
                 self.assert_rows("SELECT id FROM item WHERE a = 'hit' ORDER BY id", *hits)
 
@@ -352,7 +372,8 @@ class Outputs(Importing):
 
     def test_table_output_appends_in_batches(self):
         self.convert(csv_input(), output(commit=2, specify_fields=True,
-                                         fields={"field": {"column_name": "b", "stream_name": "a"}}))
+                                         fields={"field": {"column_name": "b",
+                                                           "stream_name": "a"}}))
         summary = self.load("id,a,b\n1,p,\n1,p,\n1,q,\n", inserted=3)
         self.assertEqual(summary["executions"], 2)
         self.assert_rows("SELECT b FROM item", *"ppq")
@@ -370,12 +391,14 @@ class Outputs(Importing):
 class Connections(Importing):
     def url_of(self, **settings):
         self.convert(csv_input(), upsert(), database=(), connection={"name": "shop", **settings},
-                     info={"parameters": {"parameter": {"name": "KEY", "default_value": "hunter2"}}})
+                     info={"parameters": {"parameter": {"name": "KEY",
+                                                        "default_value": "hunter2"}}})
         self.assertNotIn("hunter2", self.read("job.xml") + self.stdout + self.stderr)
         return self.read("job.xml")
 
     def test_postgresql_keeps_its_schema_and_loses_its_password(self):
-        server = {"type": "POSTGRESQL", "server": "db.invalid", "port": "${PORT}", "database": "d b",
+        server = {"type": "POSTGRESQL", "server": "db.invalid", "port": "${PORT}",
+                  "database": "d b",
                   "username": "me"}
         job = self.url_of(**server, password="hunter2")
         self.assertIn('url="postgresql://me@db.invalid:${PORT}/d%20b"', job)
@@ -383,7 +406,8 @@ class Connections(Importing):
         self.assertIn("me:${KEY}@", self.url_of(**server, password="${KEY}"))
 
     def test_a_given_url_loses_its_password(self):
-        self.convert(csv_input(), upsert(), database=("--database", "postgresql://me:hunter2@db.invalid/d"))
+        self.convert(csv_input(), upsert(),
+                     database=("--database", "postgresql://me:hunter2@db.invalid/d"))
         self.assertNotIn("hunter2", self.read("job.xml") + self.stdout + self.stderr)
 
     def test_another_database_becomes_a_variable(self):
@@ -404,8 +428,10 @@ class Connections(Importing):
 class Refusals(Importing):
     def test_every_such_step_is_named_with_its_type(self):
         self.cannot(step("TableInput", name="Read", connection="shop", sql="SELECT ?"),
-                    step("Calculator", name="Add up"), on_text("ReplaceString", use_regex="yes"), upsert(),
-                    says=['"Read" (TableInput)', '"Add up" (Calculator)', "(ReplaceString)", "3 steps"])
+                    step("Calculator", name="Add up"), on_text("ReplaceString", use_regex="yes"),
+                    upsert(),
+                    says=['"Read" (TableInput)', '"Add up" (Calculator)', "(ReplaceString)",
+                          "3 steps"])
 
     def test_a_long_list_of_steps_is_given_whole(self):
         steps = [step("ScriptValueMod", name=f"Script {n}.") for n in range(60)]
@@ -424,14 +450,17 @@ class Refusals(Importing):
             step("DBLookup", connection="shop", lookup={"table": "t", "key": [key("a"), key("b")]}),
         ]:
             with self.subTest(between):
-                self.cannot(csv_input(), between, upsert(), says=[f"({between['type']})", "1 step "])
+                self.cannot(csv_input(), between, upsert(),
+                            says=[f"({between['type']})", "1 step "])
         self.cannot(csv_input(), output(truncate=True), says=["empties"])
         self.cannot(csv_input(separator="||"), output(), says=["(CsvInput)"])
-        self.cannot(step("TextFileInput", footer=True, file={"name": "a"}), output(), says=["footer"])
+        self.cannot(step("TextFileInput", footer=True, file={"name": "a"}), output(),
+                    says=["footer"])
 
     def test_only_one_chain_is_converted(self):
         chain = csv_input(), upsert()
-        self.cannot(*chain, aside=[output()], hops=[("CsvInput", "TableOutput")], says=["one chain"])
+        self.cannot(*chain, aside=[output()], hops=[("CsvInput", "TableOutput")],
+                    says=["one chain"])
         self.cannot(*chain, aside=[step("Dummy")], hops=[("CsvInput", "Dummy")], says=["a share"])
         self.cannot(*chain, aside=[step("DataGrid")], hops=[("DataGrid", "InsertUpdate")],
                     says=["several steps"])
@@ -441,7 +470,8 @@ class Refusals(Importing):
                     says=["(CsvInput)"])
 
     def test_a_step_behind_a_disabled_hop_is_left_out(self):
-        self.convert(csv_input(), upsert(), aside=[step("Mail")], hops=[("CsvInput", "Mail", False)])
+        self.convert(csv_input(), upsert(), aside=[step("Mail")],
+                     hops=[("CsvInput", "Mail", False)])
         self.assert_said('"Mail": left out')
 
     def test_a_failed_import_spares_the_old_job_and_the_pipeline(self):
@@ -459,7 +489,8 @@ class Refusals(Importing):
                       field("b", "Date", format="yyyy-MM-dd")),
             filter_rows(clause("id", ">", "1"), clause("a", "LIKE", "x%", operator="OR")),
             step("ValueMapper", {"source_value": "p", "target_value": "q"}, field_to_use="a"),
-            step("ConcatFields", field("b", "Date", format="dd/MM"), ConcatFields={"targetFieldName": "c"}),
+            step("ConcatFields", field("b", "Date", format="dd/MM"),
+                 ConcatFields={"targetFieldName": "c"}),
             on_text("StringCut", cut_from=0, cut_to=3), step("Unique", {"name": "id"}), upsert())
         odd = ["", "Y", "-1", "9" * 20, "${", "${V}", "%%", "$[00]", "'\"", "$", "[", "Unique", "a"]
         chance = random.Random(9)
