@@ -7,8 +7,12 @@
 
 bool rs_cell_is_blank(const rs_value *cell)
 {
-    return cell->kind == RS_NULL ||
-           (cell->kind == RS_TEXT && rs_text_trim(rs_value_bytes(cell)).length == 0);
+    if (cell->kind != RS_TEXT)
+        return cell->kind == RS_NULL;
+    for (size_t i = 0; i < cell->length; i++)
+        if (cell->bytes[i] != ' ' && cell->bytes[i] != '\t')
+            return false;
+    return true;
 }
 
 size_t rs_cells_extent(rs_cells row)
@@ -75,13 +79,12 @@ rs_cells rs_cells_unpack(rs_text packed, uint64_t line, rs_arena *arena)
     return (rs_cells){cells, count, line};
 }
 
-/* Databases and workbooks can hold text that is not fit to be a value. */
-static rs_value vetted(rs_value cell)
+rs_value rs_cell_vetted(rs_value cell)
 {
     if (cell.kind != RS_TEXT)
         return cell;
     if (memchr(cell.bytes, '\0', cell.length))
-        return rs_value_fault(RS_HAS_NUL);
+        return rs_value_fault("the text holds a NUL character");
     if (rs_utf8_span(rs_value_bytes(&cell)) < cell.length)
         return rs_value_fault("the text is not valid UTF-8");
     return cell;
@@ -98,7 +101,8 @@ void rs_record_take(rs_record *record, const rs_layout *layout, rs_text packed, 
     rs_value *cells = rs_arena_array(arena, layout->pick_count, sizeof *cells);
     for (size_t i = 0; i < layout->pick_count; i++)
         if (layout->picks[i] < row.count)
-            cells[i] = vetted(rs_cell_interpret(row.cells[layout->picks[i]], layout, arena));
+            cells[i] =
+                rs_cell_vetted(rs_cell_interpret(row.cells[layout->picks[i]], layout, arena));
     record->item.cells = cells;
 }
 

@@ -4,15 +4,15 @@
 
 #include "source/format.h"
 
-/* Why text with a NUL in it is RS_FAULT. */
-#define RS_HAS_NUL "the text holds a NUL character"
-
 static inline rs_value rs_value_fault(const char *cause)
 {
     return (rs_value){.kind = RS_FAULT, .length = (uint32_t)strlen(cause), .bytes = cause};
 }
 
-/* NULL, or nothing but white space. */
+/* The cell, or a fault if it is text that has a NUL or is not UTF-8. */
+rs_value rs_cell_vetted(rs_value cell);
+
+/* NULL, or nothing but spaces and tabs. */
 bool rs_cell_is_blank(const rs_value *cell);
 
 /* The number of cells up to the last that is not blank, and the number that are not. */

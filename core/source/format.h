@@ -28,7 +28,9 @@ typedef struct rs_layout {
     size_t pick_count;
     const char *separator;
 
-    const char *record; /* For XML. */
+    /* For XML: the path of the records, and its names without prefixes. */
+    const char *record;
+    rs_names record_steps;
 } rs_layout;
 
 /* One file, or one query, being read. */

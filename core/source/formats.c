@@ -5,10 +5,9 @@
 #include <stdio.h>
 
 static const rs_format *const formats[] = {
-    [RS_SOURCE_CSV] = &rs_csv_format,
-
-    [RS_SOURCE_SQL] = &rs_sql_format,
-    [RS_SOURCE_ROWS] = &rs_rows_format,
+    [RS_SOURCE_CSV] = &rs_csv_format,   [RS_SOURCE_XLSX] = &rs_xlsx_format,
+    [RS_SOURCE_JSON] = &rs_json_format, [RS_SOURCE_XML] = &rs_xml_format,
+    [RS_SOURCE_SQL] = &rs_sql_format,   [RS_SOURCE_ROWS] = &rs_rows_format,
 };
 
 const rs_format *rs_format_of(rs_source_type type)
@@ -19,7 +18,7 @@ const rs_format *rs_format_of(rs_source_type type)
 rs_source_type rs_source_type_of(const char *path)
 {
     for (size_t type = 0; type < RS_COUNT(formats); type++) {
-        if (!formats[type] || !formats[type]->suffixes)
+        if (!formats[type]->suffixes)
             continue;
         char pattern[128];
         snprintf(pattern, sizeof pattern, "*.@(%s)?(.gz)", formats[type]->suffixes);

@@ -1,13 +1,14 @@
 /* A source: its files in turn, read into blocks. */
 #include "source/source.h"
 
+#include "source/document/outline.h"
 #include "source/files.h"
 #include "source/names.h"
 #include "source/reader.h"
 
 #include <sys/stat.h>
 
-enum { BLOCK_BYTES = 1 << 20, SILENCE_MS = 1000 };
+enum { BLOCK_BYTES = 1 << 20, SILENCE_MS = 1000, SURVEYED = 1000 };
 
 struct rs_source {
     const rs_source_spec *spec;
@@ -21,7 +22,7 @@ struct rs_source {
     size_t count;
     rs_names columns;
     rs_shape all; /* Every field, if no shape was given. */
-    struct rs_outline *outline;
+    rs_outline *outline;
 
     size_t current;
     rs_stream *stream;
@@ -150,6 +151,24 @@ static void name_origin(rs_source *source)
         source->facts.identity = source->format->type;
 }
 
+/* Read the first documents for their paths. A damaged place is left to be met again. */
+static rs_status survey(rs_source *source, rs_error *err)
+{
+    rs_block block = {0};
+    rs_status status = RS_OK;
+    source->reader.outline = source->outline = rs_outline_new();
+    uint64_t left = source->options.survey ? source->options.survey : SURVEYED;
+    for (; left && status == RS_OK; left -= block.count)
+        status = rs_source_next(source, &block, left < SURVEYED ? left : SURVEYED, err);
+    rs_arena_free(&block.arena);
+    rs_outline_report(&source->facts, &source->all, source->outline, &source->arena);
+    rs_outline_free(source->outline);
+    source->reader.outline = source->outline = NULL;
+    if (status != RS_OK && status != RS_DONE && (status != RS_EDATA || !source->facts.path_count))
+        return status;
+    return rs_source_rewind(source, err);
+}
+
 static void gather_facts(rs_source *source)
 {
     const rs_layout *layout = source->origins[0].layout;
@@ -165,8 +184,6 @@ static void gather_facts(rs_source *source)
 
 static rs_status start(rs_source *source, rs_error *err)
 {
-    if (!source->format)
-        return rs_fail(err, RS_EJOB, source->spec->where, NULL, "no reader for this type");
     const bool needs_survey = !source->options.shape && !source->format->row;
     source->options.rewindable |= needs_survey;
     rs_status status = RS_OK;
@@ -178,6 +195,8 @@ static rs_status start(rs_source *source, rs_error *err)
         status = inspect(source, i, err);
     if (status == RS_OK && source->count > 1)
         status = turn_to(source, 0, err);
+    if (status == RS_OK && needs_survey)
+        status = survey(source, err);
     if (status == RS_OK)
         gather_facts(source);
     return status;

@@ -60,7 +60,7 @@ typedef struct {
     const char *name; /* Its last step. */
     size_t depth;     /* 0 directly under the record. */
     bool repeats;     /* It is an array, or some parent has it twice: it suits `each`. */
-    bool has_value;   /* Somewhere it holds a value, or nothing at all, rather than only parts. */
+    bool has_value;   /* Somewhere it holds a value, or it never has parts. */
 } rs_path;
 
 /* What was found when the source was opened. */

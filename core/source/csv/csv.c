@@ -60,8 +60,7 @@ static void take_cells(rs_record *record, const rs_csv *csv, const rs_layout *la
     for (size_t i = 0; rs_layout_interprets(layout) && i < count; i++)
         cells[i] = rs_cell_interpret(cells[i], layout, arena);
     for (size_t i = 0; csv->cuts.has_nul && i < count; i++)
-        if (cells[i].kind == RS_TEXT && memchr(cells[i].bytes, '\0', cells[i].length))
-            cells[i] = rs_value_fault(RS_HAS_NUL);
+        cells[i] = rs_cell_vetted(cells[i]);
 }
 
 static void take_record(rs_record *record, const rs_csv *csv, const rs_layout *layout,

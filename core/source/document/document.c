@@ -1,0 +1,213 @@
+/* Follow a job's paths through XML and JSON records. */
+#include "source/document/document.h"
+
+#include "base/text.h"
+#include "source/cells.h"
+#include "source/document/outline.h"
+
+typedef struct {
+    rs_text name;
+    rs_text rest; /* The path from here on, which in JSON may be one name: "km/h". */
+    bool is_up;
+} step;
+
+typedef struct {
+    step *steps;
+    size_t count;
+} route;
+
+/* A shape, with its paths cut into steps. */
+typedef struct rs_routes {
+    const rs_shape *shape;
+    route each;
+    route *fields;
+    struct rs_routes *parts;
+} routes;
+
+rs_text rs_name_local(rs_text name)
+{
+    const char *colon = memrchr(name.bytes, ':', name.length);
+    return colon ? (rs_text){colon + 1, name.length - (size_t)(colon + 1 - name.bytes)} : name;
+}
+
+static rs_text without_prefix(rs_text name, rs_arena *arena)
+{
+    const rs_text local = rs_name_local(name);
+    if (local.length == name.length || name.bytes[0] != '@')
+        return local;
+    return rs_text_of(rs_arena_format(arena, "@%.*s", (int)local.length, local.bytes));
+}
+
+/* *depth is how far below the record the path starts, and then where it ends. */
+static rs_status parse_route(route *out, size_t *depth, const char *path, const char *where,
+                             const rs_reader *reader, rs_error *err)
+{
+    const bool is_xml = reader->layout.spec->type == RS_SOURCE_XML;
+    if (is_xml && (path[0] == '/' || strstr(path, "//") || strpbrk(path, "[]()*")))
+        return rs_fail(err, RS_EJOB, where, "write it as names from the record down: Item/Name",
+                       "\"%s\" is not a path that a field can have", path);
+    for (const char *at = path; at;) {
+        const char *end = strchrnul(at, '/');
+        step next = {{at, (size_t)(end - at)}, rs_text_of(at), false};
+        at = *end ? end + 1 : NULL;
+        if (rs_text_equal(rs_text_trim(next.name), rs_text_of(".")))
+            continue;
+        next.is_up = rs_text_equal(rs_text_trim(next.name), rs_text_of(".."));
+        if (next.is_up && *depth == 0)
+            return rs_fail(err, RS_EJOB, where,
+                           "make the enclosing element the record, and this one a <child>",
+                           "the path \"%s\" leads out of the record", path);
+        *depth = next.is_up ? *depth - 1 : *depth + 1;
+        next.name = is_xml ? without_prefix(next.name, reader->arena) : next.name;
+        out->steps = rs_arena_append(reader->arena, out->steps, out->count, sizeof next);
+        out->steps[out->count++] = next;
+    }
+    return RS_OK;
+}
+
+static rs_status parse_routes(routes *out, const rs_shape *shape, size_t depth,
+                              const rs_reader *reader, rs_error *err)
+{
+    const char *where = reader->layout.spec->where;
+    out->shape = shape;
+    out->fields = rs_arena_array(reader->arena, shape->field_count, sizeof *out->fields);
+    out->parts = rs_arena_array(reader->arena, shape->part_count, sizeof *out->parts);
+    rs_status status = RS_OK;
+    if (shape->each)
+        status = parse_route(&out->each, &depth, shape->each, where, reader, err);
+    for (size_t i = 0; i < shape->field_count && status == RS_OK; i++) {
+        size_t reached = depth;
+        status = parse_route(&out->fields[i], &reached, shape->fields[i],
+                             shape->wheres ? shape->wheres[i] : where, reader, err);
+    }
+    for (size_t i = 0; i < shape->part_count && status == RS_OK; i++)
+        status = parse_routes(&out->parts[i], &shape->parts[i], depth, reader, err);
+    return status;
+}
+
+rs_status rs_document_open(rs_document *document, const rs_reader *reader, rs_error *err)
+{
+    routes *all = rs_arena_array(reader->arena, 1, sizeof *all);
+    document->routes = all;
+    return parse_routes(all, reader->shape, 0, reader, err);
+}
+
+void rs_document_close(rs_document *document)
+{
+    free(document->tree.nodes);
+    free(document->found);
+}
+
+static bool is_alike(rs_text name, rs_text wanted)
+{
+    if (!name.length || !wanted.length)
+        return false;
+    /* Most names differ in their last letter, which no prefix hides. */
+    const signed char a = (signed char)rs_ascii_lower(name.bytes[name.length - 1]);
+    const signed char b = (signed char)rs_ascii_lower(wanted.bytes[wanted.length - 1]);
+    if (a > ' ' && b > ' ' && a != b)
+        return false;
+    if (memchr(name.bytes, ':', name.length) && memchr(wanted.bytes, ':', wanted.length))
+        return rs_field_alike(name, wanted);
+    return rs_field_alike(rs_name_local(name), rs_name_local(wanted));
+}
+
+static void follow(rs_document *document, uint32_t from, const step *steps, size_t count);
+
+/* Go on by `steps` from each child that has the name. False if there is none. */
+static bool follow_children(rs_document *document, uint32_t from, rs_text name, bool exactly,
+                            const step *steps, size_t count)
+{
+    const rs_tree_node *nodes = document->tree.nodes;
+    bool any = false;
+    for (uint32_t child = from + 1; child < nodes[from].end; child = nodes[child].end) {
+        if (exactly ? rs_text_equal(nodes[child].name, name) : is_alike(nodes[child].name, name)) {
+            follow(document, child, steps, count);
+            any = true;
+        }
+    }
+    return any;
+}
+
+/* Push each node that the steps lead to. */
+static void follow(rs_document *document, uint32_t from, const step *steps, size_t count)
+{
+    const rs_tree_node *node = &document->tree.nodes[from];
+    if (count == 0) {
+        if (document->found_count == document->found_capacity)
+            document->found = rs_grow(document->found, &document->found_capacity,
+                                      document->found_count + 1, sizeof *document->found);
+        document->found[document->found_count] = from;
+        document->found_count += !node->is_void;
+    } else if (steps->is_up) {
+        follow(document, node->parent, steps + 1, count - 1);
+    } else if (!follow_children(document, from, steps->name, true, steps + 1, count - 1) &&
+               !follow_children(document, from, steps->name, false, steps + 1, count - 1) &&
+               count > 1) {
+        follow_children(document, from, steps->rest, false, NULL, 0);
+    }
+}
+
+static rs_value value_at(rs_document *document, uint32_t from, const route *path)
+{
+    const size_t base = document->found_count;
+    follow(document, from, path->steps, path->count);
+    const size_t count = document->found_count - base;
+    document->found_count = base;
+    if (count == 0)
+        return (rs_value){.kind = RS_NULL};
+    if (count > 1)
+        return rs_value_fault("the path finds several values");
+    const rs_value value = document->tree.nodes[document->found[base]].value;
+    return value.kind == RS_ABSENT ? rs_value_fault("the path finds a group, not a value") : value;
+}
+
+static rs_item take_item(rs_document *document, uint32_t from, const routes *wanted,
+                         rs_arena *arena)
+{
+    const rs_shape *shape = wanted->shape;
+    rs_value *cells = rs_arena_take(arena, shape->field_count * sizeof *cells);
+    for (size_t slot = 0; slot < shape->field_count; slot++)
+        cells[slot] = value_at(document, from, &wanted->fields[slot]);
+    rs_part *parts = rs_arena_take(arena, shape->part_count * sizeof *parts);
+    for (size_t i = 0; i < shape->part_count; i++) {
+        const routes *part = &wanted->parts[i];
+        const size_t base = document->found_count;
+        follow(document, from, part->each.steps, part->each.count);
+        const size_t count = document->found_count - base;
+        rs_item *items = rs_arena_take(arena, count * sizeof *items);
+        for (size_t j = 0; j < count; j++)
+            items[j] = take_item(document, document->found[base + j], part, arena);
+        parts[i] = (rs_part){items, count};
+        document->found_count = base;
+    }
+    return (rs_item){cells, parts};
+}
+
+void rs_document_take(rs_record *record, rs_document *document, const rs_reader *reader,
+                      rs_arena *arena)
+{
+    if (reader->outline)
+        rs_outline_add(reader->outline, &document->tree);
+    record->item = take_item(document, 0, document->routes, arena);
+}
+
+static bool has_some_field(rs_document *document, uint32_t from)
+{
+    const routes *wanted = document->routes;
+    for (size_t slot = 0; slot < wanted->shape->field_count; slot++)
+        if (value_at(document, from, &wanted->fields[slot]).kind != RS_NULL)
+            return true;
+    return false;
+}
+
+rs_text rs_document_wrapper(rs_document *document)
+{
+    const rs_tree *tree = &document->tree;
+    if (document->routes->shape->part_count || has_some_field(document, 0))
+        return (rs_text){0};
+    for (uint32_t node = 1; node < tree->count; node++)
+        if (tree->nodes[node].is_listed && has_some_field(document, node))
+            return tree->nodes[node].name;
+    return (rs_text){0};
+}

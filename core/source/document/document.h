@@ -1,0 +1,32 @@
+/* Follow a job's paths through XML and JSON records. */
+#ifndef RS_SOURCE_DOCUMENT_DOCUMENT_H
+#define RS_SOURCE_DOCUMENT_DOCUMENT_H
+
+#include "source/document/tree.h"
+#include "source/format.h"
+
+typedef struct {
+    rs_tree tree; /* The format builds each record here. */
+    const struct rs_routes *routes;
+    uint32_t *found; /* A stack of the nodes that paths have led to. */
+    size_t found_count, found_capacity;
+} rs_document;
+
+/* Take the paths of the reader's shape; one that can lead nowhere is RS_EJOB. */
+rs_status rs_document_open(rs_document *document, const rs_reader *reader, rs_error *err);
+
+/* Fill the record's item from the tree, whose values it borrows. */
+void rs_document_take(rs_record *record, rs_document *document, const rs_reader *reader,
+                      rs_arena *arena);
+
+/* If the record has none of the job's fields, but the items of one of its arrays have some, that
+ * array's name; else the NULL text. */
+rs_text rs_document_wrapper(rs_document *document);
+
+/* A zeroed one is allowed. */
+void rs_document_close(rs_document *document);
+
+/* What follows the namespace prefix, if there is one. */
+rs_text rs_name_local(rs_text name);
+
+#endif

@@ -1,0 +1,272 @@
+/* JSON Lines, or one array of objects. A raw record is its JSON. */
+#include "base/text.h"
+#include "source/cells.h"
+#include "source/document/document.h"
+#include "source/json/parse.h"
+#include "source/json/rejects.h"
+
+#include <stdio.h>
+
+/* What the file is made of, and in an array what comes next. */
+typedef enum { LINES, OBJECTS, FIRST_ITEM, COMMA, ITEM, NOTHING } expecting;
+
+typedef struct {
+    expecting next;
+    bool has_begun;
+    rs_document document;
+} json_reader;
+
+static void consume(rs_input *input, size_t length)
+{
+    rs_place at = input->start;
+    rs_input_count(input, &at, length);
+    rs_input_consume(input, at);
+}
+
+/* Consume white space. On RS_OK the window starts with something else. */
+static rs_status find_token(rs_input *input, rs_error *err)
+{
+    rs_status status = RS_OK;
+    while (status == RS_OK) {
+        rs_text rest = input->window;
+        rs_json_skip_space(&rest);
+        consume(input, input->window.length - rest.length);
+        if (rest.length)
+            break;
+        status = rs_input_more(input, err);
+    }
+    return status;
+}
+
+static rs_status refuse(const rs_reader *reader, size_t offset, const char *trouble, rs_error *err)
+{
+    rs_place at = reader->input.start;
+    rs_input_count(&reader->input, &at, offset);
+    rs_error_set(err, RS_EDATA, NULL, "check that the file is complete, and is JSON",
+                 "the JSON is malformed: %s", trouble);
+    rs_error_locate(err, reader->name, at.line);
+    return RS_EDATA;
+}
+
+static rs_status refuse_limit(const rs_reader *reader, const rs_json_parser *parser, rs_error *err)
+{
+    rs_error_set(err, RS_EDATA, NULL, NULL, "%s", parser->trouble);
+    rs_error_locate(err, reader->name, reader->input.start.line);
+    return RS_EDATA;
+}
+
+/* Parse the value that starts the window, reading until it is whole or plainly wrong. */
+static rs_status parse_window(rs_json_parser *parser, rs_input *input, rs_error *err)
+{
+    for (;;) {
+        parser->rest = input->window;
+        parser->trouble = NULL;
+        const bool is_whole = rs_json_parse(parser) && parser->rest.bytes[-1] == '}';
+        if (is_whole || parser->rest.length || parser->past_limit)
+            return RS_OK;
+        const rs_status status = rs_input_more(input, err);
+        if (status != RS_OK)
+            return status == RS_DONE ? RS_OK : status;
+    }
+}
+
+/* Copy the record out of the window, and make the tree's values follow it. */
+static rs_text keep(rs_text json, rs_tree *tree, rs_arena *arena)
+{
+    const char *copy = rs_arena_copy(arena, json.bytes, json.length);
+    for (size_t i = 0; i < tree->count; i++) {
+        rs_value *value = &tree->nodes[i].value;
+        const uintptr_t offset = (uintptr_t)value->bytes - (uintptr_t)json.bytes;
+        if (value->kind == RS_TEXT && offset < json.length)
+            value->bytes = copy + offset;
+    }
+    return (rs_text){copy, json.length};
+}
+
+/* Parse a record that is all there, and say what is wrong with it, if anything. */
+static const char *parse_whole(rs_json_parser *parser, rs_text json)
+{
+    parser->rest = json;
+    if (!rs_json_parse(parser))
+        return parser->trouble;
+    rs_json_skip_space(&parser->rest);
+    return parser->rest.length ? "something follows the value" : NULL;
+}
+
+/* What a rejects file kept as a string, or the NULL text. */
+static rs_text kept_text(const rs_tree *tree)
+{
+    for (uint32_t at = 1; at < tree->nodes[0].end; at = tree->nodes[at].end)
+        if (rs_text_equal(tree->nodes[at].name, rs_text_of(RS_TEXT_FIELD)) &&
+            tree->nodes[at].value.kind == RS_TEXT)
+            return rs_text_trim(rs_value_bytes(&tree->nodes[at].value));
+    return (rs_text){0};
+}
+
+static rs_status refuse_wrapper(const rs_reader *reader, rs_text name, rs_error *err)
+{
+    rs_error_set(err, RS_EJOB, reader->name, NULL,
+                 "the records are inside \"%.*s\", but must be JSON Lines or one bare array",
+                 (int)name.length, name.bytes);
+    snprintf(err->hint, sizeof err->hint, "take them out first, as with: jq -c '.%.*s[]'",
+             (int)name.length, name.bytes);
+    return RS_EJOB;
+}
+
+/* The record's raw text has been parsed into the tree, with this `trouble` or none. */
+static rs_status take(rs_record *record, rs_reader *reader, const char *trouble, rs_arena *arena,
+                      rs_error *err)
+{
+    json_reader *json = reader->state;
+    rs_document *document = &json->document;
+    const rs_text kept =
+        reader->layout.is_rejects && !trouble ? kept_text(&document->tree) : (rs_text){0};
+    if (kept.length) {
+        rs_json_parser parser = {.tree = &document->tree, .arena = arena};
+        trouble = parse_whole(&parser, record->raw = kept);
+    }
+    if (trouble || record->raw.bytes[0] != '{') {
+        rs_record_spoil(record, &reader->layout, trouble ? "malformed JSON" : "not a JSON object",
+                        trouble, arena);
+        return RS_OK;
+    }
+    const rs_text wrapper = json->has_begun ? (rs_text){0} : rs_document_wrapper(document);
+    json->has_begun = true;
+    if (wrapper.bytes)
+        return refuse_wrapper(reader, wrapper, err);
+    rs_document_take(record, document, reader, arena);
+    return RS_OK;
+}
+
+static rs_status next_line(rs_record *record, rs_reader *reader, rs_arena *arena, rs_error *err)
+{
+    json_reader *json = reader->state;
+    rs_place at = reader->input.start;
+    rs_text line;
+    const rs_status status = rs_input_line(&line, &reader->input, &at, err);
+    if (status != RS_OK)
+        return status;
+    rs_json_parser parser = {.tree = &json->document.tree, .arena = arena};
+    record->raw = (rs_text){rs_arena_copy(arena, line.bytes, line.length), line.length};
+    const char *trouble = parse_whole(&parser, record->raw);
+    if (parser.past_limit)
+        return refuse_limit(reader, &parser, err);
+    rs_input_pass(&reader->input, &at, line.length);
+    rs_input_consume(&reader->input, at);
+    return take(record, reader, trouble, arena, err);
+}
+
+static rs_status next_value(rs_record *record, rs_reader *reader, rs_arena *arena, rs_error *err)
+{
+    json_reader *json = reader->state;
+    rs_input *input = &reader->input;
+    rs_json_parser parser = {.tree = &json->document.tree, .arena = arena};
+    const rs_status status = parse_window(&parser, input, err);
+    if (status != RS_OK)
+        return status;
+    const rs_text parsed = {input->window.bytes, input->window.length - parser.rest.length};
+    if (parser.past_limit)
+        return refuse_limit(reader, &parser, err);
+    if (parser.trouble)
+        return refuse(reader, parsed.length, parser.trouble, err);
+    record->raw = keep(parsed, parser.tree, arena);
+    consume(input, parsed.length);
+    json->next = json->next == OBJECTS ? OBJECTS : COMMA;
+    return take(record, reader, NULL, arena, err);
+}
+
+/* Pass the array's own marks. On RS_OK a record starts the window. */
+static rs_status find_record(rs_reader *reader, rs_error *err)
+{
+    json_reader *json = reader->state;
+    rs_status status;
+    while ((status = find_token(&reader->input, err)) == RS_OK) {
+        const char mark = reader->input.window.bytes[0];
+        if (json->next == NOTHING)
+            return refuse(reader, 0, "something follows the array", err);
+        if (mark == ']' && (json->next == FIRST_ITEM || json->next == COMMA))
+            json->next = NOTHING;
+        else if (json->next != COMMA)
+            return RS_OK;
+        else if (mark == ',')
+            json->next = ITEM;
+        else
+            return refuse(reader, 0, "a comma or a closing bracket is missing", err);
+        consume(&reader->input, 1);
+    }
+    const bool in_array = json->next != LINES && json->next != OBJECTS && json->next != NOTHING;
+    return status == RS_DONE && in_array ? refuse(reader, 0, "it ends too soon", err) : status;
+}
+
+static rs_status json_next(rs_record *record, rs_reader *reader, rs_arena *arena, rs_error *err)
+{
+    const json_reader *json = reader->state;
+    const rs_status status = find_record(reader, err);
+    if (status != RS_OK)
+        return status;
+    record->line = reader->input.start.line;
+    return (json->next == LINES ? next_line : next_value)(record, reader, arena, err);
+}
+
+/* Read a line at a time, an indented object would be rejected piecemeal, and those of its inner
+ * objects that fit on a line taken for records. */
+static bool spans_lines(rs_input *input, rs_text first_line)
+{
+    rs_json_parser parser = {.rest = first_line = rs_text_trim(first_line)};
+    if (rs_json_parse(&parser) || parser.rest.length || !first_line.length)
+        return false;
+    const char last = first_line.bytes[first_line.length - 1];
+    rs_error met_again_later;
+    return last == '{' || last == '[' ||
+           (parse_window(&parser, input, &met_again_later) == RS_OK && !parser.trouble);
+}
+
+static rs_status find_form(rs_reader *reader, rs_error *err)
+{
+    static const char marker[] = "\"" RS_LINE_FIELD "\"";
+    json_reader *json = reader->state;
+    rs_input *input = &reader->input;
+    rs_status status = find_token(input, err);
+    if (status == RS_OK && input->window.bytes[0] == '[') {
+        json->next = FIRST_ITEM;
+        consume(input, 1);
+    } else if (status == RS_OK) {
+        rs_place at = input->start;
+        rs_text line;
+        status = rs_input_line(&line, input, &at, err);
+        json->next = status == RS_OK && spans_lines(input, line) ? OBJECTS : LINES;
+    }
+    reader->layout.is_rejects =
+        memmem(input->window.bytes, input->window.length, marker, sizeof marker - 1) != NULL;
+    reader->layout.description = json->next == LINES     ? "JSON Lines"
+                                 : json->next == OBJECTS ? "indented JSON objects"
+                                                         : "a JSON array";
+    return status == RS_DONE ? RS_OK : status;
+}
+
+static rs_status json_open(rs_reader *reader, rs_error *err)
+{
+    const rs_source_spec *spec = reader->layout.spec;
+    json_reader *json = reader->state = rs_alloc(1, sizeof *json);
+    reader->layout.pick_count = reader->shape->field_count;
+    rs_status status = rs_document_open(&json->document, reader, err);
+    if (status == RS_OK)
+        status = rs_input_decode(&reader->input, spec->encoding, spec->where, err);
+    return status == RS_OK ? find_form(reader, err) : status;
+}
+
+static void json_close(rs_reader *reader)
+{
+    json_reader *json = reader->state;
+    rs_document_close(&json->document);
+    free(json);
+}
+
+const rs_format rs_json_format = {
+    .type = "json",
+    .suffixes = "json|jsonl|ndjson",
+    .rejects = &rs_json_rejects,
+    .open = json_open,
+    .next = json_next,
+    .close = json_close,
+};

@@ -1,0 +1,95 @@
+/* A workbook's dates and times, which are numbers that only their format tells apart. */
+#include "source/xlsx/dates.h"
+
+#include "base/text.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <time.h>
+
+enum {
+    DAY_SECONDS = 86400,
+    DAYS_FROM_1900_TO_1970 = 25569,
+    DAYS_FROM_1900_TO_1904 = 1462,
+    FALSE_LEAP_DAY = 60, /* Spreadsheets count a 29 February 1900. */
+    FIRST_DAY_OF_10000 = 2958466
+};
+
+rs_shows rs_builtin_format_shows(uint64_t id)
+{
+    if (id == 46)
+        return RS_SHOWS_DURATION;
+    const bool western = (id >= 14 && id <= 22) || id == 45 || id == 47;
+    const bool asian = (id >= 27 && id <= 36) || (id >= 50 && id <= 58) || (id >= 71 && id <= 81);
+    return western || asian ? RS_SHOWS_MOMENT : RS_SHOWS_NUMBER;
+}
+
+static size_t find(rs_text code, size_t from, char wanted)
+{
+    const char *found = memchr(code.bytes + from, wanted, code.length - from);
+    return found ? (size_t)(found - code.bytes) : code.length;
+}
+
+/* [h], [mm] and [ss] count on past a day; other brackets hold colours, locales and conditions. */
+static bool is_elapsed(rs_text inside)
+{
+    if (inside.length == 0 || inside.length > 2)
+        return false;
+    const char unit = rs_ascii_lower(inside.bytes[0]);
+    return (unit == 'h' || unit == 'm' || unit == 's') &&
+           rs_ascii_lower(inside.bytes[inside.length - 1]) == unit;
+}
+
+rs_shows rs_format_code_shows(rs_text code)
+{
+    for (size_t at = 0; at < code.length && code.bytes[at] != ';'; at++) {
+        const char c = rs_ascii_lower(code.bytes[at]);
+        const size_t after = at + 1;
+        if (c == 'y' || c == 'm' || c == 'd' || c == 'h' || c == 's')
+            return RS_SHOWS_MOMENT;
+        if (c == '"' || c == '[')
+            at = find(code, after, c == '[' ? ']' : '"');
+        if (c == '[' && is_elapsed((rs_text){code.bytes + after, at - after}))
+            return RS_SHOWS_DURATION;
+        at += c == '\\' || c == '_' || c == '*';
+    }
+    return RS_SHOWS_NUMBER;
+}
+
+static int spell_day(char *out, size_t size, int64_t day)
+{
+    if (day == FALSE_LEAP_DAY)
+        return snprintf(out, size, "1900-02-29");
+    const time_t seconds = (day + (day < FALSE_LEAP_DAY) - DAYS_FROM_1900_TO_1970) * DAY_SECONDS;
+    struct tm date;
+    gmtime_r(&seconds, &date);
+    return snprintf(out, size, "%04d-%02d-%02d", date.tm_year + 1900, date.tm_mon + 1,
+                    date.tm_mday);
+}
+
+static void spell_time(char *out, size_t size, const char *before, int64_t ms)
+{
+    const long long seconds = ms / 1000;
+    const int length = snprintf(out, size, "%s%02lld:%02lld:%02lld", before, seconds / 3600,
+                                seconds / 60 % 60, seconds % 60);
+    if (ms % 1000)
+        snprintf(out + length, size - (size_t)length, ".%03d", (int)(ms % 1000));
+}
+
+const char *rs_serial_spell(rs_arena *arena, double serial, rs_shows shows, bool from_1904)
+{
+    const int64_t epoch = from_1904 ? DAYS_FROM_1900_TO_1904 : 0;
+    if (shows == RS_SHOWS_NUMBER || serial < 0 || serial >= (double)(FIRST_DAY_OF_10000 - epoch))
+        return NULL;
+    const int64_t day_ms = DAY_SECONDS * INT64_C(1000);
+    const int64_t ms = llround(serial * (double)day_ms);
+    char text[96];
+    if (shows == RS_SHOWS_DURATION || ms < day_ms) {
+        spell_time(text, sizeof text, "", ms);
+    } else {
+        const int length = spell_day(text, sizeof text, ms / day_ms + epoch);
+        if (ms % day_ms)
+            spell_time(text + length, sizeof text - (size_t)length, "T", ms % day_ms);
+    }
+    return rs_arena_strdup(arena, text);
+}

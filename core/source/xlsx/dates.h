@@ -1,0 +1,16 @@
+/* A workbook's dates and times, which are numbers that only their format tells apart. */
+#ifndef RS_SOURCE_XLSX_DATES_H
+#define RS_SOURCE_XLSX_DATES_H
+
+#include "base/arena.h"
+
+typedef enum { RS_SHOWS_NUMBER, RS_SHOWS_MOMENT, RS_SHOWS_DURATION } rs_shows;
+
+rs_shows rs_builtin_format_shows(uint64_t id);
+rs_shows rs_format_code_shows(rs_text code);
+
+/* A serial number of days as "2024-01-31", "2024-01-31T09:30:00", "09:30:00" or for a duration
+ * "255:10:10", with any milliseconds. NULL if it is shown as a number, or is out of range. */
+const char *rs_serial_spell(rs_arena *arena, double serial, rs_shows shows, bool from_1904);
+
+#endif
