@@ -2,7 +2,10 @@
 #include "commands/command.h"
 #include "commands/help.h"
 #include "commands/output.h"
+#include "screens/workbench.h"
 
+#include <locale.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -44,6 +47,38 @@ static int show_help(const struct arguments *args)
     return output_flush() ? EXIT_DONE : EXIT_STOPPED;
 }
 
+static enum workbench_color color_choice(const char *when)
+{
+    if (!when || strcmp(when, "auto") == 0)
+        return WORKBENCH_COLOR_AUTO;
+    return strcmp(when, "always") == 0 ? WORKBENCH_COLOR_ALWAYS : WORKBENCH_COLOR_NEVER;
+}
+
+static int open_workbench(const struct arguments *args)
+{
+    const char **defines = calloc(args->option_count + 1, sizeof *defines);
+    if (!defines)
+        abort();
+    size_t define_count = 0;
+    while ((defines[define_count] = option_nth(args, OPT_DEFINE, define_count)))
+        define_count++;
+    /* Only the character set follows the locale: numbers and dates never do. */
+    setlocale(LC_CTYPE, "");
+    const int code = workbench_main(&(struct workbench_options){
+        .arguments = (const char *const *)args->operands,
+        .argument_count = args->operand_count,
+        .defines = defines,
+        .define_count = define_count,
+        .source = option_value(args, OPT_SOURCE),
+        .database = option_value(args, OPT_DATABASE),
+        .color = color_choice(option_value(args, OPT_COLOR)),
+        .mouse = option_given(args, OPT_MOUSE),
+        .memory_bytes = option_memory_bytes(args),
+    });
+    free(defines);
+    return code;
+}
+
 int main(int argc, char **argv)
 {
     const struct command *command = argc > 1 ? command_named(argv[1]) : NULL;
@@ -60,7 +95,7 @@ int main(int argc, char **argv)
     else if (check_operands(&args, &err) != RS_OK || parsed != RS_OK)
         code = command_refuse(&err, has_word(argv, "--json"));
     else
-        code = show_help(&args);
+        code = open_workbench(&args);
     arguments_free(&args);
     return code;
 }

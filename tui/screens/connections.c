@@ -1,0 +1,302 @@
+/* Connections: the job's databases, to add, edit, test and browse. */
+#include "screens/dialog.h"
+#include "screens/editor.h"
+#include "screens/frame.h"
+#include "screens/offers.h"
+#include "screens/screen.h"
+#include "screens/server.h"
+#include "screens/setting.h"
+#include "screens/task.h"
+#include "screens/tree.h"
+#include "widgets/list.h"
+
+enum { NAME_WIDTH = 14 };
+
+struct test {
+    char *name; /* NULL for the target's connection. */
+    struct phrase database;
+    rs_catalog *catalog;
+    rs_error err;
+};
+
+struct connections {
+    struct list list;
+    struct task *testing;
+    struct test *tested;
+};
+
+static struct connections *self(const struct bench *bench)
+{
+    return bench->states[SCREEN_CONNECTIONS];
+}
+
+static rs_element *connection_at(const rs_job *job, size_t index)
+{
+    rs_element *connection = rs_element_child(rs_job_root(job), "connection");
+    for (; index > 0; index--)
+        connection = rs_element_next(connection, "connection");
+    return connection;
+}
+
+static rs_element *current(const struct bench *bench)
+{
+    return connection_at(bench->job, self(bench)->list.cursor);
+}
+
+static const struct test *current_test(const struct bench *bench)
+{
+    const struct test *test = self(bench)->tested;
+    return test && text_same(test->database.text, database_name(current(bench)).text) ? test : NULL;
+}
+
+static void update(struct bench *bench, struct area area)
+{
+    size_t count = 0;
+    while (connection_at(bench->job, count))
+        count++;
+    list_fit(&self(bench)->list, count, area.height - 1);
+}
+
+static bool key(struct bench *bench, struct key pressed)
+{
+    return list_key(&self(bench)->list, pressed.code);
+}
+
+static void draw(const struct bench *bench, struct area area)
+{
+    const struct list *list = &self(bench)->list;
+    struct pen pen = area_line(&area);
+    pen_text(&pen, STYLE_STRONG, "Connections");
+    for (size_t i = list->top; i < list_end(list); i++) {
+        const rs_element *connection = connection_at(bench->job, i);
+        pen = list_line(list, i, &area);
+        pen_cell(&pen, NAME_WIDTH, STYLE_STRONG,
+                 text_or(rs_element_get(connection, "name"), "(the target)"));
+        pen_text(&pen, STYLE_PLAIN, database_name(connection).text);
+    }
+}
+
+static void describe(const struct bench *bench, struct lines *detail)
+{
+    const struct test *test = current_test(bench);
+    if (self(bench)->testing)
+        describe_progress(detail, self(bench)->testing, "Connecting");
+    else if (!test)
+        lines_add(detail, STYLE_PLAIN, "t tests this connection and lists its tables.");
+    else if (!test->catalog)
+        lines_error(detail, &test->err);
+    else if (!test->catalog->exists)
+        lines_add(detail, STYLE_WARNING, "There is no such file yet.");
+    else
+        lines_add(detail, STYLE_GOOD, "Connected: %s.",
+                  counted(test->catalog->table_count, "table").text);
+    for (size_t i = 0; test && test->catalog && i < test->catalog->table_count; i++) {
+        const rs_table_info *table = &test->catalog->tables[i];
+        lines_row(detail, STYLE_PLAIN, phrase("  %s", table->name).text,
+                  table->is_view ? "view" : counted(table->rows, "row").text, NULL);
+    }
+}
+
+static void hint(const struct bench *bench, struct lines *message)
+{
+    (void)bench;
+    lines_add(message, STYLE_PLAIN,
+              "Named connections serve SQL sources and lookups. No password is saved.");
+}
+
+static void free_test(void *data)
+{
+    struct test *test = data;
+    if (!test)
+        return;
+    rs_catalog_free(test->catalog);
+    free(test->name);
+    free(test);
+}
+
+static rs_status run_test(struct task *task, rs_error *err)
+{
+    struct test *test = task->data;
+    return rs_catalog_read(&test->catalog, task->job, test->name, NULL, task->monitor, err);
+}
+
+static void take_test(struct bench *bench, struct task *task)
+{
+    struct connections *connections = self(bench);
+    free_test(connections->tested);
+    connections->tested = task->data;
+    connections->tested->err = task->err;
+    task->data = NULL;
+}
+
+static void start_test(struct bench *bench)
+{
+    static const struct task_kind kind = {
+        .work = run_test, .finish = take_test, .release = free_test};
+    struct test *test = allocate(sizeof *test);
+    test->name = text_copy(rs_element_get(current(bench), "name"));
+    test->database = database_name(current(bench));
+    task_start(bench, &self(bench)->testing, &kind, test);
+}
+
+static void offer_tables(struct bench *bench, struct picker *picker, void *context)
+{
+    (void)context;
+    const rs_catalog *catalog = current_test(bench)->catalog;
+    for (size_t i = 0; i < catalog->table_count; i++)
+        picker_offer(picker, catalog->tables[i].name, NULL,
+                     counted(catalog->tables[i].rows, "row").text);
+}
+
+static rs_status show_table(struct bench *bench, const char *name, void *context, rs_error *err)
+{
+    (void)context;
+    const rs_table_info *table = rs_catalog_table(current_test(bench)->catalog, name);
+    if (!table)
+        return refuse(err, "There is no such table.");
+    struct lines lines = {0};
+    lines_row(&lines, STYLE_KEY, "Column", "Declared", "First rows", NULL);
+    for (size_t i = 0; i < table->column_count; i++) {
+        const rs_column_info *column = &table->columns[i];
+        struct phrase values = {""};
+        for (size_t row = 0; row < table->sample_rows && row < 3; row++)
+            values = phrase("%s%s%.60s", values.text, row ? ", " : "",
+                            shown(table->sample[row * table->column_count + i]).text);
+        lines_row(&lines, STYLE_PLAIN,
+                  phrase("%s%s", column->name, column->required ? "*" : "").text,
+                  phrase("%s%s", column->declared,
+                         column->primary  ? ", key"
+                         : column->unique ? ", unique"
+                                          : "")
+                      .text,
+                  values.text, NULL);
+    }
+    dialog_show(bench, phrase("%s, %s", table->name, counted(table->rows, "row").text).text,
+                &lines);
+    return RS_OK;
+}
+
+static void browse(struct bench *bench)
+{
+    dialog_prompt(bench, &(struct prompt){.title = "Look at table",
+                                          .strict = true,
+                                          .offer = offer_tables,
+                                          .accept = show_table});
+}
+
+static rs_status add_named(struct bench *bench, const char *name, void *database, rs_error *err)
+{
+    rs_element *connection = rs_element_add(rs_job_root(bench->job), "connection");
+    rs_status status = rs_element_set(connection, "name", *name ? name : NULL, err);
+    if (status == RS_OK)
+        status = setting_change(bench, connection, "url", database, err);
+    if (status != RS_OK) {
+        rs_element_remove(connection);
+        return status;
+    }
+    self(bench)->list.cursor = self(bench)->list.count;
+    start_test(bench);
+    return RS_OK;
+}
+
+static rs_status make_target(struct bench *bench, const char *name, void *database, rs_error *err)
+{
+    if (*name || !job_connection(bench->job))
+        return add_named(bench, name, database, err);
+    return setting_change(bench, job_connection(bench->job), "url", database, err);
+}
+
+static void ask_name(struct bench *bench, const char *database)
+{
+    dialog_prompt(
+        bench,
+        &(struct prompt){
+            .title = "Name",
+            .help =
+                "What SQL sources and lookups will call it. With no name, it becomes the target.",
+            .accept = make_target,
+            .context = text_copy(database)});
+}
+
+static void offer_databases(struct bench *bench, struct picker *picker, void *context)
+{
+    (void)bench, (void)context;
+    picker_offer(picker, CHOICE_SERVER, NULL, "step by step");
+    picker_offer_files(picker, NULL, looks_like_database);
+}
+
+static rs_status accept_database(struct bench *bench, const char *text, void *context,
+                                 rs_error *err)
+{
+    (void)context;
+    if (!*text)
+        return refuse(err, "Type a path or a URL, or choose from the list.");
+    if (text_same(text, CHOICE_SERVER))
+        server_ask(bench, false, ask_name);
+    else
+        ask_name(bench, text);
+    return RS_OK;
+}
+
+static void add(struct bench *bench)
+{
+    dialog_prompt(bench, &(struct prompt){.title = "Add a connection",
+                                          .help = "A SQLite file, or a postgresql:// URL.",
+                                          .offer = offer_databases,
+                                          .accept = accept_database});
+}
+
+static void edit(struct bench *bench)
+{
+    editor_open(bench, current(bench), "url");
+}
+
+static void drop(struct bench *bench)
+{
+    rs_element_remove(current(bench));
+}
+
+static const char *needs_connection(const struct bench *bench)
+{
+    return current(bench) ? NULL : "There is no connection; + adds one.";
+}
+
+static const char *needs_named(const struct bench *bench)
+{
+    return rs_element_get(current(bench), "name") ? NULL : "The target's connection is needed.";
+}
+
+static const char *needs_tables(const struct bench *bench)
+{
+    bool is_known = !self(bench)->testing && current_test(bench) && current_test(bench)->catalog;
+    return is_known ? NULL : "Test the connection first, with t.";
+}
+
+static const struct action actions[] = {
+    {"edit-connection", KEYS_ENTER, "Edit", "Change this connection", needs_connection, edit},
+    {"add", '+', "Add", "Add a connection, or choose another target", NULL, add},
+    {"test", 't', "Test", "Connect, and list the tables", needs_connection, start_test},
+    {"browse", 'b', "Browse", "Look at a table's columns and first rows", needs_tables, browse},
+    {"remove", 'd', "Remove", "Remove this connection", needs_named, drop},
+    {"done", KEYS_ESCAPE, "Back", "Go back", NULL, screen_back},
+    {0},
+};
+
+static void release(void *state)
+{
+    struct connections *connections = state;
+    task_abandon(&connections->testing);
+    free_test(connections->tested);
+}
+
+const struct screen connections_screen = {
+    .title = "Connections",
+    .actions = actions,
+    .state_size = sizeof(struct connections),
+    .release = release,
+    .update = update,
+    .key = key,
+    .draw = draw,
+    .describe = describe,
+    .hint = hint,
+};

@@ -1,0 +1,205 @@
+/* The screen that edits any one element. */
+#include "screens/editor.h"
+
+#include "screens/dialog.h"
+#include "screens/facts.h"
+#include "screens/findings.h"
+#include "screens/form.h"
+#include "screens/setting.h"
+#include "screens/tree.h"
+
+enum { DEEPEST = 4 };
+
+struct level {
+    size_t ordinal;
+    const char
+        *name; /* Static. An undo that leaves another kind at the ordinal closes the level. */
+    struct list list;
+};
+
+struct editor {
+    struct form form;
+    struct level levels[DEEPEST];
+    size_t depth;
+    enum screen_id opener;
+};
+
+static struct editor *self(const struct bench *bench)
+{
+    return bench->states[SCREEN_EDITOR];
+}
+
+static rs_element *edited(const struct bench *bench)
+{
+    const struct editor *editor = self(bench);
+    if (bench->screen != SCREEN_EDITOR)
+        return NULL;
+    const struct level *level = &editor->levels[editor->depth - 1];
+    rs_element *element = element_at(bench->job, level->ordinal);
+    return element_is(element, level->name) ? element : NULL;
+}
+
+static const rs_element_type *type_of(const rs_element *element)
+{
+    const char *parent = rs_element_name(rs_element_parent(element));
+    size_t i = 0;
+    while (!element_is(element, rs_element_type_at(parent, i)->name))
+        i++;
+    return rs_element_type_at(parent, i);
+}
+
+void editor_open(struct bench *bench, rs_element *element, const char *setting)
+{
+    struct editor *editor = self(bench);
+    if (bench->screen != SCREEN_EDITOR) {
+        editor->opener = bench->screen;
+        editor->depth = 0;
+    }
+    editor->depth -= editor->depth == DEEPEST;
+    editor->levels[editor->depth++] = (struct level){element_ordinal(bench->job, element),
+                                                     type_of(element)->name, editor->form.list};
+    screen_show(bench, SCREEN_EDITOR);
+    form_clear(&editor->form);
+    form_add(&editor->form, element);
+    editor->form.list = (struct list){0};
+    for (size_t i = 0; i < editor->form.count; i++)
+        if (editor->form.rows[i].setting && text_same(editor->form.rows[i].setting->name, setting))
+            editor->form.list.cursor = i;
+}
+
+void editor_back(struct bench *bench)
+{
+    struct editor *editor = self(bench);
+    if (bench->screen != SCREEN_EDITOR) {
+        screen_back(bench);
+        return;
+    }
+    rs_element *element = edited(bench);
+    if (element && element_is_blank(element) && !element_is(element, "cell"))
+        rs_element_remove(element);
+    editor->form.list = editor->levels[--editor->depth].list;
+    if (editor->depth == 0)
+        screen_show(bench, editor->opener);
+}
+
+static void update(struct bench *bench, struct area area)
+{
+    struct form *form = &self(bench)->form;
+    while (bench->screen == SCREEN_EDITOR && !edited(bench))
+        editor_back(bench);
+    form_clear(form);
+    form_add(form, edited(bench));
+    list_fit(&form->list, form->count, area.height - 1);
+}
+
+static void draw(const struct bench *bench, struct area area)
+{
+    const rs_element *element = edited(bench);
+    struct pen pen = area_line(&area);
+    const char *name = element_is(element, "map") ? rs_element_get(element, "to") : NULL;
+    pen_format(&pen, STYLE_STRONG, "%s > %s", screen_of(self(bench)->opener)->title,
+               text_or(name, type_of(element)->label));
+    form_draw(bench, area);
+}
+
+static void describe(const struct bench *bench, struct lines *detail)
+{
+    rs_element *element = edited(bench);
+    const struct form_row *row = form_current(bench);
+    if (element_is(element, "option"))
+        element = rs_element_parent(element);
+    if (element_is(element, "map")) {
+        describe_mapping(bench, detail, element);
+        return;
+    }
+    if (element_is(element, "source"))
+        describe_source(bench, detail);
+    if (row && !element_is(element, "source"))
+        form_describe(bench, detail);
+}
+
+static void hint(const struct bench *bench, struct lines *message)
+{
+    const struct form_row *row = form_current(bench);
+    const rs_element *element = edited(bench);
+    if (!editor_needs_unknown_values(bench))
+        lines_add(message, STYLE_WARNING, "+ gives an unknown value an alias, saved with the job.");
+    else if (row && row->setting && (element_is(element, "map") || element_is(element, "source")))
+        lines_add(message, STYLE_PLAIN, "%s.", row->setting->help);
+    else if (job_target(bench->job))
+        describe_trouble(bench, message);
+}
+
+const char *editor_needs_unknown_values(const struct bench *bench)
+{
+    const rs_element *map = edited(bench);
+    const rs_map_trial *trial = element_is(map, "map") ? facts_trial(bench, map) : NULL;
+    if (!trial || !element_says(map, "type", "enum"))
+        return "Only a field that is converted by labels has aliases.";
+    return trial->failures.count ? NULL : "Every value in the source is a known label.";
+}
+
+static void offer_stored_values(struct bench *bench, struct picker *picker, void *context)
+{
+    (void)context;
+    const rs_element *option = rs_element_child(edited(bench), "option");
+    for (; option; option = rs_element_next(option, "option"))
+        picker_offer(picker, text_or(rs_element_get(option, "value"), ""), NULL,
+                     rs_element_get(option, "label"));
+}
+
+static rs_status add_option(struct bench *bench, const char *value, void *label, rs_error *err)
+{
+    rs_element *option = rs_element_add(edited(bench), "option");
+    rs_status status = rs_element_set(option, "label", label, err);
+    if (status == RS_OK)
+        status = rs_element_set(option, "value", value, err);
+    if (status != RS_OK)
+        rs_element_remove(option);
+    return status;
+}
+
+static rs_status ask_meaning(struct bench *bench, const char *label, void *context, rs_error *err)
+{
+    (void)context, (void)err;
+    dialog_prompt(bench, &(struct prompt){.title = phrase("Store \"%s\" as", label).text,
+                                          .help = "Choose a label's value, or type a new one.",
+                                          .offer = offer_stored_values,
+                                          .accept = add_option,
+                                          .context = text_copy(label)});
+    return RS_OK;
+}
+
+static void offer_unknown_values(struct bench *bench, struct picker *picker, void *context)
+{
+    (void)context;
+    const rs_map_trial *trial = facts_trial(bench, edited(bench));
+    for (size_t i = 0; trial && i < trial->failures.count; i++) {
+        const rs_example *example = &trial->failures.items[i];
+        if (example->before.bytes)
+            picker_offer(picker,
+                         phrase("%.*s", (int)example->before.length, example->before.bytes).text,
+                         NULL, counted(example->rows, "row").text);
+    }
+}
+
+void editor_add_alias(struct bench *bench)
+{
+    dialog_prompt(bench, &(struct prompt){.title = "Give an alias to",
+                                          .strict = true,
+                                          .offer = offer_unknown_values,
+                                          .accept = ask_meaning});
+}
+
+const struct screen editor_screen = {
+    .title = "Settings",
+    .actions = form_actions,
+    .state_size = sizeof(struct editor),
+    .release = form_release,
+    .shows_trial = true,
+    .update = update,
+    .key = form_key,
+    .draw = draw,
+    .describe = describe,
+    .hint = hint,
+};

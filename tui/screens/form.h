@@ -1,0 +1,50 @@
+/* A form that the table of settings lays out, so that no element or setting needs code of its own.
+ * A screen that is a form has one as the first member of its state. */
+#ifndef SCREENS_FORM_H
+#define SCREENS_FORM_H
+
+#include "screens/screen.h"
+#include "widgets/list.h"
+
+enum form_row_kind {
+    FORM_SETTING,
+    FORM_SWITCH, /* An element that is either there or not. */
+    FORM_ITEM,   /* One of several, opened in the editor. */
+    FORM_ADD
+};
+
+struct form_row {
+    enum form_row_kind kind;
+    rs_element *parent;
+    rs_element *element; /* NULL if it is absent. */
+    const rs_element_type *type;
+    const rs_setting *setting;
+    const char *why_not;
+    int depth;
+};
+
+/* Its rows point into the job, so build it afresh in every update. */
+struct form {
+    struct form_row *rows;
+    size_t count;
+    struct list list;
+};
+
+void form_clear(struct form *form);
+
+/* Add an element's settings, and those of its children that no other screen has. */
+void form_add(struct form *form, rs_element *element);
+
+/* The row under the cursor, or NULL. */
+const struct form_row *form_current(const struct bench *bench);
+
+/* For a screen's table. */
+extern const struct action form_actions[];
+void form_release(void *state);
+bool form_key(struct bench *bench, struct key key);
+void form_draw(const struct bench *bench, struct area area);
+
+/* Add the help of the row under the cursor. */
+void form_describe(const struct bench *bench, struct lines *detail);
+
+#endif

@@ -1,0 +1,10 @@
+/* The Rules screen, for others that lead to it. */
+#ifndef SCREENS_RULES_H
+#define SCREENS_RULES_H
+
+#include "screens/bench.h"
+
+/* Show it with the cursor on a setting of the element called `element`. */
+void rules_show(struct bench *bench, const char *element, const char *setting);
+
+#endif

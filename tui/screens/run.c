@@ -1,0 +1,262 @@
+/* Run: live progress, then the result. */
+#include "screens/confirm.h"
+#include "screens/dialog.h"
+#include "screens/files.h"
+#include "screens/findings.h"
+#include "screens/frame.h"
+#include "screens/report.h"
+#include "screens/screen.h"
+#include "screens/selection.h"
+#include "screens/task.h"
+#include "screens/tree.h"
+
+#include <inttypes.h>
+
+enum { BAR_WIDTH = 50, LATEST_REJECTS = 5 };
+
+struct run {
+    rs_progress progress;
+    double seconds;
+    bool parked;
+    struct list rejects; /* Follows the newest while the run goes on. */
+};
+
+static struct run *self(const struct bench *bench)
+{
+    return bench->states[SCREEN_RUN];
+}
+
+static void update(struct bench *bench, struct area area)
+{
+    (void)area;
+    struct run *run = self(bench);
+    struct pass *pass = bench->passes->run;
+    if (!pass)
+        return;
+    if (pass->task) {
+        run->progress = rs_monitor_read(pass->task->monitor);
+        run->parked = pass_is_parked(pass);
+        run->rejects.cursor = SIZE_MAX;
+    } else {
+        const rs_summary *summary = &pass->summary;
+        run->progress = (rs_progress){.read = summary->read,
+                                      .committed_line = summary->committed_line,
+                                      .batches = summary->executions};
+        memcpy(run->progress.counts, summary->counts, sizeof summary->counts);
+    }
+    run->seconds =
+        pass->task ? (double)(clock_ms() - pass->started_ms) / 1000 : pass->summary.seconds;
+    pass->findings = rs_preview_findings(pass->reports);
+    selection_list(bench, pass, (struct selection){.outcome = RS_REJECTED});
+    listing_show(bench, &pass->rows, &run->rejects, LATEST_REJECTS);
+}
+
+static bool key(struct bench *bench, struct key pressed)
+{
+    return list_key(&self(bench)->rejects, pressed.code);
+}
+
+static void draw_state(const struct run *run, struct pen pen, const struct pass *pass)
+{
+    double fraction = run->progress.fraction;
+    if (!pass->task) {
+        bool is_whole = pass->err.status == RS_OK;
+        bool has_rejects = run->progress.counts[RS_REJECTED] || pass->summary.earlier_rejects;
+        pen_text(&pen, is_whole ? STYLE_GOOD : STYLE_BAD, is_whole ? "FINISHED" : "STOPPED");
+        pen_text(&pen, STYLE_PLAIN,
+                 !is_whole     ? ". These rows were committed:"
+                 : has_rejects ? ", with rejected rows"
+                               : "");
+        return;
+    }
+    pen_cell(&pen, 8, STYLE_WARNING,
+             pass->stopping  ? "STOPPING"
+             : run->parked   ? "PAUSED"
+             : pass->pausing ? "PAUSING"
+                             : "RUNNING");
+    if (fraction < 0)
+        return;
+    pen_bar(&pen, clamp(BAR_WIDTH, 0, pen.right - pen.x - 6), fraction);
+    pen_format(&pen, STYLE_STRONG, "  %d%%", (int)(fraction * 100));
+}
+
+static void draw_pace(const struct run *run, struct pen pen, bool is_active)
+{
+    const rs_progress *progress = &run->progress;
+    pen_format(&pen, STYLE_PLAIN, "%s read   ", counted(progress->read, "row").text);
+    if (run->seconds > 0.1)
+        pen_format(&pen, STYLE_PLAIN, "%s rows/s   ",
+                   number((uint64_t)((double)progress->read / run->seconds)).text);
+    pen_format(&pen, STYLE_PLAIN, "%s elapsed   ", duration(run->seconds).text);
+    if (is_active && progress->fraction > 0.01)
+        pen_format(&pen, STYLE_PLAIN, "about %s left",
+                   duration(run->seconds / progress->fraction - run->seconds).text);
+}
+
+static void draw_counts(const struct run *run, struct area *area, const struct pass *pass)
+{
+    for (rs_outcome outcome = 0; outcome < RS_OUTCOME_COUNT; outcome++) {
+        uint64_t count = run->progress.counts[outcome];
+        bool is_reject = outcome == RS_REJECTED;
+        if (!count && outcome > RS_UNCHANGED && !is_reject)
+            continue;
+        struct pen pen = area_line(area);
+        pen_cell(&pen, 12, STYLE_PLAIN, phrase("  %s", rs_outcome_name(outcome)).text);
+        pen_cell_right(&pen, 11, is_reject && count ? STYLE_BAD : STYLE_STRONG, number(count).text);
+        if (is_reject && !pass->task && pass->rejects_path)
+            pen_text(&pen, STYLE_PLAIN, path_name(pass->rejects_path));
+    }
+}
+
+static void draw_waiting(const struct bench *bench, struct area area)
+{
+    struct lines lines = {0};
+    if (confirm_is_pending(bench) && bench->passes->preview)
+        describe_progress(&lines, bench->passes->preview->task, "Checking what the run will do");
+    else if (!bench->dialog && !bench->awaited)
+        lines_add(&lines, STYLE_PLAIN, "R says what a run will write, and asks before it starts.");
+    lines_draw(&lines, area, 0);
+    lines_clear(&lines);
+}
+
+static bool shows_run(const struct bench *bench)
+{
+    return bench->passes->run && !confirm_is_pending(bench);
+}
+
+static void draw(const struct bench *bench, struct area area)
+{
+    const struct run *run = self(bench);
+    const struct pass *pass = bench->passes->run;
+    if (!shows_run(bench)) {
+        draw_waiting(bench, area);
+        return;
+    }
+    draw_state(run, area_line(&area), pass);
+    draw_pace(run, area_line(&area), pass->task != NULL);
+    area_take_top(&area, area.height > 7);
+    draw_counts(run, &area, pass);
+    area_take_top(&area, area.height > 1);
+    struct pen pen = area_line(&area);
+    if (run->progress.activity)
+        pen_format(&pen, STYLE_WARNING, "Now %s", run->progress.activity);
+    else if (run->progress.committed_line)
+        pen_format(&pen, STYLE_PLAIN, "Committed through line %s (batch %s)",
+                   number(run->progress.committed_line).text, number(run->progress.batches).text);
+    else if (pass->task)
+        pen_text(&pen, STYLE_PLAIN, "Nothing is committed yet");
+}
+
+static void describe(const struct bench *bench, struct lines *detail)
+{
+    const struct list *rejects = &self(bench)->rejects;
+    const struct pass *pass = bench->passes->run;
+    if (!shows_run(bench))
+        return;
+    if (!pass->task && pass->err.status != RS_OK && pass->err.status != RS_ECANCELLED)
+        lines_error(detail, &pass->err);
+    if (rejects->count)
+        lines_add(detail, STYLE_STRONG, pass->task ? "Latest rejects" : "Rejects");
+    for (size_t i = rejects->top; i < list_end(rejects) && listing_row(&pass->rows, i); i++) {
+        const rs_report *report = &listing_row(&pass->rows, i)->report;
+        lines_row(detail, STYLE_PLAIN, phrase("  line %" PRIu64, report->line).text,
+                  report_summary(report).text, NULL);
+    }
+    if (!pass->task) {
+        lines_append(detail, &pass->tables);
+        lines_append(detail, &pass->notices);
+    }
+}
+
+static void hint(const struct bench *bench, struct lines *message)
+{
+    const struct pass *pass = bench->passes->run;
+    if (pass_is_active(pass)) {
+        lines_add(message, STYLE_PLAIN,
+                  "Stopping keeps committed batches and rolls back the current one.");
+    } else if (!shows_run(bench)) {
+        if (bench->dialog || !describe_trouble(bench, message))
+            lines_add(message, STYLE_PLAIN, "Nothing has been written yet.");
+    } else if (!describe_trouble(bench, message) && bench->path) {
+        char *command = files_replay_command(bench);
+        lines_add(message, STYLE_PLAIN, "Replay it with: %s", command);
+        free(command);
+    }
+}
+
+static const char *needs_run(const struct bench *bench)
+{
+    return pass_is_active(bench->passes->run) ? NULL : "No run is under way; R starts one.";
+}
+
+static const char *needs_batches(const struct bench *bench)
+{
+    if (needs_run(bench) ||
+        rs_element_get(rs_element_child(rs_job_root(bench->job), "commit"), "size"))
+        return needs_run(bench);
+    return "This run is one transaction, so it has no batches to pause between.";
+}
+
+static const char *needs_rejects(const struct bench *bench)
+{
+    return shows_run(bench) && self(bench)->rejects.count ? NULL : "No row has been rejected.";
+}
+
+static const char *needs_pending(const struct bench *bench)
+{
+    return confirm_is_pending(bench) ? NULL : "No preview is being waited for.";
+}
+
+static void toggle_pause(struct bench *bench)
+{
+    struct pass *pass = bench->passes->run;
+    pass_pause(pass, !pass->pausing && !pass->stopping);
+}
+
+static void stop(struct bench *bench)
+{
+    pass_stop(bench->passes->run);
+}
+
+static void give_up(struct bench *bench)
+{
+    confirm_drop(bench);
+    pass_stop(bench->passes->preview);
+}
+
+static void show_rejects(struct bench *bench)
+{
+    const rs_findings *findings = bench->passes->run->findings;
+    struct lines lines = {0};
+    lines_row(&lines, STYLE_KEY, "Rows", "First line", "Field", "Reason", NULL);
+    for (size_t i = 0; i < findings->cause_count; i++) {
+        const rs_cause *cause = &findings->causes[i];
+        lines_row(&lines, STYLE_PLAIN, number(cause->rows).text,
+                  phrase("%" PRIu64, cause->first_line).text,
+                  text_or(cause->field, text_or(cause->column, "(row)")), cause->cause, NULL);
+    }
+    dialog_show(bench, "Rejected rows, by cause", &lines);
+}
+
+static const struct action actions[] = {
+    {"pause", ' ', "Pause", "Pause between batches, or go on", needs_batches, toggle_pause},
+    {"stop-run", KEYS_CONTROL('C'), "Stop", "Stop, and roll back the current batch", needs_run,
+     stop},
+    {"rejects", KEYS_ENTER, "Rejects", "Show the rejected rows by cause", needs_rejects,
+     show_rejects},
+    {"skip-preview", KEYS_ENTER, "Skip the check", "Ask without waiting for the preview",
+     needs_pending, confirm_hurry},
+    {"give-up", KEYS_CONTROL('C'), "Stop", "Stop checking, and do not run", needs_pending, give_up},
+    {0},
+};
+
+const struct screen run_screen = {
+    .title = "Run",
+    .actions = actions,
+    .state_size = sizeof(struct run),
+    .update = update,
+    .key = key,
+    .draw = draw,
+    .describe = describe,
+    .hint = hint,
+};

@@ -1,0 +1,10 @@
+/* The Start screen, for those that lead to it. */
+#ifndef SCREENS_START_H
+#define SCREENS_START_H
+
+#include "screens/bench.h"
+
+/* Fill in what is already known. Either may be NULL. */
+void start_with(struct bench *bench, const char *source, const char *database);
+
+#endif

@@ -1,0 +1,53 @@
+/* Finding one's way in a job's tree. Each of these takes NULL for an element. */
+#ifndef SCREENS_TREE_H
+#define SCREENS_TREE_H
+
+#include "widgets/words.h"
+
+#include <rowsmith/job.h>
+
+rs_element *job_source(const rs_job *job);
+rs_element *job_target(const rs_job *job);
+
+/* The target's <connection>. */
+rs_element *job_connection(const rs_job *job);
+
+bool element_is(const rs_element *element, const char *name);
+
+/* Whether a setting, or its default, has this value. */
+bool element_says(const rs_element *element, const char *setting, const char *value);
+
+/* Whether it has neither settings nor children. */
+bool element_is_blank(const rs_element *element);
+
+/* A setting as a run would take it, or empty. */
+struct phrase element_resolved(const rs_element *element, const char *setting);
+
+/* Its stated settings, on one line. */
+struct phrase element_summary(const rs_element *element);
+
+/* Elements are numbered in document order, which outlasts an undo as pointers do not. */
+size_t element_ordinal(const rs_job *job, const rs_element *element);
+rs_element *element_at(const rs_job *job, size_t ordinal);
+
+/* The <target> or <child> that is, or holds, the element. */
+rs_element *enclosing_table(rs_element *element);
+
+/* The tables in document order, starting from the target. A table's place is its number. */
+rs_element *next_table(const rs_element *table);
+size_t table_place(const rs_job *job, const rs_element *table);
+rs_element *table_map(const rs_element *table, const char *column);
+
+/* The path from the record to the repeated part that fills a table; empty for the record. */
+struct phrase table_part(const rs_element *table);
+
+/* The source's file or table, and the target database, as they are named on screen. */
+struct phrase source_name(const rs_job *job);
+struct phrase database_name(const rs_element *connection);
+
+/* The source's name with no folder or extension. */
+struct phrase source_stem(const rs_job *job);
+
+bool is_server(const rs_element *connection);
+
+#endif
