@@ -98,7 +98,7 @@ rs_status rs_journal_runs(const rs_journal_summary **out, size_t *count, rs_stat
                           const char *job, const char *table, rs_arena *arena, rs_error *err)
 {
     const rs_value key[] = {rs_value_string(job), rs_value_string(table)};
-    listing list = {.job = {job, table}, .arena = arena};
+    listing list = {.job = {.job = job, .table = table}, .arena = arena};
     const rs_status status = rs_own_scan(state, &list_job, key, add_up, &list, err);
     if (list.runs)
         qsort(list.runs, list.count, sizeof *list.runs, latest_first);
