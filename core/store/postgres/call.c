@@ -62,30 +62,53 @@ static rs_status try_copy(batch *b, rs_error *err)
     return status;
 }
 
+/* The place of the first write that fires triggers and, if `ignored`, changed nothing; else
+ * `count`. A trigger may have written elsewhere before it had the row ignored. */
+static size_t first_triggering(const rs_call *calls, size_t count, bool ignored)
+{
+    for (size_t i = 0; i < count; i++) {
+        const rs_query *query = &calls[i].statement->query;
+        if (query->verb != RS_SELECT && query->table->has_triggers &&
+            (!ignored || calls[i].row_count == 0))
+            return i;
+    }
+    return count;
+}
+
+/* Undo a run in which `culprit` was refused, or with no `refusal` ignored. */
+static rs_status back_off(batch *b, size_t count, size_t culprit, const rs_flaw *refusal,
+                          rs_error *err)
+{
+    const rs_status status = undo(b, count, err);
+    b->may_copy = false;
+    b->run = culprit ? culprit : rs_max(count / 2, SHORTEST_RUN);
+    if (status == RS_OK && culprit == 0) {
+        b->calls->refusal = refusal;
+        pass(b, 1);
+    }
+    return status;
+}
+
 static rs_status try_pipeline(batch *b, size_t count, rs_error *err)
 {
+    const bool holds = first_triggering(b->calls, count, false) < count;
     size_t culprit = count;
-    PGresult *failure = rs_pg_pipeline(&culprit, b->pg, b->calls, count, b->arena);
+    PGresult *failure = rs_pg_pipeline(&culprit, b->pg, b->calls, count, holds, b->arena);
     if (!failure) {
+        culprit = first_triggering(b->calls, count, true);
+        if (culprit < count)
+            return back_off(b, count, culprit, NULL, err);
         pass(b, count);
         b->run = rs_max(b->run, count * 2);
-        return RS_OK;
+        return holds ? rs_pg_exec(b->pg, RS_PG_KEEP_CALLS, err) : RS_OK;
     }
     const rs_flaw *refusal = NULL;
     if (culprit < count)
         refusal = rs_pg_refusal(failure, b->calls[culprit].statement->query.table, b->arena);
-    const rs_status status = refusal ? undo(b, count, err) : rs_pg_check(b->pg, failure, NULL, err);
+    const rs_status status = refusal ? back_off(b, count, culprit, refusal, err)
+                                     : rs_pg_check(b->pg, failure, NULL, err);
     PQclear(failure);
-    if (status != RS_OK)
-        return status;
-
-    b->may_copy = false;
-    b->run = culprit ? culprit : rs_max(count / 2, SHORTEST_RUN);
-    if (culprit == 0) {
-        b->calls->refusal = refusal;
-        pass(b, 1);
-    }
-    return RS_OK;
+    return status;
 }
 
 static bool writes_any(const rs_call *calls, size_t count)

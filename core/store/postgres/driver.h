@@ -179,14 +179,16 @@ extern const rs_dialect rs_pg_dialect;
 rs_status rs_pg_call(rs_store *store, rs_call *calls, size_t count, rs_arena *arena, rs_error *err);
 
 /* pipeline.c and copy.c: two ways to try calls, all or none. Each returns NULL if all went well.
- * Otherwise the caller must clear the result, which says why, and undo with RS_PG_UNDO_CALLS. */
+ * Otherwise the caller must clear the result, which says why, and undo with RS_PG_UNDO_CALLS.
+ * A pipeline that `holds` leaves it to the caller to keep or undo a success too. */
 
 #define RS_PG_SAVE_CALLS "SAVEPOINT calls"
 #define RS_PG_KEEP_CALLS "RELEASE calls"
 #define RS_PG_UNDO_CALLS "ROLLBACK TO calls; RELEASE calls"
 
 /* *culprit is the place of the call that failed, or `count` if none is to blame. */
-PGresult *rs_pg_pipeline(size_t *culprit, rs_pg *pg, rs_call *calls, size_t count, rs_arena *arena);
+PGresult *rs_pg_pipeline(size_t *culprit, rs_pg *pg, rs_call *calls, size_t count, bool holds,
+                         rs_arena *arena);
 
 /* How many of the calls, from the first, one COPY could make. */
 size_t rs_pg_copyable(const rs_call *calls, size_t count);

@@ -93,7 +93,8 @@ static PGresult *take_results(size_t *culprit, const pipeline *p, rs_call *calls
     return failure;
 }
 
-PGresult *rs_pg_pipeline(size_t *culprit, rs_pg *pg, rs_call *calls, size_t count, rs_arena *arena)
+PGresult *rs_pg_pipeline(size_t *culprit, rs_pg *pg, rs_call *calls, size_t count, bool holds,
+                         rs_arena *arena)
 {
     enum { MOST_REQUESTS_A_CALL = 4 };
     const bool guarded = rs_pg_in_transaction(pg);
@@ -103,7 +104,7 @@ PGresult *rs_pg_pipeline(size_t *culprit, rs_pg *pg, rs_call *calls, size_t coun
         send_command(&p, RS_PG_SAVE_CALLS, count);
     for (size_t i = 0; i < count && !p.broken; i++)
         send_call(&p, &calls[i], i);
-    if (guarded)
+    if (guarded && !holds)
         send_command(&p, RS_PG_KEEP_CALLS, count);
     *culprit = count;
     if (p.broken || !PQpipelineSync(pg->conn))
