@@ -119,8 +119,8 @@ const struct command explain_command = {
     .name = "explain",
     .operands = "JOB",
     .summary = "Tell what a run would make of one source row, and why",
-    .details =
-        "It previews the job up to that line, so the rows before it count, and changes nothing.",
+    .details = "It previews the job up to that line, so the rows before it count, and\n"
+               "changes nothing.",
     .options = JOB_OPTIONS | TAKES(OPT_LINE) | TAKES(OPT_IN_PLACE) | TAKES(OPT_RESTART) |
                TAKES(OPT_MEMORY),
     .required = TAKES(OPT_LINE),

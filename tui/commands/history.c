@@ -41,7 +41,7 @@ const struct command history_command = {
     .name = "history",
     .operands = "JOB",
     .summary = "List the runs in the job's journal, the newest first",
-    .details = "A job keeps a journal if it has <journal/>. Runs that wrote nothing are left out.",
+    .details = "A job keeps a journal if it has <journal/>. Runs that wrote nothing are omitted.",
     .options = JOB_OPTIONS,
     .run = history,
 };

@@ -46,7 +46,7 @@ const struct command import_command = {
     .operands = "FILE",
     .summary = "Convert a Kettle .ktr or Hop .hpl pipeline into a job",
     .details = "If any step cannot be converted, each such step is named and nothing is written.\n"
-               "Where the job will differ from the pipeline, a note says so, here and in the job.",
+               "Where the job will behave differently, a note says so, here and in the job.",
     .options = TAKES(OPT_OUTPUT) | TAKES(OPT_DATABASE),
     .required = TAKES(OPT_OUTPUT),
     .run = import,

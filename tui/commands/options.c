@@ -125,7 +125,7 @@ const struct option_spec option_specs[OPT_COUNT] = {
     [OPT_MOUSE] = {"mouse", .help = "Use the mouse for the wheel, tabs and key bar"},
     [OPT_JSON] = {"json", .help = "Print the result as one JSON object"},
     [OPT_QUIET] = {"quiet", .letter = 'q', .help = "Say nothing unless the exit code is not 0"},
-    [OPT_DEBUG] = {"debug", .help = "Name each skipped, superseded and resumed row"},
+    [OPT_DEBUG] = {"debug", .help = "Say more: each row passed over, each guess made"},
     [OPT_HELP] = {"help", .letter = 'h', .help = "Show this help"},
     [OPT_VERSION] = {"version", .letter = 'V',
                      .help = "Show the version and the optional features"},

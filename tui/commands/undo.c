@@ -85,9 +85,8 @@ const struct command undo_command = {
     .name = "undo",
     .operands = "JOB",
     .summary = "Take back the job's newest run that is not yet undone",
-    .details =
-        "The job needs a <journal/>. If any of the run's rows has been changed since, they are\n"
-        "named, nothing is changed, and the exit code is 1.",
+    .details = "The job needs a <journal/>. If any of the run's rows has been changed since,\n"
+               "they are named, nothing is changed, and the exit code is 1.",
     .options = JOB_OPTIONS | TAKES(OPT_DRY_RUN) | TAKES(OPT_MEMORY),
     .run = undo,
 };
