@@ -5,47 +5,10 @@ import zipfile
 from xml.etree import ElementTree
 
 from harness import Case, needs
-from harness.pipelines import pipeline, step
+from harness.pipelines import (clause, csv_input, field, filter_rows, key, on_text, output,
+                               pipeline, step, upsert)
 
 TABLE = "CREATE TABLE item (id TEXT, a TEXT, b TEXT);"
-
-
-def field(name, kind="String", **settings):
-    return {"name": name, "type": kind, **settings}
-
-
-def csv_input(*fields, **settings):
-    settings = {"filename": "${Internal.Entry.Current.Directory}/feed.csv", "separator": ",",
-                "enclosure": '"', "header": True, **settings}
-    return step("CsvInput", *(fields or map(field, ("id", "a", "b"))), **settings)
-
-
-def key(name, condition="=", column=None, **settings):
-    return {"name": name, "field": column or name, "condition": condition, **settings}
-
-
-def upsert(*keys, kind="InsertUpdate", values=None, **settings):
-    values = values or [{"name": name, "rename": name, "update": True} for name in ("id", "a", "b")]
-    lookup = {"schema": "public", "table": "item", "key": list(keys) or key("id"), "value": values}
-    return step(kind, connection="shop", lookup=lookup, **{"commit": 100, **settings})
-
-
-def output(**settings):
-    return step("TableOutput", connection="shop", table="item", **settings)
-
-
-def clause(name, function, text="", kind="String", **settings):
-    return {"leftvalue": name, "function": function, "value": {"type": kind, "text": text},
-            **settings}
-
-
-def filter_rows(*tests, **settings):
-    return step("FilterRows", compare={"condition": {"conditions": {"condition": list(tests)}}},
-                **settings)
-
-
-def on_text(kind, name="a", **settings):
-    return step(kind, {"in_stream_name": name, **settings})
 
 
 class Importing(Case):
@@ -147,8 +110,9 @@ class Inputs(Importing):
             book.writestr("_rels/.rels", relation("officeDocument", "xl/workbook.xml"))
             book.writestr("xl/_rels/workbook.xml.rels", relation("worksheet", "one.xml"))
             book.writestr("xl/workbook.xml",
-                          '<workbook xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/'
-                          'relationships"><sheets><sheet name="Stock" r:id="r1"/></sheets></workbook>')
+                          '<workbook xmlns:r="http://schemas.openxmlformats.org/officeDocument/'
+                          '2006/relationships"><sheets><sheet name="Stock" r:id="r1"/></sheets>'
+                          '</workbook>')
             book.writestr("xl/one.xml", "<worksheet><sheetData>" + row(1, "Title")
                           + row(2, "Note", "No", "A", "B") + row(3, "-", "1", "x", "y")
                           + "</sheetData></worksheet>")
@@ -160,9 +124,10 @@ class Inputs(Importing):
         self.assert_rows("SELECT * FROM item", ("1", "x", "y"))
 
     def test_a_query_keeps_its_variables_and_its_limit(self):
-        self.db.execute("CREATE TABLE old_7 (n, t); INSERT INTO old_7 VALUES (1,'p'), (2,'q'), (3,'q');")
+        self.db.execute("CREATE TABLE old_7 (n, t);"
+                        "INSERT INTO old_7 VALUES (1,'p'), (2,'q'), (3,'q');")
         self.convert(step("TableInput", connection="shop", variables_active=True, limit=1,
-                          sql="SELECT n id, t a, '?' b FROM old_%%N%% WHERE t = '${T}' ORDER BY n;"),
+                          sql="SELECT n id, t a, '?' b FROM old_%%N%% WHERE t='${T}' ORDER BY n;"),
                      upsert(),
                      info={"parameters": {"parameter": {"name": "N", "default_value": 7}}})
         self.assert_said("-D T=")
@@ -501,7 +466,7 @@ class Refusals(Importing):
             done = self.rowsmith("import", "old.ktr", "-o", "job.xml", status=None)
             self.assertIn(done.returncode, (0, 2), self.stderr)
             if done.returncode == 0:
-                self.assertEqual(ElementTree.parse(self.folder / "job.xml").getroot().get("version"), "1")
+                self.assertIsNotNone(ElementTree.parse(self.folder / "job.xml").find("target"))
 
     def test_json_gives_the_job_and_the_notes(self):
         self.write("old.hpl", pipeline(csv_input(), upsert(), hop_format=True))

@@ -33,3 +33,41 @@ def pipeline(*chain, aside=(), hops=(), errors=(), hop_format=False, **sections)
     return tags(**{root: {"info": {"name": "test"}, **sections, "order": {"hop": order},
                           noun: [*reversed(chain), *aside],
                           f"{noun}_error_handling": {"error": handlers}}})
+
+
+def field(name, kind="String", **settings):
+    return {"name": name, "type": kind, **settings}
+
+
+def csv_input(*fields, **settings):
+    settings = {"filename": "${Internal.Entry.Current.Directory}/feed.csv", "separator": ",",
+                "enclosure": '"', "header": True, **settings}
+    return step("CsvInput", *(fields or map(field, ("id", "a", "b"))), **settings)
+
+
+def key(name, condition="=", column=None, **settings):
+    return {"name": name, "field": column or name, "condition": condition, **settings}
+
+
+def upsert(*keys, kind="InsertUpdate", values=None, **settings):
+    values = values or [{"name": name, "rename": name, "update": True} for name in ("id", "a", "b")]
+    lookup = {"schema": "public", "table": "item", "key": list(keys) or key("id"), "value": values}
+    return step(kind, connection="shop", lookup=lookup, **{"commit": 100, **settings})
+
+
+def output(**settings):
+    return step("TableOutput", connection="shop", table="item", **settings)
+
+
+def clause(name, function, text="", kind="String", **settings):
+    return {"leftvalue": name, "function": function, "value": {"type": kind, "text": text},
+            **settings}
+
+
+def filter_rows(*tests, **settings):
+    return step("FilterRows", compare={"condition": {"conditions": {"condition": list(tests)}}},
+                **settings)
+
+
+def on_text(kind, name="a", **settings):
+    return step(kind, {"in_stream_name": name, **settings})
