@@ -1,6 +1,7 @@
 /* The stored rows go to a spool, and whatever source rows name to a set; at the end the spool is
  * read against the set. Where the match is ANDed equalities that can be judged in memory, the set
- * holds keys. For any other it holds identities, and the database says which rows a key names. */
+ * holds keys. For any other it holds identities, and the database says which rows a key names.
+ * A row that is known by a small number, as most are, is spared the set: it gets one bit. */
 #include "engine/census.h"
 
 #include "engine/columns.h"
@@ -9,8 +10,10 @@
 
 #include <pthread.h>
 
-/* How many rows ahead the set's memory is fetched. */
-enum { LOOK_AHEAD = 16 };
+enum {
+    LOOK_AHEAD = 16,  /* Rows between fetching the set's memory and using it. */
+    BITS_PER_ROW = 16 /* How sparse the numbers may be, and still have bits. */
+};
 
 struct rs_census {
     rs_arena arena;
@@ -22,6 +25,8 @@ struct rs_census {
     rs_spool *stored;
     uint64_t size;
     rs_keymap *named;
+    uint8_t *bits; /* By a row's number: it is named. */
+    uint64_t bit_count;
     pthread_mutex_t lock;
     rs_buffer tag, entry;
     rs_value *unnamed;
@@ -54,6 +59,7 @@ void rs_census_free(rs_census *census)
     pthread_mutex_destroy(&census->lock);
     rs_spool_free(census->stored);
     rs_keymap_free(census->named);
+    free(census->bits);
     rs_buffer_free(&census->tag);
     rs_buffer_free(&census->entry);
     rs_arena_free(&census->arena);
@@ -101,6 +107,22 @@ static rs_status name_values(void *census, const rs_value *values, rs_error *err
     return name_tag(census, tag_of(census, values), err);
 }
 
+static bool has_bit(const rs_census *census, const rs_value *identity)
+{
+    return identity && identity->kind == RS_INTEGER &&
+           (uint64_t)identity->integer < census->bit_count;
+}
+
+/* Whether the row has one hit, which has a bit. That is then set. */
+static bool name_by_bit(rs_census *census, const rs_row *row)
+{
+    if (row->hit_count != 1 || !row->hits || !has_bit(census, row->hits->identity))
+        return false;
+    const uint64_t number = (uint64_t)row->hits->identity->integer;
+    census->bits[number / 8] |= (uint8_t)(1U << number % 8);
+    return true;
+}
+
 static rs_status name_by_key(rs_census *census, const rs_row *row, rs_error *err)
 {
     if (census->rows_have_tags)
@@ -133,9 +155,13 @@ static rs_status name_by_asking(rs_census *census, rs_store *store, const rs_row
 
 static void make_set(rs_census *census)
 {
-    if (!census->named)
-        census->named =
-            rs_keymap_new(census->memory_bytes - census->memory_bytes / 4, census->size);
+    if (census->named)
+        return;
+    census->named = rs_keymap_new(census->memory_bytes / 2, 0);
+    if (census->root->table->identity.count > 1)
+        return;
+    census->bit_count = rs_min(census->size * BITS_PER_ROW, census->memory_bytes / 4 * 8);
+    census->bits = rs_alloc(census->bit_count / 8 + 1, 1);
 }
 
 rs_status rs_census_name(rs_census *census, rs_store *store, const rs_row *rows, size_t count,
@@ -149,7 +175,7 @@ rs_status rs_census_name(rs_census *census, rs_store *store, const rs_row *rows,
     for (size_t i = 0; status == RS_OK && i < count; i++) {
         if (i + LOOK_AHEAD < count)
             rs_keymap_prefetch_slot(census->named, rows[i + LOOK_AHEAD].key.hash);
-        if (rows[i].key_state != RS_KEY_READ || rows[i].key_flaw)
+        if (rows[i].key_state != RS_KEY_READ || rows[i].key_flaw || name_by_bit(census, &rows[i]))
             continue;
         status = census->by_key ? name_by_key(census, &rows[i], err)
                                 : name_by_asking(census, store, &rows[i], err);
@@ -158,22 +184,32 @@ rs_status rs_census_name(rs_census *census, rs_store *store, const rs_row *rows,
     return status;
 }
 
+static rs_status is_named(bool *out, rs_census *census, rs_text entry, rs_error *err)
+{
+    rs_value *row = census->unnamed;
+    rs_value_unpack(row, &entry);
+    *out = has_bit(census, row) && census->bits[row->integer / 8] >> row->integer % 8 & 1;
+    if (*out)
+        return RS_OK;
+    for (size_t i = 1; i < census->columns.count; i++)
+        rs_value_unpack(&row[i], &entry);
+    const size_t skip = census->by_key ? census->root->table->identity.count : 0;
+    rs_text found = {0};
+    const rs_status status = rs_keymap_get(&found, census->named, tag_of(census, row + skip), err);
+    *out = found.bytes != NULL;
+    return status;
+}
+
 rs_status rs_census_next_unnamed(const rs_value **out, rs_census *census, rs_error *err)
 {
-    const size_t skip = census->by_key ? census->root->table->identity.count : 0;
-    rs_text named = {"", 0};
     make_set(census);
     *out = census->unnamed;
-    while (named.bytes) {
+    rs_status status = RS_OK;
+    for (bool named = true; status == RS_OK && named;) {
         rs_text entry;
-        rs_status status = rs_spool_next(&entry, census->stored, err);
-        for (size_t i = 0; status == RS_OK && i < census->columns.count; i++)
-            rs_value_unpack(&census->unnamed[i], &entry);
+        status = rs_spool_next(&entry, census->stored, err);
         if (status == RS_OK)
-            status =
-                rs_keymap_get(&named, census->named, tag_of(census, census->unnamed + skip), err);
-        if (status != RS_OK)
-            return status;
+            status = is_named(&named, census, entry, err);
     }
-    return RS_OK;
+    return status;
 }

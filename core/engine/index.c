@@ -169,7 +169,7 @@ static bool take_one(rs_row *row, rs_text entry, const rs_match_index *index, rs
     const bool same = comparable && memcmp(entry.bytes + 1, &row->gist, sizeof row->gist) == 0;
 
     rs_value *identity = NULL;
-    if (!same || index->plan->images.of_unchanged) {
+    if (!same || index->plan->images.of_unchanged || index->setup->spec->missing) {
         const size_t head = 1 + (has_gist ? sizeof(rs_gist) : 0);
         if (entry.length == head)
             return false;

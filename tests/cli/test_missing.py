@@ -82,7 +82,7 @@ class Retiring(EachDatabase):
 
     def test_resumed_rows_protect_theirs(self):
         for match in (MATCH, "<match>'sku' LIKE $sku$</match>"):
-            self.start(DELETE, '<commit size="2"/>', match=match)
+            self.start(DELETE, '<commit size="2" threads="1"/>', match=match)
             self.stopped('sku,name\nA,1\nD,1\nB,"1\n')
             self.load(items(*"ADB"), resumed=2, unchanged=1, vanished=1)
             self.assert_left(*"ABD")
