@@ -58,8 +58,8 @@ class NewTable(Drafts, EachDatabase):
                  "1,2,3,4,5,6,7,8,9,10,11\n", "--key", "DATE", "--key", "it's $5", "--create")
         self.load(inserted=1)
         self.load(unchanged=1)
-        self.assert_rows("SELECT row_id, id, a_b, a_b_2, row_checksum_2, größe FROM item",
-                         (1, 2, 3, 4, 5, 9))
+        self.assert_rows("SELECT id, a_b, a_b_2, row_checksum_2, größe FROM item WHERE row_id > 0",
+                         (2, 3, 4, 5, 9))
 
     def test_a_repeated_key_of_two_fields_lets_the_last_row_win(self):
         self.new("a,b,v\n1,1,x\n1,2,y\n2,1,z\n", "--key", "a", "--key", "b")
@@ -203,8 +203,8 @@ class Arguments(Drafts, Case):
         self.new("k\n1\n", "--key", "k", "--append", status=2)
 
     def test_header_and_encoding_go_to_the_source_and_nothing_else_does(self):
-        self.new("1;Zoë\n".encode("latin-1"), "--key", "1", "--header", "no", "--encoding", "latin1",
-                 "--create")
+        self.new("1;Zoë\n".encode("latin-1"), "--key", "1", "--header", "no",
+                 "--encoding", "latin1", "--create")
         self.assertEqual(self.drafted("source").attrib,
                          {"type": "csv", "path": "feed.csv", "header": "no", "encoding": "latin1"})
         self.load(inserted=1)
@@ -235,8 +235,8 @@ class Arguments(Drafts, Case):
         self.assert_counts(self.json("run", "jobs/job.xml"), inserted=1)
 
     def test_a_document_gives_its_paths_and_names_what_repeats(self):
-        self.new('<shop><order id="1"><to><town>Oslo</town></to><line>a</line><line>b</line></order>'
-                 '<order id="2"/></shop>', "--key", "@id", "--create", file="feed.xml")
+        self.new('<shop><order id="1"><to><town>Oslo</town></to><line>a</line><line>b</line>'
+                 '</order><order id="2"/></shop>', "--key", "@id", "--create", file="feed.xml")
         self.assert_said("line repeats")
         self.assertEqual(self.drafted("source").get("record"), "/shop/order")
         self.load(inserted=2)
@@ -265,7 +265,8 @@ class Prepare(EachDatabase):
         self.load("k,v\n1,a\n", inserted=1)
 
     def test_a_table_with_rows_gains_a_checksum_and_an_index_that_allows_repeats(self):
-        self.schema("CREATE TABLE item (k text, v text); INSERT INTO item VALUES ('1', 'a'), ('1', 'b')")
+        self.schema("""CREATE TABLE item (k text, v text);
+            INSERT INTO item VALUES ('1', 'a'), ('1', 'b')""")
         self.target()
         self.assertEqual(self.created(), ["column row_checksum in item", "index on item (k)"])
         self.assertEqual(self.created(), [])
@@ -288,13 +289,14 @@ class Prepare(EachDatabase):
         self.assertEqual(self.db.snapshot(), before)
 
     def test_children_are_linked_to_the_generated_key(self):
-        self.job('<target table="item" mode="delsert"><match>\'k\' = $k$</match><map from="k" to="k"/>'
-                 '<child table="tag" each="tags"><link parent="id" to="item_id"/>'
-                 '<map from="." to="name"/></child></target>',
+        self.job('<target table="item" mode="delsert"><match>\'k\' = $k$</match>'
+                 '<map from="k" to="k"/><child table="tag" each="tags">'
+                 '<link parent="id" to="item_id"/><map from="." to="name"/></child></target>',
                  source='<source type="json" path="feed.json"/>')
         self.assertIn("index on tag (item_id)", self.created())
         self.load('{"k": "a", "tags": ["x", "y"]}\n', file="feed.json", inserted=1)
-        self.assert_rows("SELECT item_id, name FROM tag ORDER BY id", (1, "x"), (1, "y"))
+        self.assert_rows("SELECT k, name FROM tag JOIN item ON item.id = item_id ORDER BY name",
+                         ("a", "x"), ("a", "y"))
 
     def test_a_request_id_is_the_primary_key(self):
         self.job('<target table="item"><match by="request-id"/>'
