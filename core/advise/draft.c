@@ -101,6 +101,12 @@ static void note_source(rs_drafter *drafter)
     }
 }
 
+static bool allows_journal(const rs_drafter *drafter)
+{
+    return !drafter->existing ||
+           rs_catalog_facts(drafter->options->catalog, drafter->existing)->allows_journal;
+}
+
 static rs_element *replace_target(rs_job *job)
 {
     static const char *const drafted[] = {"target", "unique", "journal"};
@@ -130,8 +136,7 @@ static void draft_target(rs_drafter *drafter, rs_job *job)
         rs_drafter_note(drafter, RS_NOTE_GUESS, NULL,
                         "The source repeats some keys, so only the last row of each is loaded.");
     }
-    if (options->journal && (!drafter->existing ||
-                             rs_catalog_facts(options->catalog, drafter->existing)->allows_journal))
+    if (options->journal && allows_journal(drafter))
         rs_element_add(rs_job_root(job), "journal");
     note_source(drafter);
 }
@@ -219,6 +224,18 @@ static rs_pairings link_child(rs_drafter *drafter, rs_element *child, const char
     return pairings;
 }
 
+/* A job whose journal could not restore the child would be refused. */
+static void drop_unfit_journal(rs_drafter *drafter, const rs_element *element)
+{
+    while (rs_element_parent(element))
+        element = rs_element_parent(element);
+    if (allows_journal(drafter) || !rs_element_child(element, "journal"))
+        return;
+    rs_element_remove(rs_element_child(element, "journal"));
+    rs_drafter_note(drafter, RS_NOTE_WARNING, NULL,
+                    "The journal is removed: writes to %s could not be undone.", drafter->table);
+}
+
 static void draft_child(rs_drafter *drafter, rs_element *parent, const char *part)
 {
     const char *outer = part_of(parent, &drafter->arena);
@@ -240,6 +257,8 @@ static void draft_child(rs_drafter *drafter, rs_element *parent, const char *par
     }
     if (drafter->status != RS_OK)
         rs_element_remove(child);
+    else
+        drop_unfit_journal(drafter, parent);
 }
 
 rs_status rs_draft_child(rs_advice **out, rs_element *parent, const char *part,

@@ -178,8 +178,6 @@ rs_status rs_preview_rows(rs_rows **out, rs_preview *preview, rs_outcome outcome
     pthread_mutex_unlock(&preview->lock);
     if (status != RS_OK)
         return status;
-    /* The findings may be taken again, on another thread, while the rows are sifted. */
-    rs_cause wanted = cause ? *cause : (rs_cause){0};
-    rs_row_filter filter = {.text = text, .cause = cause ? &wanted : NULL};
+    rs_row_filter filter = {.text = text, .cause = cause};
     return rs_rows_new(out, preview->shelves[outcome], filter, monitor, err);
 }

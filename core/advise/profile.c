@@ -9,7 +9,7 @@
 
 typedef struct {
     rs_tallies tallies;
-    rs_evidence *evidence; /* Has only the values that were not tallied, until the end. */
+    rs_evidence evidence; /* Has only the values that were not tallied, until the end. */
 } gathered;
 
 typedef struct {
@@ -65,7 +65,6 @@ static void list_fields(snapshot *profile, const rs_shape *shape, const char *pa
         profile->fields = rs_arena_append(arena, profile->fields, at, sizeof *profile->fields);
         profile->gathered = rs_arena_append(arena, profile->gathered, at, sizeof(gathered));
         profile->fields[at] = (rs_field_info){.name = shape->fields[i], .part = part};
-        profile->gathered[at].evidence = rs_evidence_new(arena);
     }
     for (size_t i = 0; i < shape->part_count; i++) {
         const char *each = shape->parts[i].each;
@@ -120,7 +119,7 @@ static void gather_value(snapshot *profile, size_t at, const rs_value *value, ui
             RS_NO_TALLY)
         return;
     field->more_values = true;
-    rs_evidence_add(seen->evidence, value, 1, &profile->scratch);
+    rs_evidence_add(&seen->evidence, value, 1, &profile->scratch);
 }
 
 /* Gather an item, or with NULL none, into the fields from `first`; returns the next shape's. */
@@ -175,16 +174,16 @@ static void conclude(snapshot *profile)
         for (size_t j = 0; j < seen->tallies.count; j++) {
             const rs_frequency *item = &seen->tallies.items[j];
             rs_value value = rs_value_text(item->value.bytes, item->value.length);
-            rs_evidence_add(seen->evidence, &value, item->rows, &profile->scratch);
+            rs_evidence_add(&seen->evidence, &value, item->rows, &profile->scratch);
         }
         rs_arena_reset(&profile->scratch);
-        comma |= rs_evidence_shows_comma(seen->evidence);
+        comma |= rs_evidence_shows_comma(&seen->evidence);
     }
     for (size_t i = 0; i < profile->public.field_count; i++) {
         rs_field_info *field = &profile->fields[i];
         field->values = rs_tallies_sorted(&profile->gathered[i].tallies, &profile->arena);
         field->value_count = profile->gathered[i].tallies.count;
-        rs_evidence_weigh(field, profile->gathered[i].evidence, comma, &profile->arena);
+        rs_evidence_weigh(field, &profile->gathered[i].evidence, comma, &profile->arena);
     }
     profile->public.fields = profile->fields;
     profile->public.parts = profile->parts;

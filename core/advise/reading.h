@@ -2,18 +2,10 @@
 #ifndef RS_ADVISE_READING_H
 #define RS_ADVISE_READING_H
 
+#include "advise/evidence.h"
 #include "value/convert.h"
 
 #include <rowsmith/survey.h>
-
-/* What one field's values have shown so far. */
-typedef struct rs_evidence rs_evidence;
-
-rs_evidence *rs_evidence_new(rs_arena *arena);
-
-/* Take in a value, which is not NULL and which `rows` rows have. */
-void rs_evidence_add(rs_evidence *evidence, const rs_value *value, uint64_t rows,
-                     rs_arena *scratch);
 
 /* Whether the field is numbers that only a decimal comma explains. */
 bool rs_evidence_shows_comma(const rs_evidence *evidence);

@@ -40,7 +40,8 @@ typedef struct {
     uint64_t checksum_only;       /* Updates in which no compared column differs. */
 } rs_findings;
 
-/* Sum up what has been added so far. It is quick, and borrowed until the next such call. */
+/* Sum up what has been added so far. It is quick, and borrowed until the next such call; the texts
+ * in it last as long as the preview. */
 RS_API const rs_findings *rs_preview_findings(rs_preview *preview);
 
 /* List the rows added so far with this outcome. `cause`, one of the findings', and `text`, sought

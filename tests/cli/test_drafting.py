@@ -58,8 +58,8 @@ class NewTable(Drafts, EachDatabase):
                  "1,2,3,4,5,6,7,8,9,10,11\n", "--key", "DATE", "--key", "it's $5", "--create")
         self.load(inserted=1)
         self.load(unchanged=1)
-        self.assert_rows("SELECT id, a_b, a_b_2, row_checksum_2, größe FROM item WHERE row_id > 0",
-                         (2, 3, 4, 5, 9))
+        self.assert_rows("SELECT id, a_b, a_b_2, row_checksum_2, größe FROM item", (2, 3, 4, 5, 9))
+        self.assert_rows("SELECT count(row_id) FROM item", 1)
 
     def test_a_repeated_key_of_two_fields_lets_the_last_row_win(self):
         self.new("a,b,v\n1,1,x\n1,2,y\n2,1,z\n", "--key", "a", "--key", "b")

@@ -1,0 +1,45 @@
+/* Count how many of a field's values fit each way of writing numbers, dates and truths. */
+#ifndef RS_ADVISE_EVIDENCE_H
+#define RS_ADVISE_EVIDENCE_H
+
+#include "value/value.h"
+
+typedef struct {
+    const char *decimal, *grouping, *example;
+} rs_notation;
+
+/* Each grouped notation follows the ungrouped one with the same decimal mark. */
+enum { RS_POINT, RS_POINT_GROUPED, RS_COMMA = 6, RS_COMMA_GROUPED, RS_NOTATIONS = 11 };
+extern const rs_notation rs_notations[RS_NOTATIONS];
+
+/* In an outline 9 stands for one or two digits, Y for four, 8 for eight and a for a word. */
+typedef struct {
+    const char *outline, *format, *label;
+} rs_date_layout;
+
+/* A date is a day's layout and then a time's, the first of which is empty. */
+enum { RS_DAY_LAYOUTS = 16, RS_TIME_LAYOUTS = 5 };
+extern const rs_date_layout rs_day_layouts[RS_DAY_LAYOUTS], rs_time_layouts[RS_TIME_LAYOUTS];
+
+typedef struct {
+    uint64_t fits, whole;
+    bool too_fine; /* Some value would not survive as a real. */
+} rs_number_count;
+
+/* A zeroed one has seen nothing. */
+typedef struct {
+    uint64_t values, blobs;
+    uint64_t truths[2], truth_words; /* False and true; and those spelt "true" or "false". */
+    uint64_t codes;                  /* Numbers whose spelling would be lost, such as 007. */
+    char code[24];                   /* The first of them. */
+    rs_number_count numbers[RS_NOTATIONS];
+    uint64_t iso_dates, iso_datetimes;
+    bool past_microseconds; /* Some time is finer than databases keep them. */
+    uint64_t dates[RS_DAY_LAYOUTS][RS_TIME_LAYOUTS];
+} rs_evidence;
+
+/* Take in a value, which is not NULL and which `rows` rows have. */
+void rs_evidence_add(rs_evidence *evidence, const rs_value *value, uint64_t rows,
+                     rs_arena *scratch);
+
+#endif
