@@ -160,7 +160,7 @@ static rs_number_count try_notation(const rs_notation *notation, rs_text text, r
         return (rs_number_count){0};
     rs_text canonical = rs_value_bytes(&number);
     /* Whoever writes 12.0 today will write 12.5 tomorrow. */
-    bool whole = !has_byte(text, notation->decimal ? *notation->decimal : '.') &&
+    bool whole = !has_byte(text, *(notation->decimal ? notation->decimal : ".")) &&
                  converts(&number, canonical, (rs_conversion){.type = RS_TYPE_INTEGER}, scratch);
     return (rs_number_count){1, whole, !survives_as_real(canonical, scratch)};
 }

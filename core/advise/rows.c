@@ -201,7 +201,7 @@ rs_status rs_rows_each(rs_rows *rows, rs_status (*visit)(void *, const rs_listed
 
 static bool holds(rs_text text, rs_text sought)
 {
-    for (size_t i = 0; i + sought.length <= text.length; i++)
+    for (size_t i = 0; text.bytes && i + sought.length <= text.length; i++)
         if (rs_ascii_lower(text.bytes[i]) == rs_ascii_lower(sought.bytes[0]) &&
             rs_text_alike((rs_text){text.bytes + i, sought.length}, sought))
             return true;
