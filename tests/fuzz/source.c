@@ -91,13 +91,14 @@ static void read_three_ways(rs_source_spec spec, const rs_shape *shape, rs_arena
     remove(rejects_path);
 }
 
+/* Fields whose names a rejects file has for itself are left out. */
 static rs_shape shape_of(const char *const *fields, size_t count, rs_arena *arena)
 {
     rs_shape shape = {.fields = rs_arena_array(arena, count, sizeof *shape.fields),
-                      .wheres = rs_arena_array(arena, count, sizeof *shape.wheres),
-                      .field_count = count};
+                      .wheres = rs_arena_array(arena, count, sizeof *shape.wheres)};
     for (size_t i = 0; i < count; i++)
-        shape.fields[i] = fields[i];
+        if (!strcasestr(fields[i], "rowsmith_"))
+            shape.fields[shape.field_count++] = fields[i];
     return shape;
 }
 
