@@ -59,6 +59,8 @@ static rs_status read_number(rs_value *out, const rs_value *in, const rs_expr *e
     if (rs_expr_number(out, in, &scope->flaw))
         return RS_OK;
     rs_scope_blame(scope, expr);
+    if (in->kind == RS_TEXT && in->length && memchr(in->bytes, ',', in->length))
+        scope->flaw.detail = "a formula reads numbers like 1234.5; change the marks with REPLACE()";
     return RS_EROW;
 }
 

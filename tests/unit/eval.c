@@ -44,8 +44,8 @@ static const char *outcome_in(rs_scope *scope, const char *text)
     const rs_status status = rs_expr_eval(&value, expr, scope);
     const rs_flaw *flaw = &scope->flaw;
     if (status == RS_EROW)
-        return rs_arena_format(scope->arena, "!%s: %s", flaw->field ? flaw->field : "",
-                               flaw->cause);
+        return rs_arena_format(scope->arena, "!%s: %s; %s", flaw->field ? flaw->field : "",
+                               flaw->cause, flaw->detail ? flaw->detail : "");
     if (status != RS_OK)
         return scope->err->message;
     const rs_text shown = rs_value_show(scope->arena, &value);
@@ -98,6 +98,7 @@ static void text_beside_a_number_is_read_as_one(void **state)
     check("$ten$ = 10 AND 9 < $ten$ AND $ten$ IN (9, 1e1) AND $real$ = \"0.10\"", "1");
     check("\"10\" < \"9\" AND \"B\" < \"a\" AND \"a\" < \"ab\" AND \"z\" < \"é\"", "1");
     check("$word$ > 1", "!word: not a number");
+    check("\"1,5\" * 2", "!REPLACE()");
     check("TRIM($word$) * 2", "!word: not a number");
 }
 
