@@ -16,18 +16,20 @@ struct reading {
     rs_status end;
 };
 
-static void note_item(rs_buffer *out, const rs_item *item, const rs_shape *shape)
+static void note_item(rs_buffer *out, const rs_item *item, const rs_shape *shape, rs_arena *arena)
 {
     for (size_t i = 0; i < shape->field_count; i++) {
         const rs_value *cell = &item->cells[i];
         assert(cell->kind != RS_TEXT || rs_text_is_utf8(rs_value_bytes(cell)));
-        /* A fault is the same fault however it is worded. */
-        rs_value_pack(out, cell->kind == RS_FAULT ? &(rs_value){.kind = RS_ABSENT} : cell);
+        /* A rejects file keeps neither a fault's wording nor a number's kind. */
+        const rs_text shown = rs_value_show(arena, cell);
+        const rs_value text = shown.bytes ? rs_value_text(shown.bytes, shown.length) : *cell;
+        rs_value_pack(out, cell->kind == RS_FAULT ? &(rs_value){.kind = RS_ABSENT} : &text);
     }
     for (size_t i = 0; i < shape->part_count; i++) {
         rs_buffer_varint(out, item->parts[i].count);
         for (size_t j = 0; j < item->parts[i].count; j++)
-            note_item(out, &item->parts[i].items[j], &shape->parts[i]);
+            note_item(out, &item->parts[i].items[j], &shape->parts[i], arena);
     }
 }
 
@@ -39,7 +41,7 @@ static void note_block(rs_buffer *out, rs_block *block, const rs_shape *shape, r
         assert(record->line > 0 && (!record->malformed || record->malformed->cause[0]));
         rs_record_show(&block->arena, record);
         if (!record->malformed)
-            note_item(out, &record->item, shape);
+            note_item(out, &record->item, shape, &block->arena);
         if (rejects && rs_rejects_add(rejects, record, "=\"a\", <b>", &err) != RS_OK)
             abort();
     }
