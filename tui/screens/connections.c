@@ -222,7 +222,7 @@ static void offer_databases(struct bench *bench, struct picker *picker, void *co
 {
     (void)bench, (void)context;
     picker_offer(picker, CHOICE_SERVER, NULL, "step by step");
-    picker_offer_files(picker, NULL, looks_like_database);
+    picker_offer_files(picker, looks_like_database);
 }
 
 static rs_status accept_database(struct bench *bench, const char *text, void *context,

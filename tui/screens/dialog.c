@@ -1,6 +1,8 @@
 /* Prompts, questions and pages of text. */
 #include "screens/dialog.h"
 
+#include "screens/keybar.h"
+
 enum { WIDEST_BOX = 76, MOST_CHOICES_SHOWN = 7 };
 
 struct dialog {
@@ -62,6 +64,7 @@ void dialog_prompt(struct bench *bench, const struct prompt *prompt)
     dialog->picker.strict = prompt->strict;
     dialog->picker.entry.secret = prompt->secret;
     dialog->picker.list.height = MOST_CHOICES_SHOWN;
+    dialog->picker.is_preset = prompt->text != NULL;
     entry_set(&dialog->picker.entry, prompt->text);
     reconsider(bench, dialog);
     if (prompt->strict)
@@ -107,8 +110,11 @@ static void accept(struct bench *bench, struct dialog *dialog)
         return;
     }
     bench->dialog = dialog;
-    lines_clear(&dialog->remarks);
-    lines_error(&dialog->remarks, &err);
+    reconsider(bench, dialog);
+    if (!dialog->remarks.count || dialog->remarks.items[0].style == STYLE_GOOD) {
+        lines_clear(&dialog->remarks);
+        lines_error(&dialog->remarks, &err);
+    }
 }
 
 static void prompt_key(struct bench *bench, struct dialog *dialog, struct key key)
@@ -159,15 +165,6 @@ void dialog_key(struct bench *bench, struct key key)
         dialog_close(bench);
 }
 
-void draw_key(struct bench *bench, struct pen *pen, int code, const char *label)
-{
-    int left = pen->x;
-    pen_text(pen, STYLE_KEY, key_label(code).text);
-    pen_format(pen, STYLE_PLAIN, " %s", label);
-    input_add_hotspot(&bench->input, (struct hotspot){pen->y, left, pen->x, code});
-    pen->x += 2;
-}
-
 static struct area centred(struct area body, int width, int height)
 {
     struct area box = area_take_top(&body, height);
@@ -188,7 +185,10 @@ static void draw_prompt(struct bench *bench, struct area body, struct pen *key_b
     body.width = width;
     struct area inside =
         area_box(centred(body, width, help + 1 + remarks + choices + 2), dialog->title);
-    lines_draw(&dialog->lines, area_take_top(&inside, clamp(help, 0, inside.height - 3)), 0);
+    lines_draw(
+        &dialog->lines,
+        area_take_top(&inside, clamp(inside.height - 1 - clamp(remarks + choices, 0, 3), 0, help)),
+        0);
     struct pen text = area_line(&inside);
     lines_draw(&dialog->remarks, area_take_top(&inside, remarks), 0);
     picker_draw_choices(picker, inside);

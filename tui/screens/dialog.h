@@ -42,9 +42,6 @@ void dialog_key(struct bench *bench, struct key key);
 /* Draw it over `body`, and its keys in the key bar. */
 void dialog_draw(struct bench *bench, struct area body, struct pen key_bar);
 
-/* Draw a key and what it does, where a click will press it. */
-void draw_key(struct bench *bench, struct pen *pen, int code, const char *label);
-
 void dialog_close(struct bench *bench);
 
 #endif

@@ -271,26 +271,32 @@ void draft_ask_field(struct bench *bench, rs_element *table, const char *column)
                              .context = new_subject(table, column)});
 }
 
+static bool points_at(const rs_table_info *table, const rs_table_info *parent)
+{
+    for (size_t i = 0; parent && i < table->column_count; i++)
+        if (text_same(table->columns[i].parent_table, parent->name))
+            return true;
+    return false;
+}
+
+static void offer_tables(const rs_catalog *catalog, struct picker *picker,
+                         const rs_table_info *parent, bool linked)
+{
+    for (size_t i = 0; catalog && i < catalog->table_count; i++) {
+        const rs_table_info *table = &catalog->tables[i];
+        if (points_at(table, parent) == linked && table != parent && !table->is_view)
+            picker_offer(picker, table->name, NULL,
+                         linked ? "has a foreign key to the parent" : "");
+    }
+}
+
 static void offer_child_tables(struct bench *bench, struct picker *picker, void *context)
 {
     const struct subject *subject = context;
-    const rs_catalog *catalog = bench->facts->catalog;
     const rs_table_info *parent = facts_table(bench->facts, subject->table);
-    for (int linked = 1; catalog && linked >= 0; linked--) {
-        for (size_t i = 0; i < catalog->table_count; i++) {
-            const rs_table_info *table = &catalog->tables[i];
-            bool points = false;
-            for (size_t c = 0; parent && c < table->column_count; c++)
-                points |= text_same(table->columns[c].parent_table, parent->name);
-            if (points == linked && table != parent && !table->is_view)
-                picker_offer(picker, table->name, NULL, points ? "has a foreign key to it" : "");
-        }
-    }
-    char *fresh =
-        rs_draft_name(*picker->entry.text ? picker->entry.text : path_name(subject->name.text));
-    if (catalog && !rs_catalog_table(catalog, fresh))
-        picker_insist(picker, fresh, phrase("%s (new table)", fresh).text, NULL);
-    free(fresh);
+    offer_tables(bench->facts->catalog, picker, parent, true);
+    offer_tables(bench->facts->catalog, picker, parent, false);
+    offer_new_table(bench, picker, *subject->name.text ? path_name(subject->name.text) : "detail");
 }
 
 static rs_status add_child(struct bench *bench, const char *table, void *context, rs_error *err)

@@ -97,6 +97,8 @@ static void draw(const struct bench *bench, struct area area)
     const rs_element *element = edited(bench);
     struct pen pen = area_line(&area);
     const char *name = element_is(element, "map") ? rs_element_get(element, "to") : NULL;
+    if (element_is(element, "source"))
+        name = "Settings";
     pen_format(&pen, STYLE_STRONG, "%s > %s", screen_of(self(bench)->opener)->title,
                text_or(name, type_of(element)->label));
     form_draw(bench, area);

@@ -83,7 +83,10 @@ static const struct task_kind profiling = {
 static rs_status read_catalog(struct task *task, rs_error *err)
 {
     struct look *look = task->data;
-    rs_status status = rs_catalog_read(&look->catalog, task->job, NULL, NULL, task->monitor, err);
+    rs_job *sourceless = rs_job_copy(task->job); /* A half-made source must not hide the tables. */
+    rs_element_remove(job_source(sourceless));
+    rs_status status = rs_catalog_read(&look->catalog, sourceless, NULL, NULL, task->monitor, err);
+    rs_job_free(sourceless);
     rs_error unfinished; /* A job that cannot run yet has nothing to resume. */
     if (status == RS_OK && rs_job_path(task->job))
         rs_job_interrupted(&look->interrupted_rows, task->job,

@@ -189,7 +189,7 @@ static void offer_files(struct bench *bench, struct picker *picker, void *contex
 {
     (void)bench, (void)context;
     if (picker->touched)
-        picker_offer_files(picker, NULL, files_is_job);
+        picker_offer_files(picker, files_is_job);
 }
 
 void files_save_as(struct bench *bench)

@@ -2,6 +2,8 @@
 #include "screens/form.h"
 
 #include "screens/editor.h"
+#include "screens/edits.h"
+#include "screens/frame.h"
 #include "screens/setting.h"
 #include "screens/tree.h"
 
@@ -21,7 +23,9 @@ void form_clear(struct form *form)
 
 void form_release(void *state)
 {
-    form_clear(state);
+    struct form *form = state;
+    form_clear(form);
+    rs_job_free(form->uncycled);
 }
 
 static void add_row(struct form *form, struct form_row row, enum form_row_kind kind)
@@ -106,8 +110,13 @@ const struct form_row *form_current(const struct bench *bench)
 
 bool form_key(struct bench *bench, struct key key)
 {
+    struct form *form = form_of(bench);
+    if (key.code != ' ') {
+        rs_job_free(form->uncycled);
+        form->uncycled = NULL;
+    }
     int code = key.code == KEYS_TAB ? KEYS_DOWN : key.code == KEYS_BACK_TAB ? KEYS_UP : key.code;
-    return list_key(&form_of(bench)->list, code);
+    return list_key(&form->list, code);
 }
 
 static const char *row_value(const struct form_row *row)
@@ -236,12 +245,24 @@ static void edit_row(struct bench *bench)
         present(row);
 }
 
+/* A choice can drop settings that do not apply to it. So that passing over it loses nothing, each
+ * press starts again from the job as it was before the first. */
 static void toggle_row(struct bench *bench)
 {
+    struct form *form = form_of(bench);
     const struct form_row *row = form_current(bench);
-    if (row->kind == FORM_SETTING)
-        setting_cycle(bench, present(row), row->setting);
-    else
+    bool is_switch = row->kind == FORM_SWITCH, was_on = row->element != NULL;
+    const char *next = is_switch ? NULL : setting_next_choice(row->setting, row_value(row));
+    if (form->uncycled) {
+        edits_replace(bench, rs_job_copy(form->uncycled));
+        frame_update(bench);
+        row = form_current(bench);
+    } else {
+        form->uncycled = rs_job_copy(bench->job);
+    }
+    if (!is_switch && !text_same(next, row_value(row)))
+        setting_put(bench, present(row), row->setting->name, next);
+    else if (is_switch && was_on == (row->element != NULL))
         edit_row(bench);
 }
 
@@ -257,11 +278,11 @@ static void clear_row(struct bench *bench)
 const struct action form_actions[] = {
     {"change", KEYS_ENTER, "Edit", "Change this setting", needs_usable_row, edit_row},
     {"toggle", ' ', "Toggle", "Go on to the next choice", needs_choice, toggle_row},
+    {"done", KEYS_ESCAPE, "Back", "Go back; changes are kept, and u undoes them", NULL,
+     editor_back},
     {"clear", 'd', "Clear", "Remove this, or go back to its default", needs_something_stated,
      clear_row},
     {"alias", '+', "Alias", "Give a label to a value that has none", editor_needs_unknown_values,
      editor_add_alias},
-    {"done", KEYS_ESCAPE, "Back", "Go back; changes are kept, and u undoes them", NULL,
-     editor_back},
     {0},
 };

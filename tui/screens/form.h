@@ -28,6 +28,7 @@ struct form {
     struct form_row *rows;
     size_t count;
     struct list list;
+    rs_job *uncycled; /* The job before a series of presses of Space, or NULL. */
 };
 
 void form_clear(struct form *form);

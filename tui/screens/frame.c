@@ -3,13 +3,20 @@
 
 #include "screens/dialog.h"
 #include "screens/edits.h"
+#include "screens/keybar.h"
 #include "screens/pass.h"
 #include "screens/screen.h"
 #include "screens/setting.h"
 #include "screens/task.h"
 #include "screens/tree.h"
 
-enum { LEAST_WIDTH = 60, LEAST_HEIGHT = 15, SIDE_BY_SIDE_WIDTH = 120, PATIENCE_MS = 150 };
+enum {
+    MAIN_WIDTH = 78,
+    LEAST_WIDTH = 60,
+    LEAST_HEIGHT = 15,
+    SIDE_BY_SIDE_WIDTH = 120,
+    PATIENCE_MS = 150
+};
 
 struct layout {
     struct area top, body, main, divider, detail, bottom;
@@ -20,7 +27,8 @@ static struct layout lay_out(const struct screen *screen, struct area whole)
     struct layout layout = {.top = area_take_top(&whole, 3), .bottom = area_take_bottom(&whole, 3)};
     layout.body = whole;
     if (screen->describe && whole.width >= SIDE_BY_SIDE_WIDTH) {
-        layout.detail = area_take_right(&whole, whole.width * 3 / 8);
+        layout.detail =
+            area_take_right(&whole, clamp(whole.width - MAIN_WIDTH - 1, 0, whole.width * 3 / 8));
         layout.divider = area_take_right(&whole, 1);
     } else if (screen->describe) {
         layout.detail = area_take_bottom(&whole, whole.height * 3 / 8);
@@ -85,33 +93,6 @@ static void draw_tabs(struct bench *bench, struct pen pen)
     }
 }
 
-static int key_width(const struct action *action)
-{
-    return text_width(key_label(action->key).text) + text_width(action->label) + 3;
-}
-
-static bool is_on_bar(const struct bench *bench, const struct action *action)
-{
-    bool is_typed =
-        screen_of(bench->screen)->takes_text && action->key >= ' ' && action->key < KEYS_BACKSPACE;
-    return action->label && !is_typed && !action_why_disabled(bench, action);
-}
-
-/* Help and Quit are the last two on the bar, and the others give way to them. */
-static void draw_keys(struct bench *bench, struct pen pen)
-{
-    const struct action *tables[] = {screen_of(bench->screen)->actions, common_actions};
-    int reserved = screen_of(bench->screen)->takes_text ? 0 : text_width("? Help  q Quit");
-    for (size_t i = 0; i < COUNT(tables); i++) {
-        for (const struct action *action = tables[i]; action->name; action++) {
-            bool is_kept = action->key == '?' || action->key == 'q';
-            if (is_on_bar(bench, action) &&
-                (is_kept || pen.x + key_width(action) + reserved <= pen.right + !reserved * 2))
-                draw_key(bench, &pen, action->key, action->label);
-        }
-    }
-}
-
 void describe_progress(struct lines *lines, const struct task *task, const char *doing)
 {
     if (!task)
@@ -152,7 +133,7 @@ static void draw_body(const struct bench *bench, const struct layout *layout)
     screen->draw(bench, layout->main);
     if (!screen->describe)
         return;
-    struct lines detail = {0};
+    struct lines detail = {.compact = true};
     screen->describe(bench, &detail);
     area_rule(layout->divider);
     lines_draw(&detail, layout->detail, 0);
@@ -174,7 +155,7 @@ static void draw_whole(struct bench *bench, struct area whole)
     else if (is_kept_waiting(bench))
         draw_key(bench, &key_bar, KEYS_ESCAPE, "Stop");
     else
-        draw_keys(bench, key_bar);
+        keybar_draw(bench, key_bar);
 }
 
 void frame_draw(struct bench *bench)

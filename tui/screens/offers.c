@@ -52,27 +52,36 @@ void offer_parts(const struct bench *bench, struct picker *picker, const rs_elem
     }
 }
 
+/* What is typed always names a new table too, so that one does not draw the cursor. */
+void offer_new_table(const struct bench *bench, struct picker *picker, const char *untyped_name)
+{
+    size_t cursor = picker->list.cursor;
+    char *name = rs_draft_name(*picker->entry.text ? picker->entry.text : untyped_name);
+    if (bench->facts->catalog && !rs_catalog_table(bench->facts->catalog, name))
+        picker_insist(picker, name, phrase("%s (new table)", name).text,
+                      "made from the source's fields when you run");
+    picker->list.cursor = cursor;
+    free(name);
+}
+
+static void offer_rank(struct picker *picker, const rs_rank *rank)
+{
+    picker_offer(picker, rank->table->name, NULL,
+                 phrase("%s; %s", counted(rank->table->rows, "row").text, rank->reason).text);
+}
+
 void offer_ranked_tables(const struct bench *bench, struct picker *picker)
 {
     const struct facts *facts = bench->facts;
     if (!facts->catalog || !facts->profile)
         return;
     rs_rank *ranks = allocate(facts->catalog->table_count * sizeof *ranks);
-    size_t count = rs_draft_rank(ranks, facts->profile, facts->catalog), likely = 0;
-    char *fresh =
-        rs_draft_name(*picker->entry.text ? picker->entry.text : source_stem(bench->job).text);
-    for (size_t i = 0; i <= count; i++) {
-        bool is_likely = i < count && (ranks[i].matched > 0 || *picker->entry.text);
-        if (!is_likely && likely == i && !rs_catalog_table(facts->catalog, fresh))
-            picker_insist(picker, fresh, phrase("%s (new table)", fresh).text,
-                          "made from the source's columns when you run");
-        likely += is_likely;
-        if (i < count)
-            picker_offer(
-                picker, ranks[i].table->name, NULL,
-                phrase("%s; %s", counted(ranks[i].table->rows, "row").text, ranks[i].reason).text);
-    }
-    free(fresh);
+    size_t count = rs_draft_rank(ranks, facts->profile, facts->catalog), next = 0;
+    for (; next < count && (ranks[next].matched > 0 || *picker->entry.text); next++)
+        offer_rank(picker, &ranks[next]);
+    offer_new_table(bench, picker, source_stem(bench->job).text);
+    for (; next < count; next++)
+        offer_rank(picker, &ranks[next]);
     free(ranks);
 }
 
@@ -212,7 +221,7 @@ void offer_for_setting(const struct bench *bench, struct picker *picker, rs_elem
     else if (setting->kind == RS_SETTING_COLUMN)
         offer_column_names(bench, picker, table, setting->name);
     else if (setting->kind == RS_SETTING_PATH || setting->kind == RS_SETTING_URL)
-        picker_offer_files(picker, NULL, NULL);
+        picker_offer_files(picker, NULL);
     else if (setting->kind == RS_SETTING_EXPRESSION || setting->kind == RS_SETTING_QUALIFICATION)
         offer_words(bench, picker, table, setting->kind == RS_SETTING_QUALIFICATION);
 }

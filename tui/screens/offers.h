@@ -15,6 +15,9 @@ void offer_fields(const struct bench *bench, struct picker *picker, const rs_ele
 /* The repeated parts within the one that fills `table`, as paths from there. */
 void offer_parts(const struct bench *bench, struct picker *picker, const rs_element *table);
 
+/* A table that the database lacks, named by what is typed. */
+void offer_new_table(const struct bench *bench, struct picker *picker, const char *untyped_name);
+
 /* The target database's tables, the likeliest for the source first. */
 void offer_ranked_tables(const struct bench *bench, struct picker *picker);
 

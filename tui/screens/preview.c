@@ -5,18 +5,17 @@
 #include "screens/editor.h"
 #include "screens/facts.h"
 #include "screens/frame.h"
+#include "screens/outcomes.h"
 #include "screens/report.h"
 #include "screens/rules.h"
 #include "screens/screen.h"
 #include "screens/selection.h"
 #include "screens/setting.h"
-#include "screens/task.h"
 #include "screens/tree.h"
 
-#include <inttypes.h>
 #include <unistd.h>
 
-enum { HEADING_HEIGHT = 4, LINE_WIDTH = 7, WIDEST_KEY = 22, FIELD_WIDTH = 16 };
+enum { HEADING_HEIGHT = 4 };
 
 struct preview {
     rs_outcome outcome;
@@ -109,89 +108,6 @@ static bool key(struct bench *bench, struct key pressed)
     return moved;
 }
 
-static bool is_listed(const rs_findings *findings, rs_outcome outcome)
-{
-    return findings->counts[outcome] || outcome <= RS_UNCHANGED || outcome == RS_REJECTED;
-}
-
-static void draw_status(const struct bench *bench, struct pen pen, const struct pass *pass)
-{
-    pen_text(&pen, STYLE_STRONG, "DRY RUN, nothing written.  ");
-    if (!preview_is_current(bench)) {
-        pen_text(&pen, STYLE_BAD, "OUT OF DATE; p previews again.");
-    } else if (pass->task) {
-        rs_progress progress = rs_monitor_read(pass->task->monitor);
-        pen_format(&pen, STYLE_WARNING, "PARTIAL: %s so far  ", counted(progress.read, "row").text);
-        if (progress.activity)
-            pen_text(&pen, STYLE_WARNING, progress.activity);
-        else
-            pen_bar(&pen, 16, progress.fraction);
-    } else if (pass->err.status != RS_OK) {
-        pen_text(&pen, STYLE_BAD, "STOPPED before the end: not totals.");
-    } else {
-        pen_format(&pen, STYLE_GOOD, "All %s checked.", counted(pass->summary.read, "row").text);
-    }
-}
-
-static void draw_counts(const struct bench *bench, struct pen pen, const struct pass *pass)
-{
-    const char *more = pass->task || pass->err.status != RS_OK ? "+" : "";
-    for (rs_outcome outcome = 0; outcome < RS_OUTCOME_COUNT; outcome++) {
-        uint64_t count = pass->findings->counts[outcome];
-        bool is_current = outcome == self(bench)->outcome;
-        bool is_loss = count && (outcome == RS_REJECTED || outcome == RS_VANISHED);
-        if (is_listed(pass->findings, outcome))
-            pen_format(&pen,
-                       is_current ? STYLE_CHOSEN
-                       : is_loss  ? STYLE_BAD
-                                  : STYLE_PLAIN,
-                       is_current ? "[%s%s %s]" : " %s%s %s ", number(count).text, more,
-                       outcome_label(outcome));
-    }
-}
-
-static void draw_causes(const struct list *list, struct area area, const rs_findings *findings)
-{
-    struct pen pen = area_line(&area);
-    pen_cell_right(&pen, LINE_WIDTH, STYLE_FAINT, "Rows");
-    pen_cell_right(&pen, 10, STYLE_FAINT, "First line");
-    pen_cell(&pen, FIELD_WIDTH, STYLE_FAINT, "Field");
-    pen_text(&pen, STYLE_FAINT, "Reason");
-    for (size_t i = list->top; i < list_end(list); i++) {
-        const rs_cause *cause = &findings->causes[i];
-        pen = list_line(list, i, &area);
-        pen_cell_right(&pen, LINE_WIDTH, STYLE_PLAIN, number(cause->rows).text);
-        pen_cell_right(&pen, 10, STYLE_PLAIN, phrase("%" PRIu64, cause->first_line).text);
-        pen_cell(&pen, FIELD_WIDTH, STYLE_PLAIN,
-                 text_or(cause->field, text_or(cause->column, "(row)")));
-        pen_text(&pen, STYLE_PLAIN, cause->cause);
-    }
-}
-
-static void draw_rows(const struct preview *preview, struct area area, const struct listing *rows)
-{
-    int key_width = text_width("Key");
-    for (size_t i = 0; i < rows->fetched; i++)
-        key_width = clamp(wider(key_width, text_or(rows->page[i].report.key, "")), 0, WIDEST_KEY);
-    struct pen pen = area_line(&area);
-    pen_cell_right(&pen, LINE_WIDTH, STYLE_FAINT, "Line");
-    pen_cell(&pen, key_width, STYLE_FAINT, "Key");
-    pen_text(&pen, STYLE_FAINT, preview->outcome == RS_UPDATED ? "Changes" : "Detail");
-    if (preview->rows.count)
-        pen_right(&pen, STYLE_FAINT,
-                  phrase("%s of %s", number(preview->rows.cursor + 1).text,
-                         number(preview->rows.count).text)
-                      .text);
-    for (size_t i = preview->rows.top; i < list_end(&preview->rows) && listing_row(rows, i); i++) {
-        const rs_report *report = &listing_row(rows, i)->report;
-        pen = list_line(&preview->rows, i, &area);
-        pen_cell_right(&pen, LINE_WIDTH, STYLE_FAINT,
-                       report->line ? phrase("%" PRIu64, report->line).text : "");
-        pen_cell(&pen, key_width, STYLE_STRONG, text_or(report->key, ""));
-        pen_text(&pen, STYLE_PLAIN, report_summary(report).text);
-    }
-}
-
 static void draw_unasked(const struct bench *bench, struct area area)
 {
     struct lines lines = {0};
@@ -213,26 +129,13 @@ static void draw(const struct bench *bench, struct area area)
         draw_unasked(bench, area);
         return;
     }
-    draw_status(bench, area_line(&area), pass);
-    draw_counts(bench, area_line(&area), pass);
+    outcomes_draw_status(bench, area_line(&area), pass);
+    outcomes_draw_counts(self(bench)->outcome, area_line(&area), pass);
     area_rule(area_take_top(&area, 1));
     if (shows_causes(bench))
-        draw_causes(&self(bench)->causes, area, pass->findings);
+        outcomes_draw_causes(&self(bench)->causes, area, pass->findings);
     else
-        draw_rows(self(bench), area, &pass->rows);
-}
-
-static struct phrase updates_by_column(const rs_findings *findings)
-{
-    struct phrase list = {""};
-    for (size_t i = 0; i < findings->column_count; i++)
-        if (findings->columns[i].compared)
-            list = phrase("%s%s%s %s", list.text, *list.text ? ", " : "",
-                          findings->columns[i].column, number(findings->columns[i].rows).text);
-    if (findings->checksum_only)
-        list = phrase("%s%s%s checksum only", list.text, *list.text ? "; " : "",
-                      number(findings->checksum_only).text);
-    return list;
+        outcomes_draw_rows(&self(bench)->rows, area, &pass->rows);
 }
 
 static void describe(const struct bench *bench, struct lines *detail)
@@ -278,7 +181,7 @@ static void hint(const struct bench *bench, struct lines *message)
                   number(findings->noisy->alone).text, findings->noisy->column);
     else if (preview->outcome == RS_UPDATED && findings->counts[RS_UPDATED])
         lines_add(message, STYLE_PLAIN, "Updates by column: %.120s",
-                  updates_by_column(findings).text);
+                  outcomes_by_column(findings).text);
     else if (findings->counts[RS_REJECTED])
         lines_add(message, STYLE_PLAIN, "%s, for %s, will be set aside and not loaded.",
                   counted(findings->counts[RS_REJECTED], "row").text,
@@ -349,7 +252,7 @@ static void turn_outcome(struct bench *bench, unsigned step)
     rs_outcome outcome = self(bench)->outcome;
     do
         outcome = (outcome + step) % RS_OUTCOME_COUNT;
-    while (!is_listed(bench->passes->preview->findings, outcome));
+    while (!outcome_is_listed(bench->passes->preview->findings, outcome));
     show_outcome(bench, outcome);
 }
 
@@ -479,10 +382,10 @@ static void ask_export(struct bench *bench)
 static const struct action actions[] = {
     {"next-outcome", KEYS_TAB, "Outcome", "List the rows with the next outcome", needs_preview,
      next_outcome},
-    {"previous-outcome", KEYS_BACK_TAB, NULL, "List those with the previous one", needs_preview,
-     previous_outcome},
     {"rows", KEYS_ENTER, "Rows", "List the rows rejected for this cause", needs_cause, open_cause},
     {"detail", KEYS_ENTER, "Detail", "Show this row in full", needs_row, screen_enlarge_detail},
+    {"previous-outcome", KEYS_BACK_TAB, NULL, "List those with the previous one", needs_preview,
+     previous_outcome},
     {"fix", 'f', "Fix", "Go to the setting that mends this", needs_reject, fix},
     {"ignore", 'x', "Ignore", "Ignore the field that alone makes most updates", needs_noisy_field,
      ignore_noisy_field},

@@ -113,7 +113,7 @@ static void tell_columns(struct lines *lines, const rs_explanation *story)
                          column->problem   ? '!'
                          : column->differs ? '~'
                                            : ' ',
-                         column->column, column->compared ? "" : " (not compared)")
+                         column->column, column->compared ? "" : " (ignored)")
                       .text,
                   column->formula, text_or(column->problem, shown(column->converted).text),
                   story->match_count ? shown(column->stored).text : "", NULL);
@@ -127,12 +127,12 @@ static void tell(void *context, const rs_explanation *story)
               outcome_label(story->outcome), story->reason ? "; " : "", text_or(story->reason, ""));
     lines_blank(lines);
     if (story->qualification)
-        lines_row(lines, STYLE_PLAIN, "Qualification", story->qualification, NULL);
+        lines_row(lines, STYLE_PLAIN, "Looks for", story->qualification, NULL);
     if (story->checksum)
-        lines_row(lines, STYLE_PLAIN, "Checksum", story->checksum, NULL);
+        lines_row(lines, STYLE_PLAIN, "Source sum", story->checksum, NULL);
     for (size_t i = 0; i < story->match_count; i++) {
         lines_row(lines, STYLE_PLAIN, "Matches", story->matches[i].key, NULL);
-        lines_row(lines, STYLE_PLAIN, "Its checksum", shown(story->matches[i].checksum).text, NULL);
+        lines_row(lines, STYLE_PLAIN, "Stored sum", shown(story->matches[i].checksum).text, NULL);
     }
     lines_blank(lines);
     tell_columns(lines, story);

@@ -12,7 +12,7 @@
 
 #include <inttypes.h>
 
-enum { BAR_WIDTH = 50, LATEST_REJECTS = 5 };
+enum { BAR_WIDTH = 50, LATEST_REJECTS = 4 };
 
 struct run {
     rs_progress progress;
@@ -244,6 +244,7 @@ static const struct action actions[] = {
      stop},
     {"rejects", KEYS_ENTER, "Rejects", "Show the rejected rows by cause", needs_rejects,
      show_rejects},
+    {"detail", 'v', NULL, "View the detail pane at full size", NULL, screen_enlarge_detail},
     {"skip-preview", KEYS_ENTER, "Skip the check", "Ask without waiting for the preview",
      needs_pending, confirm_hurry},
     {"give-up", KEYS_CONTROL('C'), "Stop", "Stop checking, and do not run", needs_pending, give_up},

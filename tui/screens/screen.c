@@ -49,7 +49,7 @@ void action_run(struct bench *bench, const struct action *action)
         action->run(bench);
 }
 
-static const struct action *find_action(const struct bench *bench, int code)
+const struct action *action_for_key(const struct bench *bench, int code)
 {
     const struct action *tables[] = {screen_of(bench->screen)->actions, common_actions};
     const struct action *disabled = NULL;
@@ -79,7 +79,7 @@ void screen_key(struct bench *bench, struct key key)
     } else if (key.pasted && !screen->takes_text) {
         notify(bench, STYLE_WARNING, "Pasted text is taken only by text fields.");
     } else if (!(screen->key && screen->key(bench, key)) && !key.pasted) {
-        const struct action *action = find_action(bench, key.code == KEYS_F1 ? '?' : key.code);
+        const struct action *action = action_for_key(bench, key.code == KEYS_F1 ? '?' : key.code);
         if (action)
             action_run(bench, action);
     }

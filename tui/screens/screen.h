@@ -59,6 +59,9 @@ void screen_quit(struct bench *bench);
 void screens_open(struct bench *bench);
 void screens_close(struct bench *bench);
 
+/* The action that a key stands for just now, or NULL. */
+const struct action *action_for_key(const struct bench *bench, int code);
+
 /* NULL if the action is enabled. */
 const char *action_why_disabled(const struct bench *bench, const struct action *action);
 

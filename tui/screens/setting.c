@@ -69,6 +69,17 @@ static void drop_stand_in(struct bench *bench, const rs_element *element, const 
     }
 }
 
+static void prune(struct bench *bench)
+{
+    char *before = rs_job_text(bench->job);
+    rs_job_prune(bench->job);
+    char *after = rs_job_text(bench->job);
+    if (!text_same(before, after))
+        notify(bench, STYLE_WARNING, "Settings that no longer apply were dropped; u undoes this.");
+    free(before);
+    free(after);
+}
+
 rs_status setting_change(struct bench *bench, rs_element *element, const char *name,
                          const char *value, rs_error *err)
 {
@@ -80,7 +91,7 @@ rs_status setting_change(struct bench *bench, rs_element *element, const char *n
         notes_forget(bench, rs_element_parent(element), text_or(rs_element_get(element, "to"), ""));
     if (is_only_a_group(rs_element_name(element)) && element_is_blank(element))
         rs_element_remove(element);
-    rs_job_prune(bench->job);
+    prune(bench);
     return RS_OK;
 }
 
@@ -91,11 +102,10 @@ void setting_put(struct bench *bench, rs_element *element, const char *name, con
         notify_error(bench, &err);
 }
 
-void setting_cycle(struct bench *bench, rs_element *element, const rs_setting *setting)
+const char *setting_next_choice(const rs_setting *setting, const char *value)
 {
-    const rs_choice *choice = setting_choice(setting, rs_element_value(element, setting->name));
-    const rs_choice *next = choice && choice[1].value ? choice + 1 : setting->choices;
-    setting_put(bench, element, setting->name, next->value);
+    const rs_choice *choice = setting_choice(setting, value);
+    return (choice && choice[1].value ? choice + 1 : setting->choices)->value;
 }
 
 static void offer(struct bench *bench, struct picker *picker, void *context)
@@ -121,8 +131,9 @@ static rs_status check(const struct bench *bench, const rs_setting *setting, con
         return RS_OK;
     rs_status status = rs_expression_check(offset, bench->job, text,
                                            setting->kind == RS_SETTING_QUALIFICATION, err);
-    if (status != RS_OK)
-        err->message[strcspn(err->message, "\n")] = '\0';
+    char *quoted = status == RS_OK ? NULL : strstr(err->message, ":\n");
+    if (quoted)
+        *quoted = '\0'; /* The text is on the screen already. */
     return status;
 }
 
@@ -170,7 +181,8 @@ static char *first_text(const rs_element *element, const rs_setting *setting)
 void setting_edit(struct bench *bench, rs_element *element, const rs_setting *setting)
 {
     if (setting->kind == RS_SETTING_FLAG) {
-        setting_cycle(bench, element, setting);
+        setting_put(bench, element, setting->name,
+                    setting_next_choice(setting, rs_element_value(element, setting->name)));
         return;
     }
     bool is_choice = setting->kind == RS_SETTING_CHOICE;

@@ -7,8 +7,8 @@
 /* Ask for the setting's new value. A flag is simply turned over. */
 void setting_edit(struct bench *bench, rs_element *element, const rs_setting *setting);
 
-/* Go on to the setting's next choice. */
-void setting_cycle(struct bench *bench, rs_element *element, const rs_setting *setting);
+/* The choice after `value`, going round. */
+const char *setting_next_choice(const rs_setting *setting, const char *value);
 
 /* Set or, with NULL, remove a setting, with all that follows from it. */
 rs_status setting_change(struct bench *bench, rs_element *element, const char *name,

@@ -90,24 +90,30 @@ static void list_rows(struct bench *bench)
     }
 }
 
-/* By the commonest values, so that a column keeps its width as the rows scroll. */
-static int column_width(const rs_field_info *field)
+/* The commonest values count too, so that a column seldom changes its width as the rows scroll. */
+static int column_width(const struct facts *facts, size_t column)
 {
+    const rs_field_info *field = &facts->profile->fields[column];
     int width = wider(4, field->name);
     for (size_t i = 0; i < field->value_count && i < VALUES_SHOWN; i++)
         width = wider(width, shown(field->values[i].value).text);
+    for (size_t i = 0; i < facts->rows.fetched; i++) {
+        const rs_listed *row = &facts->rows.page[i];
+        if (row->cells && !row->report.reason)
+            width = wider(width, shown(row->cells[column]).text);
+    }
     return clamp(width, 0, WIDEST_COLUMN);
 }
 
-static void scroll_to_column(struct source *source, const rs_profile *profile, int width)
+static void scroll_to_column(struct source *source, const struct facts *facts, int width)
 {
-    size_t count = column_count(profile);
+    size_t count = column_count(facts->profile);
     if (source->column >= count)
         source->column = count ? count - 1 : 0;
     size_t first = source->column;
-    for (int room = count ? width - column_width(&profile->fields[first]) : 0;
-         first > source->first_column; first--) {
-        room -= column_width(&profile->fields[first - 1]) + 2;
+    for (int room = count ? width - column_width(facts, first) : 0; first > source->first_column;
+         first--) {
+        room -= column_width(facts, first - 1) + 2;
         if (room < 0)
             break;
     }
@@ -119,7 +125,7 @@ static void update(struct bench *bench, struct area area)
     struct source *source = self(bench);
     list_rows(bench);
     listing_show(bench, &bench->facts->rows, &source->rows, area.height - 2);
-    scroll_to_column(source, bench->facts->profile, area.width - LINE_WIDTH - 6);
+    scroll_to_column(source, bench->facts, area.width - LINE_WIDTH - 6);
     paths_update(&source->paths, bench->facts->profile, area.height - 2);
 }
 
@@ -165,7 +171,7 @@ static void draw_grid(const struct bench *bench, struct area area)
     pen_text(&pen, STYLE_KEY, source->first_column ? "<" : " ");
     pen_cell_right(&pen, LINE_WIDTH, STYLE_FAINT, "Line");
     for (size_t i = source->first_column; i < count && pen.x < pen.right; i++) {
-        widths[i] = column_width(&profile->fields[i]);
+        widths[i] = column_width(bench->facts, i);
         pen_cell(&pen, widths[i], i == source->column ? STYLE_CHOSEN : STYLE_KEY,
                  profile->fields[i].name);
         if (i + 1 < count ? pen.x >= pen.right : pen.x - 2 > pen.right)
@@ -367,8 +373,8 @@ static const struct action actions[] = {
     {"filter", '/', "Filter", "Show only the rows that hold some text", NULL, ask_filter},
     {"next-problem", 'n', "Next problem", "Go to the next malformed row", needs_malformed,
      next_problem},
-    {"previous-problem", 'N', NULL, "Go to the previous one", needs_malformed, previous_problem},
     {"view", 't', "Tree/rows", "Turn between the rows and the tree of fields", NULL, flip_view},
+    {"previous-problem", 'N', NULL, "Go to the previous one", needs_malformed, previous_problem},
     {"detail", 'v', NULL, "View the detail pane at full size", NULL, screen_enlarge_detail},
     {"all-rows", KEYS_ESCAPE, NULL, "Drop the filter", needs_filter, clear_filter},
     {0},

@@ -38,7 +38,7 @@ static struct start *self(const struct bench *bench)
 
 static void offer_sources(struct picker *picker)
 {
-    picker_offer_files(picker, NULL, looks_like_source);
+    picker_offer_files(picker, looks_like_source);
     for (size_t i = 0; i < picker->count; i++)
         if (looks_like_source(picker->choices[i].value) && files_is_job(picker->choices[i].value))
             text_replace(&picker->choices[i].help, text_copy("a job: open it"));
@@ -53,7 +53,7 @@ static void offer_known_servers(struct picker *picker)
 {
     struct picker files = {0};
     entry_set(&files.entry, "");
-    picker_offer_files(&files, NULL, files_is_job);
+    picker_offer_files(&files, files_is_job);
     for (size_t i = 0; i < files.count; i++) {
         rs_job *job = NULL;
         rs_error err;
@@ -68,9 +68,13 @@ static void offer_known_servers(struct picker *picker)
 
 static void offer_databases(const struct bench *bench, struct picker *picker)
 {
-    picker_offer_files(picker, NULL, looks_like_database);
+    picker_offer_files(picker, looks_like_database);
     if (*picker->entry.text)
         return;
+    size_t files = 0;
+    while (files < picker->count && *path_name(picker->choices[files].value))
+        files++;
+    picker->list.cursor = files ? 0 : picker->count; /* A new file is likelier than a folder. */
     struct phrase fresh = phrase("%s.db", source_stem(bench->job).text);
     if (access(fresh.text, F_OK) != 0)
         picker_insist(picker, fresh.text, NULL, "a new SQLite file, made when you run");

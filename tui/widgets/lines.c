@@ -79,11 +79,13 @@ void lines_point(struct lines *lines, rs_text text, size_t offset, size_t length
  */
 static rs_text take_piece(rs_text *rest, int width)
 {
-    size_t length = bytes_fitting(*rest, width), skipped = 0;
+    size_t length = width > 0 ? bytes_fitting(*rest, width) : 0, skipped = 0;
     if (length == 0) {
         length = rest->length;
     } else if (length < rest->length) {
-        const char *space = memrchr(rest->bytes + 1, ' ', length);
+        size_t indent = strspn(rest->bytes, " ");
+        const char *space =
+            indent < length ? memrchr(rest->bytes + indent, ' ', length - indent + 1) : NULL;
         length = space ? (size_t)(space - rest->bytes) : length;
         skipped = space != NULL;
     }
@@ -123,6 +125,7 @@ struct layout {
     struct area area;
     int hidden; /* Screen lines above the area. */
     int used;
+    bool compact;
     int widths[LINE_CELLS];
 };
 
@@ -136,7 +139,8 @@ static void lay_out_line(struct layout *layout, const struct line *line)
         more = false;
         for (size_t i = 0; i < line->cell_count; i++) {
             struct pen column = pen_column(&pen, layout->widths[i]);
-            pen_bytes(&column, line->style, take_piece(&rests[i], layout->widths[i]));
+            bool wraps = !layout->compact || i + 1 == line->cell_count;
+            pen_bytes(&column, line->style, take_piece(&rests[i], wraps ? layout->widths[i] : 0));
             more |= rests[i].length > 0;
         }
     }
@@ -144,7 +148,7 @@ static void lay_out_line(struct layout *layout, const struct line *line)
 
 static int lay_out(const struct lines *lines, struct area area, int first)
 {
-    struct layout layout = {.area = area, .hidden = first};
+    struct layout layout = {.area = area, .hidden = first, .compact = lines->compact};
     for (size_t i = 0; i < lines->count; i++) {
         const struct line *line = &lines->items[i];
         if (line->cell_count == 1)

@@ -16,6 +16,7 @@ struct line {
 struct lines {
     struct line *items;
     size_t count;
+    bool compact; /* Only a row's last cell wraps, and the others are clipped. */
 };
 
 /* Add a paragraph. The format's newlines and the data's are both escaped. */

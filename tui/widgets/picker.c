@@ -43,8 +43,8 @@ static struct phrase typed(const struct picker *picker)
 
 void picker_insist(struct picker *picker, const char *value, const char *label, const char *help)
 {
-    const struct choice *current = picker_choice(picker);
-    if (text_same(value, picker->entry.text) && !(current && text_same(current->value, value)))
+    bool is_sought = *picker->entry.text || (picker->is_preset && !picker->touched);
+    if (is_sought && text_same(value, picker->entry.text))
         picker->list.cursor = picker->count;
     picker->choices = extend(picker->choices, picker->count, sizeof *picker->choices);
     picker->choices[picker->count++] = (struct choice){
@@ -68,7 +68,7 @@ void picker_offer(struct picker *picker, const char *value, const char *label, c
         picker_insist(picker, value, label, help);
 }
 
-static void offer_file(struct picker *picker, const char *folder, const char *name,
+static void offer_file(struct picker *picker, const char *folder, const char *name, bool is_folder,
                        bool (*wanted)(const char *path))
 {
     const char *text = picker->entry.text;
@@ -76,7 +76,8 @@ static void offer_file(struct picker *picker, const char *folder, const char *na
     struct phrase path = phrase("%s/%s", folder, name);
     if (stat(path.text, &file) != 0)
         return;
-    bool is_folder = S_ISDIR(file.st_mode);
+    if (is_folder != S_ISDIR(file.st_mode))
+        return;
     if (!is_folder && wanted && !wanted(path.text))
         return;
     char *value =
@@ -86,20 +87,20 @@ static void offer_file(struct picker *picker, const char *folder, const char *na
     free(value);
 }
 
-void picker_offer_files(struct picker *picker, const char *folder, bool (*wanted)(const char *path))
+void picker_offer_files(struct picker *picker, bool (*wanted)(const char *path))
 {
     const char *text = picker->entry.text, *prefix = path_name(text);
-    char *searched = text_format("%s/%.*s", *text == '/' ? "" : text_or(folder, "."),
-                                 (int)(prefix - text), text);
+    char *searched = text_format("%s/%.*s", *text == '/' ? "" : ".", (int)(prefix - text), text);
     struct dirent **found = NULL;
     int count = scandir(searched, &found, NULL, alphasort);
-    for (int i = 0; i < count; i++) {
-        const char *name = found[i]->d_name;
-        if ((*name != '.' || *prefix == '.') && strncmp(name, prefix, strlen(prefix)) == 0 &&
-            picker->count < MOST_FILES)
-            offer_file(picker, searched, name, *prefix ? NULL : wanted);
-        free(found[i]);
+    for (int turn = 0; turn < 2 * count && picker->count < MOST_FILES; turn++) {
+        const char *name = found[turn % count]->d_name;
+        bool wants_folder = turn >= count; /* The files come first. */
+        if ((*name != '.' || *prefix == '.') && strncmp(name, prefix, strlen(prefix)) == 0)
+            offer_file(picker, searched, name, wants_folder, *prefix ? NULL : wanted);
     }
+    for (int i = 0; i < count; i++)
+        free(found[i]);
     free(found);
     free(searched);
 }

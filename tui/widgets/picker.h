@@ -12,11 +12,12 @@ struct choice {
 /* Zero it and set the entry. Whenever that changes: picker_begin(), then offer each choice. */
 struct picker {
     struct entry entry;
-    bool touched;  /* Until the text is edited, it narrows nothing. */
-    bool strict;   /* Only a choice will do, so one is always under the cursor. */
-    bool choosing; /* The cursor is in the list. */
-    size_t start;  /* A choice replaces the text from here to the entry's cursor. */
-    bool whole;    /* Or all of it. */
+    bool touched;   /* Until the text is edited, it narrows nothing. */
+    bool is_preset; /* The text starts as a value, even if that is empty. */
+    bool strict;    /* Only a choice will do, so one is always under the cursor. */
+    bool choosing;  /* The cursor is in the list. */
+    size_t start;   /* A choice replaces the text from here to the entry's cursor. */
+    bool whole;     /* Or all of it. */
     struct choice *choices;
     size_t count;
     struct list list;
@@ -32,9 +33,9 @@ void picker_offer(struct picker *picker, const char *value, const char *label, c
 /* Offer one whatever is typed. */
 void picker_insist(struct picker *picker, const char *value, const char *label, const char *help);
 
-/* Offer the files that start with what is typed, from `folder` if that is not NULL. */
-void picker_offer_files(struct picker *picker, const char *folder,
-                        bool (*wanted)(const char *path));
+/* Offer the files that start with what is typed. Until a name is begun, `wanted`, if not NULL,
+ * chooses among them. */
+void picker_offer_files(struct picker *picker, bool (*wanted)(const char *path));
 
 enum picker_effect { PICKER_IGNORED, PICKER_MOVED, PICKER_EDITED };
 

@@ -1,0 +1,103 @@
+/* Draws a preview's counts and lists. */
+#include "screens/outcomes.h"
+
+#include "screens/report.h"
+#include "screens/task.h"
+
+#include <inttypes.h>
+
+enum { LINE_WIDTH = 7, WIDEST_KEY = 22, FIELD_WIDTH = 16 };
+
+bool outcome_is_listed(const rs_findings *findings, rs_outcome outcome)
+{
+    return findings->counts[outcome] || outcome <= RS_UNCHANGED || outcome == RS_REJECTED;
+}
+
+void outcomes_draw_status(const struct bench *bench, struct pen pen, const struct pass *pass)
+{
+    pen_text(&pen, STYLE_STRONG, "DRY RUN, nothing written.  ");
+    if (!preview_is_current(bench)) {
+        pen_text(&pen, STYLE_BAD, "OUT OF DATE; p previews again.");
+    } else if (pass->task) {
+        rs_progress progress = rs_monitor_read(pass->task->monitor);
+        pen_format(&pen, STYLE_WARNING, "PARTIAL: %s so far  ", counted(progress.read, "row").text);
+        if (progress.activity)
+            pen_text(&pen, STYLE_WARNING, progress.activity);
+        else
+            pen_bar(&pen, 16, progress.fraction);
+    } else if (pass->err.status != RS_OK) {
+        pen_text(&pen, STYLE_BAD, "STOPPED before the end: not totals.");
+    } else {
+        pen_format(&pen, STYLE_GOOD, "All %s checked.", counted(pass->summary.read, "row").text);
+    }
+}
+
+void outcomes_draw_counts(rs_outcome current, struct pen pen, const struct pass *pass)
+{
+    const char *more = pass->task || pass->err.status != RS_OK ? "+" : "";
+    for (rs_outcome outcome = 0; outcome < RS_OUTCOME_COUNT; outcome++) {
+        uint64_t count = pass->findings->counts[outcome];
+        bool is_current = outcome == current;
+        bool is_loss = count && (outcome == RS_REJECTED || outcome == RS_VANISHED);
+        if (outcome_is_listed(pass->findings, outcome))
+            pen_format(&pen,
+                       is_current ? STYLE_CHOSEN
+                       : is_loss  ? STYLE_BAD
+                                  : STYLE_PLAIN,
+                       is_current ? "[%s%s %s]" : " %s%s %s ", number(count).text, more,
+                       outcome_label(outcome));
+    }
+}
+
+void outcomes_draw_causes(const struct list *list, struct area area, const rs_findings *findings)
+{
+    struct pen pen = area_line(&area);
+    pen_cell_right(&pen, LINE_WIDTH, STYLE_FAINT, "Rows");
+    pen_cell_right(&pen, 10, STYLE_FAINT, "First line");
+    pen_cell(&pen, FIELD_WIDTH, STYLE_FAINT, "Field");
+    pen_text(&pen, STYLE_FAINT, "Reason");
+    for (size_t i = list->top; i < list_end(list); i++) {
+        const rs_cause *cause = &findings->causes[i];
+        pen = list_line(list, i, &area);
+        pen_cell_right(&pen, LINE_WIDTH, STYLE_PLAIN, number(cause->rows).text);
+        pen_cell_right(&pen, 10, STYLE_PLAIN, phrase("%" PRIu64, cause->first_line).text);
+        pen_cell(&pen, FIELD_WIDTH, STYLE_PLAIN,
+                 text_or(cause->field, text_or(cause->column, "(row)")));
+        pen_text(&pen, STYLE_PLAIN, cause->cause);
+    }
+}
+
+void outcomes_draw_rows(const struct list *list, struct area area, const struct listing *rows)
+{
+    int key_width = text_width("Key");
+    for (size_t i = 0; i < rows->fetched; i++)
+        key_width = clamp(wider(key_width, text_or(rows->page[i].report.key, "")), 0, WIDEST_KEY);
+    struct pen pen = area_line(&area);
+    pen_cell_right(&pen, LINE_WIDTH, STYLE_FAINT, "Line");
+    pen_cell(&pen, key_width, STYLE_FAINT, "Key");
+    pen_text(&pen, STYLE_FAINT, "Changes or reason");
+    if (list->count)
+        pen_right(&pen, STYLE_FAINT,
+                  phrase("%s of %s", number(list->cursor + 1).text, number(list->count).text).text);
+    for (size_t i = list->top; i < list_end(list) && listing_row(rows, i); i++) {
+        const rs_report *report = &listing_row(rows, i)->report;
+        pen = list_line(list, i, &area);
+        pen_cell_right(&pen, LINE_WIDTH, STYLE_FAINT,
+                       report->line ? phrase("%" PRIu64, report->line).text : "");
+        pen_cell(&pen, key_width, STYLE_STRONG, text_or(report->key, ""));
+        pen_text(&pen, STYLE_PLAIN, report_summary(report).text);
+    }
+}
+
+struct phrase outcomes_by_column(const rs_findings *findings)
+{
+    struct phrase list = {""};
+    for (size_t i = 0; i < findings->column_count; i++)
+        if (findings->columns[i].compared)
+            list = phrase("%s%s%s %s", list.text, *list.text ? ", " : "",
+                          findings->columns[i].column, number(findings->columns[i].rows).text);
+    if (findings->checksum_only)
+        list = phrase("%s%s%s checksum only", list.text, *list.text ? "; " : "",
+                      number(findings->checksum_only).text);
+    return list;
+}
