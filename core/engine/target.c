@@ -181,6 +181,37 @@ static const rs_value *parameters_of(const rs_write *write, rs_arena *arena)
     return sets_any ? parameters : NULL;
 }
 
+static bool is_kept_as_given(const rs_column *column, const rs_value *value)
+{
+    if (value->kind == RS_NULL)
+        return !column->automatic;
+    return value->kind == RS_TEXT ? rs_column_takes_all(column, RS_TYPE_TEXT)
+                                  : value->kind == RS_INTEGER && column->type == RS_TYPE_INTEGER;
+}
+
+/* The whole row that an insert made, if nothing but its values had a say in it; else NULL.
+ * Reading it back would cost as much as the insert. */
+static const rs_value *foretell(const rs_write *write, rs_arena *arena)
+{
+    const rs_table *table = write->binding->table;
+    const rs_columns written = write->binding->written;
+    if (write->verb != RS_INSERT || table->has_triggers)
+        return NULL;
+    rs_value *row = rs_arena_take(arena, table->column_count * sizeof *row);
+    for (size_t i = 0; i < table->column_count; i++)
+        row[i] = (rs_value){.kind = table->columns[i].has_default || table->columns[i].computed
+                                        ? RS_ABSENT
+                                        : RS_NULL};
+    for (size_t i = 0; i < written.count; i++)
+        row[written.at[i]] = write->values[i];
+    for (size_t i = 0; i < table->identity.count; i++)
+        row[table->identity.at[i]] = write->identity[i];
+    for (size_t i = 0; i < table->column_count; i++)
+        if (!is_kept_as_given(&table->columns[i], &row[i]))
+            return NULL;
+    return row;
+}
+
 /* Read the written rows back, since a trigger or a default may have had a say in them. */
 static rs_status fetch_after(rs_target *target, rs_write *const *writes, size_t count,
                              rs_arena *arena, rs_error *err)
@@ -189,10 +220,14 @@ static rs_status fetch_after(rs_target *target, rs_write *const *writes, size_t 
     rs_hit *hits = rs_arena_array(arena, count, sizeof *hits);
     rs_hit **wanted = rs_arena_take(arena, count * sizeof *wanted);
     size_t asked = 0;
+    /* A server has types and domains whose ways we do not know. */
+    const bool foreseeable = !rs_store_about(target->store)->remote;
     for (size_t i = 0; i < count; i++) {
         hits[i] = (rs_hit){.search = &written, .identity = writes[i]->identity};
-        if (writes[i]->verb != RS_DELETE && !writes[i]->refusal)
-            wanted[asked++] = &hits[i];
+        if (writes[i]->verb == RS_DELETE || writes[i]->refusal)
+            continue;
+        hits[i].stored = foreseeable ? foretell(writes[i], arena) : NULL;
+        wanted[asked++] = &hits[i];
     }
     const rs_status status = rs_target_fetch(target, wanted, asked, arena, err);
     for (size_t i = 0; i < count; i++)

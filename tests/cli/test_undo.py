@@ -127,6 +127,19 @@ class Undo(EachDatabase, Journalled):
         self.rowsmith("undo", "job.xml")
         self.assert_rows(query, *before)
 
+    def test_an_insert_is_recognised_whatever_its_columns_made_of_the_values(self):
+        columns = ["name TEXT", "name INTEGER", "name REAL", "name NUMERIC", "name CHAR(4)", "name BOOLEAN",
+                   "name TEXT, other TEXT", "name TEXT, other INTEGER DEFAULT 5",
+                   "name TEXT, other TEXT GENERATED ALWAYS AS (name || '!') STORED", f"name {self.db.serial_key}"]
+        for column in columns:
+            for kind in ("text", "integer"):
+                with self.subTest(column=column, kind=kind):
+                    self.schema(f"CREATE TABLE item (sku TEXT, {column});")
+                    self.job(target(maps("sku") + f'<map from="name" to="name" type="{kind}"/>', mode="append"), JOURNAL)
+                    self.write("feed.csv", "sku,name\nA,1\nB,\n")
+                    self.assertTrue(self.json("run", "job.xml", status=None)["inserted"])
+                    self.assert_undone_to({})
+
     def test_rows_are_found_after_the_database_has_moved_them(self):
         self.schema("""CREATE TABLE item (sku TEXT, name TEXT);
                        INSERT INTO item VALUES ('X', '1'), ('Y', '1'), ('A', '1');""")
