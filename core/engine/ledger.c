@@ -4,6 +4,8 @@
 #include "engine/story.h"
 #include "source/rejects.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -14,10 +16,10 @@ struct rs_ledger {
     rs_arena arena; /* For one row. */
     rs_buffer line;
 
-    rs_rejects *rejects; /* NULL in a dry run that names no file. */
+    rs_rejects *rejects; /* NULL until a file is named or needed. */
     const char *rejects_path;
     char *absolute_path; /* Once there is a file. */
-    bool is_named, unsynced;
+    bool wants_file, is_named, unsynced;
     uint64_t rejects_bytes;
     uint64_t filed_position; /* The file has the rejects up to here from an interrupted run. */
     uint64_t rejected;       /* That run's too. */
@@ -65,8 +67,18 @@ static const char *for_shard(rs_setup *setup, const char *path)
                            setup->options.shard, extension);
 }
 
-/* NAME.rejects-TIMESTAMP beside the job, and never a file that is there already. */
-static const char *default_path(rs_setup *setup)
+/* Make the file unless it is there. Any other failure is left for the first write to report. */
+static bool reserve(const char *path)
+{
+    const int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return errno != EEXIST;
+    close(fd);
+    return true;
+}
+
+/* NAME.rejects-TIMESTAMP beside the job, and never the file of another run, even one at work. */
+static const char *reserve_default_path(rs_setup *setup)
 {
     const rs_spec *spec = setup->spec;
     struct tm utc;
@@ -80,7 +92,7 @@ static const char *default_path(rs_setup *setup)
                                        here ? "" : "/", name, stamp);
     const char *extension = rs_rejects_extension(setup->source);
     const char *path = for_shard(setup, rs_arena_format(&setup->arena, "%s%s", stem, extension));
-    for (unsigned again = 2; access(path, F_OK) == 0; again++)
+    for (unsigned again = 2; !reserve(path); again++)
         path = for_shard(setup, rs_arena_format(&setup->arena, "%s-%u%s", stem, again, extension));
     return path;
 }
@@ -91,6 +103,7 @@ static rs_status open_rejects(rs_ledger *ledger, const rs_earlier_rejects *earli
     const char *path = setup->options.rejects_path;
     if (!path && setup->options.dry_run)
         return RS_OK;
+    ledger->wants_file = true;
     path = path ? path : setup->spec->rejects_path;
     path = path ? for_shard(setup, path) : NULL;
     ledger->is_named = path && !rs_source_reads(setup->source, path);
@@ -103,8 +116,10 @@ static rs_status open_rejects(rs_ledger *ledger, const rs_earlier_rejects *earli
         earlier->path && stat(earlier->path, &file) == 0 &&
         (uint64_t)file.st_size >= earlier->bytes &&
         (ledger->is_named ? same_file(path, earlier->path) : !setup->options.dry_run);
+    if (!ledger->is_named && !goes_on)
+        return RS_OK;
     if (!ledger->is_named)
-        path = goes_on ? rs_arena_strdup(&setup->arena, earlier->path) : default_path(setup);
+        path = rs_arena_strdup(&setup->arena, earlier->path);
     ledger->rejects_path = path;
     ledger->rejects_bytes = goes_on ? earlier->bytes : 0;
     ledger->filed_position = goes_on ? earlier->position : 0;
@@ -194,8 +209,12 @@ static rs_status file_reject(rs_ledger *ledger, const rs_row *row, const char *r
                              rs_error *err)
 {
     ledger->rejected++;
-    if (!ledger->rejects || row->position <= ledger->filed_position)
+    if (!ledger->wants_file || row->position <= ledger->filed_position)
         return RS_OK;
+    if (!ledger->rejects) {
+        ledger->rejects_path = reserve_default_path(ledger->setup);
+        ledger->rejects = rs_rejects_new(ledger->setup->source, ledger->rejects_path, 0);
+    }
     ledger->unsynced = true;
     return rs_rejects_add(ledger->rejects, row->record, reason, err);
 }
