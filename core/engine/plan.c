@@ -135,7 +135,8 @@ static const char *why_one_writer(const rs_setup *setup, const rs_plan *plan)
         return "the table has triggers";
     if (refers_to_itself(root->table, false))
         return "the table has a self-reference";
-    if (spec->by_request_id && !root->mappings[root->id].column->automatic)
+    /* A sequence too could give out an ID that another writer is inserting. */
+    if (spec->by_request_id && (spec->mode != RS_MODE_UPDATE_ONLY || spec->flow))
         return "new request IDs take the next number";
     if (has_second_unique_index(root))
         return "a second unique index is on mapped columns";
