@@ -282,6 +282,16 @@ static bool spreads(const rs_write *write)
     return table->has_triggers;
 }
 
+/* An answer of age 0 is void at any age. */
+static rs_status forget(rs_lookups *lookups, size_t number, const rs_value *value, rs_error *err)
+{
+    const rs_status status =
+        rs_keymap_put(lookups->answers, key_for(lookups, number, value), (rs_text){"", 1}, err);
+    if (rs_keymap_spilled(lookups->answers))
+        forget_all(lookups);
+    return status;
+}
+
 static rs_status follow(rs_lookups *lookups, size_t number, const rs_write *write, rs_error *err)
 {
     site *s = lookups->sites[number];
@@ -297,9 +307,7 @@ static rs_status follow(rs_lookups *lookups, size_t number, const rs_write *writ
     rs_status status = RS_OK;
     for (size_t i = 0; status == RS_OK && direct && i < RS_COUNT(images); i++)
         if (images[i])
-            status =
-                rs_keymap_put(lookups->answers, key_for(lookups, number, &images[i][s->column]),
-                              (rs_text){"", 1}, err);
+            status = forget(lookups, number, &images[i][s->column], err);
     return status;
 }
 
@@ -309,19 +317,16 @@ rs_status rs_lookups_follow(rs_lookups *lookups, const rs_write *writes, rs_erro
     for (; writes; writes = writes->next)
         for (size_t i = 0; status == RS_OK && i < lookups->count; i++)
             status = follow(lookups, i, writes, err);
-    if (rs_keymap_spilled(lookups->answers))
-        forget_all(lookups);
     return status;
 }
 
-void rs_lookups_follow_pairs(rs_lookups *lookups, bool removed)
+rs_status rs_lookups_follow_pairs(rs_lookups *lookups, const rs_edits *pairs, rs_error *err)
 {
-    const rs_spec *spec = lookups->setup->spec;
+    rs_status status = RS_OK;
     for (size_t i = 0; i < lookups->count; i++) {
-        site *s = lookups->sites[i];
-        bool touched = removed;
-        for (size_t j = 0; !s->query.table && j < spec->xref_count; j++)
-            touched |= strcmp(spec->xrefs[j].label, argument(s->call, 0)) == 0;
-        s->age += touched && !s->query.table;
+        const site *s = lookups->sites[i];
+        for (size_t j = 0; status == RS_OK && !s->query.table && j < pairs->count; j++)
+            status = forget(lookups, i, rs_xref_edited_key(&pairs->items[j], s->side), err);
     }
+    return status;
 }

@@ -29,7 +29,7 @@ rs_status rs_lookups_begin(rs_lookups *lookups, bool disturbed, rs_error *err);
 
 /* Forget the answers that these writes, or a change of the cross references, may have changed. */
 rs_status rs_lookups_follow(rs_lookups *lookups, const rs_write *writes, rs_error *err);
-void rs_lookups_follow_pairs(rs_lookups *lookups, bool removed);
+rs_status rs_lookups_follow_pairs(rs_lookups *lookups, const rs_edits *pairs, rs_error *err);
 
 /* Whether the node is a lookup that locks its key. */
 bool rs_lookup_locks(const rs_expr *node);

@@ -81,7 +81,7 @@ static rs_resume_owner owner_of(const rs_setup *setup)
                              setup->options.shards};
 }
 
-rs_status rs_trail_claim(rs_setup *setup, rs_error *err)
+rs_status rs_trail_claim(rs_setup *setup, const rs_plan *plan, rs_error *err)
 {
     const rs_resume_owner owner = owner_of(setup);
     if (!owner.source)
@@ -90,10 +90,14 @@ rs_status rs_trail_claim(rs_setup *setup, rs_error *err)
                                        owner.table, owner.source, owner.shard, owner.shards);
     bool held = false;
     const rs_status status = rs_store_claim(&held, setup->store, name, CLAIM_WAIT_MS, err);
-    if (status != RS_OK || held)
+    if (status == RS_OK && !held)
+        return rs_fail(err, RS_EBUSY, setup->spec->path, "wait for that run to end, or stop it",
+                       "job \"%s\" is already running on this source", owner.job);
+    if (status != RS_OK || plan->writers == 1)
         return status;
-    return rs_fail(err, RS_EBUSY, setup->spec->path, "wait for that run to end, or stop it",
-                   "job \"%s\" is already running on this source", owner.job);
+    /* Any writer's commit may outlive the process, and the next run must see its record. */
+    setup->shared_claim = name;
+    return rs_store_share_claim(setup->store, name, true, err);
 }
 
 static int by_first(const void *a, const void *b)

@@ -13,7 +13,7 @@ typedef struct rs_trail rs_trail;
 uint64_t rs_row_fingerprint(rs_row *row, const rs_shape *shape);
 
 /* Wait for any other run of the job on this source and shard to end, and keep others out. */
-rs_status rs_trail_claim(rs_setup *setup, rs_error *err);
+rs_status rs_trail_claim(rs_setup *setup, const rs_plan *plan, rs_error *err);
 
 /* Read the records that an earlier run left, and set the setup's clock to that run's. */
 rs_status rs_trail_open(rs_trail **out, rs_setup *setup, const rs_plan *plan, rs_state *state,

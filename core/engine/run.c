@@ -48,7 +48,7 @@ static rs_status open_stages(rs_run *run, rs_error *err)
     run->first = run->crew->writers[0];
     rs_converter *converter = &run->first->converter;
     if (!setup->options.dry_run)
-        status = rs_trail_claim(setup, err);
+        status = rs_trail_claim(setup, &run->plan, err);
     if (status == RS_OK && !setup->options.dry_run)
         status = rs_two_phase_recover(setup, run->first->state, err);
     if (status == RS_OK)

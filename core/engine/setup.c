@@ -53,7 +53,14 @@ static rs_store_options options_for(rs_setup *setup, const rs_connection_spec *c
 rs_status rs_setup_connect(rs_store **out, rs_setup *setup, rs_error *err)
 {
     const rs_store_options options = options_for(setup, setup->spec->connections, RS_ACCESS_WRITE);
-    return rs_store_open(out, &options, err);
+    rs_status status = rs_store_open(out, &options, err);
+    if (status == RS_OK && setup->shared_claim)
+        status = rs_store_share_claim(*out, setup->shared_claim, false, err);
+    if (status != RS_OK) {
+        rs_store_close(*out);
+        *out = NULL;
+    }
+    return status;
 }
 
 rs_status rs_setup_store(rs_store **out, rs_setup *setup, const rs_connection_spec *connection,

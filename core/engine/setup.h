@@ -24,6 +24,7 @@ typedef struct {
     time_t started;
     rs_value user, date, timestamp;
     pthread_mutex_t callback_lock;
+    const char *shared_claim; /* The run's, which each further writer holds too; or NULL. */
 } rs_setup;
 
 /* Resolve the job, connect to its target and bind it. On failure *out is NULL. */

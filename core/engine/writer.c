@@ -186,8 +186,8 @@ rs_status rs_writer_settle(rs_writer *writer, const rs_row *row, rs_error *err)
         return RS_OK;
     writer->wrote = true;
     rs_status status = rs_writer_note(writer, row->writes, err);
-    if (writer->lookups && row->pairs.count)
-        rs_lookups_follow_pairs(writer->lookups, row->outcome == RS_DELETED);
+    if (status == RS_OK && writer->lookups)
+        status = rs_lookups_follow_pairs(writer->lookups, &row->pairs, err);
     if (status == RS_OK && writer->journal && row->pairs.count)
         status = rs_journal_pairs(writer->journal, writer->state, &row->pairs, err);
     if (status == RS_OK && writer->kept && row->record && !writer->replaying)
@@ -234,7 +234,7 @@ static rs_status replay_row(rs_writer *writer, rs_text kept, rs_error *err)
 }
 
 /* Begin again, and put back all that the lost transaction had written. */
-static rs_status replay(rs_writer *writer, rs_error *err)
+static rs_status replay(rs_writer *writer, bool deadlocked, rs_error *err)
 {
     rs_writer_abandon(writer);
     memcpy(writer->tally.tables, writer->begun.tables,
@@ -242,6 +242,10 @@ static rs_status replay(rs_writer *writer, rs_error *err)
     rs_status status = rs_setup_begin_again(writer->setup, err);
     if (status == RS_OK)
         status = rs_writer_begin(writer, err);
+    /* Victims that all came back at once would only deadlock again. But a run's writers commit
+     * together, so none of them may wait for another. */
+    if (status == RS_OK && deadlocked && writer->plan->writers == 1)
+        status = rs_store_take_turn(writer->store, writer->setup->root->table->name, err);
 
     /* The rows that were being applied still need their memory. */
     const rs_arena theirs = writer->arena;
@@ -279,13 +283,14 @@ static rs_status apply_until_kept(rs_writer *writer, rs_row *const *rows, size_t
     for (unsigned retries = 0; status == RS_ELOST && writer->kept && retries < MOST_RETRIES;) {
         /* A row that brought the batch down is rejected by now; only a deadlock can recur. */
         const size_t left = unwind(writer, rows, count);
-        if (left == undecided) {
+        const bool deadlocked = left == undecided;
+        if (deadlocked) {
             rs_setup_notice(writer->setup, RS_NOTICE_INFO, "%s; trying the batch again",
                             err->message);
             nanosleep(&(struct timespec){.tv_nsec = 20000000L * ++retries}, NULL);
         }
         undecided = left;
-        status = replay(writer, err);
+        status = replay(writer, deadlocked, err);
         if (status == RS_OK)
             status = convert_and_apply(writer, rows, count, err);
     }

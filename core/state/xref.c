@@ -239,6 +239,11 @@ rs_status rs_xref_store(rs_edits *edits, rs_flaw *flaw, rs_state *state, const r
     return refuse(&first, "another process is changing its cross reference", &pair->target_key);
 }
 
+const rs_value *rs_xref_edited_key(const rs_edit *edit, rs_side side)
+{
+    return &(edit->after ? edit->after : edit->before)[views[side].source_key];
+}
+
 rs_status rs_xref_mentions(bool *out, rs_state *state, const rs_table *table, rs_error *err)
 {
     const rs_value name = rs_value_string(table->name);

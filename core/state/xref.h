@@ -31,6 +31,9 @@ typedef struct {
 rs_status rs_xref_store(rs_edits *edits, rs_flaw *flaw, rs_state *state, const rs_pair *pair,
                         rs_arena *arena, rs_error *err);
 
+/* The key by which `side` would find the pair that an edit added or removed. */
+const rs_value *rs_xref_edited_key(const rs_edit *edit, rs_side side);
+
 /* Whether any pair, under any label, names a row of `table`: if not, deletes can skip the next. */
 rs_status rs_xref_mentions(bool *out, rs_state *state, const rs_table *table, rs_error *err);
 

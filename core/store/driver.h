@@ -107,6 +107,9 @@ struct rs_driver {
     /* A claim is a number below 2^62. `try_claim` does not wait. */
     rs_status (*try_claim)(bool *held, rs_store *store, int64_t claim, rs_error *err);
     rs_status (*is_claimed)(bool *out, rs_store *store, int64_t claim, rs_error *err);
+    /* These two are NULL where there is one writer. */
+    rs_status (*share_claim)(rs_store *store, int64_t claim, bool holder, rs_error *err);
+    rs_status (*take_turn)(rs_store *store, const char *name, rs_error *err);
 
     /* NULL without two-phase commit. */
     rs_status (*promise)(rs_store *store, const char *name, rs_error *err);

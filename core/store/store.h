@@ -168,6 +168,13 @@ rs_status rs_store_disturbed(bool *out, rs_store *store, rs_error *err);
 rs_status rs_store_claim(bool *held, rs_store *store, const char *name, unsigned wait_ms,
                          rs_error *err);
 
+/* Let a claim last until all the stores that share it have closed. Its `holder` shares it first.
+ * Only for a database that has several writers. */
+rs_status rs_store_share_claim(rs_store *store, const char *name, bool holder, rs_error *err);
+
+/* Wait until no other transaction has taken the turn `name`, and keep it until this one ends. */
+rs_status rs_store_take_turn(rs_store *store, const char *name, rs_error *err);
+
 /* Whether some connection holds the claim. */
 rs_status rs_store_is_claimed(bool *out, rs_store *store, const char *name, rs_error *err);
 

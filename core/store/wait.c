@@ -87,6 +87,16 @@ rs_status rs_store_claim(bool *held, rs_store *store, const char *name, unsigned
     return status;
 }
 
+rs_status rs_store_share_claim(rs_store *store, const char *name, bool holder, rs_error *err)
+{
+    return store->driver->share_claim(store, rs_claim_number("rowsmith", name), holder, err);
+}
+
+rs_status rs_store_take_turn(rs_store *store, const char *name, rs_error *err)
+{
+    return store->driver->take_turn ? store->driver->take_turn(store, name, err) : RS_OK;
+}
+
 rs_status rs_store_is_claimed(bool *out, rs_store *store, const char *name, rs_error *err)
 {
     *out = false;

@@ -178,6 +178,18 @@ static rs_status try_claim(bool *held, rs_store *store, int64_t claim, rs_error 
                        err);
 }
 
+static rs_status share_claim(rs_store *store, int64_t claim, bool holder, rs_error *err)
+{
+    rs_pg *pg = rs_pg_of(store);
+    bool unused = false;
+    const rs_status status = ask_whether(&unused, pg, "SELECT pg_advisory_lock_shared($1::bigint)",
+                                         number_text(pg, claim), err);
+    if (status != RS_OK || !holder)
+        return status;
+    return ask_whether(&unused, pg, "SELECT pg_advisory_unlock($1::bigint)", number_text(pg, claim),
+                       err);
+}
+
 static rs_status is_claimed(bool *out, rs_store *store, int64_t claim, rs_error *err)
 {
     rs_pg *pg = rs_pg_of(store);
@@ -193,6 +205,11 @@ static rs_status take_turn(rs_pg *pg, const char *scope, const char *name, rs_er
     bool unused = false;
     return ask_whether(&unused, pg, "SELECT pg_advisory_xact_lock($1::bigint)",
                        number_text(pg, rs_claim_number(scope, name)), err);
+}
+
+static rs_status take_named_turn(rs_store *store, const char *name, rs_error *err)
+{
+    return take_turn(rs_pg_of(store), "turn", name, err);
 }
 
 /* IF NOT EXISTS does not see what another transaction is still creating. */
@@ -272,6 +289,8 @@ const rs_driver rs_postgres_driver = {
     .disturbed = disturbed,
     .try_claim = try_claim,
     .is_claimed = is_claimed,
+    .share_claim = share_claim,
+    .take_turn = take_named_turn,
     .promise = promise,
     .settle = settle,
     .promises_sql = "SELECT gid, (extract(epoch FROM clock_timestamp() - prepared) * 1000)::bigint"
