@@ -90,7 +90,8 @@ rs_status rs_header_refuse(const rs_header_search *search, rs_error *err)
     const bool stated = search->reader->layout.spec->header > 0;
     return rs_fail(err, RS_EJOB, search->reader->name,
                    stated ? "check the source's header setting" : "check that the file is complete",
-                   "the file has no header: %s empty", stated ? "that line is" : "it starts out");
+                   "the file has no header: %s",
+                   stated ? "that line is empty" : "it is empty, or its first 50 lines are");
 }
 
 /* The number of columns that the most cells agree on. */
@@ -110,6 +111,23 @@ static size_t usual_extent(const rs_cells *rows, size_t count)
     return usual;
 }
 
+static bool is_wordy(rs_cells row)
+{
+    for (size_t i = 0; i < rs_cells_extent(row); i++) {
+        const rs_value *cell = &row.cells[i];
+        if (cell->kind != RS_TEXT || !cell->length ||
+            (cell->bytes[0] >= '0' && cell->bytes[0] <= '9'))
+            return false;
+    }
+    return true;
+}
+
+/* A row with gaps above a full row of words only groups the columns. */
+static bool is_banner(rs_cells row, rs_cells next)
+{
+    return rs_cells_filled(row) + 2 <= rs_cells_extent(next) && is_wordy(next);
+}
+
 /* Titles and notes are narrower than the table, or have far fewer cells filled than its rows. */
 size_t rs_header_guess(const rs_cells *rows, size_t count)
 {
@@ -120,7 +138,7 @@ size_t rs_header_guess(const rs_cells *rows, size_t count)
             fullest = rs_max(fullest, rs_cells_filled(rows[i]));
     for (size_t i = 0; i < count; i++)
         if (rs_cells_extent(rows[i]) >= extent && 2 * rs_cells_filled(rows[i]) >= fullest)
-            return i;
+            return i + (i + 1 < count && is_banner(rows[i], rows[i + 1]));
     return 0;
 }
 

@@ -150,6 +150,17 @@ static bool take_word(rs_text *text, const char *word)
     return !*word;
 }
 
+static const char *why_no_value(char first)
+{
+    if (first == 'N' || first == 'I')
+        return "NaN, Infinity and None are not JSON: write null";
+    if (first == '/' || first == '#')
+        return "JSON has no comments";
+    if (first == '\'')
+        return "a string needs double quotes";
+    return first == ']' ? "a comma has no value after it" : "a value is missing or misspelt";
+}
+
 static bool parse_scalar(rs_value *out, rs_json_parser *parser)
 {
     rs_text *rest = &parser->rest;
@@ -162,7 +173,7 @@ static bool parse_scalar(rs_value *out, rs_json_parser *parser)
                        : first == 'n' ? "null"
                                       : NULL;
     if (!(word ? take_word(rest, word) : take_number(rest)))
-        return fail(parser, "a value is missing or misspelt");
+        return fail(parser, why_no_value(first));
     *out = first == 'n' ? (rs_value){.kind = RS_NULL}
                         : rs_value_text(start, (size_t)(rest->bytes - start));
     return true;
@@ -196,7 +207,8 @@ static bool parse_members(rs_value *out, rs_json_parser *parser)
         if (++count > RS_MAX_FIELDS + 2 && parser->depth == 1)
             return fail_limit(parser, "the record has more members than the limit of 2,000 fields");
         if (!take_mark(parser, '"'))
-            return fail(parser, "a name in double quotes is missing");
+            return fail(parser, peek(&parser->rest) == '}' ? "a comma has no member after it"
+                                                           : "a name in double quotes is missing");
         if (!parse_string(&name, parser))
             return false;
         if (!take_mark(parser, ':'))

@@ -96,7 +96,8 @@ static void offer_sheet(loader *l, const rs_tag *tag)
         return;
     rs_buffer_format(&l->sheet_names, "%s \"%s\"", l->sheet_names.length ? "," : "its sheets are",
                      name);
-    if (wanted && !rs_field_alike(rs_text_of(name), rs_text_of(wanted)))
+    workbook->sheet_count++;
+    if (l->is_exact || (wanted && !rs_field_alike(rs_text_of(name), rs_text_of(wanted))))
         return;
     l->is_exact = !wanted || strcmp(name, wanted) == 0;
     workbook->sheet_name = rs_arena_strdup(l->reader->arena, name);
@@ -111,7 +112,7 @@ static rs_status on_workbook(void *context, const rs_tag *tag, rs_error *err)
     if (tag->depth == 1 && strcmp(tag->name, "workbookPr") == 0) {
         const char *flag = attribute(l, tag, "date1904");
         l->workbook->from_1904 = strcmp(flag, "1") == 0 || strcmp(flag, "true") == 0;
-    } else if (strcmp(tag->name, "sheet") == 0 && !l->is_exact) {
+    } else if (strcmp(tag->name, "sheet") == 0) {
         offer_sheet(l, tag);
     }
     return RS_OK;

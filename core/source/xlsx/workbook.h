@@ -8,6 +8,7 @@
 typedef struct {
     rs_package *package;
     const char *sheet_name, *sheet_path;
+    size_t sheet_count;
     bool from_1904;
     rs_buffer styles; /* A byte for each: the rs_shows of its number format. */
     rs_strings strings;

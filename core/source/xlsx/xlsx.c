@@ -91,6 +91,10 @@ static rs_status xlsx_open(rs_reader *reader, rs_error *err)
     rs_arena scratch = {0};
     status = find_header(reader, &scratch, err);
     rs_arena_free(&scratch);
+    if (status == RS_EJOB && workbook->sheet_count > 1 && !reader->layout.spec->sheet)
+        rs_error_set(err, status, err->where, err->hint,
+                     "%s (\"%s\" was read, the first of %zu sheets; `sheet` names another)",
+                     err->message, workbook->sheet_name, workbook->sheet_count);
     drop_rows_before(&xlsx->grid.rows, reader->layout.header_line + 1);
     return status;
 }
