@@ -60,7 +60,7 @@ static const rs_setting_entry source[] = {
      .when = &rs_for_csv},
     {.about = {"encoding", RS_SETTING_TEXT, NULL, "UTF-8", false, "Encoding",
                "Any name that iconv knows, such as windows-1252"},
-     .when = &rs_for_csv},
+     .when = &rs_for_text},
     {.about = {"sheet", RS_SETTING_TEXT, NULL, NULL, false, "Sheet",
                "The sheet's name; else the first sheet"},
      .when = &rs_for_xlsx},
@@ -233,7 +233,8 @@ static const rs_setting_entry missing[] = {
 static const rs_setting_entry child[] = {
     {.about = {"table", RS_SETTING_TABLE, NULL, NULL, true, "Table", "The child table"}},
     {.about = {"each", RS_SETTING_FIELD, NULL, NULL, false, "For each",
-               "The path of the repeated part; else there is one child row"}},
+               "The path of the repeated part; else there is one child row"},
+     .when = &rs_for_documents},
     {.about = {"history", RS_SETTING_FLAG, rs_flag_choices, "no", false, "History",
                "Only ever insert into this table"}},
 };
@@ -324,8 +325,7 @@ static const rs_element_entry elements[] = {
      SETTINGS(xref)},
     {.about = {"child", "Child table", "A further table that each document fills", true},
      SETTINGS(child),
-     CHILDREN("link", "match", "map", "child"),
-     .when = &rs_for_documents},
+     CHILDREN("link", "match", "map", "child")},
     {.about = {"link", "Link", "Ties a child row to its parent", true}, SETTINGS(link)},
     {.about = {"missing", "Vanished rows", "Treats the rows that the source no longer has", false},
      SETTINGS(missing),

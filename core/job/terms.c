@@ -141,6 +141,11 @@ const rs_condition rs_for_xlsx = {.element = "source",
 const rs_condition rs_for_xml = {
     .element = "source", .setting = "type", .values = "xml", .why = "applies only to xml sources"};
 
+const rs_condition rs_for_text = {.element = "source",
+                                  .setting = "type",
+                                  .values = "csv json",
+                                  .why = "applies only to csv and json sources"};
+
 const rs_condition rs_for_sql = {
     .element = "source", .setting = "type", .values = "sql", .why = "applies only to sql sources"};
 

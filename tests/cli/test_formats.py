@@ -50,6 +50,13 @@ class Json(FormatCase):
                           for n, value in enumerate(values)), inserted=5)
         self.assert_rows(NAMES, "", "0.10000000000000000001", "1E3", "false", ' a\t"b')
 
+    def test_another_encoding_can_be_named(self):
+        content = '{"sku": 1, "name": "é"}'.encode("utf-16")
+        self.write("feed", content)
+        self.refused('encoding="UTF-16"')
+        self.read_with('encoding="UTF-16"')
+        self.send(content, inserted=1)
+
     def test_a_bad_line_costs_only_itself(self):
         bad = ['{"sku": 1', "7", '{"sku": 1,}', '{"sku": NaN}', '{"sku": 1} x', '{"sku": [1, 2]}',
                '{"sku": 1, "name": {"a": 1}}', '{"sku": "\\u0000"}', '{"sku": "\\ud800"}']

@@ -83,7 +83,7 @@ static const char *const mistakes[][2] = {
     {HEAD WITH("", "<map formula='DBLOOKUP(1, \"erp\", \"t\", \"a\", \"b\")' to='a'/>"), "\"erp\""},
     {HEAD WITH("", "<missing action='mark' value='x'/>"), "\"column\""},
     {HEAD WITH("", "<missing action='delete'>'a' = $a$</missing>"), "source field"},
-    {HEAD WITH("mode='update'", "<child table='u'>" LINK "</child>"), "json and xml"},
+    {HEAD WITH("mode='update'", "<child table='u' each='x'>" LINK "</child>"), "json and xml"},
     {JSON WITH("", "<child table='u'>" LINK "</child>"), "state its mode"},
     {JSON WITH("mode='update'", "<child table='u'/>"), "no link"},
     {JSON WITH("mode='update'", "<child table='u'>" LINK LINK "</child>"), "filled twice"},
