@@ -9,7 +9,7 @@
 #include <rowsmith/monitor.h>
 #include <rowsmith/preview.h>
 #include <rowsmith/run.h>
-#include <rowsmith/trust.h>
 #include <rowsmith/survey.h>
+#include <rowsmith/trust.h>
 
 #endif
