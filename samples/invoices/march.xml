@@ -1,0 +1,13 @@
+<Invoices>
+  <Invoice number="INV-1">
+    <Buyer>Alder Tools</Buyer>
+    <Line no="1"><Item>Hinge</Item><Amount>12.50</Amount></Line>
+    <Line no="2"><Item>Latch</Item><Amount>7.25</Amount></Line>
+    <Event on="2024-03-04">issued</Event>
+  </Invoice>
+  <Invoice number="INV-2">
+    <Buyer>Birch Foods</Buyer>
+    <Line no="1"><Item>Crate</Item><Amount>40.00</Amount></Line>
+    <Event on="2024-03-05">issued</Event>
+  </Invoice>
+</Invoices>

@@ -1,0 +1,4 @@
+CREATE TABLE payment (
+    payee TEXT,
+    cents INTEGER CHECK (cents > 0)
+);
