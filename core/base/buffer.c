@@ -48,13 +48,6 @@ void rs_buffer_json(rs_buffer *buffer, rs_text text)
     rs_buffer_byte(buffer, '"');
 }
 
-void rs_buffer_varint(rs_buffer *buffer, uint64_t number)
-{
-    for (; number >= 0x80; number >>= 7)
-        rs_buffer_byte(buffer, (char)(number | 0x80));
-    rs_buffer_byte(buffer, (char)number);
-}
-
 bool rs_text_varint(uint64_t *out, rs_text *text)
 {
     *out = 0;

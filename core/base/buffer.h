@@ -20,11 +20,28 @@ __attribute__((returns_nonnull)) static inline char *rs_buffer_room(rs_buffer *b
     return buffer->bytes + buffer->length;
 }
 
+/* As mempcpy(), but most fields are short enough for two moves that overlap, and need no call. */
+static inline char *rs_copy(char *to, const void *from, size_t length)
+{
+    const char *bytes = from;
+    if (length > 16) {
+        memcpy(to, bytes, length);
+    } else if (length >= 8) {
+        memcpy(to, bytes, 8);
+        memcpy(to + length - 8, bytes + length - 8, 8);
+    } else if (length >= 4) {
+        memcpy(to, bytes, 4);
+        memcpy(to + length - 4, bytes + length - 4, 4);
+    } else {
+        for (size_t i = 0; i < length; i++)
+            to[i] = bytes[i];
+    }
+    return to + length;
+}
+
 static inline void rs_buffer_add(rs_buffer *buffer, const void *bytes, size_t length)
 {
-    char *room = rs_buffer_room(buffer, length);
-    if (length)
-        memcpy(room, bytes, length);
+    rs_copy(rs_buffer_room(buffer, length), bytes, length);
     buffer->length += length;
 }
 
@@ -48,7 +65,14 @@ void rs_buffer_quoted(rs_buffer *buffer, rs_text text, char quote);
 void rs_buffer_json(rs_buffer *buffer, rs_text text);
 
 /* Seven bits a byte, low bits first: the same on every machine. */
-void rs_buffer_varint(rs_buffer *buffer, uint64_t number);
+static inline void rs_buffer_varint(rs_buffer *buffer, uint64_t number)
+{
+    char *at = rs_buffer_room(buffer, 10);
+    for (; number >= 0x80; number >>= 7)
+        *at++ = (char)(number | 0x80);
+    *at++ = (char)number;
+    buffer->length = (size_t)(at - buffer->bytes);
+}
 
 /* Take a number that rs_buffer_varint() wrote off the front of `text`. False if it is cut short. */
 bool rs_text_varint(uint64_t *out, rs_text *text);

@@ -70,11 +70,14 @@ rs_status rs_mapping_bind(rs_mapping *out, const rs_map_spec *map, const rs_colu
     *out = (rs_mapping){.spec = map,
                         .conversion = map->conversion,
                         .column = column,
+                        .slot = map->value->slot,
                         .summed = map->checksum,
                         .updated = map->update};
     if (out->conversion.type == RS_TYPE_AUTO)
         out->conversion.type = column->type;
     out->may_alter = !rs_column_takes_all(column, out->conversion.type);
+    out->is_verbatim =
+        map->value->op == RS_OP_FIELD && out->conversion.type == RS_TYPE_TEXT && !out->may_alter;
     return rs_conversion_check(&out->conversion, map->where, err);
 }
 
@@ -213,6 +216,17 @@ static void bind_delsert(rs_binding *root, binder *b)
     }
 }
 
+/* A matched row has its key already, and setting it again would only rewrite its index. */
+static void spare_keys(rs_binding *root)
+{
+    for (size_t i = 0; i < root->match.keys.count && !root->table->has_triggers; i++) {
+        const rs_operand *operand = &root->match.operands[i];
+        if (operand->is_mapped && operand->mapping->column->one_spelling &&
+            !(operand->uses & RS_USES_UUID))
+            root->mappings[operand->mapping - root->mappings].updated = false;
+    }
+}
+
 static int compare_lowered(const char *a, const char *b)
 {
     while (*a && rs_ascii_lower(*a) == rs_ascii_lower(*b)) {
@@ -277,6 +291,8 @@ static rs_status bind_root(rs_binding *root, binder *b)
                                        b->err);
     if (status != RS_OK)
         return status;
+    if (!spec->alternate_table)
+        spare_keys(root);
     if (spec->mode == RS_MODE_DELSERT)
         bind_delsert(root, b);
     if (!spec->reuse_pending)

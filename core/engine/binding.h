@@ -13,9 +13,11 @@ typedef struct {
     const rs_map_spec *spec;
     rs_conversion conversion; /* Its type is never RS_TYPE_AUTO. */
     const rs_column *column;
-    bool summed;    /* A change in it is a change in the row. */
-    bool updated;   /* An update writes it. */
-    bool may_alter; /* The column could give some value back as another. */
+    bool summed;      /* A change in it is a change in the row. */
+    bool updated;     /* An update writes it. */
+    bool may_alter;   /* The column could give some value back as another. */
+    bool is_verbatim; /* A field's text is its value, just as it is. */
+    size_t slot;      /* That field's. */
 } rs_mapping;
 
 typedef enum {

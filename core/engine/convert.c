@@ -28,6 +28,15 @@ static rs_status reject(rs_scope *scope, rs_flaw flaw)
     return RS_EROW;
 }
 
+/* Most values are a field's text, which needs nothing done to it. False for any other. */
+static inline bool copy_verbatim(rs_value *out, const rs_mapping *mapping, const rs_value *fields)
+{
+    if (!mapping->is_verbatim || fields[mapping->slot].kind != RS_TEXT)
+        return false;
+    *out = fields[mapping->slot];
+    return true;
+}
+
 static rs_status evaluate(rs_value *out, const rs_map_spec *map, rs_scope *scope)
 {
     /* rs_convert() rejects a cell that cannot be read, so a plain field needs no evaluator. */
@@ -84,6 +93,8 @@ static rs_status eval_operands(rs_value *operands, const rs_qualification *match
         const rs_operand *operand = &match->operands[i];
         if (((operand->uses & RS_USES_LOOKUP) != 0) != lookups)
             continue;
+        if (operand->is_mapped && copy_verbatim(&operands[i], operand->mapping, scope->fields))
+            continue;
         const rs_status status = rs_operand_eval(&operands[i], operand, scope);
         if (status != RS_OK)
             return status;
@@ -126,7 +137,8 @@ static rs_status convert_entry(rs_entry *entry, const rs_binding *binding, const
     entry->values = rs_arena_take(scope->arena, binding->written.count * sizeof(rs_value));
     rs_status status = binding->parent ? read_child_key(entry, binding, converter) : RS_OK;
     for (size_t i = 0; status == RS_OK && i < binding->mapping_count; i++)
-        status = rs_mapping_eval(&entry->values[i], &binding->mappings[i], scope);
+        if (!copy_verbatim(&entry->values[i], &binding->mappings[i], item->cells))
+            status = rs_mapping_eval(&entry->values[i], &binding->mappings[i], scope);
     for (size_t i = binding->mapping_count; i < binding->written.count; i++)
         entry->values[i] = (rs_value){.kind = RS_ABSENT};
 

@@ -2,6 +2,7 @@
 #include "engine/index.h"
 
 #include "base/monitor.h"
+#include "base/relay.h"
 #include "engine/compare.h"
 
 /* An entry is one of these; then, for one row, its gist if it has one and its packed identity if
@@ -10,6 +11,7 @@ enum { NO_ROW, ONE_ROW, ONE_ROW_WITH_GIST, SEVERAL_ROWS, UNSURE };
 
 /* A probe misses the cache twice, so memory is asked for this many keys ahead, and half as many. */
 enum { AHEAD = 16 };
+enum { RELAYED_BYTES = 128 << 10 };
 
 struct rs_match_index {
     const rs_setup *setup;
@@ -28,6 +30,11 @@ typedef struct {
     rs_match_index **indexes;
     const rs_setup *setup;
     const rs_plan *plan;
+    size_t width; /* Of a scanned row. */
+    rs_relay *relay;
+    rs_buffer scanned; /* Rows on their way to the relay. */
+    /* These are the relay thread's, as are the indexes while it runs. */
+    rs_value *row;
     rs_buffer key, scratch;
 } loader;
 
@@ -61,9 +68,8 @@ static rs_status admit(rs_match_index *index, const struct waiting *row, rs_erro
 }
 
 /* A scanned row is its key, its identity and its compared columns. */
-static rs_status take_row(void *context, const rs_value *row, rs_error *err)
+static rs_status take_row(loader *l, const rs_value *row, rs_error *err)
 {
-    loader *l = context;
     const rs_binding *root = l->setup->root;
     const rs_table *table = root->search.table;
     const rs_columns keys = root->match.keys;
@@ -92,6 +98,37 @@ static rs_status take_row(void *context, const rs_value *row, rs_error *err)
     return status;
 }
 
+static rs_status take_rows(void *context, rs_text bytes, rs_error *err)
+{
+    loader *l = context;
+    rs_status status = RS_OK;
+    while (status == RS_OK && bytes.length) {
+        memcpy(l->row, bytes.bytes, l->width * sizeof *l->row);
+        const char *at = bytes.bytes + l->width * sizeof *l->row;
+        for (rs_value *value = l->row; value < l->row + l->width; value++) {
+            if (rs_value_has_bytes(value)) {
+                value->bytes = at;
+                at += value->length;
+            }
+        }
+        bytes = (rs_text){at, bytes.length - (size_t)(at - bytes.bytes)};
+        status = take_row(l, l->row, err);
+    }
+    return status;
+}
+
+/* The scan cannot be shared, so its thread only copies each row out: the values, then their bytes.
+ */
+static rs_status relay_row(void *context, const rs_value *row, rs_error *err)
+{
+    loader *l = context;
+    rs_buffer_add(&l->scanned, row, l->width * sizeof *row);
+    for (size_t i = 0; i < l->width; i++)
+        if (rs_value_has_bytes(&row[i]))
+            rs_buffer_add(&l->scanned, row[i].bytes, row[i].length);
+    return l->scanned.length < RELAYED_BYTES ? RS_OK : rs_relay_pass(l->relay, &l->scanned, err);
+}
+
 static rs_status scan(loader *l, rs_error *err)
 {
     const rs_binding *root = l->setup->root;
@@ -101,7 +138,14 @@ static rs_status scan(loader *l, rs_error *err)
     const rs_columns compared = rs_compared_columns(root, &root->search, &arena);
     const rs_query query = {
         .verb = RS_SELECT, .table = table, .returns = rs_columns_join(place, compared, &arena)};
-    rs_status status = rs_store_scan(l->setup->store, &query, NULL, take_row, l, err);
+    l->width = query.returns.count;
+    l->row = rs_arena_take(&arena, l->width * sizeof *l->row);
+    l->relay = rs_relay_start(take_rows, l);
+    rs_status status = rs_store_scan(l->setup->store, &query, NULL, relay_row, l, err);
+    if (status == RS_OK)
+        status = rs_relay_pass(l->relay, &l->scanned, err);
+    const rs_status relayed = rs_relay_finish(l->relay, status == RS_OK ? err : &(rs_error){0});
+    status = status == RS_OK ? relayed : status;
     rs_arena_free(&arena);
 
     for (unsigned i = 0; i < l->plan->writers; i++) {
@@ -123,10 +167,11 @@ rs_status rs_match_index_load(rs_match_index **indexes, const rs_setup *setup, c
         indexes[i]->plan = plan;
         indexes[i]->map = rs_keymap_new(plan->share_bytes / plan->writers, expected);
     }
-    loader l = {indexes, setup, plan, {0}, {0}};
+    loader l = {.indexes = indexes, .setup = setup, .plan = plan};
     const char *was = rs_monitor_announce(setup->options.monitor, "reading the table's keys");
     const rs_status status = scan(&l, err);
     rs_monitor_announce(setup->options.monitor, was);
+    rs_buffer_free(&l.scanned);
     rs_buffer_free(&l.key);
     rs_buffer_free(&l.scratch);
 

@@ -209,9 +209,8 @@ static void plan_images(rs_plan *plan, const rs_setup *setup)
     const bool compares_children =
         spec->target.child_count && setup->root->compare == RS_COMPARE_FIELDS;
     plan->images = (rs_images){
-        /* A server takes rows faster if it need not answer, and its index finds them again. */
-        .identity = !plan->why_no_index && !spec->alternate_table &&
-                    !(rs_store_about(setup->store)->remote && plan->index_name),
+        /* Rows go in faster if nothing need come back, and the table's index finds them again. */
+        .identity = !plan->why_no_index && !spec->alternate_table && !plan->index_name,
         .before = journalled || spec->xref_count || options->details || options->changes_path,
         .after = journalled || spec->xref_count,
         .of_unchanged = spec->xref_count || compares_children,

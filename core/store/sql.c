@@ -29,7 +29,7 @@ void rs_sql_placeholder(rs_sql *sql, size_t parameter, const rs_column *column)
     rs_form *form = sql->form;
     form->bindings =
         rs_arena_append(&form->arena, form->bindings, form->binding_count, sizeof *form->bindings);
-    form->bindings[form->binding_count++] = (rs_binding){parameter, column};
+    form->bindings[form->binding_count++] = (rs_placeholder){parameter, column};
     rs_buffer_format(&sql->text, "%c%zu", sql->dialect->placeholder, form->binding_count);
 }
 

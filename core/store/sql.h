@@ -10,7 +10,7 @@
 typedef struct {
     size_t parameter;        /* Its place among the call's. */
     const rs_column *column; /* What it is written to or compared with, or NULL. */
-} rs_binding;
+} rs_placeholder;
 
 typedef struct rs_form {
     struct rs_form *next;
@@ -18,7 +18,7 @@ typedef struct rs_form {
     const rs_query *query;
     const uint8_t *pattern; /* An rs_kind for each parameter. */
     const char *sql;
-    rs_binding *bindings; /* One for each placeholder. */
+    rs_placeholder *bindings; /* One for each placeholder. */
     size_t binding_count;
     const rs_expr **tests; /* Parts of the condition that the SQL asks the driver to evaluate. */
     size_t test_count;

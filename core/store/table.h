@@ -12,9 +12,10 @@ typedef struct {
     rs_type type;         /* What a mapping that states none converts to. */
     bool not_null;
     bool has_default;
-    bool automatic; /* The database numbers it when an insert leaves it out. */
-    bool computed;  /* It cannot be written. */
-    bool hidden;    /* Not the user's: a rowid or the like. These come after all others. */
+    bool automatic;    /* The database numbers it when an insert leaves it out. */
+    bool computed;     /* It cannot be written. */
+    bool one_spelling; /* Values that are equal in it are known to be stored alike. */
+    bool hidden;       /* Not the user's: a rowid or the like. These come after all others. */
     const struct rs_column_traits *traits; /* The store's own. */
 } rs_column;
 

@@ -20,10 +20,10 @@ struct rs_hasher {
 
 static inline char *put_length(char *at, size_t length)
 {
-    if (length < 10) {
-        *at++ = (char)('0' + length);
-    } else if (length < 100) {
-        *at++ = (char)('0' + length / 10);
+    if (length < 100) {
+        /* With no branch on one digit or two, which no predictor could learn. */
+        *at = (char)('0' + length / 10);
+        at += length >= 10;
         *at++ = (char)('0' + length % 10);
     } else {
         char room[RS_INTEGER_CHARS];
@@ -36,8 +36,7 @@ static inline char *put_length(char *at, size_t length)
 
 static inline char *put_bytes(char *at, const char *bytes, size_t length)
 {
-    at = put_length(at, length);
-    return length ? mempcpy(at, bytes, length) : at;
+    return rs_copy(put_length(at, length), bytes, length);
 }
 
 static char *put_integer(char *at, int64_t integer)
@@ -58,7 +57,8 @@ static char *put_real(char *at, double real)
     return at + 2 * sizeof bits;
 }
 
-static inline void add_value(rs_buffer *message, const rs_value *value)
+__attribute__((always_inline)) static inline void add_value(rs_buffer *message,
+                                                            const rs_value *value)
 {
     size_t length = rs_value_has_bytes(value) ? value->length : 0;
     char *at = rs_buffer_room(message, length + NETSTRING_ROOM);
@@ -134,7 +134,16 @@ rs_digest rs_digest_of(rs_text bytes)
 
 void rs_digest_spell(char *hex, const rs_digest *digest)
 {
-    rs_hex_spell(hex, digest->bytes, RS_DIGEST_BYTES);
+    /* A fixed count, and arithmetic for a table, let the compiler do it in vectors. */
+    const rs_digest own = *digest;
+    uint8_t digits[RS_DIGEST_HEX];
+    for (size_t i = 0; i < RS_DIGEST_BYTES; i++) {
+        digits[2 * i] = own.bytes[i] >> 4;
+        digits[2 * i + 1] = own.bytes[i] & 15;
+    }
+    for (size_t i = 0; i < RS_DIGEST_HEX; i++)
+        digits[i] = (uint8_t)(digits[i] + (digits[i] < 10 ? '0' : 'a' - 10));
+    memcpy(hex, digits, sizeof digits);
 }
 
 bool rs_digest_parse(rs_digest *out, rs_text hex)

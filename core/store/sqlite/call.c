@@ -48,6 +48,22 @@ static rs_status prepare(sqlite3_stmt **out, rs_lite *lite, const char *sql, rs_
     return rs_lite_check(lite, lite->db, code, err);
 }
 
+rs_status rs_lite_bind(rs_lite *lite, sqlite3_stmt *statement, size_t skipped, const rs_form *form,
+                       const rs_value *parameters, rs_error *err)
+{
+    for (size_t i = 0; i < form->binding_count; i++) {
+        const rs_placeholder *binding = &form->bindings[i];
+        rs_value value = parameters[binding->parameter];
+        /* SQLite would make a number of it too, but not always the nearest one. */
+        if (rs_lite_column_of(binding->column)->affinity >= RS_AFFINITY_NUMERIC)
+            value = rs_lite_numeric(&value);
+        const int code = bind_value(statement, (int)(skipped + i) + 1, &value);
+        if (code != SQLITE_OK)
+            return rs_lite_check(lite, lite->db, code, err);
+    }
+    return RS_OK;
+}
+
 rs_status rs_lite_start(rs_lite *lite, rs_form *form, const rs_value *parameters, rs_error *err)
 {
     sqlite3_stmt *statement = form->prepared;
@@ -57,20 +73,10 @@ rs_status rs_lite_start(rs_lite *lite, rs_form *form, const rs_value *parameters
         if (status != RS_OK)
             return status;
     }
-    for (size_t i = 0; i < form->binding_count; i++) {
-        const rs_binding *binding = &form->bindings[i];
-        rs_value value = parameters[binding->parameter];
-        /* SQLite would make a number of it too, but not always the nearest one. */
-        if (rs_lite_column_of(binding->column)->affinity >= RS_AFFINITY_NUMERIC)
-            value = rs_lite_numeric(&value);
-        const int code = bind_value(statement, (int)i + 1, &value);
-        if (code != SQLITE_OK)
-            return rs_lite_check(lite, lite->db, code, err);
-    }
     lite->form = form;
     lite->parameters = parameters;
     lite->flaw.cause = NULL;
-    return RS_OK;
+    return rs_lite_bind(lite, statement, 0, form, parameters, err);
 }
 
 void rs_lite_unprepare(rs_form *form)
@@ -244,11 +250,15 @@ rs_status rs_lite_call(rs_store *store, rs_call *calls, size_t count, rs_arena *
 {
     rs_lite *lite = rs_lite_of(store);
     rs_status status = rs_monitor_check(store->options.monitor, err);
-    for (size_t i = 0; status == RS_OK && i < count; i++) {
-        if (calls[i].statement->query.verb == RS_SELECT)
-            status = execute(lite, &calls[i], arena, err);
-        else
-            status = write_row(lite, &calls[i], arena, err);
+    for (size_t first = 0; status == RS_OK && first < count; first += RS_BULK_ROWS) {
+        const size_t end = rs_min(first + RS_BULK_ROWS, count);
+        size_t done = 0;
+        if (end - first == RS_BULK_ROWS)
+            status = rs_lite_insert_bulk(&done, lite, calls + first, err);
+        for (size_t i = first + done; status == RS_OK && i < end; i++)
+            status = calls[i].statement->query.verb == RS_SELECT
+                         ? execute(lite, &calls[i], arena, err)
+                         : write_row(lite, &calls[i], arena, err);
     }
     return status;
 }

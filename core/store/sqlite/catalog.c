@@ -235,14 +235,18 @@ static void set_hazards(const description *d, const char *words)
     table->replaces = strstr(words, " on conflict replace ");
     table->has_triggers =
         rs_cell_is_true(d->about[TRIGGERS]) || strcmp(d->about[KIND], "virtual") == 0;
-    bool reaches_out = table->has_triggers, defers = false;
+    bool reaches_out = table->has_triggers, defers = false, refers = false;
     for (size_t i = 0; i < table->foreign_key_count; i++) {
         const rs_foreign_key *key = &table->foreign_keys[i];
         defers |= key->deferred;
+        refers |= strcmp(key->child, table->name) == 0;
         if (strcmp(key->parent, table->name) == 0)
             reaches_out |= key->cascades_delete || key->cascades_update;
     }
     d->traits->needs_savepoint = reaches_out || defers || strstr(words, " on conflict fail ");
+    /* Foreign keys are judged when a statement ends, and a STRICT type is no constraint to it. */
+    d->traits->takes_bulk =
+        !d->traits->needs_savepoint && !refers && !rs_cell_is_true(d->about[STRICT]);
     table->may_lose_batch =
         strstr(reaches_out ? words_of(d->about[ROLLBACKS], d->arena) : words, " rollback ");
 }

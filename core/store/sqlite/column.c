@@ -199,5 +199,7 @@ void rs_lite_classify(rs_column *column, rs_lite_column *traits, const char *col
         }
     }
     column->type = type_of(column->declared, traits->affinity);
+    column->one_spelling = traits->base.exact_key && traits->collation == RS_COLLATE_BINARY &&
+                           traits->affinity != RS_AFFINITY_NONE;
     column->traits = &traits->base;
 }

@@ -255,6 +255,7 @@ void rs_lite_close(rs_store *store)
     rs_lite *lite = rs_lite_of(store);
     for (size_t i = 0; i < RS_SAVEPOINT_STEPS; i++)
         sqlite3_finalize(lite->savepoints[i]);
+    sqlite3_finalize(lite->bulk);
     sqlite3_close_v2(lite->db);
     rs_lite_copy_close(lite);
     if (lite->folder >= 0)

@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     rs_table_traits base;
     bool needs_savepoint; /* A refused write could otherwise leave something behind. */
+    bool takes_bulk;      /* Each row of one insert is judged as it would be alone. */
 } rs_lite_table;
 
 typedef enum {
@@ -62,6 +63,9 @@ typedef struct {
     struct rs_lite_visitor *visitor; /* For rowsmith_visit(), if it is a scan. */
     rs_arena scratch;
     rs_flaw flaw; /* Has a cause if the evaluator stopped the statement. */
+
+    sqlite3_stmt *bulk; /* Inserts many rows of one form. */
+    const rs_form *bulk_form;
 
     rs_value *rows; /* Gathers a call's. */
     size_t row_capacity;
@@ -123,7 +127,19 @@ extern const rs_dialect rs_lite_dialect;
 /* The SQL function rowsmith_test(), whose user data is the store. */
 void rs_lite_test(sqlite3_context *context, int count, sqlite3_value **arguments);
 
+/* bulk.c */
+
+enum { RS_BULK_ROWS = 32 };
+
+/* Make the first *done of RS_BULK_ROWS calls with one statement: none, unless they are all like
+ * inserts that return nothing, and none from the first that is refused. */
+rs_status rs_lite_insert_bulk(size_t *done, rs_lite *lite, rs_call *calls, rs_error *err);
+
 /* call.c */
+
+/* Bind the form's placeholders, which in `statement` come after `skipped` others. */
+rs_status rs_lite_bind(rs_lite *lite, sqlite3_stmt *statement, size_t skipped, const rs_form *form,
+                       const rs_value *parameters, rs_error *err);
 
 /* Prepare the form if it is not yet, and bind it, ready to be stepped. */
 rs_status rs_lite_start(rs_lite *lite, rs_form *form, const rs_value *parameters, rs_error *err);
