@@ -26,20 +26,25 @@ class Explain(EachDatabase):
                          [("sku", "A", "A", False, True), ("qty", "2", "1", True, True),
                           ("name", "screw", "bolt", True, False)])
         self.assertEqual(story["checksum"], checksum(sku="A", qty=2))
-        self.assertEqual([match["checksum"] for match in story["matches"]], [checksum(sku="A", qty=1)])
+        self.assertEqual([match["checksum"] for match in story["matches"]],
+                         [checksum(sku="A", qty=1)])
 
     def test_each_line_has_the_outcome_that_a_run_gives_it(self):
         self.schema(STOCK + "INSERT INTO item (sku) VALUES ('M'), ('M'), ('M');")
-        self.job(target('<flow>IF($qty$ = "0", "delete", "upsert")</flow>' + MATCH + maps("sku", "name", "qty")),
+        self.job(target('<flow>IF($qty$ = "0", "delete", "upsert")</flow>' + MATCH
+                        + maps("sku", "name", "qty")),
                  '<filter>$name$ != "test"</filter><unique keep="last" per="name"/><commit size="2"/>')
-        self.write("feed.csv", "sku,name,qty\nA,a,1\nA,a,2\nA,b,3\nA,c,0\nB,test,1\nC,c,many\nM,m,1\nD\n")
-        expected = [("superseded", 0), ("inserted", 0), ("updated", 1), ("deleted", 1), ("skipped", 0),
+        self.write("feed.csv",
+                   "sku,name,qty\nA,a,1\nA,a,2\nA,b,3\nA,c,0\nB,test,1\nC,c,many\nM,m,1\nD\n")
+        expected = [("superseded", 0), ("inserted", 0), ("updated", 1), ("deleted", 1),
+                    ("skipped", 0),
                     ("rejected", 0), ("rejected", 3), ("rejected", 0)]
         stories = [self.story(line) for line in range(2, 10)]
         self.assertEqual([(story["outcome"], len(story["matches"])) for story in stories], expected)
         self.assertTrue(all(story["reason"] for story in stories))
         self.assertEqual(stories[2]["columns"][2]["stored"], "2")
-        self.assertEqual([bool(column["problem"]) for column in stories[5]["columns"]], [False, False, True])
+        self.assertEqual([bool(column["problem"]) for column in stories[5]["columns"]],
+                         [False, False, True])
 
     def test_an_edit_that_the_checksum_hides_is_pointed_out(self):
         self.schema(ITEM)
@@ -59,7 +64,8 @@ class Explain(EachDatabase):
 
     def test_trouble_after_the_line_does_not_matter(self):
         self.schema(ITEM)
-        self.job(target('<missing action="delete"/>' + MATCH + maps("sku", "name")), '<rejects limit="0"/>')
+        self.job(target('<missing action="delete"/>' + MATCH + maps("sku", "name")),
+                 '<rejects limit="0"/>')
         self.write("feed.csv", 'sku,name\nA,a\n,keyless\nB,"unclosed\n')
         self.assertEqual([self.story(line)["outcome"] for line in (2, 3)], ["inserted", "rejected"])
 

@@ -105,7 +105,8 @@ class Retiring(EachDatabase):
             <missing action="mark" column="name" value="Obsolete" limit="50%"/>"""))
         self.load(items(*"ABCD"), inserted=4)
         self.load(items(*"AB"), unchanged=2, vanished=2)
-        self.assert_rows("SELECT sku FROM item WHERE name = 9 AND row_checksum IS NULL ORDER BY 1", *"CD")
+        self.assert_rows("SELECT sku FROM item WHERE name = 9 AND row_checksum IS NULL ORDER BY 1",
+                         *"CD")
         self.load(unchanged=2)
         self.stopped(items(), "2 of 2")
         self.load(items(*"ABC"), unchanged=2, updated=1)
@@ -121,7 +122,8 @@ class Retiring(EachDatabase):
 
     def test_rows_that_hold_each_other_go_together_and_a_held_one_stops_the_run(self):
         self.start(schema="""CREATE TABLE item (sku TEXT UNIQUE, name TEXT, row_checksum TEXT,
-                                                part_of TEXT REFERENCES item (sku));""", skus="ABCD")
+                                                part_of TEXT REFERENCES item (sku));""",
+                   skus="ABCD")
         self.db.execute("""UPDATE item SET part_of = 'A' WHERE sku = 'B';
                            UPDATE item SET part_of = 'B' WHERE sku = 'C'""")
         self.stopped(items(*"CD"), "sku = B", "cannot be deleted")
@@ -131,7 +133,8 @@ class Retiring(EachDatabase):
     def test_keys_from_cross_references_protect_their_rows(self):
         self.schema(f"CREATE TABLE item (id {self.db.serial_key}, name TEXT, row_checksum TEXT);")
         self.job(target("""<match>'id' = XREFLOOKUPINTERNAL("ITEM", $sku$)</match>
-            <xref label="ITEM" from="sku"/>""" + maps("name") + DELETE), '<filter>$name$ != "0"</filter>')
+            <xref label="ITEM" from="sku"/>""" + maps("name") + DELETE),
+                 '<filter>$name$ != "0"</filter>')
         self.load(items(*"ABC"), inserted=3)
         self.load("sku,name\nA,0\nC,1\nD,1\n", skipped=1, unchanged=1, inserted=1, vanished=1)
         self.assert_rows("SELECT source_key FROM rowsmith_xref ORDER BY 1", *"ACD")

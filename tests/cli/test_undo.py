@@ -75,7 +75,8 @@ class Undo(EachDatabase, Journalled):
         before = self.db.snapshot()
         rows = self.json("undo", "job.xml", "--dry-run")["rows"]
         self.assertCountEqual([(row["kind"], row["key"]) for row in rows],
-                              [("revert", "sku = A"), ("restore", "sku = B"), ("remove", "sku = C")])
+                              [("revert", "sku = A"), ("restore", "sku = B"),
+                               ("remove", "sku = C")])
         self.assertTrue(self.db.snapshot() == before)
 
     def test_each_row_changed_since_is_named_once(self):
@@ -86,12 +87,14 @@ class Undo(EachDatabase, Journalled):
             self.load("sku,name\nA,2\nA,3\nC,1\nD,1\nE,2\n", updated=3, inserted=2, vanished=1)
             self.db.execute("""UPDATE item SET note = 'mine' WHERE sku = 'A';
                 INSERT INTO item (sku) VALUES ('B'); DELETE FROM item WHERE sku = 'C'""")
-            self.assert_undo_refused("3 rows", "sku = A", "sku = B", "sku = C", "nothing was changed")
+            self.assert_undo_refused("3 rows", "sku = A", "sku = B", "sku = C",
+                                     "nothing was changed")
             rows = self.json("undo", "job.xml", status=1)["rows"]
             self.assertCountEqual([row["key"] for row in rows], ["sku = A", "sku = B", "sku = C"])
 
     def test_a_row_that_others_now_point_at_is_not_removed(self):
-        for rule in ("ON DELETE CASCADE", "ON DELETE SET NULL", "", "DEFERRABLE INITIALLY DEFERRED"):
+        for rule in ("ON DELETE CASCADE", "ON DELETE SET NULL", "",
+                     "DEFERRABLE INITIALLY DEFERRED"):
             self.schema(f"{ITEM} CREATE TABLE sale (sku TEXT REFERENCES item (sku) {rule});")
             self.job(target(), JOURNAL)
             self.load("sku,name\nA,1\nB,1\n", inserted=2)
@@ -128,14 +131,17 @@ class Undo(EachDatabase, Journalled):
         self.assert_rows(query, *before)
 
     def test_an_insert_is_recognised_whatever_its_columns_made_of_the_values(self):
-        columns = ["name TEXT", "name INTEGER", "name REAL", "name NUMERIC", "name CHAR(4)", "name BOOLEAN",
+        columns = ["name TEXT", "name INTEGER", "name REAL", "name NUMERIC", "name CHAR(4)",
+                   "name BOOLEAN",
                    "name TEXT, other TEXT", "name TEXT, other INTEGER DEFAULT 5",
-                   "name TEXT, other TEXT GENERATED ALWAYS AS (name || '!') STORED", f"name {self.db.serial_key}"]
+                   "name TEXT, other TEXT GENERATED ALWAYS AS (name || '!') STORED",
+                   f"name {self.db.serial_key}"]
         for column in columns:
             for kind in ("text", "integer"):
                 with self.subTest(column=column, kind=kind):
                     self.schema(f"CREATE TABLE item (sku TEXT, {column});")
-                    self.job(target(maps("sku") + f'<map from="name" to="name" type="{kind}"/>', mode="append"), JOURNAL)
+                    self.job(target(maps("sku") + f'<map from="name" to="name" type="{kind}"/>',
+                                    mode="append"), JOURNAL)
                     self.write("feed.csv", "sku,name\nA,1\nB,\n")
                     self.assertTrue(self.json("run", "job.xml", status=None)["inserted"])
                     self.assert_undone_to({})
@@ -201,7 +207,8 @@ class Undo(EachDatabase, Journalled):
         holder = self.db.connect()
         self.addCleanup(holder.close)
         holder.execute("BEGIN")
-        holder.execute("SELECT * FROM item WHERE sku = 'K00000'" + self.pick(sqlite="", postgres=" FOR UPDATE"))
+        holder.execute("SELECT * FROM item WHERE sku = 'K00000'"
+                       + self.pick(sqlite="", postgres=" FOR UPDATE"))
         undo = self.spawn("undo", "job.xml")
         self.assertIn("waiting", undo.stderr.readline())
         undo.kill()
@@ -230,7 +237,8 @@ class RandomRuns(EachDatabase, Journalled):
         states = []
         for _ in runs:
             before, known = self.state(), len(self.history())
-            self.assertIn(self.rowsmith("run", "job.xml", status=None).returncode, (0, 3), self.stderr)
+            self.assertIn(self.rowsmith("run", "job.xml", status=None).returncode, (0, 3),
+                          self.stderr)
             if len(self.history()) > known:
                 states.append(before)
             else:
@@ -245,7 +253,8 @@ class RandomRuns(EachDatabase, Journalled):
             commit = rng.choice(["", '<commit size="3"/>', '<commit size="4" threads="3"/>'])
             self.job(job, '<journal keep="99"/>', commit)
             names = ["0", "1", "2", "3", "-1", "bad", None]
-            self.write("feed.csv", feed((rng.choice("ABCDEFGH"), rng.choice(names)) for _ in range(12)))
+            self.write("feed.csv",
+                       feed((rng.choice("ABCDEFGH"), rng.choice(names)) for _ in range(12)))
             yield
 
     def test_runs_of_every_mode_are_undone_in_turn(self):
@@ -258,10 +267,12 @@ class RandomRuns(EachDatabase, Journalled):
     def document_runs(self, rng):
         for mode in ["delsert", "update"] * 3:
             self.job(target(FLOW + BODY + PARTS + rng.choice(["", DELETE]), mode=mode),
-                     '<journal keep="99"/>', rng.choice(["", '<commit size="2"/>']), source=JSON_SOURCE)
+                     '<journal keep="99"/>', rng.choice(["", '<commit size="2"/>']),
+                     source=JSON_SOURCE)
             documents = [{"sku": rng.choice("ABCD"), "name": str(rng.randrange(5)),
                           "parts": [{"n": n, "size": rng.randrange(-1, 9)}
-                                    for n in rng.sample(range(4), rng.randrange(4))]} for _ in range(6)]
+                                    for n in rng.sample(range(4), rng.randrange(4))]}
+                         for _ in range(6)]
             self.write("feed.json", "\n".join(map(json.dumps, documents)))
             yield
 

@@ -7,7 +7,8 @@ MATCH = "<match>'sku' = $sku$</match>"
 
 class Verify(EachDatabase):
     def drifted(self, *arguments, status=3):
-        return sorted(row["key"] for row in self.json("verify", "job.xml", *arguments, status=status)["rows"])
+        return sorted(row["key"]
+                      for row in self.json("verify", "job.xml", *arguments, status=status)["rows"])
 
     def test_an_edit_is_found_and_repair_lets_the_next_run_mend_it(self):
         self.schema(ITEM)
@@ -20,13 +21,15 @@ class Verify(EachDatabase):
         self.assertTrue(self.db.snapshot() == before)
         self.load(unchanged=3)
         found = self.json("verify", "job.xml", "--repair", status=3)
-        self.assertEqual([found[name] for name in ("checked", "without_checksum", "repaired")], [3, 1, 2])
+        self.assertEqual([found[name] for name in ("checked", "without_checksum", "repaired")],
+                         [3, 1, 2])
         self.load(unchanged=1, updated=2)
         self.assertEqual(self.drifted(status=0), [])
 
     def test_a_row_of_every_type_fits_until_any_one_value_is_edited(self):
         columns = {
-            "whole": ("INTEGER", "", "1E3", "7"), "ratio": ("DOUBLE PRECISION", "", "47.9095993", "1"),
+            "whole": ("INTEGER", "", "1E3", "7"),
+                   "ratio": ("DOUBLE PRECISION", "", "47.9095993", "1"),
             "round": ("REAL", "", "3", "4"), "price": ("NUMERIC(10,2)", "", "1.50", "1.51"),
             "day": ("DATE", 'format="%d/%m/%Y"', "31/01/2024", "'2024-02-01'"),
             "seen": ("TIMESTAMP", "", "2024-01-31T09:30:00.25", "NULL"),

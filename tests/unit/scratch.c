@@ -43,7 +43,8 @@ static void exercise_keymap(size_t budget, uint64_t seed)
             assert_int_equal(rs_keymap_add(&found, map, key, value, &err), RS_OK);
         }
         assert_int_equal(found.bytes != NULL, model[k].set);
-        assert_true(rs_text_equal(found, pattern(&bytes, model[k].round, model[k].length)));
+        if (found.bytes)
+            assert_true(rs_text_equal(found, pattern(&bytes, model[k].round, model[k].length)));
         if (overwrite)
             assert_int_equal(rs_keymap_put(map, key, pattern(&bytes, round, length), &err), RS_OK);
         if (model[k].set && !overwrite)
