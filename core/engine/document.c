@@ -204,24 +204,51 @@ rs_status rs_document_fill(rs_scribe *scribe, rs_target *target, const rs_entry 
 static rs_status children_are_stored(bool *out, rs_scribe *scribe, rs_target *target,
                                      const rs_entry *entry, const rs_value *parent);
 
+static rs_status entry_is(bool *out, rs_scribe *scribe, rs_target *child, const rs_entry *entry,
+                          const rs_value *values, const rs_value *stored)
+{
+    *out = holds(scribe, child->binding, stored, values);
+    return *out ? children_are_stored(out, scribe, child, entry, stored) : RS_OK;
+}
+
+/* Whether the stored rows are the entries and no others. A table need not keep their order. */
+static rs_status child_is_whole(bool *out, rs_scribe *scribe, rs_target *child,
+                                const rs_entries *entries, const rs_value *links)
+{
+    rs_arena *arena = &scribe->writer->arena;
+    found_rows rows = {0};
+    rs_status status = select_by(&rows, scribe, child, child->binding->links, links, 0);
+    bool *taken = rs_arena_array(arena, rows.count, sizeof *taken);
+    *out = rows.count == entries->count;
+    for (size_t i = 0; status == RS_OK && *out && i < entries->count; i++) {
+        const rs_value *values = linked_values(&entries->at[i], child->binding, links, arena);
+        *out = false;
+        for (size_t tried = 0; status == RS_OK && !*out && tried < rows.count; tried++) {
+            const size_t at = (i + tried) % rows.count;
+            if (!taken[at])
+                status = entry_is(out, scribe, child, &entries->at[i], values, row_at(&rows, at));
+            taken[at] |= *out;
+        }
+    }
+    return status;
+}
+
 static rs_status child_is_stored(bool *out, rs_scribe *scribe, rs_target *child,
                                  const rs_entries *entries, const rs_value *links)
 {
     const rs_binding *binding = child->binding;
-    const bool replaced =
-        scribe->writer->setup->spec->mode == RS_MODE_DELSERT && !binding->spec->history;
-    found_rows rows = {0};
-    rs_status status = replaced ? select_by(&rows, scribe, child, binding->links, links, 0) : RS_OK;
-    *out = !replaced || rows.count == entries->count;
+    if (scribe->writer->setup->spec->mode == RS_MODE_DELSERT && !binding->spec->history)
+        return child_is_whole(out, scribe, child, entries, links);
+    rs_status status = RS_OK;
+    *out = true;
     for (size_t i = 0; status == RS_OK && *out && i < entries->count; i++) {
         const rs_entry *entry = &entries->at[i];
         const rs_value *values = linked_values(entry, binding, links, &scribe->writer->arena);
-        if (!replaced)
-            status = find_child(&rows, scribe, child, entry, values);
-        const rs_value *stored = rows.count ? row_at(&rows, replaced ? i : 0) : NULL;
-        *out = stored && holds(scribe, binding, stored, values);
-        if (status == RS_OK && *out)
-            status = children_are_stored(out, scribe, child, entry, stored);
+        found_rows rows;
+        status = find_child(&rows, scribe, child, entry, values);
+        *out = status == RS_OK && rows.count;
+        if (*out)
+            status = entry_is(out, scribe, child, entry, values, row_at(&rows, 0));
     }
     return status;
 }

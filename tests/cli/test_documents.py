@@ -58,6 +58,12 @@ class Delsert(Invoices, EachDatabase):
                 self.load(invoice("A", lines=[taxed]), **{outcome: 1})
                 self.assert_rows("SELECT rate FROM tax JOIN line ON id = line_id ORDER BY 1", *rates)
 
+    def test_children_that_their_table_sorts_otherwise_are_no_change_of_fields(self):
+        self.start(EVENTS.replace(' history="yes"', ""), compare="fields")
+        for codes, outcome in (("cab", "inserted"), ("cab", "unchanged"), ("cad", "updated"),
+                               ("caa", "rejected")):
+            self.load(invoice("A", events=[{"code": code} for code in codes]), **{outcome: 1})
+
     def test_a_bad_child_leaves_the_stored_document_whole(self):
         self.start(lines())
         self.load(invoice("A", 1, 2), inserted=1)
