@@ -139,8 +139,11 @@ static rs_status commit(rs_run *run, bool with_records, rs_error *err)
     for (unsigned i = 0; status == RS_OK && with_records && i < run->plan.writers; i++)
         status =
             rs_trail_record(run->trail, run->crew->writers[i], run->ledger, run->journal_run, err);
-    if (status == RS_OK)
-        status = rs_crew_commit(run->crew, err);
+    if (status != RS_OK)
+        return status;
+    status = rs_crew_commit(run->crew, err);
+    run->summary.in_doubt =
+        status == RS_EIO && run->batch_rows && rs_store_about(run->setup->store)->remote;
     if (status != RS_OK)
         return status;
     rs_ledger_committed(run->ledger);

@@ -85,6 +85,7 @@ typedef struct {
     const char *rejects_path; /* NULL if there is no such file. */
     const rs_table_count *tables;
     size_t table_count;
+    bool in_doubt; /* It stopped in a commit, which the server may have made all the same. */
 } rs_summary;
 
 typedef struct rs_run rs_run;

@@ -92,7 +92,12 @@ void summary_stopped(struct call *call, const rs_summary *summary, bool dry_run)
     const size_t size = sizeof call->aftermath;
     if (summary->rejects_path)
         remark(call, "Rejected rows are in %s", summary->rejects_path);
-    if (summary->read == 0 && dry_run)
+    if (summary->in_doubt)
+        snprintf(text, size,
+                 "Stopped during a commit, which the server may have made. Before it, %" PRIu64
+                 " row%s had been committed%s",
+                 summary->read, plural(summary->read), list_outcomes(summary).text);
+    else if (summary->read == 0 && dry_run)
         snprintf(text, size, "The preview stopped. Nothing was written.");
     else if (summary->read == 0)
         snprintf(text, size, "Stopped. Nothing was committed.");
