@@ -83,6 +83,18 @@ static rs_status check_promises(rs_crew *crew, rs_error *err)
                    "a prepared transaction was rolled back by someone else");
 }
 
+/* Record the decision, in a transaction that keeps any later run from settling the batch. */
+static rs_status decide(rs_crew *crew, const char *decision, rs_error *err)
+{
+    const rs_writer *first = crew->writers[0];
+    rs_status status = rs_store_begin(first->store, err);
+    if (status == RS_OK)
+        status = rs_store_take_turn(first->store, decision, err);
+    if (status == RS_OK)
+        status = check_promises(crew, err);
+    return status == RS_OK ? rs_decision_record(first->state, decision, err) : status;
+}
+
 static rs_status forget(rs_store *store, rs_state *state, const char *decision, rs_error *err)
 {
     rs_status status = rs_store_begin(store, err);
@@ -101,11 +113,7 @@ rs_status rs_two_phase_commit(rs_crew *crew, rs_error *err)
     crew->promises++;
     status = rs_crew_each(crew, prepare, err);
     if (status == RS_OK)
-        status = check_promises(crew, err);
-    if (status == RS_OK)
-        status = rs_store_begin(first->store, err);
-    if (status == RS_OK)
-        status = rs_decision_record(first->state, decision_name(decision, crew), err);
+        status = decide(crew, decision_name(decision, crew), err);
     if (status != RS_OK) {
         rs_store_rollback(first->store);
         (void)settle_all(crew, false, &(rs_error){0});
@@ -135,17 +143,19 @@ static rs_status recover(const char **decision, rs_setup *setup, rs_state *state
     const char *batch = stem(promise->name, arena);
     if (!strchr(batch, ':'))
         return RS_OK;
-    /* In this order: an owner that is gone can no longer decide. */
-    bool alive = true;
-    bool decided = false;
-    rs_status status = rs_store_is_claimed(&alive, setup->store, stem(batch, arena), err);
-    rs_state_forget(state);
-    if (status == RS_OK)
-        status = rs_decision_find(&decided, state, batch, err);
     const char *ours = job_prefix(setup, arena);
     const bool overdue = strncmp(promise->name, ours, strlen(ours)) == 0 &&
                          promise->age_seconds >= 60.0 * setup->spec->commit.timeout_minutes;
-    if (status != RS_OK || (alive && !overdue))
+    /* In this order: an owner that is gone, or shut out, can no longer decide. */
+    bool alive = true;
+    rs_status status = rs_store_is_claimed(&alive, setup->store, stem(batch, arena), err);
+    bool may_settle = !alive;
+    if (status == RS_OK && alive && overdue)
+        status = rs_store_claim(&may_settle, setup->store, batch, 0, err);
+    bool decided = false;
+    if (status == RS_OK && may_settle)
+        status = rs_decision_find(&decided, state, batch, err);
+    if (status != RS_OK || !may_settle)
         return status;
     rs_setup_notice(setup, RS_NOTICE_INFO,
                     "%s the prepared transaction %s, which an earlier run left",

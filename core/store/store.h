@@ -172,7 +172,7 @@ rs_status rs_store_claim(bool *held, rs_store *store, const char *name, unsigned
  * Only for a database that has several writers. */
 rs_status rs_store_share_claim(rs_store *store, const char *name, bool holder, rs_error *err);
 
-/* Wait until no other transaction has taken the turn `name`, and keep it until this one ends. */
+/* Wait for the claim `name`, and hold it only until the open transaction ends. */
 rs_status rs_store_take_turn(rs_store *store, const char *name, rs_error *err);
 
 /* Whether some connection holds the claim. */

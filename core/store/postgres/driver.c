@@ -209,7 +209,7 @@ static rs_status take_turn(rs_pg *pg, const char *scope, const char *name, rs_er
 
 static rs_status take_named_turn(rs_store *store, const char *name, rs_error *err)
 {
-    return take_turn(rs_pg_of(store), "turn", name, err);
+    return take_turn(rs_pg_of(store), "rowsmith", name, err);
 }
 
 /* IF NOT EXISTS does not see what another transaction is still creating. */
