@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "engine/convert.h"
 #include "engine/match.h"
+#include "engine/qualify.h"
 
 enum { KEY_MEMORY_MIB = 64, REPEATS_NAMED = 3 };
 
@@ -149,16 +150,18 @@ static void name_repeat(rs_account *account, const rs_row *row)
 static rs_status find_matches(rs_account *account, rs_row *row, rs_error *err)
 {
     uint64_t *tallies[] = {&account->out->none, &account->out->one, &account->out->several};
+    rs_status status = rs_row_look_up_key(row, &account->converter, err);
     if (account->stored) {
         rs_text found = {0};
-        rs_status status = rs_keymap_get(&found, account->stored, row->key, err);
+        if (status == RS_OK &&
+            !rs_qualification_is_void(&account->setup.root->match, row->entry.operands))
+            status = rs_keymap_get(&found, account->stored, row->key, err);
         ++*tallies[!found.bytes ? 0 : rs_text_equal(found, once) ? 1 : 2];
         return status;
     }
     if (account->asks_left == 0)
-        return RS_OK;
+        return status;
     account->asks_left--;
-    rs_status status = rs_row_look_up_key(row, &account->converter, err);
     rs_call call = {.statement = account->select, .parameters = row->entry.operands};
     if (status == RS_OK)
         status = rs_store_call(account->setup.store, &call, 1, &account->scratch, err);

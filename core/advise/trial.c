@@ -172,7 +172,8 @@ static rs_status bind_map(rs_map_test *test, tester *self, const rs_element *ele
         status = rs_table_need(&at, table, map->to, NULL, self->err);
     if (status != RS_OK)
         return status;
-    status = rs_mapping_bind(&test->mapping, map, &table->columns[at], self->err);
+    status = rs_mapping_bind(&test->mapping, map, &table->columns[at], &self->setup.spec->source,
+                             self->err);
     test->result.type = rs_type_name(test->mapping.conversion.type);
     return status == RS_OK ? check_expression(self, map->value) : status;
 }

@@ -65,7 +65,7 @@ static rs_status claim_column(size_t *out, rs_binding *binding, binder *b, const
 }
 
 rs_status rs_mapping_bind(rs_mapping *out, const rs_map_spec *map, const rs_column *column,
-                          rs_error *err)
+                          const rs_source_spec *source, rs_error *err)
 {
     *out = (rs_mapping){.spec = map,
                         .conversion = map->conversion,
@@ -75,10 +75,29 @@ rs_status rs_mapping_bind(rs_mapping *out, const rs_map_spec *map, const rs_colu
                         .updated = map->update};
     if (out->conversion.type == RS_TYPE_AUTO)
         out->conversion.type = column->type;
+    out->takes_iso =
+        source->type == RS_SOURCE_XLSX && out->conversion.format &&
+        (out->conversion.type == RS_TYPE_DATE || out->conversion.type == RS_TYPE_DATETIME);
     out->may_alter = !rs_column_takes_all(column, out->conversion.type);
     out->is_verbatim =
         map->value->op == RS_OP_FIELD && out->conversion.type == RS_TYPE_TEXT && !out->may_alter;
     return rs_conversion_check(&out->conversion, map->where, err);
+}
+
+static bool starts_as_iso_date(const rs_value *value)
+{
+    return value->kind == RS_TEXT && value->length >= strlen("2024-01-31") &&
+           value->bytes[4] == '-' && value->bytes[7] == '-';
+}
+
+bool rs_mapping_convert(rs_value *value, const rs_mapping *mapping, rs_arena *arena, rs_flaw *flaw)
+{
+    const rs_value given = *value;
+    if (rs_convert(value, &given, &mapping->conversion, arena, flaw))
+        return true;
+    const rs_conversion iso = {.type = mapping->conversion.type};
+    return mapping->takes_iso && starts_as_iso_date(&given) &&
+           rs_convert(value, &given, &iso, arena, flaw);
 }
 
 static rs_status bind_mapping(rs_binding *binding, binder *b, size_t index)
@@ -88,7 +107,8 @@ static rs_status bind_mapping(rs_binding *binding, binder *b, size_t index)
     const rs_status status = claim_column(&at, binding, b, map->to, map->where);
     if (status != RS_OK)
         return status;
-    return rs_mapping_bind(&binding->mappings[index], map, &binding->table->columns[at], b->err);
+    return rs_mapping_bind(&binding->mappings[index], map, &binding->table->columns[at],
+                           &b->spec->source, b->err);
 }
 
 static rs_status find_checksum(size_t *out, binder *b, const rs_table *table, bool needed)

@@ -17,7 +17,8 @@ typedef struct {
     bool updated;     /* An update writes it. */
     bool may_alter;   /* The column could give some value back as another. */
     bool is_verbatim; /* A field's text is its value, just as it is. */
-    size_t slot;      /* That field's. */
+    bool takes_iso;   /* A workbook's date cells are in ISO form, whatever the format says. */
+    size_t slot;      /* The verbatim field's. */
 } rs_mapping;
 
 typedef enum {
@@ -35,7 +36,8 @@ typedef struct {
     size_t column;             /* What it is compared with, or RS_NO_COLUMN. */
     const rs_mapping *mapping; /* That column's, or NULL. */
     rs_conversion conversion;
-    bool is_mapped; /* The mapping writes this very value. */
+    bool is_mapped;  /* The mapping writes this very value. */
+    bool shuns_null; /* For an equality: as NULL it matches nothing. */
     /* For an equality: the operands that are ANDed with it, itself among them. Unless one has a
      * field that is not NULL, it matches nothing. */
     const size_t *allies;
@@ -47,6 +49,7 @@ typedef struct {
     rs_operand *operands;
     size_t operand_count;
     bool needs_key; /* A row whose fields in it are all NULL has no key. */
+    bool guarded;   /* Some operand may have to be kept from matching NULL. */
     /* If the condition is only ANDed equalities, their columns, operand by operand; else empty. */
     rs_columns keys;
 } rs_qualification;
@@ -95,7 +98,10 @@ rs_status rs_binding_new(rs_binding **out, const rs_spec *spec, rs_store *store,
 
 /* Bind one <map> to its column. */
 rs_status rs_mapping_bind(rs_mapping *out, const rs_map_spec *map, const rs_column *column,
-                          rs_error *err);
+                          const rs_source_spec *source, rs_error *err);
+
+/* Convert `value` in place, as the mapping does. False, with the flaw, if it does not fit. */
+bool rs_mapping_convert(rs_value *value, const rs_mapping *mapping, rs_arena *arena, rs_flaw *flaw);
 
 /* The binding after this one in document order, or NULL. */
 const rs_binding *rs_binding_next(const rs_binding *binding);

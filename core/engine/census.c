@@ -6,6 +6,7 @@
 
 #include "engine/columns.h"
 #include "engine/naming.h"
+#include "engine/qualify.h"
 #include "scratch/spool.h"
 
 #include <pthread.h>
@@ -125,11 +126,10 @@ static bool name_by_bit(rs_census *census, const rs_row *row)
 
 static rs_status name_by_key(rs_census *census, const rs_row *row, rs_error *err)
 {
+    if (rs_qualification_is_void(&census->root->match, row->entry.operands))
+        return RS_OK;
     if (census->rows_have_tags)
         return name_tag(census, row->key, err);
-    for (size_t i = 0; i < census->root->match.keys.count; i++)
-        if (row->entry.operands[i].kind == RS_ABSENT)
-            return RS_OK;
     return name_values(census, row->entry.operands, err);
 }
 

@@ -62,7 +62,7 @@ static rs_status fill_empty(rs_value *value, const rs_map_spec *map, rs_scope *s
 static bool fit(rs_value *value, const rs_mapping *mapping, rs_scope *scope)
 {
     const rs_conversion *conversion = &mapping->conversion;
-    return rs_convert(value, value, conversion, scope->arena, &scope->flaw) &&
+    return rs_mapping_convert(value, mapping, scope->arena, &scope->flaw) &&
            (!mapping->may_alter || value->kind == RS_NULL ||
             rs_column_fits(mapping->column, conversion->type, value, scope->arena, &scope->flaw));
 }
@@ -280,7 +280,7 @@ rs_status rs_row_look_up_key(rs_row *row, rs_converter *converter, rs_error *err
     const rs_status status = converter->setup->uses & RS_USES_LOOKUP
                                  ? eval_operands(row->entry.operands, match, true, scope)
                                  : RS_OK;
-    if (!match->keys.count)
+    if (match->guarded)
         rs_qualification_guard(match, row->entry.operands, scope->fields);
     if (status != RS_EROW)
         return status;

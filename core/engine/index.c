@@ -4,6 +4,7 @@
 #include "base/monitor.h"
 #include "base/relay.h"
 #include "engine/compare.h"
+#include "engine/qualify.h"
 
 /* An entry is one of these; then, for one row, its gist if it has one and its packed identity if
  * that is known. */
@@ -233,7 +234,10 @@ static bool take_one(rs_row *row, rs_text entry, const rs_match_index *index, rs
 static bool answer(rs_row *row, rs_text entry, const rs_match_index *index, rs_arena *arena)
 {
     const rs_multi_match multi = index->setup->spec->multi_match;
+    const rs_qualification *match = &index->setup->root->match;
     row->hit_count = 0;
+    if (match->guarded && rs_qualification_is_void(match, row->entry.operands))
+        return true;
     switch (entry.bytes ? *entry.bytes : NO_ROW) {
     case NO_ROW:
         return true;

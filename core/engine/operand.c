@@ -11,7 +11,9 @@ static bool convert_operand(rs_value *value, const rs_operand *operand, rs_scope
     if (value->kind == RS_NULL && has_default(operand))
         *value = rs_value_string(operand->mapping->spec->fallback);
     const rs_value given = *value;
-    if (rs_convert(value, &given, &operand->conversion, scope->arena, &scope->flaw))
+    if (operand->mapping
+            ? rs_mapping_convert(value, operand->mapping, scope->arena, &scope->flaw)
+            : rs_convert(value, &given, &operand->conversion, scope->arena, &scope->flaw))
         return true;
     /* What the job or the clock supplies is not in the source's format. */
     const rs_conversion plain = {.type = operand->conversion.type};
@@ -89,6 +91,14 @@ bool rs_qualification_is_empty(const rs_qualification *match, const rs_value *fi
     return match->needs_key || !match->condition;
 }
 
+bool rs_qualification_is_void(const rs_qualification *match, const rs_value *operands)
+{
+    for (size_t i = 0; i < match->keys.count; i++)
+        if (operands[i].kind == RS_ABSENT)
+            return true;
+    return false;
+}
+
 void rs_qualification_guard(const rs_qualification *match, rs_value *operands,
                             const rs_value *fields)
 {
@@ -97,7 +107,7 @@ void rs_qualification_guard(const rs_qualification *match, rs_value *operands,
         bool alone = operand->ally_count && operands[i].kind == RS_NULL;
         for (size_t j = 0; alone && j < operand->ally_count; j++)
             alone = !is_given(&match->operands[operand->allies[j]], fields);
-        if (alone)
+        if (alone || (operand->shuns_null && operands[i].kind == RS_NULL))
             operands[i].kind = RS_ABSENT;
     }
 }

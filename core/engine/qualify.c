@@ -203,6 +203,52 @@ static bool find_keys(rs_columns *keys, const rs_expr *node, const splitter *s)
     return true;
 }
 
+/* The right side of `term`, if that is 'column' `op` something that names no column. */
+static const rs_expr *compared_with(const rs_expr *term, rs_op op, const char *column)
+{
+    const bool is_one = term->op == op && term->args[0]->op == RS_OP_COLUMN &&
+                        (!column || strcmp(term->args[0]->name, column) == 0) &&
+                        !names_columns(term->args[1]);
+    return is_one ? term->args[1] : NULL;
+}
+
+/* If `term` of `all` is 'k' != $NULL$, the fields' value that another term says 'k' is equal to. */
+static const rs_expr *kept_from_null(const rs_expr *all, const rs_expr *term)
+{
+    const rs_expr *null = compared_with(term, RS_OP_NE, NULL);
+    if (!null || null->op != RS_OP_CONSTANT || null->value.kind != RS_NULL)
+        return NULL;
+    for (size_t i = 0; i < all->arg_count; i++) {
+        const rs_expr *value = compared_with(all->args[i], RS_OP_EQ, term->args[0]->name);
+        if (value && (rs_expr_uses(value) & RS_USES_FIELD))
+            return value;
+    }
+    return NULL;
+}
+
+/* 'k' = $k$ AND 'k' != $NULL$ is SQL's equality. To keep it a key, which can be matched in memory,
+ * the second term becomes a mark on the operand of the first. */
+static rs_status split_all(splitter *s, rs_expr *all)
+{
+    rs_qualification *match = s->match;
+    if (all->op != RS_OP_AND)
+        return split(&match->condition, s, all, NULL, 0);
+    rs_expr *rest = copy_node(all, s->arena);
+    rest->arg_count = 0;
+    for (size_t i = 0; i < all->arg_count; i++)
+        if (!kept_from_null(all, all->args[i]))
+            rest->args[rest->arg_count++] = all->args[i];
+    const rs_status status =
+        split(&match->condition, s, rest->arg_count == 1 ? rest->args[0] : rest, NULL, 0);
+    for (size_t i = 0; i < all->arg_count; i++) {
+        const rs_expr *value = kept_from_null(all, all->args[i]);
+        for (size_t j = 0; j < match->operand_count; j++)
+            if (match->operands[j].expr == value)
+                match->guarded = match->operands[j].shuns_null = true;
+    }
+    return status;
+}
+
 rs_status rs_qualification_bind(rs_qualification *out, rs_expr *expr, const char *where,
                                 const rs_binding *binding, rs_arena *arena, rs_error *err)
 {
@@ -210,14 +256,16 @@ rs_status rs_qualification_bind(rs_qualification *out, rs_expr *expr, const char
     if (!expr)
         return RS_OK;
     splitter s = {.match = out, .binding = binding, .where = where, .arena = arena, .err = err};
-    const rs_status status = split(&out->condition, &s, expr, NULL, 0);
+    const rs_status status = split_all(&s, expr);
     if (status != RS_OK)
         return status;
     out->needs_key = (rs_expr_uses(expr) & RS_USES_FIELD) && !binding->spec->match_empty_key;
     if (!find_keys(&out->keys, out->condition, &s))
         out->keys = (rs_columns){0};
-    if (out->needs_key && !out->keys.count)
+    if (out->needs_key && !out->keys.count) {
+        out->guarded = true;
         find_allies(out->condition, (rs_columns){0}, &s);
+    }
     return RS_OK;
 }
 

@@ -22,6 +22,9 @@ const char *rs_expr_sole_field(const rs_expr *expr);
 /* Whether the row has no key: each of its fields in the qualification is NULL. */
 bool rs_qualification_is_empty(const rs_qualification *match, const rs_value *fields);
 
+/* Whether a keyed match can find nothing, because a part of the key is RS_ABSENT. */
+bool rs_qualification_is_void(const rs_qualification *match, const rs_value *operands);
+
 /* Make each NULL operand that would find a stranger RS_ABSENT, so that it matches nothing. */
 void rs_qualification_guard(const rs_qualification *match, rs_value *operands,
                             const rs_value *fields);

@@ -179,6 +179,18 @@ class Xlsx(FormatCase):
             self.send(workbook((), formats, from_1904, Parts=sheet(*cells)), inserted=5)
             self.assert_rows(NAMES, "2024-01-31", "2024-01-31T09:30:00", "36:00:00", "06:00:00", "2")
 
+    def test_date_cells_load_beside_dates_that_were_typed_as_text(self):
+        self.schema("CREATE TABLE item (due DATE, seen DATETIME, row_checksum TEXT)")
+        self.job(target("""<match>'due' = $due$</match><map from="due" to="due" format="%d/%m/%Y"/>
+                           <map from="seen" to="seen" format="%d/%m/%Y %H:%M"/>"""),
+                 source='<source type="xlsx" path="feed"/>')
+        day, noon = (Cell(f'<c s="1"><v>{serial}</v></c>') for serial in (45322, 45322.5))
+        rows = [["due", "seen"], [day, noon], ["31/01/2024", "31/01/2024 12:00"],
+                ["01/02/2024", day], ["2 Feb 2024", None]]
+        self.send(workbook(formats=[22], Parts=rows), inserted=2, unchanged=1, rejected=1)
+        self.assert_rows("SELECT due, seen FROM item", ("2024-01-31", "2024-01-31 12:00:00"),
+                         ("2024-02-01", "2024-01-31 00:00:00"))
+
     def test_an_unreadable_cell_rejects_only_a_row_that_uses_it(self):
         error = Cell('<c t="e"><v>#N/A</v></c>')
         rows = [["Stock"], [], ["note", "name", "sku"], [error, "a", "A"], [None, error, "B"],

@@ -23,6 +23,18 @@ class Keys(EachDatabase):
         self.job(target("""<match empty-key="match">'sku' = $sku$</match>""" + ITEM_MAPS))
         self.load(inserted=1, updated=1)
 
+    def test_a_key_part_that_may_not_be_null_is_still_matched_in_memory(self):
+        match = "<match>'site' = $site$ AND 'site' != $NULL$ AND 'sku' = $sku$</match>"
+        rows = "".join(f"x,{n},bolt\n,{n},nut\n,{n},nut\ny,,{n}\n" for n in range(30))
+        for options in ([], ["--plain"]):
+            self.schema(SITED)
+            self.job(target(match + SITED_MAPS))
+            self.load("site,sku,name\n" + rows, *options, inserted=91, updated=29)
+            self.job(target(match + SITED_MAPS + '<missing action="delete" limit="100%"/>'))
+            self.load(None, *options, inserted=60, updated=30, unchanged=30, vanished=60)
+        self.rowsmith("check", "job.xml")
+        self.assert_said("matches in memory")
+
     def test_an_empty_alternative_matches_nobody(self):
         self.schema(SITED + "INSERT INTO item VALUES (NULL, 'a', 'bolt', NULL);")
         self.job(target("<match>'sku' = $sku$ OR 'site' = $site$</match>" + SITED_MAPS))

@@ -25,7 +25,8 @@ POSTGRES_KEYS = [
       for kind in ("bigint", "numeric", "numeric(20,2)", "real", "double precision")),
 ]
 MATCHES = ["'sku' = $sku$", "'sku' = $sku$ AND 'part' = $part$", "'part' = $part$ AND 'sku' = $sku$",
-           "'sku' = $sku$ AND 'qty' = 1", "'sku' = $sku$ OR 'tag' = $tag$"]
+           "'sku' = $sku$ AND 'qty' = 1", "'sku' = $sku$ OR 'tag' = $tag$",
+           "'sku' = $sku$ AND 'part' = $part$ AND 'part' != $NULL$"]
 INDEXES = ["", "CREATE INDEX by_key ON item (sku, part);",
            "CREATE UNIQUE INDEX by_key ON item (sku, part);"]
 EVICTION = "DELETE FROM item WHERE qty = 2 AND NEW.qty = 3;"
@@ -55,7 +56,7 @@ class BothPlans(EachDatabase):
 
     def random_job(self, chance):
         empty_key = chance.choice(["", "", ' empty-key="match"'])
-        match = f"<match{empty_key}>{chance.choices(MATCHES, [4, 4, 2, 1, 1])[0]}</match>"
+        match = f"<match{empty_key}>{chance.choices(MATCHES, [4, 4, 2, 1, 1, 2])[0]}</match>"
         quantity = chance.choice(["", "", 'empty="keep"', 'checksum="no"', 'update="no"'])
         inside = (match + chance.choice(["", "<flow>$op$</flow>"]) + maps("sku", "part", "tag")
                   + f'<map from="qty" to="qty" {quantity}/>')
