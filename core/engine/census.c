@@ -9,8 +9,6 @@
 #include "engine/qualify.h"
 #include "scratch/spool.h"
 
-#include <pthread.h>
-
 enum {
     LOOK_AHEAD = 16,  /* Rows between fetching the set's memory and using it. */
     BITS_PER_ROW = 16 /* How sparse the numbers may be, and still have bits. */
@@ -28,7 +26,6 @@ struct rs_census {
     rs_keymap *named;
     uint8_t *bits; /* By a row's number: it is named. */
     uint64_t bit_count;
-    pthread_mutex_t lock;
     rs_buffer tag, entry;
     rs_value *unnamed;
 };
@@ -49,7 +46,6 @@ rs_census *rs_census_new(const rs_binding *root, size_t memory_bytes)
     census->columns = rs_columns_join(root->table->identity, names, &census->arena);
     census->unnamed = rs_arena_array(&census->arena, census->columns.count, sizeof(rs_value));
     census->stored = rs_spool_new(memory_bytes / 4);
-    pthread_mutex_init(&census->lock, NULL);
     return census;
 }
 
@@ -57,7 +53,6 @@ void rs_census_free(rs_census *census)
 {
     if (!census)
         return;
-    pthread_mutex_destroy(&census->lock);
     rs_spool_free(census->stored);
     rs_keymap_free(census->named);
     free(census->bits);
@@ -170,7 +165,6 @@ rs_status rs_census_name(rs_census *census, rs_store *store, const rs_row *rows,
     if (!census->size)
         return RS_OK;
     rs_status status = RS_OK;
-    pthread_mutex_lock(&census->lock);
     make_set(census);
     for (size_t i = 0; status == RS_OK && i < count; i++) {
         if (i + LOOK_AHEAD < count)
@@ -180,7 +174,6 @@ rs_status rs_census_name(rs_census *census, rs_store *store, const rs_row *rows,
         status = census->by_key ? name_by_key(census, &rows[i], err)
                                 : name_by_asking(census, store, &rows[i], err);
     }
-    pthread_mutex_unlock(&census->lock);
     return status;
 }
 

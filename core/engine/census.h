@@ -19,8 +19,7 @@ rs_status rs_census_count(rs_census *census, const rs_value *stored, rs_error *e
 
 uint64_t rs_census_size(const rs_census *census);
 
-/* Take note of what decided source rows name. `store` is the one that they were written to.
- * Any thread may call this. */
+/* Take note of what decided source rows name. `store` is the one that they were written to. */
 rs_status rs_census_name(rs_census *census, rs_store *store, const rs_row *rows, size_t count,
                          rs_error *err);
 

@@ -21,8 +21,8 @@ struct rs_missing {
     rs_binding marking; /* The root, writing only the mark and the checksum. */
     rs_value mark[2];   /* What that writes. */
     rs_census *census;
-    pthread_mutex_t lock; /* Of `doubt`. */
-    const char *doubt;    /* Why nothing may be treated, or NULL. */
+    bool saw_a_row;
+    const char *doubt; /* Why nothing may be treated, or NULL. */
 
     /* While treating. */
     rs_writer *writer;
@@ -93,7 +93,6 @@ rs_status rs_missing_open(rs_missing **out, rs_setup *setup, const rs_plan *plan
     missing->spec = setup->spec->missing;
     missing->memory_bytes = plan->share_bytes;
     missing->census = rs_census_new(setup->root, plan->share_bytes);
-    pthread_mutex_init(&missing->lock, NULL);
     rs_status status = bind_scope(missing, err);
     if (status == RS_OK && missing->spec->mark)
         status = bind_mark(missing, err);
@@ -108,7 +107,6 @@ void rs_missing_close(rs_missing *missing)
 {
     if (!missing)
         return;
-    pthread_mutex_destroy(&missing->lock);
     rs_census_free(missing->census);
     rs_buffer_free(&missing->scratch);
     rs_arena_free(&missing->passing);
@@ -187,7 +185,7 @@ static const char *doubt_about(const rs_missing *missing, const rs_row *row)
 rs_status rs_missing_see(rs_missing *missing, rs_writer *writer, const rs_row *rows, size_t count,
                          rs_error *err)
 {
-    pthread_mutex_lock(&missing->lock);
+    missing->saw_a_row |= count > 0;
     for (size_t i = 0; i < count && !missing->doubt; i++) {
         const char *doubt = doubt_about(missing, &rows[i]);
         if (doubt)
@@ -195,9 +193,9 @@ rs_status rs_missing_see(rs_missing *missing, rs_writer *writer, const rs_row *r
                 rs_arena_format(&missing->arena, "the key at %s:%" PRIu64 " %s",
                                 rows[i].record->origin->name, rows[i].record->line, doubt);
     }
-    const bool in_doubt = missing->doubt;
-    pthread_mutex_unlock(&missing->lock);
-    return in_doubt ? RS_OK : rs_census_name(missing->census, writer->store, rows, count, err);
+
+    return missing->doubt ? RS_OK
+                          : rs_census_name(missing->census, writer->store, rows, count, err);
 }
 
 /* The whole row, locked; or NULL if it has gone, been marked, left the scope or changed its key. */
@@ -233,6 +231,12 @@ static rs_status check_limit(const rs_missing *missing, uint64_t count, rs_error
 {
     const rs_limit limit = missing->spec->limit;
     const uint64_t in_scope = rs_census_size(missing->census);
+    if (count && !missing->saw_a_row)
+        return rs_fail(
+            err, RS_EDATA, missing->spec->where, "see why the source is empty",
+            "%" PRIu64 " of %" PRIu64
+            " rows are not in the source, which is empty; whatever the limit, none was %s",
+            count, in_scope, missing->spec->mark ? "marked" : "deleted");
     if (limit.is_percent ? 100 * (double)count <= limit.amount * (double)in_scope
                          : (double)count <= limit.amount)
         return RS_OK;

@@ -39,6 +39,11 @@ class Retiring(EachDatabase):
             self.assert_left(*range(20))
             self.load(items(*range(2, 20)), unchanged=18, vanished=2)
 
+    def test_an_empty_source_removes_nothing_whatever_the_limit(self):
+        self.start(DELETE, skus="AB")
+        self.stopped(items(), "empty", "2 of 2")
+        self.assert_left(*"AB")
+
     def test_rows_outside_the_scope_neither_vanish_nor_count(self):
         self.start("""<missing action="delete" limit="40%">'sku' LIKE "[A-C]"</missing>""",
                    skus="ABCWXYZ")
