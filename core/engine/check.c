@@ -95,15 +95,21 @@ static rs_status warn_of_tables(rs_setup *setup, const rs_plan *plan, rs_error *
 
 typedef struct {
     rs_keymap *keys;
+    const rs_shape *shape;
+    bool *filled; /* By slot: some row has a value there. */
+    uint64_t rows;
     uint64_t repeats, malformed;
     uint64_t first_repeat, first_malformed; /* Their lines. */
-} census;
+} findings;
 
 static rs_status count_row(void *context, rs_row *row, rs_error *err)
 {
-    census *c = context;
+    findings *c = context;
     if (row->record->malformed && !c->malformed++)
         c->first_malformed = row->record->line;
+    c->rows++;
+    for (size_t i = 0; !row->record->malformed && i < c->shape->field_count; i++)
+        c->filled[i] |= row->record->item.cells[i].kind != RS_NULL;
     if (row->decided || row->key_state != RS_KEY_READ || !c->keys)
         return RS_OK;
     rs_text earlier;
@@ -113,16 +119,34 @@ static rs_status count_row(void *context, rs_row *row, rs_error *err)
     return status;
 }
 
+/* A document has no header to check a path against, and a misspelt one is simply NULL. */
+static void warn_of_paths(rs_setup *setup, const findings *c)
+{
+    const rs_source_type type = setup->spec->source.type;
+    if ((type != RS_SOURCE_JSON && type != RS_SOURCE_XML) || c->rows == c->malformed)
+        return;
+    for (size_t i = 0; i < c->shape->field_count; i++)
+        if (!c->filled[i])
+            rs_setup_notice(setup, RS_NOTICE_WARNING,
+                            "%s: no record has a value at \"%s\"; is the path spelt right?",
+                            c->shape->wheres[i], c->shape->fields[i]);
+}
+
 /* Read the whole source, unless it is a pipe. */
 static rs_status warn_of_rows(rs_setup *setup, const rs_plan *plan, rs_writer *writer,
                               rs_error *err)
 {
     if (!rs_source_describe(setup->source)->identity)
         return RS_OK;
-    census c = {.keys = setup->spec->unique ? NULL : rs_keymap_new(plan->share_bytes, 0)};
+    const rs_shape *shape = &setup->spec->shape;
+    findings c = {.keys = setup->spec->unique ? NULL : rs_keymap_new(plan->share_bytes, 0),
+                  .shape = shape,
+                  .filled = rs_arena_array(&setup->arena, shape->field_count, sizeof(bool))};
     const rs_status status =
         rs_feed_survey(setup, plan, &writer->converter, "reading the source", count_row, &c, err);
     rs_keymap_free(c.keys);
+    if (status == RS_OK)
+        warn_of_paths(setup, &c);
     if (c.malformed)
         rs_setup_notice(setup, RS_NOTICE_WARNING,
                         "the source has malformed rows, which will be rejected: %" PRIu64

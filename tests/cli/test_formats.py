@@ -34,6 +34,13 @@ class FormatCase(Case):
 class Json(FormatCase):
     type = "json"
 
+    def test_check_warns_of_a_path_that_no_record_has(self):
+        self.write("feed", '{"sku": 1, "name": "a"}\n{"sku": 2}\n')
+        self.assertEqual(self.json("check", "job.xml")["warnings"], [])
+        self.read_with("", name="nmae")
+        self.rowsmith("check", "job.xml")
+        self.assert_said('no record has a value at "nmae"')
+
     def test_lines_an_array_and_indented_objects_are_alike(self):
         self.send('{"sku": 1, "name": "é😀"}\n{"sku": 2}\n', inserted=2)
         for text in [
