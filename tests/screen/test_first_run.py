@@ -107,6 +107,13 @@ class Starting(Screen):
         self.type("item", "> item")
         self.press("Enter p", "1 insert")
 
+    def test_a_job_that_reads_standard_input_never_reads_the_keyboard(self):
+        self.schema(ITEM)
+        self.job(target(), source='<source type="csv" path="-"/>')
+        self.open("job.xml", see=["row_checksum", "--source"])
+        self.press("p R 4", "[4 Preview]", "reads standard input")
+        self.press("q", "ended 0")
+
     def test_a_missing_file_is_a_message(self):
         self.open("absent.csv", see=["absent.csv", "Source file"])
         self.press("C-c", "ended 0")

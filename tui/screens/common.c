@@ -68,7 +68,8 @@ static void redo(struct bench *bench)
 static void redraw(struct bench *bench)
 {
     canvas_forget();
-    screen_show(bench, bench->screen);
+    if (!bench->dialog) /* Its answer may need the facts that it was asked from. */
+        screen_show(bench, bench->screen);
 }
 
 static void stop_process(struct bench *bench)
@@ -184,10 +185,9 @@ static void ask_command(struct bench *bench)
 }
 
 const struct action common_actions[] = {
-    {"preview", 'p', "Preview", "See what a run would do, writing nothing", needs_no_run,
-     preview_start},
+    {"preview", 'p', "Preview", "See what a run would do, writing nothing", needs_engine, preview_start},
     {"save", 's', "Save", "Save the job", needs_job, files_save},
-    {"run", 'R', "Run", "Run the job, after a confirmation", needs_no_run, confirm_start},
+    {"run", 'R', "Run", "Run the job, after a confirmation", needs_engine, confirm_start},
     {"show-source", '1', NULL, "Source: the rows as they are read", needs_job, show_source},
     {"show-fields", '2', NULL, "Fields: what fills each column", needs_job, show_fields},
     {"show-rules", '3', NULL, "Rules: how rows are matched and written", needs_job, show_rules},

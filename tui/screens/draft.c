@@ -246,6 +246,8 @@ static rs_status add_formula(struct bench *bench, const char *column, void *cont
 static rs_status accept_source(struct bench *bench, const char *field, void *context, rs_error *err)
 {
     const struct subject *subject = context;
+    if (*field && needs_facts(bench))
+        return refuse(err, "%s", needs_facts(bench));
     if (*field) {
         char *fresh = rs_draft_name(field);
         draft_column(bench, subject->table, *subject->name.text ? subject->name.text : fresh,

@@ -190,9 +190,10 @@ static bool renew(char **key, char *fresh)
     return changed;
 }
 
-static bool reads_keyboard(const rs_job *job)
+const char *needs_rereadable_source(const struct bench *bench)
 {
-    return text_same(element_resolved(job_source(job), "path").text, "-");
+    struct phrase path = element_resolved(job_source(bench->job), "path");
+    return text_same(path.text, "-") ? "This job reads standard input. To work on it here, name a file with --source." : NULL;
 }
 
 static void look_at_source(struct bench *bench)
@@ -202,9 +203,8 @@ static void look_at_source(struct bench *bench)
     task_abandon(&facts->glancing);
     set_profile(bench, NULL);
     facts->source_error.status = RS_OK;
-    if (reads_keyboard(bench->job))
-        refuse(&facts->source_error, "This job reads standard input. To work on it here, name a "
-                                     "file with --source.");
+    if (needs_rereadable_source(bench))
+        refuse(&facts->source_error, "%s", needs_rereadable_source(bench));
     else if (job_source(bench->job))
         task_start(bench, &facts->glancing, &profiling, new_look(GLANCE_ROWS));
 }
@@ -216,6 +216,8 @@ void facts_review(struct bench *bench, bool edited)
     bool database_changed = renew(&facts->database_key, database_key(bench));
     if (source_changed)
         look_at_source(bench);
+    if (renew(&facts->database_name, text_copy(database_name(job_connection(bench->job)).text)) && database_changed)
+        set_catalog(bench, NULL); /* The old one serves meanwhile only if it is of the same database. */
     if (database_changed && job_connection(bench->job))
         task_start(bench, &facts->cataloguing, &cataloguing, new_look(0));
     if (edited && rs_job_validate(bench->job, &facts->job_error) == RS_OK)
@@ -299,6 +301,7 @@ void facts_close(struct bench *bench)
     rs_trial_free(facts->trial);
     free(facts->source_key);
     free(facts->database_key);
+    free(facts->database_name);
     free(facts);
     bench->facts = NULL;
 }

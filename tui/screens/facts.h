@@ -20,7 +20,7 @@ struct facts {
     rs_trial *trial; /* Of the first rows, then of them all. It lags an edit by a moment. */
     unsigned trial_epoch;
 
-    char *source_key, *database_key;
+    char *source_key, *database_key, *database_name;
     struct task *glancing, *profiling, *cataloguing, *trying;
 };
 
@@ -35,6 +35,9 @@ void facts_try(struct bench *bench, bool wanted);
 
 /* Whether a first look is so recent that keys should wait a moment for it. */
 bool facts_imminent(const struct facts *facts);
+
+/* Standard input is the keyboard here, so a job that reads it can only be edited. */
+const char *needs_rereadable_source(const struct bench *bench);
 
 /* These give NULL for what is not known. */
 const rs_table_info *facts_table(const struct facts *facts, const rs_element *table);

@@ -20,7 +20,10 @@ void outcomes_draw_status(const struct bench *bench, struct pen pen, const struc
         pen_text(&pen, STYLE_BAD, "OUT OF DATE; p previews again.");
     } else if (pass->task) {
         rs_progress progress = rs_monitor_read(pass->task->monitor);
-        pen_format(&pen, STYLE_WARNING, "PARTIAL: %s so far  ", counted(progress.read, "row").text);
+        uint64_t read = 0;
+        for (rs_outcome outcome = 0; outcome < RS_VANISHED; outcome++)
+            read += pass->findings->counts[outcome];
+        pen_format(&pen, STYLE_WARNING, "PARTIAL: %s so far  ", counted(read, "row").text);
         if (progress.activity)
             pen_text(&pen, STYLE_WARNING, progress.activity);
         else

@@ -83,7 +83,7 @@ static rs_outcome most_telling(const rs_findings *findings)
 static void update(struct bench *bench, struct area area)
 {
     struct preview *preview = self(bench);
-    if (!preview_is_current(bench) && !needs_no_run(bench) &&
+    if (!preview_is_current(bench) && !needs_engine(bench) &&
         !is_server(job_connection(bench->job)))
         start(bench);
     struct pass *pass = bench->passes->preview;
@@ -111,8 +111,8 @@ static bool key(struct bench *bench, struct key pressed)
 static void draw_unasked(const struct bench *bench, struct area area)
 {
     struct lines lines = {0};
-    if (needs_no_run(bench))
-        lines_add(&lines, STYLE_PLAIN, "%s", needs_no_run(bench));
+    if (needs_engine(bench))
+        lines_add(&lines, STYLE_PLAIN, "%s", needs_engine(bench));
     else
         lines_add(
             &lines, STYLE_PLAIN,
@@ -205,7 +205,7 @@ static const char *needs_source_row(const struct bench *bench)
     if (current_report(bench) && current_report(bench)->line)
         return pass_is_active(bench->passes->preview) && is_server(job_connection(bench->job))
                    ? "Wait for the preview to end."
-                   : needs_no_run(bench);
+                   : needs_engine(bench);
     return "Only a source row can be explained.";
 }
 

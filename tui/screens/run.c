@@ -56,17 +56,25 @@ static bool key(struct bench *bench, struct key pressed)
     return list_key(&self(bench)->rejects, pressed.code);
 }
 
+static void draw_ending(struct pen pen, const struct pass *pass)
+{
+    const rs_summary *summary = &pass->summary;
+    if (pass->err.status != RS_OK) {
+        pen_text(&pen, STYLE_BAD, "STOPPED");
+        pen_text(&pen, STYLE_PLAIN,
+                 summary->read ? ", having committed these rows" : ", having committed nothing");
+        return;
+    }
+    pen_text(&pen, STYLE_GOOD, "FINISHED");
+    if (summary->counts[RS_REJECTED] || summary->earlier_rejects)
+        pen_text(&pen, STYLE_PLAIN, ", with rejected rows");
+}
+
 static void draw_state(const struct run *run, struct pen pen, const struct pass *pass)
 {
     double fraction = run->progress.fraction;
     if (!pass->task) {
-        bool is_whole = pass->err.status == RS_OK;
-        bool has_rejects = run->progress.counts[RS_REJECTED] || pass->summary.earlier_rejects;
-        pen_text(&pen, is_whole ? STYLE_GOOD : STYLE_BAD, is_whole ? "FINISHED" : "STOPPED");
-        pen_text(&pen, STYLE_PLAIN,
-                 !is_whole     ? ". These rows were committed:"
-                 : has_rejects ? ", with rejected rows"
-                               : "");
+        draw_ending(pen, pass);
         return;
     }
     pen_cell(&pen, 8, STYLE_WARNING,

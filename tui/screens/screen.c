@@ -118,3 +118,8 @@ const char *needs_no_run(const struct bench *bench)
     return pass_is_active(bench->passes->run) ? "A run is under way: 5 shows it, Ctrl-C stops it."
                                               : needs_job(bench);
 }
+
+const char *needs_engine(const struct bench *bench)
+{
+    return text_or(needs_no_run(bench), needs_rereadable_source(bench));
+}

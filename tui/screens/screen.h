@@ -71,5 +71,6 @@ void action_run(struct bench *bench, const struct action *action);
 /* Reasons that several actions share. */
 const char *needs_job(const struct bench *bench);
 const char *needs_no_run(const struct bench *bench);
+const char *needs_engine(const struct bench *bench); /* To preview or run. */
 
 #endif

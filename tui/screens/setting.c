@@ -105,7 +105,9 @@ void setting_put(struct bench *bench, rs_element *element, const char *name, con
 const char *setting_next_choice(const rs_setting *setting, const char *value)
 {
     const rs_choice *choice = setting_choice(setting, value);
-    return (choice && choice[1].value ? choice + 1 : setting->choices)->value;
+    if (choice && choice[1].value)
+        return choice[1].value;
+    return setting->choices ? setting->choices->value : NULL;
 }
 
 static void offer(struct bench *bench, struct picker *picker, void *context)

@@ -126,7 +126,7 @@ static void update(struct bench *bench, struct area area)
     list_rows(bench);
     listing_show(bench, &bench->facts->rows, &source->rows, area.height - 2);
     scroll_to_column(source, bench->facts, area.width - LINE_WIDTH - 6);
-    paths_update(&source->paths, bench->facts->profile, area.height - 2);
+    paths_update(&source->paths, shows_tree(bench) ? bench->facts->profile : NULL, area.height - 2);
 }
 
 static bool key(struct bench *bench, struct key pressed)

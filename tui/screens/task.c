@@ -82,7 +82,7 @@ static void reap(struct bench *bench, struct task **link)
     *link = task->next;
     if (task->has_thread)
         pthread_join(task->thread, NULL);
-    if (task->slot)
+    if (task->kind && task->slot)
         finish(bench, task);
     if (task->release)
         task->release(task->data);

@@ -4,13 +4,13 @@
 #include "widgets/words.h"
 
 #include <curses.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
+#include <term.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -126,19 +126,27 @@ static void set_modes(bool color)
         init_pair((short)each, (short)each, -1);
 }
 
-static const char *start_curses(struct terminal *terminal)
+static const char *why_unfit(void)
 {
     if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
         return "the workbench needs a terminal";
-    tcgetattr(STDIN_FILENO, &shell_modes);
-    terminal->screen = newterm(NULL, stdout, stdin);
-    if (!terminal->screen)
+    int found;
+    if (setupterm(NULL, STDOUT_FILENO, &found) != OK)
         return "the workbench does not know this kind of terminal (see $TERM)";
-    if (tigetstr("cup") && pipe2(terminal->wake, O_CLOEXEC | O_NONBLOCK) == 0)
-        return NULL;
-    endwin();
-    delscreen(terminal->screen);
-    return "the workbench needs a terminal that can move its cursor (see $TERM)";
+    bool moves_cursor = tigetstr("cup") != NULL;
+    del_curterm(cur_term);
+    return moves_cursor ? NULL : "the workbench needs a terminal that can move its cursor";
+}
+
+static const char *start_curses(struct terminal *terminal)
+{
+    const char *why = why_unfit();
+    if (why)
+        return why;
+    tcgetattr(STDIN_FILENO, &shell_modes);
+    if (pipe2(terminal->wake, O_CLOEXEC | O_NONBLOCK) == 0)
+        terminal->screen = newterm(NULL, stdout, stdin);
+    return terminal->screen ? NULL : "the workbench cannot take over the terminal";
 }
 
 struct terminal *terminal_open(bool color, bool mouse, const char **why)
