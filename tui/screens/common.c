@@ -185,7 +185,8 @@ static void ask_command(struct bench *bench)
 }
 
 const struct action common_actions[] = {
-    {"preview", 'p', "Preview", "See what a run would do, writing nothing", needs_engine, preview_start},
+    {"preview", 'p', "Preview", "See what a run would do, writing nothing", needs_engine,
+     preview_start},
     {"save", 's', "Save", "Save the job", needs_job, files_save},
     {"run", 'R', "Run", "Run the job, after a confirmation", needs_engine, confirm_start},
     {"show-source", '1', NULL, "Source: the rows as they are read", needs_job, show_source},

@@ -193,7 +193,9 @@ static bool renew(char **key, char *fresh)
 const char *needs_rereadable_source(const struct bench *bench)
 {
     struct phrase path = element_resolved(job_source(bench->job), "path");
-    return text_same(path.text, "-") ? "This job reads standard input. To work on it here, name a file with --source." : NULL;
+    return text_same(path.text, "-")
+               ? "This job reads standard input. To work on it here, name a file with --source."
+               : NULL;
 }
 
 static void look_at_source(struct bench *bench)
@@ -216,8 +218,10 @@ void facts_review(struct bench *bench, bool edited)
     bool database_changed = renew(&facts->database_key, database_key(bench));
     if (source_changed)
         look_at_source(bench);
-    if (renew(&facts->database_name, text_copy(database_name(job_connection(bench->job)).text)) && database_changed)
-        set_catalog(bench, NULL); /* The old one serves meanwhile only if it is of the same database. */
+    if (renew(&facts->database_name, text_copy(database_name(job_connection(bench->job)).text)) &&
+        database_changed)
+        set_catalog(bench,
+                    NULL); /* The old one serves meanwhile only if it is of the same database. */
     if (database_changed && job_connection(bench->job))
         task_start(bench, &facts->cataloguing, &cataloguing, new_look(0));
     if (edited && rs_job_validate(bench->job, &facts->job_error) == RS_OK)
