@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import unittest
 import xml.etree.ElementTree as ET
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from harness import ITEM, ROOT, ROWSMITH, Case, feed, target
 PATIENCE_S = 60
 
 
+@unittest.skipUnless(shutil.which("tmux"), "tmux is not installed")
 class Screen(Case):
     """Every key that is pressed waits for what it should bring, so no test sleeps."""
 

@@ -80,6 +80,23 @@ static void take_profile(struct bench *bench, struct task *task)
 static const struct task_kind profiling = {
     .work = read_profile, .finish = take_profile, .release = free_look};
 
+static rs_status find_interruption(struct task *task, rs_error *err)
+{
+    struct look *look = task->data;
+    return rs_job_interrupted(&look->interrupted_rows, task->job,
+                              &(rs_run_options){.monitor = task->monitor}, err);
+}
+
+/* A job that cannot run yet has nothing to resume, so a failure is not kept. */
+static void take_interruption(struct bench *bench, struct task *task)
+{
+    const struct look *look = task->data;
+    bench->facts->interrupted_rows = look->interrupted_rows;
+}
+
+static const struct task_kind recalling = {
+    .work = find_interruption, .finish = take_interruption, .release = free_look};
+
 static rs_status read_catalog(struct task *task, rs_error *err)
 {
     struct look *look = task->data;
@@ -87,10 +104,6 @@ static rs_status read_catalog(struct task *task, rs_error *err)
     rs_element_remove(job_source(sourceless));
     rs_status status = rs_catalog_read(&look->catalog, sourceless, NULL, NULL, task->monitor, err);
     rs_job_free(sourceless);
-    rs_error unfinished; /* A job that cannot run yet has nothing to resume. */
-    if (status == RS_OK && rs_job_path(task->job))
-        rs_job_interrupted(&look->interrupted_rows, task->job,
-                           &(rs_run_options){.monitor = task->monitor}, &unfinished);
     return status;
 }
 
@@ -100,7 +113,9 @@ static void take_catalog(struct bench *bench, struct task *task)
     set_catalog(bench, look->catalog);
     look->catalog = NULL;
     bench->facts->database_error = error_of(task);
-    bench->facts->interrupted_rows = look->interrupted_rows;
+    bench->facts->interrupted_rows = 0;
+    if (task->status == RS_OK && bench->path && !needs_rereadable_source(bench))
+        task_start(bench, &bench->facts->recalling, &recalling, new_look(0));
 }
 
 static const struct task_kind cataloguing = {
@@ -297,7 +312,7 @@ void facts_close(struct bench *bench)
 {
     struct facts *facts = bench->facts;
     struct task **slots[] = {&facts->glancing, &facts->profiling, &facts->cataloguing,
-                             &facts->trying};
+                             &facts->recalling, &facts->trying};
     for (size_t i = 0; i < COUNT(slots); i++)
         task_abandon(slots[i]);
     set_profile(bench, NULL);

@@ -21,7 +21,7 @@ struct facts {
     unsigned trial_epoch;
 
     char *source_key, *database_key, *database_name;
-    struct task *glancing, *profiling, *cataloguing, *trying;
+    struct task *glancing, *profiling, *cataloguing, *recalling, *trying;
 };
 
 /* Look again at whatever is no longer as it was. `edited` says that the job is not. */

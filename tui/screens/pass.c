@@ -5,6 +5,8 @@
 #include "screens/task.h"
 #include "screens/tree.h"
 
+#define IN_DOUBT "The server may also have made the last commit; the next run finds out."
+
 enum { STEP_ROWS = 8192, MOST_NOTICES = 20 };
 
 const char *outcome_label(rs_outcome outcome)
@@ -34,6 +36,8 @@ static void keep_summary(struct pass *pass, const rs_summary *summary)
     pass->summary = *summary;
     pass->summary.rejects_path = pass->rejects_path = text_copy(summary->rejects_path);
     pass->summary.tables = NULL;
+    if (summary->in_doubt)
+        lines_add(&pass->notices, STYLE_WARNING, "%s", IN_DOUBT);
     if (summary->table_count < 2)
         return;
     lines_row(&pass->tables, STYLE_STRONG, "Table", "Inserted", "Updated", "Deleted", NULL);
@@ -117,6 +121,8 @@ static void leave_summary(struct lines *farewell, const struct pass *pass)
         lines_add(farewell, STYLE_PLAIN, "Stopped, having committed %s.",
                   summary->read ? counts.text : "nothing");
     }
+    if (summary->in_doubt)
+        lines_add(farewell, STYLE_PLAIN, "%s", IN_DOUBT);
     if (summary->rejects_path)
         lines_add(farewell, STYLE_PLAIN, "The rejected rows are in %s.", summary->rejects_path);
 }
