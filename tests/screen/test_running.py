@@ -136,6 +136,7 @@ class Documents(Screen):
         self.press("2 c", "> Line")
         self.press("Enter", "> line has a foreign key")
         self.press("Enter", "Child table line", "order_id (parent's id)", "qty Qty")
+        self.assertNotIn("is left out", self.screen())
         self.press("p", "3 insert", "line: 2 inserted")
         self.run_job("line 6")
         self.assert_rows("SELECT count(*) FROM line", 6)

@@ -310,6 +310,8 @@ static rs_status add_child(struct bench *bench, const char *table, void *context
     rs_advice *advice = NULL;
     rs_status status = rs_draft_child(&advice, subject->table,
                                       *subject->name.text ? part.text : NULL, &options, err);
+    if (status == RS_OK)
+        notes_forget(bench, subject->table, NULL); /* One of them said that the part is left out. */
     notes_take(bench, advice);
     ask_next(bench);
     return status;
