@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 
+#include <assert.h>
 #include <string.h>
 
 typedef struct {
@@ -17,6 +18,7 @@ __attribute__((returns_nonnull)) static inline char *rs_buffer_room(rs_buffer *b
 {
     if (buffer->length + more >= buffer->capacity)
         buffer->bytes = rs_grow(buffer->bytes, &buffer->capacity, buffer->length + more + 1, 1);
+    assert(buffer->bytes);
     return buffer->bytes + buffer->length;
 }
 
