@@ -22,55 +22,82 @@ static uint64_t number_in(const rs_value *id, const char *prefix)
     return number;
 }
 
-static rs_status next_id(rs_value *out, rs_writer *writer, rs_error *err)
+static bool gives_ids(const rs_setup *setup)
+{
+    return setup->root->id != RS_NO_MAPPING && !setup->spec->alternate_table;
+}
+
+bool rs_request_ids_are_ours(const rs_setup *setup)
+{
+    const rs_column *column =
+        gives_ids(setup) ? setup->root->mappings[setup->root->id].column : NULL;
+    return column && (!column->automatic || column->type == RS_TYPE_TEXT);
+}
+
+/* The ID that comes `step` after the highest one stored. */
+static rs_status next_id(rs_value *out, rs_writer *writer, uint64_t step, rs_error *err)
 {
     const rs_binding *root = writer->setup->root;
     const char *prefix = writer->setup->spec->id_prefix;
     if (!writer->knows_id) {
-        uint64_t highest = 0;
-        const rs_status status = rs_store_highest(&highest, writer->store, root->table,
+        const rs_status status = rs_store_highest(&writer->last_id, writer->store, root->table,
                                                   root->written.at[root->id], prefix, err);
         if (status != RS_OK)
             return status;
-        writer->last_id = highest;
         writer->knows_id = true;
     }
+    const uint64_t number = writer->last_id + step;
     const int digits = ID_WIDTH - (int)rs_min(strlen(prefix), ID_WIDTH);
     if (root->mappings[root->id].conversion.type == RS_TYPE_TEXT)
         *out = rs_value_string(
-            rs_arena_format(&writer->arena, "%s%0*" PRIu64, prefix, digits, ++writer->last_id));
+            rs_arena_format(&writer->arena, "%s%0*" PRIu64, prefix, digits, number));
     else
-        *out = rs_value_integer((int64_t)++writer->last_id);
+        *out = rs_value_integer((int64_t)number);
     return RS_OK;
+}
+
+static uint64_t highest_inserted(const rs_setup *setup, rs_row *const *rows, size_t count)
+{
+    uint64_t highest = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (rows[i]->outcome != RS_INSERTED)
+            continue;
+        const rs_value *id = &rows[i]->entry.values[setup->root->id];
+        const uint64_t number = number_in(id, setup->spec->id_prefix);
+        highest = number > highest ? number : highest;
+    }
+    return highest;
 }
 
 rs_status rs_request_ids_give(rs_writer *writer, rs_row *const *rows, size_t count, rs_error *err)
 {
     const rs_binding *root = writer->setup->root;
-    if (root->id == RS_NO_MAPPING || writer->setup->spec->alternate_table)
+    if (!gives_ids(writer->setup))
         return RS_OK;
-    const rs_column *column = root->mappings[root->id].column;
-    const bool database_numbers = column->automatic && column->type != RS_TYPE_TEXT;
-    uint64_t highest = 0;
+    const bool ours = rs_request_ids_are_ours(writer->setup);
+    uint64_t given = 0;
     rs_status status = RS_OK;
     for (size_t i = 0; status == RS_OK && i < count; i++) {
-        if (rows[i]->outcome != RS_INSERTED)
+        if (rows[i]->outcome != RS_INSERTED || rows[i]->key_state == RS_KEY_READ)
             continue;
-        rs_value *id = &rows[i]->entry.values[root->id];
-        if (rows[i]->key_state == RS_KEY_READ) {
-            const uint64_t number = number_in(id, writer->setup->spec->id_prefix);
-            highest = number > highest ? number : highest;
-            continue;
-        }
         rs_writer_drop_index(writer); /* It would not know the new row by its ID. */
+        rs_value *id = &rows[i]->entry.values[root->id];
         id->kind = RS_ABSENT;
-        if (!database_numbers)
-            status = next_id(id, writer, err);
+        if (ours)
+            status = next_id(id, writer, ++given, err);
     }
-    if (highest > writer->last_id)
-        writer->last_id = highest;
-    if (status != RS_OK || !highest || !database_numbers)
+    const uint64_t highest = ours ? 0 : highest_inserted(writer->setup, rows, count);
+    if (status != RS_OK || !highest)
         return status;
     return rs_store_number_past(writer->store, root->table, root->written.at[root->id],
                                 (int64_t)highest, err);
+}
+
+void rs_request_ids_keep(rs_writer *writer, rs_row *const *rows, size_t count)
+{
+    if (!rs_request_ids_are_ours(writer->setup))
+        return;
+    const uint64_t highest = highest_inserted(writer->setup, rows, count);
+    if (highest > writer->last_id)
+        writer->last_id = highest;
 }

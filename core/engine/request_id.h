@@ -4,8 +4,13 @@
 
 #include "engine/writer.h"
 
-/* For the rows that are about to be inserted: give an ID to each that has none, and see that no
- * later one is given an ID that these use. */
+/* Whether rows with no ID are given the next number here, and not by the database. */
+bool rs_request_ids_are_ours(const rs_setup *setup);
+
+/* For the rows that are about to be inserted: give an ID to each that has none. */
 rs_status rs_request_ids_give(rs_writer *writer, rs_row *const *rows, size_t count, rs_error *err);
+
+/* Once they are written, go on from the highest of their IDs. A refused row uses up none. */
+void rs_request_ids_keep(rs_writer *writer, rs_row *const *rows, size_t count);
 
 #endif

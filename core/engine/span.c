@@ -5,6 +5,7 @@
 #include "engine/document.h"
 #include "engine/index.h"
 #include "engine/match.h"
+#include "engine/request_id.h"
 #include "engine/write.h"
 
 enum { LONGEST_SPAN = 2048, SPAN_SLOTS = 4 * LONGEST_SPAN };
@@ -19,6 +20,11 @@ size_t rs_span_length(const rs_writer *writer, rs_row *const *rows, size_t count
 {
     const rs_binding *root = writer->setup->root;
     if (writer->plan->why_no_spans)
+        return 1;
+    /* The next number depends on whether the row before was refused. A server's round trips cost
+     * too much for that, so there it leaves a gap, as a sequence would. */
+    if (rows[0]->key_state == RS_KEY_EMPTY && rs_request_ids_are_ours(writer->setup) &&
+        !rs_store_about(writer->store)->remote)
         return 1;
     count = rs_min(count, LONGEST_SPAN);
     if (!root->match.condition || count == 1)

@@ -130,7 +130,11 @@ rs_status rs_rows_write(rs_writer *writer, rs_row *const *rows, size_t count, rs
             status = write_alone(writer, rows[i], err);
         first = i + 1;
     }
-    return status == RS_OK ? write_together(writer, rows + first, count - first, err) : status;
+    if (status == RS_OK)
+        status = write_together(writer, rows + first, count - first, err);
+    if (status == RS_OK)
+        rs_request_ids_keep(writer, rows, count);
+    return status;
 }
 
 rs_status rs_writer_delete(const rs_flaw **refusal, rs_writer *writer, const rs_value *stored,

@@ -144,6 +144,14 @@ class RequestIds(EachDatabase):
         self.assert_rows("SELECT id FROM item ORDER BY name",
                          "000000000000001", "PO0000000000001", "PO0000000000009", "PO0000000000010")
 
+    def test_a_refused_row_uses_up_no_number(self):
+        self.schema("""CREATE TABLE item (id TEXT PRIMARY KEY, name TEXT CHECK (name <> 'bad'),
+                                          row_checksum TEXT);""")
+        self.by_id()
+        self.load("id,name\n,a\n,bad\n000000000000050,bad\n,b\n,bad\n,c\n", inserted=3, rejected=3)
+        last = self.pick(sqlite=3, postgres=4)
+        self.assert_rows("SELECT id FROM item ORDER BY name", *(f"{n:015}" for n in (1, 2, last)))
+
     def test_the_primary_key_must_be_one_mapped_column(self):
         self.write("feed.csv", "id,name\n1,a\n")
         self.by_id()
