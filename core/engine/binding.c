@@ -76,7 +76,8 @@ rs_status rs_mapping_bind(rs_mapping *out, const rs_map_spec *map, const rs_colu
     if (out->conversion.type == RS_TYPE_AUTO)
         out->conversion.type = column->type;
     out->takes_iso =
-        source->type == RS_SOURCE_XLSX && out->conversion.format &&
+        (source->type == RS_SOURCE_XLSX || (rs_expr_uses(map->value) & RS_USES_CLOCK)) &&
+        out->conversion.format &&
         (out->conversion.type == RS_TYPE_DATE || out->conversion.type == RS_TYPE_DATETIME);
     out->may_alter = !rs_column_takes_all(column, out->conversion.type);
     out->is_verbatim =

@@ -83,7 +83,8 @@ bool rs_column_gives_back(const rs_column *column, rs_type type, const rs_value 
     const rs_conversion reading = {.type = is_label ? RS_TYPE_TEXT : type};
     rs_value back;
     rs_flaw unread = {0};
-    if (rs_convert(&back, held, &reading, arena, &unread) && rs_value_identical(&back, value))
+    const bool readable = rs_convert(&back, held, &reading, arena, &unread);
+    if (readable && rs_value_identical(&back, value))
         return true;
-    return rs_column_alters(column, value, held, arena, flaw);
+    return rs_column_alters(column, value, readable ? &back : held, arena, flaw);
 }

@@ -49,6 +49,13 @@ class Types(Converting, EachDatabase):
         self.converts("DATE", leap_day, ["2027-02-29", "03/04/2028", "today"])
         self.converts("DATE", {"03/04/2028": "2028-03-04"}, ["13/04/2028"], 'format="%m/%d/%Y"')
 
+    def test_the_clock_may_stand_in_for_a_date_that_has_a_format(self):
+        self.schema("CREATE TABLE item (due DATE)")
+        self.job(target('<map formula="COALESCE($due$, $DATE$)" to="due" format="%d/%m/%Y"/>',
+                        mode="append"))
+        self.load("sku,due\na,31/01/2004\nb,\n", inserted=2)
+        self.assert_rows("SELECT count(*) FROM item WHERE due > '2004-01-31'", 1)
+
     def test_an_offset_becomes_utc_and_none_is_left_alone(self):
         self.converts("TIMESTAMP", {"2025-01-01T00:30:00+02:00": "2024-12-31 22:30:00",
                                     "2025-03-30 01:30:00.120": "2025-03-30 01:30:00.12"},
