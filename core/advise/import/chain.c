@@ -128,9 +128,11 @@ static const hop *branch_to(const graph *g, const rs_ktr_step *step)
 
 static rs_ktr_step *find_output(const graph *g)
 {
-    for (rs_ktr_step *step = g->ktr->steps; step < g->ktr->steps + g->ktr->step_count; step++)
+    for (size_t i = 0; i < g->ktr->step_count; i++) {
+        rs_ktr_step *step = &g->ktr->steps[i];
         if (step->runs && has_role(step, RS_KTR_OUTPUT) && !branch_to(g, step))
             return step;
+    }
     return NULL;
 }
 
