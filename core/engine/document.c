@@ -211,15 +211,16 @@ static rs_status entry_is(bool *out, rs_scribe *scribe, rs_target *child, const 
     return *out ? children_are_stored(out, scribe, child, entry, stored) : RS_OK;
 }
 
-/* Whether the stored rows are the entries and no others. A table need not keep their order. */
-static rs_status child_is_whole(bool *out, rs_scribe *scribe, rs_target *child,
-                                const rs_entries *entries, const rs_value *links)
+/* Whether each entry is a stored row of its own, and if `alone`, whether there are no others.
+ * A table need not keep their order. */
+static rs_status child_is_among(bool *out, rs_scribe *scribe, rs_target *child,
+                                const rs_entries *entries, const rs_value *links, bool alone)
 {
     rs_arena *arena = &scribe->writer->arena;
     found_rows rows = {0};
     rs_status status = select_by(&rows, scribe, child, child->binding->links, links, 0);
     bool *taken = rs_arena_array(arena, rows.count, sizeof *taken);
-    *out = rows.count == entries->count;
+    *out = alone ? rows.count == entries->count : rows.count >= entries->count;
     for (size_t i = 0; status == RS_OK && *out && i < entries->count; i++) {
         const rs_value *values = linked_values(&entries->at[i], child->binding, links, arena);
         *out = false;
@@ -233,12 +234,29 @@ static rs_status child_is_whole(bool *out, rs_scribe *scribe, rs_target *child,
     return status;
 }
 
+/* Whether some entry has neither a match nor, in history, a key by which find_child() could look.
+ */
+static bool has_unnamed(const rs_binding *binding, const rs_entries *entries, const rs_value *links,
+                        rs_arena *arena)
+{
+    for (size_t i = 0; i < entries->count; i++) {
+        const rs_entry *entry = &entries->at[i];
+        const bool has_key = binding->spec->history &&
+                             given_key(binding, linked_values(entry, binding, links, arena), arena);
+        if (!has_key && !entry->operands)
+            return true;
+    }
+    return false;
+}
+
 static rs_status child_is_stored(bool *out, rs_scribe *scribe, rs_target *child,
                                  const rs_entries *entries, const rs_value *links)
 {
     const rs_binding *binding = child->binding;
-    if (scribe->writer->setup->spec->mode == RS_MODE_DELSERT && !binding->spec->history)
-        return child_is_whole(out, scribe, child, entries, links);
+    const bool replaced =
+        scribe->writer->setup->spec->mode == RS_MODE_DELSERT && !binding->spec->history;
+    if (replaced || has_unnamed(binding, entries, links, &scribe->writer->arena))
+        return child_is_among(out, scribe, child, entries, links, replaced);
     rs_status status = RS_OK;
     *out = true;
     for (size_t i = 0; status == RS_OK && *out && i < entries->count; i++) {

@@ -64,6 +64,15 @@ class Delsert(Invoices, EachDatabase):
                                ("caa", "rejected")):
             self.load(invoice("A", events=[{"code": code} for code in codes]), **{outcome: 1})
 
+    def test_children_with_no_key_are_not_added_again_by_a_replay_that_compares_fields(self):
+        for mode, history in (("update", "no"), ("delsert", "yes")):
+            self.start(f'<child table="line" each="lines" history="{history}">{LINK}{maps("qty")}</child>',
+                       mode=mode, compare="fields")
+            for quantities, outcome in (((1, 2), "inserted"), ((1, 2), "unchanged"),
+                                        ((3,), "updated"), ((3,), "unchanged"), ((3, 3), "updated")):
+                self.load(invoice("A", *quantities), **{outcome: 1})
+            self.assert_rows("SELECT qty FROM line ORDER BY 1", 1, 2, 3, 3, 3)
+
     def test_a_bad_child_leaves_the_stored_document_whole(self):
         self.start(lines())
         self.load(invoice("A", 1, 2), inserted=1)
