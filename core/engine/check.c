@@ -1,7 +1,7 @@
 /* Whether a job fits its source and target, and what its operator should know before a run. */
 #include "engine/check.h"
 
-#include "engine/document.h"
+#include "engine/cascade.h"
 #include "engine/journal.h"
 #include "engine/lookup.h"
 #include "engine/missing.h"
@@ -14,7 +14,7 @@ rs_status rs_check_fit(rs_plan *plan, rs_setup *setup, rs_error *err)
 {
     rs_status status = rs_pairs_check(setup, err);
     if (status == RS_OK)
-        status = rs_document_check(setup, err);
+        status = rs_cascade_check(setup, err);
     if (status == RS_OK && setup->spec->journal_keep)
         status = rs_journal_check(setup, err);
     if (status == RS_OK)

@@ -4,9 +4,6 @@
 
 #include "engine/scribe.h"
 
-/* RS_EJOB if the job's deletes would cascade into a history table. */
-rs_status rs_document_check(const rs_setup *setup, rs_error *err);
-
 /* Each `parent` below is a whole stored row of the target's table. */
 
 /* Delete its children, deepest first, but for history. */

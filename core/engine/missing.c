@@ -3,6 +3,7 @@
  */
 #include "engine/missing.h"
 
+#include "engine/cascade.h"
 #include "engine/census.h"
 #include "engine/columns.h"
 #include "engine/compare.h"
@@ -27,8 +28,9 @@ struct rs_missing {
     /* While treating. */
     rs_writer *writer;
     rs_ledger *ledger;
-    rs_statement *recheck;
+    rs_statement *recheck, *refind;
     rs_target *marker;
+    const rs_lineage *lineage;
     rs_arena passing; /* For one row. */
     rs_buffer scratch;
 };
@@ -218,6 +220,29 @@ static rs_status recheck(const rs_value **out, rs_missing *missing, const rs_val
     return status;
 }
 
+/* What the census keeps of a row besides its identity. */
+static rs_columns name_columns(const rs_missing *missing)
+{
+    const rs_columns columns = rs_census_columns(missing->census);
+    const size_t places = missing->setup->root->table->identity.count;
+    return (rs_columns){columns.at + places, columns.count - places};
+}
+
+/* Where a row is known by its place, deleting the row that it points at may have moved it. */
+static rs_status refind(const rs_value **out, rs_missing *missing, const rs_value *found,
+                        rs_error *err)
+{
+    rs_arena *arena = &missing->passing;
+    const rs_columns names = name_columns(missing);
+    const rs_value *parameters =
+        rs_values_join(rs_values_at(found, names, arena), names.count, missing->operands,
+                       missing->scope.operand_count, arena);
+    rs_call call = {0};
+    const rs_status status = rs_statement_run(&call, missing->refind, parameters, arena, err);
+    *out = status == RS_OK && call.row_count ? call.rows : NULL;
+    return status;
+}
+
 static rs_status spool_row(rs_spool *spool, rs_missing *missing, const rs_value *stored,
                            rs_error *err)
 {
@@ -282,6 +307,23 @@ static rs_status mark_row(const rs_flaw **refusal, rs_missing *missing, const rs
     return *refusal ? RS_EROW : rs_writer_note(missing->writer, write, err);
 }
 
+/* A row waits for those that would cascade from it, so that only vanished rows go. */
+static rs_status delete_row(const rs_flaw **refusal, rs_missing *missing, const rs_value *stored,
+                            rs_error *err)
+{
+    static const rs_flaw cascades = {.cause = "that would cascade to rows of the same table "
+                                              "which are to stay"};
+    bool has_heirs = false;
+    const rs_status status = rs_lineage_has_heirs(
+        &has_heirs, missing->lineage, missing->writer->target, stored, &missing->passing, err);
+    if (status != RS_OK)
+        return status;
+    if (!has_heirs)
+        return rs_writer_delete(refusal, missing->writer, stored, err);
+    *refusal = &cascades;
+    return RS_EROW;
+}
+
 /* RS_EROW, described in `err`, if the database refuses. */
 static rs_status treat_row(rs_missing *missing, const rs_value *found, rs_error *err)
 {
@@ -292,9 +334,11 @@ static rs_status treat_row(rs_missing *missing, const rs_value *found, rs_error 
     const rs_flaw *refusal = NULL;
     rs_status status = recheck(&stored, missing,
                                rs_values_at(found, rs_census_columns(missing->census), arena), err);
+    if (status == RS_OK && !stored && missing->refind)
+        status = refind(&stored, missing, found, err);
     if (status == RS_OK && stored)
         status = missing->spec->mark ? mark_row(&refusal, missing, stored, err)
-                                     : rs_writer_delete(&refusal, missing->writer, stored, err);
+                                     : delete_row(&refusal, missing, stored, err);
     if (status != RS_OK && refusal)
         return rs_fail(err, status == RS_EROW ? RS_EROW : RS_EDATA, missing->spec->where,
                        "mend that, or leave the row out of the scope of <missing>",
@@ -334,6 +378,21 @@ static rs_status treat_round(rs_spool *refused, rs_missing *missing, rs_spool *w
     return any_treated ? RS_OK : RS_EDATA;
 }
 
+static rs_status prepare_finders(rs_missing *missing, rs_error *err)
+{
+    const rs_binding *root = missing->setup->root;
+    rs_store *store = missing->writer->store;
+    rs_query query = select_in_scope(missing, root->whole);
+    query.keys = root->table->identity;
+    query.for_update = true;
+    const rs_status status = rs_store_prepare(&missing->recheck, store, &query, err);
+    if (status != RS_OK || !root->table->identity_moves || missing->spec->mark)
+        return status;
+    query.keys = name_columns(missing);
+    query.limit = 1;
+    return rs_store_prepare(&missing->refind, store, &query, err);
+}
+
 rs_status rs_missing_treat(rs_missing *missing, rs_writer *writer, rs_ledger *ledger, rs_error *err)
 {
     if (missing->doubt) {
@@ -342,17 +401,15 @@ rs_status rs_missing_treat(rs_missing *missing, rs_writer *writer, rs_ledger *le
         return RS_OK;
     }
     const rs_binding *root = missing->setup->root;
-    rs_query query = select_in_scope(missing, root->whole);
-    query.keys = root->table->identity;
-    query.for_update = true;
     missing->writer = writer;
     missing->ledger = ledger;
+    missing->lineage = rs_lineage_of(root->table, &missing->arena);
     if (missing->spec->mark)
         missing->marker =
             rs_target_new(&missing->marking, writer->store, writer->plan->images, &missing->arena);
 
     rs_spool *waiting = rs_spool_new(missing->memory_bytes / 16);
-    rs_status status = rs_store_prepare(&missing->recheck, writer->store, &query, err);
+    rs_status status = prepare_finders(missing, err);
     if (status == RS_OK)
         status = gather(waiting, missing, err);
     while (status == RS_OK) {

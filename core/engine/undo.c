@@ -5,6 +5,7 @@
 #include "engine/journal.h"
 #include "engine/naming.h"
 #include "engine/revert.h"
+#include "engine/twins.h"
 #include "state/journal.h"
 #include "state/resume.h"
 
@@ -20,6 +21,7 @@ typedef struct {
     rs_finding_fn *on_row;
     bool tells_only_conflicts;
     rs_locator locator;
+    rs_twins twins;
     rs_arena page, passing;
     rs_keymap *conflicts; /* A row that was written twice is named once. */
 } undoing;
@@ -45,6 +47,7 @@ static void close_journal(undoing *undo)
 {
     rs_keymap_free(undo->conflicts);
     rs_locator_free(&undo->locator);
+    rs_twins_free(&undo->twins);
     rs_arena_free(&undo->page);
     rs_arena_free(&undo->passing);
     rs_state_free(undo->state);
@@ -110,9 +113,12 @@ static rs_status revert_write(undoing *undo, const rs_past_write *write, rs_erro
     rs_site *site = NULL;
     const char *trouble = NULL;
     rs_status status = rs_locator_site(&site, &undo->locator, write->layout, err);
+    if (status == RS_OK)
+        status = rs_twins_follow(&trouble, &undo->twins, site, write, err);
     if (status != RS_OK)
         return status;
-    status = rs_revert(&trouble, &undo->locator, site, write, err);
+    if (!trouble)
+        status = rs_revert(&trouble, &undo->locator, site, write, err);
     if (status == RS_OK)
         return tell_row(undo, site, write, trouble, err);
     /* The refusal took the transaction with it, so this is the last conflict that can be named. */
@@ -141,6 +147,8 @@ static rs_status revert_run(undoing *undo, const rs_journal_run *run, rs_error *
     rs_locator_free(&undo->locator);
     undo->locator = (rs_locator){undo->setup->store, undo->setup->options.memory_bytes / 4,
                                  &undo->passing, .sites = NULL};
+    rs_twins_free(&undo->twins);
+    undo->twins = (rs_twins){.setup = undo->setup};
     rs_status status = RS_OK;
     for (size_t i = 0; status == RS_OK && i < undo->run_count; i++)
         if (undo->runs[i].undone)

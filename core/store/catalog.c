@@ -101,7 +101,17 @@ void rs_table_set_indexes(rs_table *table, const rs_answer *answer, rs_arena *ar
 
 void rs_table_set_foreign_keys(rs_table *table, const rs_answer *answer, rs_arena *arena)
 {
-    enum { NAME, CHILD, PARENT, CHILD_COLUMN, PARENT_COLUMN, ON_DELETE, ON_UPDATE, DEFERRED };
+    enum {
+        NAME,
+        CHILD,
+        PARENT,
+        CHILD_COLUMN,
+        PARENT_COLUMN,
+        ON_DELETE,
+        DELETES,
+        ON_UPDATE,
+        DEFERRED
+    };
     rs_foreign_key *keys = rs_arena_array(arena, answer->count, sizeof *keys);
     const char **from = rs_arena_array(arena, answer->count, sizeof *from);
     const char **to = rs_arena_array(arena, answer->count, sizeof *to);
@@ -120,6 +130,7 @@ void rs_table_set_foreign_keys(rs_table *table, const rs_answer *answer, rs_aren
             .parent_columns = to + first,
             .count = size,
             .cascades_delete = rs_cell_is_true(row[ON_DELETE]),
+            .deletes_children = rs_cell_is_true(row[DELETES]),
             .cascades_update = rs_cell_is_true(row[ON_UPDATE]),
             .deferred = rs_cell_is_true(row[DEFERRED]),
         };

@@ -137,7 +137,7 @@ void rs_cursor_widen(rs_cursor *cursor, size_t width);
 void rs_table_set_indexes(rs_table *table, const rs_answer *answer, rs_arena *arena);
 
 /* Likewise from: a name that tells keys apart, child, parent, child column, parent column, cascades
- * on delete, cascades on update, deferred. */
+ * on delete, deletes on delete, cascades on update, deferred. */
 void rs_table_set_foreign_keys(rs_table *table, const rs_answer *answer, rs_arena *arena);
 
 /* The ways in which a database refuses a row, so that each reads the same for all of them. */

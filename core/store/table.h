@@ -35,7 +35,8 @@ typedef struct {
     const char *child, *parent; /* Tables, named as rs_table.name names them. */
     const char **child_columns, **parent_columns;
     size_t count;
-    bool cascades_delete; /* Deleting a parent deletes or changes its children. */
+    bool cascades_delete;  /* Deleting a parent deletes or changes its children. */
+    bool deletes_children; /* It deletes them. */
     bool cascades_update;
     bool deferred;
 } rs_foreign_key;

@@ -135,6 +135,32 @@ class Retiring(EachDatabase):
         self.assert_left(*"ABCD")
         self.load(items("D"), unchanged=1, vanished=3)
 
+    def test_a_cascade_within_the_table_takes_only_rows_that_have_vanished(self):
+        tree = """CREATE TABLE item (sku TEXT UNIQUE, name TEXT, row_checksum TEXT,
+                                     part_of TEXT REFERENCES item (sku) ON DELETE {});"""
+        family = """UPDATE item SET part_of = 'A' WHERE sku IN ('A', 'B');
+                    UPDATE item SET part_of = 'B' WHERE sku = 'C'"""
+        self.start(schema=tree.format("CASCADE"), skus="ABCD")
+        self.db.execute(family)
+        self.stopped(items(*"CD"), "sku = B", "cascade")
+        self.assert_left(*"ABCD")
+        self.load(items("D"), unchanged=1, vanished=3)
+        self.start(schema=tree.format("SET NULL"), skus="ABCD")
+        self.db.execute(family)
+        self.load(items(*"CD"), unchanged=2, vanished=2)
+        self.assert_left(*"CD")
+
+    def test_a_cascade_that_comes_back_by_another_table_is_refused(self):
+        for rule, returns in (("CASCADE", True), ("SET NULL", False)):
+            self.start(schema=ITEM)
+            self.db.execute(f"""
+                CREATE TABLE kit (id INTEGER PRIMARY KEY, box TEXT REFERENCES item (sku) ON DELETE {rule});
+                ALTER TABLE item ADD kit INTEGER REFERENCES kit (id) ON DELETE CASCADE""")
+            if returns:
+                self.refused('"kit" and back')
+            else:
+                self.load(items(*"AB"), unchanged=2, vanished=1)
+
     def test_keys_from_cross_references_protect_their_rows(self):
         self.schema(f"CREATE TABLE item (id {self.db.serial_key}, name TEXT, row_checksum TEXT);")
         self.job(target("""<match>'id' = XREFLOOKUPINTERNAL("ITEM", $sku$)</match>

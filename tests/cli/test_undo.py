@@ -80,7 +80,7 @@ class Undo(EachDatabase, Journalled):
         self.assertTrue(self.db.snapshot() == before)
 
     def test_each_row_changed_since_is_named_once(self):
-        for key in ("UNIQUE", "PRIMARY KEY"):
+        for key in ("UNIQUE", "PRIMARY KEY", ""):
             self.schema(f"CREATE TABLE item (sku TEXT {key}, name TEXT, note TEXT, row_checksum TEXT);")
             self.job(target(BODY + DELETE), JOURNAL)
             self.load("sku,name\nA,1\nB,1\nE,1\n", inserted=3)
@@ -91,6 +91,15 @@ class Undo(EachDatabase, Journalled):
                                      "nothing was changed")
             rows = self.json("undo", "job.xml", status=1)["rows"]
             self.assertCountEqual([row["key"] for row in rows], ["sku = A", "sku = B", "sku = C"])
+
+    def test_rows_that_shared_a_key_before_the_run_share_it_again(self):
+        for rule in ("all", "first"):
+            self.schema("""CREATE TABLE item (sku TEXT, name TEXT, row_checksum TEXT);
+                INSERT INTO item (sku) VALUES ('A'), ('A'), ('B'), ('B'), (NULL), (NULL)""")
+            self.job(target(FLOW + BODY + DELETE, multi_match=rule), JOURNAL)
+            before = self.state()
+            self.load("sku,name\nC,1\nA,0\nC,0\nC,2\n", inserted=2, deleted=2, vanished=4)
+            self.assert_undone_to(before)
 
     def test_a_row_that_others_now_point_at_is_not_removed(self):
         for rule in ("ON DELETE CASCADE", "ON DELETE SET NULL", "",

@@ -98,7 +98,7 @@ static const char foreign_keys_sql[] =
     "SELECT k.oid, child.name, parent.name,"
     " (SELECT attname FROM pg_attribute WHERE attrelid = conrelid AND attnum = conkey[place]),"
     " (SELECT attname FROM pg_attribute WHERE attrelid = confrelid AND attnum = confkey[place]),"
-    " confdeltype NOT IN ('a', 'r'), confupdtype NOT IN ('a', 'r'), condeferred"
+    " confdeltype NOT IN ('a', 'r'), confdeltype = 'c', confupdtype NOT IN ('a', 'r'), condeferred"
     " FROM pg_constraint k, generate_subscripts(conkey, 1) AS place,"
     " LATERAL " NAME_OF("conrelid") " AS child (name), LATERAL " NAME_OF(
         "confrelid") " AS parent (name) WHERE contype = 'f' AND $1 IN (conrelid, confrelid)"

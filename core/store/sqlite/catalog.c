@@ -36,13 +36,14 @@ static const char foreign_keys_sql[] =
     "SELECT f.id || ' ' || c.name, c.name, coalesce(p.name, f.\"table\"), f.\"from\","
     " coalesce((SELECT name FROM pragma_table_xinfo(p.name) WHERE name = f.\"to\" COLLATE NOCASE"
     "           OR f.\"to\" IS NULL AND pk = f.seq + 1), f.\"to\", 'rowid'),"
-    " f.on_delete NOT IN ('NO ACTION', 'RESTRICT'), f.on_update NOT IN ('NO ACTION', 'RESTRICT'),"
+    " f.on_delete NOT IN ('NO ACTION', 'RESTRICT'), f.on_delete = 'CASCADE',"
+    " f.on_update NOT IN ('NO ACTION', 'RESTRICT'),"
     " c.sql, (SELECT max(id) FROM pragma_foreign_key_list(c.name)) - f.id"
     " FROM sqlite_schema c JOIN pragma_foreign_key_list(c.name) f LEFT JOIN sqlite_schema p"
     " ON p.type = 'table' AND p.name = f.\"table\" COLLATE NOCASE"
     " WHERE c.type = 'table' AND ?1 IN (c.name, p.name) ORDER BY c.name, f.id DESC, f.seq";
 
-enum { KEY_DEFERRED = 7, KEY_ORDINAL };
+enum { KEY_DEFERRED = 8, KEY_ORDINAL };
 
 static bool is_word_byte(char c)
 {
