@@ -8,13 +8,13 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
-/* Not from <unistd.h>, which would declare the functions below in its own way. */
-long syscall(long number, ...);
-ssize_t write(int fd, const void *bytes, size_t length);
-ssize_t pwrite64(int fd, const void *bytes, size_t length, off_t offset);
-int fsync(int fd);
-int fdatasync(int fd);
+/* To the linker these go by the names of libc's own. */
+ssize_t faulty_write(int fd, const void *bytes, size_t length) __asm__("write");
+ssize_t faulty_pwrite(int fd, const void *bytes, size_t length, off_t offset) __asm__("pwrite64");
+int faulty_fsync(int fd) __asm__("fsync");
+int faulty_fdatasync(int fd) __asm__("fdatasync");
 
 static bool spoils(int fd)
 {
@@ -34,23 +34,23 @@ static bool spoils(int fd)
     return true;
 }
 
-ssize_t write(int fd, const void *bytes, size_t length)
+ssize_t faulty_write(int fd, const void *bytes, size_t length)
 {
     return spoils(fd) ? -1 : syscall(SYS_write, fd, bytes, length);
 }
 
-ssize_t pwrite64(int fd, const void *bytes, size_t length, off_t offset)
+ssize_t faulty_pwrite(int fd, const void *bytes, size_t length, off_t offset)
 {
     return spoils(fd) ? -1 : syscall(SYS_pwrite64, fd, bytes, length, offset);
 }
 
 /* No test cuts the power, so nothing need really reach the disk. */
-int fsync(int fd)
+int faulty_fsync(int fd)
 {
     return spoils(fd) ? -1 : 0;
 }
 
-int fdatasync(int fd)
+int faulty_fdatasync(int fd)
 {
-    return fsync(fd);
+    return faulty_fsync(fd);
 }
