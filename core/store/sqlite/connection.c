@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -212,6 +213,15 @@ static rs_status locate(bool *exists, rs_lite *lite, rs_error *err)
     return RS_OK;
 }
 
+void rs_lite_limit_cache(rs_lite *lite, size_t most_bytes)
+{
+    const size_t kib = rs_min(lite->base.options.cache_bytes, most_bytes) / 1024;
+    char sql[64];
+    snprintf(sql, sizeof sql, "PRAGMA cache_size = -%zu", kib);
+    if (kib)
+        sqlite3_exec(lite->db, sql, NULL, NULL, NULL);
+}
+
 static rs_status configure(rs_lite *lite, rs_error *err)
 {
     sqlite3_extended_result_codes(lite->db, 1);
@@ -220,12 +230,10 @@ static rs_status configure(rs_lite *lite, rs_error *err)
                             rs_lite_test, NULL, NULL);
     rs_lite_enable_scans(lite);
     /* Reading the schema shows at once whether this is a database. */
-    rs_status status =
+    const rs_status status =
         rs_lite_exec(lite, "PRAGMA foreign_keys = ON; SELECT 1 FROM sqlite_schema LIMIT 1", err);
-    const size_t kib = lite->base.options.cache_bytes / 1024;
-    if (status == RS_OK && kib)
-        status = rs_lite_exec(
-            lite, rs_arena_format(&lite->base.arena, "PRAGMA cache_size = -%zu", kib), err);
+    if (status == RS_OK)
+        rs_lite_limit_cache(lite, SIZE_MAX);
     return status;
 }
 

@@ -1,6 +1,10 @@
 /* Read many rows: scans and cursors, and whether an index would spare the reading. */
 #include "store/sqlite/driver.h"
 
+/* A pass over a whole table reads each page once. Filling a large cache with them would only cost
+ * fresh memory, where a small one stays in the processor's own. */
+enum { PASS_CACHE_BYTES = 256 << 10 };
+
 typedef struct rs_lite_visitor {
     rs_scan_fn *visit;
     void *context;
@@ -76,6 +80,9 @@ rs_status rs_lite_scan(rs_store *store, const rs_query *query, const rs_value *p
     visitor v = {.visit = visit, .context = context, .width = query->returns.count, .err = err};
     v.row = rs_arena_array(&form->arena, v.width + 1, sizeof *v.row);
 
+    const bool whole = aggregate && !query->keys.count && !query->condition;
+    if (whole)
+        rs_lite_limit_cache(lite, PASS_CACHE_BYTES);
     rs_status status = rs_lite_start(lite, form, parameters, err);
     if (status == RS_OK) {
         lite->visitor = &v;
@@ -87,6 +94,8 @@ rs_status rs_lite_scan(rs_store *store, const rs_query *query, const rs_value *p
     lite->visitor = NULL;
     rs_lite_unprepare(form);
     rs_form_free(form);
+    if (whole)
+        rs_lite_limit_cache(lite, SIZE_MAX);
     return status;
 }
 
