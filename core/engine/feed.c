@@ -1,6 +1,6 @@
 /* The source as loads of rows, in order: read and made ready ahead, on other threads.
  *
- * The loads are a ring. One thread at a time reads the next; it then makes that load's rows ready
+ * The loads are a queue. One thread at a time reads the next; it then makes that load's rows ready
  * while another reads. The consumer takes them in order, and lends a hand when it would wait. */
 #include "engine/feed.h"
 
@@ -8,10 +8,11 @@
 #include "engine/compare.h"
 #include "engine/resume.h"
 
-typedef struct {
+typedef struct slot {
     rs_load load;
     bool ready;
     rs_status status;
+    struct slot *next; /* In the queue, or among the spare ones. */
 } slot;
 
 struct rs_feed {
@@ -25,7 +26,9 @@ struct rs_feed {
     pthread_mutex_t lock;
     pthread_cond_t can_read, is_ready;
     slot *slots;
-    uint64_t read, taken, released; /* Loads, in all. */
+    slot *queue, **tail;
+    slot *taken; /* The consumer's. */
+    slot *spare; /* The last one released comes first, while its memory is still in the cache. */
     bool reading, ended;
     uint64_t position; /* Of the last row read; the reading thread's. */
     rs_error error;    /* Why the source ended, likewise. */
@@ -54,13 +57,17 @@ static void make_ready(rs_load *load, uint64_t position, const rs_feed *feed,
 
 static bool may_read(const rs_feed *feed)
 {
-    return !feed->reading && !feed->ended && feed->read - feed->released < feed->plan.blocks;
+    return !feed->reading && !feed->ended && feed->spare;
 }
 
 /* Called, and returns, with the lock held. */
 static void produce(rs_feed *feed, rs_converter *converter)
 {
-    slot *s = &feed->slots[feed->read++ % feed->plan.blocks];
+    slot *s = feed->spare;
+    feed->spare = s->next;
+    s->next = NULL;
+    *feed->tail = s;
+    feed->tail = &s->next;
     feed->reading = true;
     pthread_mutex_unlock(&feed->lock);
     const uint64_t position = feed->position;
@@ -98,12 +105,22 @@ static void *work(void *context)
     return NULL;
 }
 
+static void release(rs_feed *feed, slot *s)
+{
+    s->ready = false;
+    s->next = feed->spare;
+    feed->spare = s;
+}
+
 rs_feed *rs_feed_open(const rs_setup *setup, const rs_plan *plan)
 {
     rs_feed *feed = rs_alloc(1, sizeof *feed);
     feed->setup = setup;
     feed->plan = *plan;
     feed->slots = rs_alloc(plan->blocks, sizeof *feed->slots);
+    for (size_t i = 0; i < plan->blocks; i++)
+        release(feed, &feed->slots[i]);
+    feed->tail = &feed->queue;
     feed->threads = rs_alloc(plan->readers, sizeof *feed->threads);
     rs_converter_init(&feed->converter, setup);
     pthread_mutex_init(&feed->lock, NULL);
@@ -118,17 +135,19 @@ rs_feed *rs_feed_open(const rs_setup *setup, const rs_plan *plan)
 
 rs_status rs_feed_next(rs_load **out, rs_feed *feed, rs_error *err)
 {
-    slot *s = &feed->slots[feed->taken % feed->plan.blocks];
     pthread_mutex_lock(&feed->lock);
-    feed->released = feed->taken++;
+    if (feed->taken)
+        release(feed, feed->taken);
     pthread_cond_signal(&feed->can_read);
-    while (!s->ready) {
+    while (!feed->queue || !feed->queue->ready) {
         if (feed->lends_a_hand && may_read(feed))
             produce(feed, &feed->converter);
         else
             pthread_cond_wait(&feed->is_ready, &feed->lock);
     }
-    s->ready = false;
+    slot *s = feed->taken = feed->queue;
+    if (!(feed->queue = s->next))
+        feed->tail = &feed->queue;
     pthread_mutex_unlock(&feed->lock);
 
     *out = &s->load;

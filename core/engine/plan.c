@@ -8,7 +8,7 @@
 
 /* Asking the database's index about a row costs about as much as scanning this many. */
 enum { PROBE_COST = 16 };
-enum { MOST_READERS = 4, BLOCKS_AHEAD = 8, LOCAL_BLOCK = 512, REMOTE_BLOCK = 2048 };
+enum { MOST_READERS = 4, FEWEST_BLOCKS = 4, LOCAL_BLOCK = 1024, REMOTE_BLOCK = 2048 };
 enum { OVERHEAD_BYTES = 16 << 20 };
 
 static const char asked_for[] = "the plain plan was asked for";
@@ -155,8 +155,7 @@ static void plan_reading(rs_plan *plan, const rs_setup *setup)
 {
     const rs_spec *spec = setup->spec;
     const size_t largest = rs_store_about(setup->store)->remote ? REMOTE_BLOCK : LOCAL_BLOCK;
-    const size_t share = rs_store_about(setup->store)->remote ? BLOCKS_AHEAD / 2 : BLOCKS_AHEAD;
-    plan->block_rows = rs_min(rs_max(spec->commit.queue / share, 1), largest);
+    plan->block_rows = rs_min(rs_max(spec->commit.queue / FEWEST_BLOCKS, 1), largest);
     plan->blocks = rs_min(rs_max(spec->commit.queue / plan->block_rows, 1), 1024);
     if (setup->options.plain)
         plan->why_no_read_ahead = asked_for;
