@@ -27,21 +27,34 @@ rs_digest rs_entry_checksum(const rs_entry *entry, rs_converter *converter)
     return rs_hasher_finish(converter->hasher);
 }
 
-void rs_row_sum(rs_row *row, rs_converter *converter)
+static rs_digest give_checksum(rs_row *row, rs_converter *converter)
 {
-    const rs_binding *root = converter->setup->root;
-    if (root->checksum == RS_NO_COLUMN || row->entry.values[root->mapping_count].kind == RS_TEXT)
-        return;
     const rs_digest digest = rs_entry_checksum(&row->entry, converter);
     char *hex = rs_arena_take(converter->scope.arena, RS_DIGEST_HEX);
     rs_digest_spell(hex, &digest);
-    row->entry.values[root->mapping_count] = rs_value_text(hex, RS_DIGEST_HEX);
+    row->entry.values[converter->setup->root->mapping_count] = rs_value_text(hex, RS_DIGEST_HEX);
+    return digest;
+}
+
+void rs_row_sum(rs_row *row, rs_converter *converter)
+{
+    const rs_binding *root = converter->setup->root;
+    if (root->checksum != RS_NO_COLUMN && row->entry.values[root->mapping_count].kind != RS_TEXT)
+        give_checksum(row, converter);
 }
 
 /* Two hashes of 64 bits: a change goes unseen about once in 2^128. */
 static rs_gist gist_of(rs_text bytes)
 {
     return (rs_gist){{rs_hash(bytes, 1), rs_hash(bytes, 2)}};
+}
+
+/* A digest is mixed already, and need only be folded. */
+static rs_gist gist_of_digest(rs_digest digest)
+{
+    uint64_t words[4];
+    memcpy(words, digest.bytes, sizeof words);
+    return (rs_gist){{words[0] + words[2], words[1] + words[3]}};
 }
 
 static void give_gist(rs_row *row, rs_converter *converter)
@@ -51,8 +64,7 @@ static void give_gist(rs_row *row, rs_converter *converter)
     rs_buffer *forms = &converter->scratch;
     switch (root->compare) {
     case RS_COMPARE_CHECKSUM:
-        rs_row_sum(row, converter);
-        row->gist = gist_of(rs_value_bytes(&values[root->mapping_count]));
+        row->gist = gist_of_digest(give_checksum(row, converter));
         break;
     case RS_COMPARE_FIELDS:
         forms->length = 0;
@@ -97,8 +109,10 @@ rs_columns rs_compared_columns(const rs_binding *binding, const rs_search *searc
 bool rs_stored_gist(rs_gist *out, const rs_value *compared, const rs_binding *binding,
                     rs_buffer *scratch)
 {
-    if (binding->compare == RS_COMPARE_CHECKSUM && compared->kind == RS_TEXT) {
-        *out = gist_of(rs_value_bytes(compared));
+    rs_digest digest;
+    if (binding->compare == RS_COMPARE_CHECKSUM && compared->kind == RS_TEXT &&
+        rs_digest_parse(&digest, rs_value_bytes(compared))) {
+        *out = gist_of_digest(digest);
         return true;
     }
     if (binding->compare != RS_COMPARE_FIELDS)

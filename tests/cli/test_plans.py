@@ -96,6 +96,20 @@ class BothPlans(EachDatabase):
                          source=source)
                 self.assertEqual(list(self.outcomes(schema, days)), plain)
 
+    def test_a_checksum_that_differs_in_any_way_is_a_change(self):
+        digit = "substr({0}, 1, {1}) || CASE substr({0}, {1} + 1, 1) WHEN '0' THEN '1' ELSE '0' END"
+        spoilers = ["upper({0})", "{0} || ' '", "substr({0}, 2)", "'x' || substr({0}, 2)", "NULL"]
+        spoilers += [digit.replace("{1}", str(n)) + f" || substr({{0}}, {n + 2})" for n in range(64)]
+        self.job(target())
+        self.write("feed.csv", feed((n, "name") for n in range(100)))
+        for options in ([], ["--plain"]):
+            self.schema(ITEM)
+            self.json("run", "job.xml")
+            self.db.execute(";".join(
+                f"UPDATE item SET row_checksum = {spoiler.format('row_checksum')} WHERE sku = '{n}'"
+                for n, spoiler in enumerate(spoilers)))
+            self.assert_counts(self.json("run", "job.xml", *options), updated=69, unchanged=31)
+
     def test_keys_that_outgrow_memory(self):
         def rows(first, last, name):
             return feed((f"{n:0300}", name if n % 50 else n) for n in range(first, last))
