@@ -10,7 +10,7 @@
  * that is known. */
 enum { NO_ROW, ONE_ROW, ONE_ROW_WITH_GIST, SEVERAL_ROWS, UNSURE };
 
-/* A probe misses the cache twice, so memory is asked for this many keys ahead, and half as many. */
+/* Adding a key misses the cache, so its slot is asked for this many keys ahead. */
 enum { AHEAD = 16 };
 enum { RELAYED_BYTES = 128 << 10 };
 
@@ -252,15 +252,20 @@ static bool answer(rs_row *row, rs_text entry, const rs_match_index *index, rs_a
     }
 }
 
+void rs_match_index_expect(const rs_match_index *index, rs_row *const *rows, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        rs_keymap_prefetch_slot(index->map, rows[i]->key.hash);
+}
+
 rs_status rs_match_index_find(size_t *left, rs_match_index *index, rs_row **rows, size_t count,
                               rs_arena *arena, rs_error *err)
 {
     *left = 0;
+    rs_match_index_expect(index, rows, count);
+    for (size_t i = 0; i < count; i++)
+        rs_keymap_prefetch_entry(index->map, rows[i]->key.hash);
     for (size_t i = 0; i < count; i++) {
-        if (i + AHEAD < count)
-            rs_keymap_prefetch_slot(index->map, rows[i + AHEAD]->key.hash);
-        if (i + AHEAD / 2 < count)
-            rs_keymap_prefetch_entry(index->map, rows[i + AHEAD / 2]->key.hash);
         rs_text entry;
         const rs_status status = rs_keymap_get(&entry, index->map, rows[i]->key, err);
         if (status != RS_OK)

@@ -23,6 +23,9 @@ rs_status rs_match_index_find(size_t *left, rs_match_index *index, rs_row **rows
 /* Follow the writes of a row whose key has been read. */
 rs_status rs_match_index_follow(rs_match_index *index, const rs_row *row, rs_error *err);
 
+/* Start fetching the memory that these rows are about to need. */
+void rs_match_index_expect(const rs_match_index *index, rs_row *const *rows, size_t count);
+
 /* Whether it has outgrown memory, so that the database's own index would be faster. */
 bool rs_match_index_is_spent(const rs_match_index *index);
 

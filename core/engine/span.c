@@ -196,6 +196,8 @@ rs_status rs_span_apply(rs_writer *writer, rs_row *const *rows, size_t count, rs
     if (status == RS_OK)
         status = rs_rows_write(writer, busy, count, err);
 
+    if (writer->index)
+        rs_match_index_expect(writer->index, busy, count);
     const bool shared = !rs_store_about(writer->store)->one_writer;
     for (size_t i = 0; status == RS_OK && i < count; i++) {
         busy[i]->decided = true;

@@ -57,27 +57,29 @@ static char *put_real(char *at, double real)
     return at + 2 * sizeof bits;
 }
 
-__attribute__((always_inline)) static inline void add_value(rs_buffer *message,
-                                                            const rs_value *value)
+static inline size_t room_for(const rs_value *value)
 {
-    size_t length = rs_value_has_bytes(value) ? value->length : 0;
-    char *at = rs_buffer_room(message, length + NETSTRING_ROOM);
-    if (rs_value_has_bytes(value))
-        at = put_bytes(at, value->bytes, length);
-    else if (value->kind == RS_INTEGER)
-        at = put_integer(at, value->integer);
-    else if (value->kind == RS_REAL)
-        at = put_real(at, value->real);
+    return (rs_value_has_bytes(value) ? value->length : 0) + (size_t)NETSTRING_ROOM;
+}
+
+__attribute__((always_inline)) static inline char *put_value(char *at, rs_value value)
+{
+    if (rs_value_has_bytes(&value))
+        at = put_bytes(at, value.bytes, value.length);
+    else if (value.kind == RS_INTEGER)
+        at = put_integer(at, value.integer);
+    else if (value.kind == RS_REAL)
+        at = put_real(at, value.real);
     else
         *at++ = '-';
     *at++ = ',';
-    message->length = (size_t)(at - message->bytes);
+    return at;
 }
 
 void rs_checksum_name(rs_buffer *message, const char *name)
 {
     rs_value text = rs_value_string(name);
-    add_value(message, &text);
+    rs_checksum_value(message, &text);
     char *end = message->bytes + message->length - 1;
     for (char *at = end - text.length; at < end; at++)
         *at = rs_ascii_lower(*at);
@@ -85,14 +87,19 @@ void rs_checksum_name(rs_buffer *message, const char *name)
 
 void rs_checksum_value(rs_buffer *message, const rs_value *value)
 {
-    add_value(message, value);
+    rs_checksum_values(message, value, &(size_t){0}, 1);
 }
 
 void rs_checksum_values(rs_buffer *message, const rs_value *values, const size_t *order,
                         size_t count)
 {
+    size_t room = 1;
     for (size_t i = 0; i < count; i++)
-        add_value(message, &values[order[i]]);
+        room += room_for(&values[order[i]]);
+    char *at = rs_buffer_room(message, room);
+    for (size_t i = 0; i < count; i++)
+        at = put_value(at, values[order[i]]);
+    message->length = (size_t)(at - message->bytes);
 }
 
 rs_hasher *rs_hasher_new(rs_text prefix)

@@ -19,31 +19,30 @@ bool rs_csv_ignores(const rs_source_spec *spec, rs_text line)
 }
 
 /* Most cells stand for themselves, which their first and last bytes show. */
-static inline void read_cell(rs_value *out, const rs_csv *csv, const char *record, size_t cell,
-                             rs_arena *arena)
+static inline rs_value read_cell(const rs_csv *csv, const char *record, size_t cell,
+                                 rs_arena *arena)
 {
     const rs_text span = rs_cut_span(&csv->cuts, record, cell, &csv->dialect);
-    *out = rs_value_text(span.bytes, span.length);
     if (!span.length)
-        out->kind = RS_NULL;
-    else if ((unsigned char)span.bytes[0] <= ' ' || span.bytes[0] == csv->dialect.quote.bytes[0] ||
-             (unsigned char)span.bytes[span.length - 1] <= ' ')
-        *out = rs_cut_value(span, &csv->dialect, arena);
+        return (rs_value){.kind = RS_NULL};
+    if ((unsigned char)span.bytes[0] <= ' ' || span.bytes[0] == csv->dialect.quote.bytes[0] ||
+        (unsigned char)span.bytes[span.length - 1] <= ' ')
+        return rs_cut_value(span, &csv->dialect, arena);
+    return rs_value_text(span.bytes, span.length);
 }
 
 rs_cells rs_csv_cells(const rs_csv *csv, const char *record, uint64_t line, rs_arena *arena)
 {
     rs_value *cells = rs_arena_take(arena, csv->cuts.count * sizeof *cells);
     for (size_t i = 0; i < csv->cuts.count; i++)
-        read_cell(&cells[i], csv, record, i, arena);
+        cells[i] = read_cell(csv, record, i, arena);
     return (rs_cells){cells, csv->cuts.count, line};
 }
 
 static bool is_blank_from(const rs_csv *csv, const char *record, size_t first, rs_arena *arena)
 {
     for (size_t i = first; i < csv->cuts.count; i++) {
-        rs_value cell;
-        read_cell(&cell, csv, record, i, arena);
+        const rs_value cell = read_cell(csv, record, i, arena);
         if (!rs_cell_is_blank(&cell))
             return false;
     }
@@ -59,7 +58,7 @@ static void take_cells(rs_record *record, const rs_csv *csv, const rs_layout *la
     const char *raw = record->raw.bytes;
     const size_t *picks = layout->picks;
     for (size_t i = 0; i < count; i++)
-        read_cell(&cells[i], csv, raw, picks[i], arena);
+        cells[i] = read_cell(csv, raw, picks[i], arena);
     for (size_t i = 0; rs_layout_interprets(layout) && i < count; i++)
         cells[i] = rs_cell_interpret(cells[i], layout, arena);
     for (size_t i = 0; csv->cuts.has_nul && i < count; i++)

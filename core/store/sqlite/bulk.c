@@ -15,6 +15,9 @@ static bool suits(const rs_call *call, const rs_call *first, const rs_form *form
         if (query->table->columns[query->writes.at[i]].automatic && kind != RS_INTEGER &&
             kind != RS_ABSENT)
             return false;
+        /* Another processor wrote the bytes; SQLite is about to copy them. */
+        if (kind == RS_TEXT)
+            __builtin_prefetch(call->parameters[i].bytes);
         if ((kind == RS_ABSENT) != (form->pattern[i] == RS_ABSENT))
             return false;
     }
