@@ -173,10 +173,11 @@ static void take_indexed_key(rs_pairings *key, rs_drafter *drafter, rs_pairings 
         best = found > best_fitness ? facts->unique_keys[i] : best;
         best_fitness = found > best_fitness ? found : best_fitness;
     }
-    for (size_t i = 0; i < best.count; i++)
+    for (size_t i = 0; i < best.count; i++) {
         add_to_key(key, &pairings.at[best.at[i]]);
-    if (best.count > 0)
-        rs_drafter_note(drafter, RS_NOTE_REASON, NULL, "The key is that of a unique index.");
+        rs_drafter_note(drafter, RS_NOTE_REASON, &pairings.at[best.at[i]],
+                        "The key is that of a unique index.");
+    }
 }
 
 /* Amounts and times differ from row to row too, but they change. */

@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     rs_profile public;
     rs_arena arena, scratch;
+    const rs_element *target; /* The job's, while it is being read; or NULL. */
     rs_shape shape;
     rs_field_info *fields; /* The shape's, then each of its parts' in turn. */
     gathered *gathered;    /* By field. */
@@ -34,15 +35,31 @@ static void add_field(rs_shape *shape, const char *name, rs_arena *arena)
     shape->fields[at] = rs_arena_strdup(arena, name);
 }
 
+/* Whether a <child> under `table` takes a row from each `path`, so that it may repeat. */
+static bool fills_child(const rs_element *table, const char *path)
+{
+    for (const rs_element *child = rs_element_child(table, "child"); child;
+         child = rs_element_next(child, "child")) {
+        const char *each = rs_element_get(child, "each");
+        size_t length = each ? strlen(each) : 0;
+        if (!each ? fills_child(child, path)
+                  : strncmp(path, each, length) == 0 &&
+                        (!path[length] ||
+                         (path[length] == '/' && fills_child(child, path + length + 1))))
+            return true;
+    }
+    return false;
+}
+
 /* Give `shape` the paths from `at` on that lie under `part` (NULL for the record), and return the
  * place of the first that does not. */
 static size_t shape_paths(rs_shape *shape, const rs_source_facts *facts, size_t at,
-                          const rs_path *part, rs_arena *arena)
+                          const rs_path *part, const rs_element *target, rs_arena *arena)
 {
     size_t prefix = part ? strlen(part->path) + 1 : 0;
     while (at < facts->path_count && (!part || facts->paths[at].depth > part->depth)) {
         const rs_path *path = &facts->paths[at++];
-        if (!path->repeats) {
+        if (!path->repeats && !fills_child(target, path->path)) {
             if (path->has_value)
                 add_field(shape, path->path + prefix, arena);
             continue;
@@ -52,7 +69,7 @@ static size_t shape_paths(rs_shape *shape, const rs_source_facts *facts, size_t 
         inner->each = rs_arena_strdup(arena, path->path + prefix);
         if (path->has_value)
             add_field(inner, ".", arena);
-        at = shape_paths(inner, facts, at, path, arena);
+        at = shape_paths(inner, facts, at, path, target, arena);
     }
     return at;
 }
@@ -89,7 +106,7 @@ static rs_status open_whole(snapshot *profile, rs_look *look, rs_spec *spec, uin
     profile->is_document = facts->path_count > 0;
     profile->is_pipe = !facts->identity;
     if (!profile->is_pipe)
-        shape_paths(&profile->shape, facts, 0, NULL, &profile->arena);
+        shape_paths(&profile->shape, facts, 0, NULL, profile->target, &profile->arena);
     if (profile->shape.part_count == 0) {
         profile->shape = (rs_shape){0};
         for (size_t i = 0; i < facts->field_count; i++)
@@ -209,6 +226,7 @@ rs_status rs_profile_read(rs_profile **out, const rs_job *job, uint64_t max_rows
                           rs_monitor *monitor, rs_error *err)
 {
     snapshot *profile = rs_alloc(1, sizeof *profile);
+    profile->target = rs_element_child(rs_job_root(job), "target");
     if (keep_rows) {
         profile->rows = rs_shelf_new();
         profile->malformed = rs_shelf_new();

@@ -60,8 +60,8 @@ typedef struct {
     const rs_error *damage;      /* What ended the reading early, or NULL. */
     const rs_field_info *fields; /* Those outside any repeated part come first. */
     size_t field_count;
-    const char *const
-        *parts; /* A document's repeated parts: paths from the record, parents first. */
+    /* What repeats in a document, or fills a child table: paths from the record, parents first. */
+    const char *const *parts;
     size_t part_count;
 } rs_profile;
 
