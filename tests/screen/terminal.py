@@ -108,16 +108,8 @@ class Screen(Case):
         return self.see(*wanted)
 
     def go_to(self, label):
-        """Move a list's cursor to the first row that starts with `label`."""
-        self.press("g")
-        for _ in range(60):
-            # Help opens only once the keys before it have been handled.
-            self.press("?", "Esc Close")
-            self.press("q", "? Help")
-            if re.search(rf"^>[ !]*{re.escape(label)}", self.screen(), re.MULTILINE):
-                return
-            self.press("j")
-        self.fail(f"no row {label}\n{self.screen()}")
+        """Move a form's cursor to the setting called `label`."""
+        self.type(f"/{label}\n", re.compile(rf"^> *{re.escape(label)}.*\? Help", re.M | re.S))
 
     def saved(self, name="job.xml"):
         """Save the job, which has a name already, and give its root element."""

@@ -47,10 +47,48 @@ class Fields(Screen):
                                '<option label="Anvil" value="7"/></map>'))
         self.press("p", "1 rejected", "All 2 rows")
         self.press("n", "unknown label", "^^^^")
-        self.press("f", "> name", "+ gives")
-        self.press("+ Enter", 'Store "Bolt" as')
-        self.press("Down Enter", "Bolt -> 7")
+        self.press("f", ">! Bolt rejected in 1 row; first on line 3")
+        self.press("g + Enter", 'Store "Bolt" as')
+        self.press("Escape", "Space Toggle")
+        self.press("n Enter", 'Store "Bolt" as')
+        self.press("Down Enter", "Label Bolt -> 7")
         self.press("p", "2 insert", "0 rejected")
+
+    def test_the_editor_has_the_settings_that_suit_the_columns_type(self):
+        self.schema("CREATE TABLE item (sku TEXT UNIQUE, name REAL, row_checksum);")
+        self.open_items(target(ITEM_MATCH + maps("sku") + '<map from="name" to="name"/>'))
+        self.assertNotIn("Decimal mark", self.press("Enter", "Text (as the column has it)"))
+        self.press("Escape", "m Match")
+        self.assertNotIn("Format", self.press("Down Enter", "Real (as the", "Decimal mark ."))
+
+    def test_a_key_that_repeats_or_is_missing_is_pointed_out(self):
+        self.open_items(rows=[("A1", "Anvil"), ("A1", "Axe")])
+        self.see("The source repeats 1 key")
+        self.press("Down m", "All 2 fields are used")
+        self.press("m Up m", "There is no key")
+
+    def test_fields_that_are_left_out_are_named(self):
+        self.schema(ITEM)
+        self.write("item.csv", "sku,colour,name,size\nA1,red,Anvil,9\n")
+        self.open("item.csv", "shop.db", see=["> item"])
+        self.press("Enter", "Unused: colour and 1 more")
+        self.press("v", "colour: It is left out", "size: It is left out")
+
+    def test_another_table_is_chosen_and_that_can_be_undone(self):
+        self.schema(ITEM + "CREATE TABLE part (sku TEXT UNIQUE, title TEXT);")
+        self.open_items()
+        self.press("T", "Load into")
+        self.type("part\n", "shop.db:part", "title (left alone)")
+        self.press("u", "shop.db:item", "name name")
+
+    def test_a_column_is_added_only_to_a_new_table(self):
+        self.open_items()
+        self.press("+", "The table exists")
+        self.type("Tfresh\n", "shop.db:fresh")
+        self.press("+", "Fill a new column from")
+        self.type('formula\nshout\nUPPER($name$)\n', "Anvil -> ANVIL")
+        self.run_job("create table fresh")
+        self.assert_rows("SELECT shout FROM fresh", "ANVIL", "BOLT")
 
     def test_a_required_column_with_no_source_stands_out(self):
         self.schema("CREATE TABLE item (sku TEXT, name TEXT, bin TEXT NOT NULL, row_checksum);")
@@ -87,6 +125,41 @@ class Fields(Screen):
         self.type("unmap\n", "name (left alone)")
 
 
+class Files(Screen):
+    def test_saving_under_another_name_replaces_only_a_job_and_asks_first(self):
+        self.open_items()
+        self.write("other.xml", self.read("job.xml"))
+        self.type("jx:save-as\n", "Save the job as")
+        self.type("\x15feed.csv\n", "is not a job")
+        self.type("\x15other.xml\n", "Replace the file?")
+        self.press("y", "rowsmith run other.xml")
+        self.assertIn('checksum="no"', self.read("other.xml"))
+        self.assertNotIn("checksum", self.read("job.xml"))
+
+    def test_a_new_job_starts_from_nothing_once_the_edits_are_settled(self):
+        self.open_items()
+        self.type("jx:new\n", "unsaved changes")
+        self.press("s", "Source file", "job.xml a job")
+        self.assertIn('checksum="no"', self.read("job.xml"))
+        self.type("feed.csv\n", "> shop.db")
+        self.press("Enter", "> item")
+        self.press("Enter", "not saved *", "name name text x")
+
+    def test_a_job_changed_elsewhere_is_replaced_only_after_asking(self):
+        self.open_items()
+        self.job("<!-- theirs -->", target())
+        self.press("Down x R", "Cancel")
+        self.press("y", "changed elsewhere")
+        self.press("q", "unsaved changes")
+        self.press("s", "changed elsewhere", "q Quit")
+        self.press("s", "Replace the file?")
+        self.assertIn("theirs", self.read("job.xml"))
+        self.press("y", "Saved")
+        self.assertNotIn("theirs", self.read("job.xml"))
+        self.press("2 x", "job.xml *")
+        self.assertIsNone(self.saved().find(".//map[@checksum]"))
+
+
 class Rules(Screen):
     def setUp(self):
         super().setUp()
@@ -101,6 +174,16 @@ class Rules(Screen):
         self.type("$name$", "Valid.", "No index serves it")
         self.press("Enter", "? Help")
         self.assertEqual(self.saved().findtext(".//match"), "'name' = $name$")
+
+    def test_the_cursor_passes_over_headings(self):
+        self.go_to("Detect changes")
+        self.press("Up", ">Repeated keys", "[Changes]")
+        self.press("Down", ">Detect changes")
+
+    def test_a_setting_is_found_by_name_and_one_that_is_needed_is_pointed_to(self):
+        self.type("/vanish\n ", ">Vanished rows [x]", '"Vanished rows" is needed')
+        self.press("g n Space", "> Vanished rows Delete")
+        self.assertEqual(self.saved().find(".//missing").get("action"), "delete")
 
     def test_passing_over_a_mode_loses_no_setting(self):
         self.press("Space", "Mode Insert Only", re.compile(r"Detect changes +\("))
@@ -161,7 +244,8 @@ class Connections(Screen):
         self.open_items(target(ITEM_MATCH + ITEM_MAPS))
         self.db.execute("INSERT INTO item VALUES ('Q7', 'Quoin', NULL); VACUUM INTO "
                         f"'{self.folder}/crm.db'")
-        self.press("C +", "Add a connection")
+        self.press("C", "Connected: 1 table", "item 1 row")
+        self.press("+", "Add a connection")
         self.type("crm.db\ncrm\n", ">crm crm.db", "Connected: 1 table")
         self.press("b Enter", "name TEXT Quoin")
         self.press("q")

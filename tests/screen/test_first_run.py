@@ -1,9 +1,11 @@
 """From a file, or from nothing, to a saved job."""
 
+import os
 import re
+import shutil
 import xml.etree.ElementTree as ET
 
-from harness import ITEM, feed, target
+from harness import ITEM, ROOT, feed, target
 from terminal import Screen
 
 
@@ -114,6 +116,32 @@ class Starting(Screen):
         self.press("p R 4", "[4 Preview]", "reads standard input")
         self.press("q", "ended 0")
 
+    def test_a_pipe_is_never_opened(self):
+        self.schema(ITEM)
+        for name in ("feed.csv", "feed.xml"):
+            os.mkfifo(self.folder / name)
+            self.open(name, see=["Source file", "a pipe or a device"])
+            self.press("C-c", "ended 0")
+        self.job(target())
+        self.open("job.xml", see=["row_checksum", "a pipe or a device"])
+        self.press("p R 4", "[4 Preview]", "a pipe or a device")
+        self.press("q", "ended 0")
+
+    def test_a_lone_database_waits_for_its_source(self):
+        self.schema(ITEM)
+        self.write("item.csv", feed([("A1", "Anvil")]))
+        self.open("shop.db", see=["1 table", "> item.csv"])
+        self.press("Enter Enter", "> item 0 rows")
+
+    def test_a_workbook_is_drafted_and_loaded(self):
+        shutil.copy(ROOT / "samples/workbook/stock.xlsx", self.folder)
+        self.open("stock.xlsx", see=['sheet "Count"', "stock (new table)"])
+        self.press("Enter", "sku SKU", "key - 007")
+        self.press("1", "2024-03-04")
+        self.run_job("Insert 2", "Set aside 1")
+        self.press("q", "ended 0")
+        self.load(job="stock.xml", unchanged=2, rejected=1)
+
     def test_a_missing_file_is_a_message(self):
         self.open("absent.csv", see=["absent.csv", "Source file"])
         self.press("C-c", "ended 0")
@@ -139,3 +167,19 @@ class Starting(Screen):
         self.open("old.ktr", see=["Converted old.ktr", "not saved *"])
         self.press("Escape")
         self.press("p", "1 insert")
+
+    def test_a_hop_pipeline_is_converted_or_its_odd_step_is_named(self):
+        self.schema(ITEM)
+        pipeline = """<pipeline><info><name>old</name></info>
+            <order><hop><from>in</from><to>out</to><enabled>Y</enabled></hop></order>
+            <transform><name>in</name><type>{}</type>
+              <fields><field><name>sku</name><type>String</type></field></fields>
+              <data><line><item>A1</item></line></data></transform>
+            <transform><name>out</name><type>TableOutput</type><connection>db</connection>
+              <table>item</table><specify_fields>N</specify_fields></transform></pipeline>"""
+        self.write("odd.hpl", pipeline.format("Mail"))
+        self.open("odd.hpl", see=["cannot be converted", "Mail"])
+        self.press("q C-c", "ended 0")
+        self.write("old.hpl", pipeline.format("DataGrid"))
+        self.open("old.hpl", "-D", "DB_URL=sqlite:shop.db", see=["How the job differs", "DB_URL"])
+        self.press("q p", "1 insert", "All 1 row")

@@ -6,9 +6,10 @@ import signal
 from contextlib import closing
 from urllib.parse import parse_qs, unquote, urlsplit
 
-from harness import ITEM, ITEM_MAPS, ITEM_MATCH, feed, target
+from harness import ITEM, ITEM_MAPS, ITEM_MATCH, feed, maps, target
 from terminal import Screen
 
+DATED = target(ITEM_MATCH + maps("sku") + '<map from="name" to="name" type="date"/>')
 MANY = [(f"S{n}", "part") for n in range(3000)]
 
 
@@ -24,6 +25,24 @@ class Preview(Screen):
         self.press("p", "[1 update]", "name Anvil -> Axe", "~ name Anvil Axe", "All 2 rows")
         self.press("w", "Explain", "'sku' = \"A1\"", "Stored sum")
         self.press("q Tab", "[1 unchanged]", "B2")
+
+    def test_the_value_at_fault_is_marked_where_it_stands_alone(self):
+        self.open_items(DATED, rows=[("字" * 60 + "x17", "17")])
+        lines = self.press("p", "[1 rejected]", "^^", "All 1 row").splitlines()
+        at = next(n for n, line in enumerate(lines) if line.endswith(" ^^"))
+        self.assertRegex(lines[at - 1], r"^ \.\.\.字+x17,17$")
+        self.assertEqual(len(lines[at]), len(lines[at - 1]) + lines[at - 1].count("字"))
+
+    def test_counts_that_outgrow_their_line_take_another(self):
+        self.open_items('<filter>$sku$ != "S1"</filter><unique keep="last"/>', target(),
+                        rows=MANY + MANY + [("", "keyless")])
+        self.tmux("resize-window", "-x", 60, "-y", 24)
+        self.press("p", "2,999 insert", "2 skip", "2,999 superseded", "1 rejected")
+
+    def test_a_narrow_detail_pane_gives_a_long_reason_its_whole_width(self):
+        self.tmux("resize-window", "-x", 120, "-y", 40)
+        self.open_items(DATED, rows=[("A1", "2021-02-31")])
+        self.press("Down", "│ such date; February 2021 has 28")
 
     def test_filtered_rows_are_exported(self):
         self.open_items(rows=[("D4", "Dowel"), ("E5", "Easel")])
@@ -141,6 +160,24 @@ class Documents(Screen):
         self.run_job("line 6")
         self.assert_rows("SELECT count(*) FROM line", 6)
         self.assertTrue(self.read("orders.xml").startswith("<Orders>"))
+
+    def test_a_part_that_does_not_repeat_today_can_fill_a_child_table(self):
+        self.schema("""CREATE TABLE orders (id INTEGER PRIMARY KEY, ref TEXT UNIQUE, row_checksum);
+            CREATE TABLE order_event (order_id INTEGER REFERENCES orders, kind TEXT);
+            CREATE TABLE order_line (order_id INTEGER REFERENCES orders, sku TEXT);""")
+        order = "<Order><Ref>R{}</Ref>{}</Order>".format
+        line = "<Line><Sku>a</Sku></Line>"
+        self.write("feed.xml", f"<Orders>{order(1, line)}{order(2, line)}</Orders>")
+        self.open("feed.xml", "shop.db", see=["orders 0 rows"])
+        self.type("orders", "> orders")
+        self.press("Enter c", "> Line", "does not repeat")
+        self.press("Enter", "> order_line")
+        self.press("Enter", "sku Sku text", "their stored children are replaced")
+        self.press("s Enter q", "ended 0")
+        self.open("feed-2.xml", see=["sku Sku text", "All 2 fields are used"])
+        self.write("feed.xml", f"<Orders>{order(1, line * 3)}</Orders>")
+        self.rowsmith("run", "feed-2.xml")
+        self.assert_rows("SELECT count(*) FROM order_line", 3)
 
 
 class Server(Screen):

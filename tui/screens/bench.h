@@ -31,6 +31,7 @@ struct bench {
 
     rs_job *job;             /* Undo replaces it, so keep no element from one key to the next. */
     char *path;              /* Its file; NULL until it is first saved. */
+    struct phrase stamp;     /* Tells that file, as it was opened or saved, from a later one. */
     char *source, *database; /* These stand in for the job's own and are never saved; or NULL. */
     struct edits *edits;
     struct facts *facts;

@@ -27,16 +27,31 @@ static bool has_column(const rs_table_info *info, const char *name)
     return false;
 }
 
+/* Mappings mostly come in their columns' order, so the one after `previous` is tried first. */
+static rs_element *map_after(const rs_element *previous, const rs_element *table,
+                             const char *column)
+{
+    rs_element *next = rs_element_next(previous, "map");
+    return text_same(rs_element_get(next, "to"), column) ? next : table_map(table, column);
+}
+
 static void add_table(struct columns *columns, rs_element *table, const rs_table_info *info)
 {
     if (element_is(table, "child"))
         add_row(columns, (struct column_row){.table = table});
+    const rs_element *previous = NULL;
+    size_t listed = 0, maps = 0;
     for (size_t i = 0; info && i < info->column_count; i++) {
         const rs_column_info *column = &info->columns[i];
-        add_row(columns,
-                (struct column_row){table, column->name, column, table_map(table, column->name)});
+        rs_element *map = map_after(previous, table, column->name);
+        add_row(columns, (struct column_row){table, column->name, column, map});
+        previous = map ? map : previous;
+        listed += map != NULL;
     }
-    for (rs_element *map = rs_element_child(table, "map"); map; map = rs_element_next(map, "map")) {
+    rs_element *first = rs_element_child(table, "map");
+    for (const rs_element *map = first; map; map = rs_element_next(map, "map"))
+        maps++;
+    for (rs_element *map = first; map && listed < maps; map = rs_element_next(map, "map")) {
         const char *name = text_or(rs_element_get(map, "to"), "");
         if (!has_column(info, name))
             add_row(columns, (struct column_row){table, name, NULL, map});
@@ -163,8 +178,12 @@ static void draw_row(const struct bench *bench, struct pen pen, const struct col
                      struct widths widths)
 {
     pen_text(&pen, STYLE_BAD, column_fails(bench, row) ? "! " : "  ");
-    pen_cell(&pen, widths.name, STYLE_STRONG,
-             phrase("%s%s", row->name, row->column && row->column->required ? "*" : "").text);
+    struct pen name = pen_column(&pen, widths.name);
+    bool is_required = row->column && row->column->required;
+    name.right -= is_required;
+    pen_text(&name, STYLE_STRONG, row->name);
+    name.right += is_required;
+    pen_text(&name, STYLE_STRONG, is_required ? "*" : "");
     struct pen source = pen_column(&pen, widths.origin);
     if (row->map && notes_doubt(bench, row->table, row->name))
         pen_right(&source, STYLE_WARNING, "?");
@@ -189,10 +208,10 @@ void columns_draw(const struct columns *columns, const struct bench *bench, stru
     pen_cell(&pen, widths.name, STYLE_FAINT, "Column");
     pen_cell(&pen, widths.origin, STYLE_FAINT, "Source");
     pen_cell(&pen, widths.conversion, STYLE_FAINT, "Convert");
-    pen_text(&pen, STYLE_FAINT, "Match Sum  First row");
     if (columns->count > columns->list.height)
         pen_right(&pen, STYLE_FAINT,
                   phrase("%zu/%zu", columns->list.cursor + 1, columns->count).text);
+    pen_text(&pen, STYLE_FAINT, "Match Sum  First row");
     for (size_t i = columns->list.top; i < list_end(&columns->list); i++) {
         const struct column_row *row = &columns->rows[i];
         pen = list_line(&columns->list, i, &area);

@@ -53,6 +53,11 @@ static const char *needs_future(const struct bench *bench)
     return edits_can_redo(bench) ? NULL : "There is no edit to redo.";
 }
 
+static const char *needs_detail(const struct bench *bench)
+{
+    return screen_of(bench->screen)->describe ? NULL : "This screen has no detail pane.";
+}
+
 static void undo(struct bench *bench)
 {
     edits_undo(bench);
@@ -128,7 +133,7 @@ static void start_over(struct bench *bench)
 
 static void add_help(struct lines *lines, const char *heading, const struct action *actions)
 {
-    lines_row(lines, STYLE_KEY, "", "", heading, NULL);
+    lines_row(lines, STYLE_KEY, "", heading, "", NULL);
     for (const struct action *action = actions; action->name; action++)
         lines_row(lines, STYLE_PLAIN, action->key ? key_label(action->key).text : "",
                   *action->name ? phrase(":%s", action->name).text : "", action->help, NULL);
@@ -198,6 +203,7 @@ const struct action common_actions[] = {
     {"redo", 'U', NULL, "Redo the edit that was undone", needs_future, redo},
     {"connections", 'C', NULL, "Add, edit, test and browse databases", needs_job, show_connections},
     {"history", 'H', NULL, "List past runs, and undo the newest", needs_no_run, show_history},
+    {"detail", 'v', NULL, "View the detail pane at full size", needs_detail, screen_enlarge_detail},
     {"edit", 'E', NULL, "Edit the job as XML in $EDITOR", needs_job, edit_as_text},
     {"save-as", 0, NULL, "Save the job under another name", needs_job, files_save_as},
     {"new", 0, NULL, "Start or open another job", needs_no_run, start_over},

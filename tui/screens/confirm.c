@@ -10,6 +10,8 @@
 #include "screens/task.h"
 #include "screens/tree.h"
 
+enum { WIDEST_TITLE = 66 };
+
 struct confirmation {
     bool restart;
     uint64_t interrupted_rows;
@@ -134,6 +136,8 @@ static void describe_counts(const struct bench *bench, struct lines *lines, cons
     if (counts[RS_REJECTED])
         add_count(lines, "Set aside", counts[RS_REJECTED],
                   phrase("rejected, in %s", text_or(rejects, "a file beside the job")).text);
+    if (pass->tables.count)
+        lines_blank(lines);
     lines_append(lines, &pass->tables);
 }
 
@@ -178,6 +182,21 @@ static bool lacks_only_indexes(const rs_lacks *lacks)
     return lacks->count > 0;
 }
 
+/* A file is named by its whole path, where the title has room for that. */
+static struct phrase question(const rs_job *job)
+{
+    static const char format[] = "Write to %s, table %s?";
+    struct phrase database = database_name(job_connection(job));
+    struct phrase table = element_resolved(job_target(job), "table");
+    int room = clamp(WIDEST_TITLE - text_width(phrase(format, "", table.text).text),
+                     WIDEST_TITLE / 3, WIDEST_TITLE);
+    char *whole = is_server(job_connection(job)) ? NULL : realpath(database.text, NULL);
+    if (whole && text_width(whole) <= room)
+        database = phrase("%s", whole);
+    free(whole);
+    return phrase(format, clipped(database.text, room).text, table.text);
+}
+
 static void ask(struct bench *bench)
 {
     const struct confirmation *confirmation = bench->confirmation;
@@ -197,10 +216,7 @@ static void ask(struct bench *bench)
     struct lines lines = {0};
     describe_preview(bench, &lines, pass);
     describe_first_steps(bench, &lines);
-    struct phrase title =
-        phrase("Write to %s, table %s?", database_name(job_connection(bench->job)).text,
-               element_resolved(job_target(bench->job), "table").text);
-    dialog_ask(bench, title.text, &lines, answers, request);
+    dialog_ask(bench, question(bench->job).text, &lines, answers, request);
     confirm_drop(bench);
 }
 

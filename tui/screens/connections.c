@@ -1,6 +1,7 @@
 /* Connections: the job's databases, to add, edit, test and browse. */
 #include "screens/dialog.h"
 #include "screens/editor.h"
+#include "screens/facts.h"
 #include "screens/frame.h"
 #include "screens/offers.h"
 #include "screens/screen.h"
@@ -10,11 +11,12 @@
 #include "screens/tree.h"
 #include "widgets/list.h"
 
-enum { NAME_WIDTH = 14 };
+enum { NAME_WIDTH = 14, SAMPLE_WIDTH = 24 };
 
 struct test {
     char *name; /* NULL for the target's connection. */
     struct phrase database;
+    unsigned epoch; /* Of the facts, when it was made. */
     rs_catalog *catalog;
     rs_error err;
 };
@@ -49,17 +51,26 @@ static const struct test *current_test(const struct bench *bench)
     return test && text_same(test->database.text, database_name(current(bench)).text) ? test : NULL;
 }
 
+static void start_test(struct bench *bench);
+
 static void update(struct bench *bench, struct area area)
 {
     size_t count = 0;
     while (connection_at(bench->job, count))
         count++;
     list_fit(&self(bench)->list, count, area.height - 1);
+    const struct test *test = current_test(bench);
+    bool is_stale = !test || test->epoch != bench->facts->epoch;
+    if (count && is_stale && !self(bench)->testing && !bench->dialog)
+        start_test(bench);
 }
 
 static bool key(struct bench *bench, struct key pressed)
 {
-    return list_key(&self(bench)->list, pressed.code);
+    bool moved = list_key(&self(bench)->list, pressed.code);
+    if (moved)
+        task_abandon(&self(bench)->testing);
+    return moved;
 }
 
 static void draw(const struct bench *bench, struct area area)
@@ -79,10 +90,8 @@ static void draw(const struct bench *bench, struct area area)
 static void describe(const struct bench *bench, struct lines *detail)
 {
     const struct test *test = current_test(bench);
-    if (self(bench)->testing)
+    if (self(bench)->testing || !test)
         describe_progress(detail, self(bench)->testing, "Connecting");
-    else if (!test)
-        lines_add(detail, STYLE_PLAIN, "t tests this connection and lists its tables.");
     else if (!test->catalog)
         lines_error(detail, &test->err);
     else if (!test->catalog->exists)
@@ -136,6 +145,7 @@ static void start_test(struct bench *bench)
     struct test *test = allocate(sizeof *test);
     test->name = text_copy(rs_element_get(current(bench), "name"));
     test->database = database_name(current(bench));
+    test->epoch = bench->facts->epoch;
     task_start(bench, &self(bench)->testing, &kind, test);
 }
 
@@ -160,8 +170,10 @@ static rs_status show_table(struct bench *bench, const char *name, void *context
         const rs_column_info *column = &table->columns[i];
         struct phrase values = {""};
         for (size_t row = 0; row < table->sample_rows && row < 3; row++)
-            values = phrase("%s%s%.60s", values.text, row ? ", " : "",
-                            shown(table->sample[row * table->column_count + i]).text);
+            values = phrase(
+                "%s%s%s", values.text, row ? " | " : "",
+                clipped(shown(table->sample[row * table->column_count + i]).text, SAMPLE_WIDTH)
+                    .text);
         lines_row(&lines, STYLE_PLAIN,
                   phrase("%s%s", column->name, column->required ? "*" : "").text,
                   phrase("%s%s", column->declared,
@@ -195,7 +207,6 @@ static rs_status add_named(struct bench *bench, const char *name, void *database
         return status;
     }
     self(bench)->list.cursor = self(bench)->list.count;
-    start_test(bench);
     return RS_OK;
 }
 
@@ -269,13 +280,13 @@ static const char *needs_named(const struct bench *bench)
 static const char *needs_tables(const struct bench *bench)
 {
     bool is_known = !self(bench)->testing && current_test(bench) && current_test(bench)->catalog;
-    return is_known ? NULL : "Test the connection first, with t.";
+    return is_known ? NULL : "This connection is not open; t tries again.";
 }
 
 static const struct action actions[] = {
     {"edit-connection", KEYS_ENTER, "Edit", "Change this connection", needs_connection, edit},
     {"add", '+', "Add", "Add a connection, or choose another target", NULL, add},
-    {"test", 't', "Test", "Connect, and list the tables", needs_connection, start_test},
+    {"test", 't', "Test", "Connect again, and list the tables", needs_connection, start_test},
     {"browse", 'b', "Browse", "Look at a table's columns and first rows", needs_tables, browse},
     {"remove", 'd', "Remove", "Remove this connection", needs_named, drop},
     {"done", KEYS_ESCAPE, "Back", "Go back", NULL, screen_back},

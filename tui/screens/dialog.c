@@ -3,7 +3,7 @@
 
 #include "screens/keybar.h"
 
-enum { WIDEST_BOX = 76, MOST_CHOICES_SHOWN = 7 };
+enum { WIDEST_PROMPT = 78, WIDEST_QUESTION = 72, MOST_CHOICES_SHOWN = 7 };
 
 struct dialog {
     char *title;
@@ -178,7 +178,7 @@ static void draw_prompt(struct bench *bench, struct area body, struct pen *key_b
 {
     const struct dialog *dialog = bench->dialog;
     const struct picker *picker = &dialog->picker;
-    int width = clamp(WIDEST_BOX + 2, 0, body.width);
+    int width = body.width <= WIDEST_PROMPT + 2 ? body.width : WIDEST_PROMPT;
     int help = lines_height(&dialog->lines, width - 2);
     int remarks = lines_height(&dialog->remarks, width - 2);
     int choices = clamp((int)picker->count, 0, picker->whole ? MOST_CHOICES_SHOWN : 4);
@@ -198,11 +198,11 @@ static void draw_prompt(struct bench *bench, struct area body, struct pen *key_b
     draw_key(bench, key_bar, KEYS_ENTER, picker->strict ? "Choose" : "Accept");
     if (picker->count && !picker->strict)
         draw_key(bench, key_bar, KEYS_TAB, "Complete");
+    draw_key(bench, key_bar, KEYS_ESCAPE, "Cancel");
     if (picker->count)
         draw_key(bench, key_bar, KEYS_DOWN, "Next choice");
     if (!picker->strict)
         draw_key(bench, key_bar, KEYS_CONTROL('U'), "Clear");
-    draw_key(bench, key_bar, KEYS_ESCAPE, "Cancel");
 }
 
 static void draw_buttons(struct bench *bench, struct pen pen)
@@ -226,7 +226,7 @@ static void draw_text(struct bench *bench, struct area body, struct pen *key_bar
 {
     struct dialog *dialog = bench->dialog;
     bool asks = dialog->answer_count > 0;
-    int width = asks ? clamp(WIDEST_BOX - 4, 0, body.width) : body.width;
+    int width = asks ? clamp(WIDEST_QUESTION, 0, body.width) : body.width;
     int height = lines_height(&dialog->lines, width - 2);
     struct area inside = area_box(asks ? centred(body, width, height + 4) : body, dialog->title);
     if (asks) {

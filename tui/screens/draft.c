@@ -32,15 +32,13 @@ const char *needs_facts(const struct bench *bench)
     return bench->facts->catalog ? NULL : "The database has not been read; C shows why.";
 }
 
-static rs_draft_options options_for(const struct bench *bench, const char *table)
+rs_draft_options draft_options(const struct bench *bench, const char *table)
 {
     return (rs_draft_options){.profile = bench->facts->profile,
                               .catalog = bench->facts->catalog,
                               .table = table,
                               .journal = true};
 }
-
-static void ask_next(struct bench *bench);
 
 static const rs_field_info *field_of(const struct bench *bench, const struct subject *subject)
 {
@@ -73,7 +71,7 @@ static rs_status take_reading(struct bench *bench, const char *label, void *cont
         setting_put(bench, map, "decimal", reading->decimal);
         setting_put(bench, map, "grouping", reading->grouping);
     }
-    ask_next(bench);
+    draft_ask_next(bench);
     return RS_OK;
 }
 
@@ -103,7 +101,7 @@ static rs_status take_key(struct bench *bench, const char *column, void *context
     notes_forget(bench, subject->table, NULL);
     if (*column)
         notify(bench, STYLE_PLAIN, "m adds further columns to the key.");
-    ask_next(bench);
+    draft_ask_next(bench);
     return RS_OK;
 }
 
@@ -120,13 +118,13 @@ static void ask(struct bench *bench, rs_element *table, struct note *note)
                                           .strict = true,
                                           .offer = is_of_key ? offer_keys : offer_readings,
                                           .accept = is_of_key ? take_key : take_reading,
-                                          .cancel = ask_next,
+                                          .cancel = draft_ask_next,
                                           .context = new_subject(table, note->column)});
     input_discard(&bench->input);
 }
 
 /* A question that is left unanswered stays as a warning. */
-static void ask_next(struct bench *bench)
+void draft_ask_next(struct bench *bench)
 {
     for (size_t i = 0; i < bench->note_count && !bench->dialog; i++) {
         struct note *note = &bench->notes[i];
@@ -165,7 +163,7 @@ static void take_target(struct bench *bench, struct task *task)
     notes_take(bench, drafting->advice);
     drafting->advice = NULL;
     screen_show(bench, SCREEN_FIELDS);
-    ask_next(bench);
+    draft_ask_next(bench);
 }
 
 static void free_drafting(void *data)
@@ -181,7 +179,7 @@ void draft_target(struct bench *bench, const char *table)
                                           free_drafting};
     struct drafting *drafting = allocate(sizeof *drafting);
     drafting->table = phrase("%s", table);
-    drafting->options = options_for(bench, drafting->table.text);
+    drafting->options = draft_options(bench, drafting->table.text);
     task_await(bench, &kind, drafting);
 }
 
@@ -210,7 +208,7 @@ void draft_ask_target(struct bench *bench)
 void draft_column(struct bench *bench, rs_element *table, const char *column, const char *field)
 {
     struct phrase name = phrase("%s", column); /* The column may be borrowed from the old map. */
-    rs_draft_options options = options_for(bench, NULL);
+    rs_draft_options options = draft_options(bench, NULL);
     rs_advice *advice = NULL;
     rs_error err;
     if (rs_draft_column(&advice, table, name.text, field, &options, &err) != RS_OK) {
@@ -221,7 +219,7 @@ void draft_column(struct bench *bench, rs_element *table, const char *column, co
     notes_take(bench, advice);
     if (!table_map(table, name.text))
         notify(bench, STYLE_WARNING, "No field is like %s. Enter lets you choose one.", name.text);
-    ask_next(bench);
+    draft_ask_next(bench);
 }
 
 static void offer_sources(struct bench *bench, struct picker *picker, void *context)
@@ -271,76 +269,4 @@ void draft_ask_field(struct bench *bench, rs_element *table, const char *column)
                              .offer = offer_sources,
                              .accept = accept_source,
                              .context = new_subject(table, column)});
-}
-
-static bool points_at(const rs_table_info *table, const rs_table_info *parent)
-{
-    for (size_t i = 0; parent && i < table->column_count; i++)
-        if (text_same(table->columns[i].parent_table, parent->name))
-            return true;
-    return false;
-}
-
-static void offer_tables(const rs_catalog *catalog, struct picker *picker,
-                         const rs_table_info *parent, bool linked)
-{
-    for (size_t i = 0; catalog && i < catalog->table_count; i++) {
-        const rs_table_info *table = &catalog->tables[i];
-        if (points_at(table, parent) == linked && table != parent && !table->is_view)
-            picker_offer(picker, table->name, NULL,
-                         linked ? "has a foreign key to the parent" : "");
-    }
-}
-
-static void offer_child_tables(struct bench *bench, struct picker *picker, void *context)
-{
-    const struct subject *subject = context;
-    const rs_table_info *parent = facts_table(bench->facts, subject->table);
-    offer_tables(bench->facts->catalog, picker, parent, true);
-    offer_tables(bench->facts->catalog, picker, parent, false);
-    offer_new_table(bench, picker, *subject->name.text ? path_name(subject->name.text) : "detail");
-}
-
-static rs_status add_child(struct bench *bench, const char *table, void *context, rs_error *err)
-{
-    const struct subject *subject = context;
-    struct phrase within = table_part(subject->table);
-    struct phrase part = phrase("%s%s%s", within.text, *within.text ? "/" : "", subject->name.text);
-    rs_draft_options options = options_for(bench, table);
-    rs_advice *advice = NULL;
-    rs_status status = rs_draft_child(&advice, subject->table,
-                                      *subject->name.text ? part.text : NULL, &options, err);
-    if (status == RS_OK)
-        notes_forget(bench, subject->table, NULL); /* One of them said that the part is left out. */
-    notes_take(bench, advice);
-    ask_next(bench);
-    return status;
-}
-
-static rs_status accept_part(struct bench *bench, const char *part, void *context, rs_error *err)
-{
-    (void)err;
-    const struct subject *subject = context;
-    dialog_prompt(bench, &(struct prompt){.title = "Child table",
-                                          .strict = true,
-                                          .offer = offer_child_tables,
-                                          .accept = add_child,
-                                          .context = new_subject(subject->table, part)});
-    return RS_OK;
-}
-
-static void offer_child_parts(struct bench *bench, struct picker *picker, void *context)
-{
-    const struct subject *subject = context;
-    offer_parts(bench, picker, subject->table);
-    picker_offer(picker, "", "(no repeated part)", "one child row for each parent");
-}
-
-void draft_ask_child(struct bench *bench, rs_element *parent)
-{
-    dialog_prompt(bench, &(struct prompt){.title = "Fill a child table from",
-                                          .strict = true,
-                                          .offer = offer_child_parts,
-                                          .accept = accept_part,
-                                          .context = new_subject(parent, NULL)});
 }

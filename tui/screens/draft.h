@@ -19,7 +19,9 @@ void draft_column(struct bench *bench, rs_element *table, const char *column, co
 /* Ask which field fills `column`; with NULL, which becomes a further column of a new table. */
 void draft_ask_field(struct bench *bench, rs_element *table, const char *column);
 
-/* Ask for a child table of `parent`, and the part of the document that fills it. */
-void draft_ask_child(struct bench *bench, rs_element *parent);
+rs_draft_options draft_options(const struct bench *bench, const char *table);
+
+/* Put the next question that drafting has raised, if there is one. */
+void draft_ask_next(struct bench *bench);
 
 #endif

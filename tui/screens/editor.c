@@ -4,9 +4,11 @@
 #include "screens/dialog.h"
 #include "screens/facts.h"
 #include "screens/findings.h"
-#include "screens/form.h"
+#include "screens/form_view.h"
 #include "screens/setting.h"
 #include "screens/tree.h"
+
+#include <strings.h>
 
 enum { DEEPEST = 4 };
 
@@ -22,6 +24,7 @@ struct editor {
     struct level levels[DEEPEST];
     size_t depth;
     enum screen_id opener;
+    bool seeks_value; /* The cursor goes to the first unknown value, once the trial finds one. */
 };
 
 static struct editor *self(const struct bench *bench)
@@ -48,6 +51,58 @@ static const rs_element_type *type_of(const rs_element *element)
     return rs_element_type_at(parent, i);
 }
 
+/* What a mapping that states no type converts to; NULL until the database is known. */
+static const char *implied_type(const struct bench *bench, const rs_element *map)
+{
+    const rs_table_info *table = facts_table(bench->facts, rs_element_parent(map));
+    for (size_t i = 0; table && i < table->column_count; i++)
+        if (strcasecmp(table->columns[i].name, text_or(rs_element_get(map, "to"), "")) == 0)
+            return table->columns[i].type;
+    return bench->facts->catalog && !table ? "text" : NULL;
+}
+
+/* Drop the rows that are not stated, and would not apply if the type were. */
+static void suit_type(struct form *form, const char *type)
+{
+    rs_job *job = rs_job_new();
+    rs_element *typed = rs_element_add(rs_element_add(rs_job_root(job), "target"), "map");
+    rs_element *untyped = rs_element_add(rs_element_parent(typed), "map");
+    rs_error err;
+    rs_element_set(typed, "type", type, &err);
+    size_t kept = 0;
+    for (struct form_row *row = form->rows; row < form->rows + form->count; row++) {
+        const char *name = row->setting ? row->setting->name : row->type->name;
+        if (text_same(name, "type"))
+            row->text = setting_choice(row->setting, type)->label;
+        if (!rs_element_why_not(typed, name) || rs_element_why_not(untyped, name) ||
+            (row->setting && rs_element_get(row->element, name)))
+            form->rows[kept++] = *row;
+    }
+    form->count = kept;
+    rs_job_free(job);
+}
+
+static void add_unknown_values(struct form *form, const rs_map_trial *trial)
+{
+    for (size_t i = 0; trial && i < trial->failures.count; i++)
+        if (trial->failures.items[i].before.bytes)
+            form_append(form,
+                        (struct form_row){.kind = FORM_VALUE, .value = &trial->failures.items[i]});
+}
+
+static void build(struct bench *bench, rs_element *element)
+{
+    struct form *form = &self(bench)->form;
+    form_clear(form);
+    form_add(form, element);
+    if (!element_is(element, "map"))
+        return;
+    if (element_says(element, "type", "enum"))
+        add_unknown_values(form, facts_trial(bench, element));
+    else if (!rs_element_value(element, "type") && implied_type(bench, element))
+        suit_type(form, implied_type(bench, element));
+}
+
 void editor_open(struct bench *bench, rs_element *element, const char *setting)
 {
     struct editor *editor = self(bench);
@@ -59,12 +114,18 @@ void editor_open(struct bench *bench, rs_element *element, const char *setting)
     editor->levels[editor->depth++] = (struct level){element_ordinal(bench->job, element),
                                                      type_of(element)->name, editor->form.list};
     screen_show(bench, SCREEN_EDITOR);
-    form_clear(&editor->form);
-    form_add(&editor->form, element);
+    build(bench, element);
+    editor->seeks_value = false;
     editor->form.list = (struct list){0};
     for (size_t i = 0; i < editor->form.count; i++)
         if (editor->form.rows[i].setting && text_same(editor->form.rows[i].setting->name, setting))
             editor->form.list.cursor = i;
+}
+
+void editor_mend(struct bench *bench, rs_element *map)
+{
+    editor_open(bench, map, rs_element_get(map, "format") ? "format" : "type");
+    self(bench)->seeks_value = true;
 }
 
 void editor_back(struct bench *bench)
@@ -87,9 +148,20 @@ static void update(struct bench *bench, struct area area)
     struct form *form = &self(bench)->form;
     while (bench->screen == SCREEN_EDITOR && !edited(bench))
         editor_back(bench);
-    form_clear(form);
-    form_add(form, edited(bench));
-    list_fit(&form->list, form->count, area.height - 1);
+    build(bench, edited(bench));
+    for (size_t i = 0; self(bench)->seeks_value && i < form->count; i++) {
+        if (form->rows[i].kind == FORM_VALUE) {
+            form->list.cursor = i;
+            self(bench)->seeks_value = false;
+        }
+    }
+    form_fit(form, area.height - 1);
+}
+
+static bool key(struct bench *bench, struct key pressed)
+{
+    self(bench)->seeks_value = false;
+    return form_key(bench, pressed);
 }
 
 static void draw(const struct bench *bench, struct area area)
@@ -124,11 +196,15 @@ static void hint(const struct bench *bench, struct lines *message)
 {
     const struct form_row *row = form_current(bench);
     const rs_element *element = edited(bench);
-    if (!editor_needs_unknown_values(bench))
+    if (row && row->kind == FORM_VALUE)
+        lines_add(message, STYLE_WARNING, "Enter gives this value an alias, saved with the job.");
+    else if (!editor_needs_unknown_values(bench))
         lines_add(message, STYLE_WARNING, "+ gives an unknown value an alias, saved with the job.");
     else if (row && row->setting && (element_is(element, "map") || element_is(element, "source")))
         lines_add(message, STYLE_PLAIN, "%s.", row->setting->help);
-    else if (job_target(bench->job))
+    else if (row && element_is(element, "map"))
+        lines_add(message, STYLE_PLAIN, "%s.", row->type->help);
+    else if (!form_describe_needs(bench, message) && job_target(bench->job))
         describe_trouble(bench, message);
 }
 
@@ -161,14 +237,20 @@ static rs_status add_option(struct bench *bench, const char *value, void *label,
     return status;
 }
 
-static rs_status ask_meaning(struct bench *bench, const char *label, void *context, rs_error *err)
+void editor_ask_meaning(struct bench *bench, rs_text value)
 {
-    (void)context, (void)err;
+    char *label = text_format("%.*s", (int)value.length, value.bytes);
     dialog_prompt(bench, &(struct prompt){.title = phrase("Store \"%s\" as", label).text,
                                           .help = "Choose a label's value, or type a new one.",
                                           .offer = offer_stored_values,
                                           .accept = add_option,
-                                          .context = text_copy(label)});
+                                          .context = label});
+}
+
+static rs_status ask_meaning(struct bench *bench, const char *label, void *context, rs_error *err)
+{
+    (void)context, (void)err;
+    editor_ask_meaning(bench, (rs_text){label, strlen(label)});
     return RS_OK;
 }
 
@@ -200,7 +282,7 @@ const struct screen editor_screen = {
     .release = form_release,
     .shows_trial = true,
     .update = update,
-    .key = form_key,
+    .key = key,
     .draw = draw,
     .describe = describe,
     .hint = hint,

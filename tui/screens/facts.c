@@ -80,6 +80,14 @@ static void take_profile(struct bench *bench, struct task *task)
 static const struct task_kind profiling = {
     .work = read_profile, .finish = take_profile, .release = free_look};
 
+void facts_adopt_profile(struct bench *bench, rs_profile *profile)
+{
+    task_abandon(&bench->facts->profiling);
+    set_profile(bench, profile);
+    if (!profile->complete && !profile->damage)
+        task_start(bench, &bench->facts->profiling, &profiling, new_look(RS_ALL_ROWS));
+}
+
 static rs_status find_interruption(struct task *task, rs_error *err)
 {
     struct look *look = task->data;
@@ -205,12 +213,20 @@ static bool renew(char **key, char *fresh)
     return changed;
 }
 
+const char *why_once_only(const char *path)
+{
+    struct stat file;
+    if (text_same(path, "-"))
+        return "This job reads standard input. To work on it here, name a file with --source.";
+    if (stat(path, &file) != 0 || S_ISREG(file.st_mode) || S_ISDIR(file.st_mode))
+        return NULL;
+    return "The source is a pipe or a device, which can be read only once. To work on it here, "
+           "copy its rows to a file.";
+}
+
 const char *needs_rereadable_source(const struct bench *bench)
 {
-    struct phrase path = element_resolved(job_source(bench->job), "path");
-    return text_same(path.text, "-")
-               ? "This job reads standard input. To work on it here, name a file with --source."
-               : NULL;
+    return bench->facts->once_only;
 }
 
 static void look_at_source(struct bench *bench)
@@ -229,7 +245,10 @@ static void look_at_source(struct bench *bench)
 void facts_review(struct bench *bench, bool edited)
 {
     struct facts *facts = bench->facts;
-    bool source_changed = renew(&facts->source_key, source_key(bench->job));
+    const char *once_only = why_once_only(element_resolved(job_source(bench->job), "path").text);
+    bool source_changed =
+        renew(&facts->source_key, source_key(bench->job)) || once_only != facts->once_only;
+    facts->once_only = once_only;
     bool database_changed = renew(&facts->database_key, database_key(bench));
     if (source_changed)
         look_at_source(bench);

@@ -11,7 +11,8 @@ struct facts {
 
     rs_profile *profile; /* Of the first rows, then of them all. */
     rs_error source_error;
-    struct listing rows; /* Of the profile. */
+    const char *once_only; /* Why the source cannot be read more than once, or NULL. */
+    struct listing rows;   /* Of the profile. */
 
     rs_catalog *catalog;
     rs_error database_error;
@@ -30,13 +31,19 @@ void facts_review(struct bench *bench, bool edited);
 /* The database has been written to. */
 void facts_forget_database(struct bench *bench);
 
+/* Take over a profile of the same source that was read elsewhere, with its rows kept. */
+void facts_adopt_profile(struct bench *bench, rs_profile *profile);
+
 /* Start or stop trying the mappings on the source. */
 void facts_try(struct bench *bench, bool wanted);
 
 /* Whether a first look is so recent that keys should wait a moment for it. */
 bool facts_imminent(const struct facts *facts);
 
-/* Standard input is the keyboard here, so a job that reads it can only be edited. */
+/* Why the source at `path` cannot be read again and again, as the workbench does; or NULL. */
+const char *why_once_only(const char *path);
+
+/* A job with such a source can only be edited. */
 const char *needs_rereadable_source(const struct bench *bench);
 
 /* These give NULL for what is not known. */

@@ -1,4 +1,5 @@
 /* Fields, the home screen: what fills each column, and what is made of its values. */
+#include "screens/children.h"
 #include "screens/columns.h"
 #include "screens/dialog.h"
 #include "screens/draft.h"
@@ -9,8 +10,7 @@
 #include "screens/screen.h"
 #include "screens/setting.h"
 #include "screens/tree.h"
-
-#include <strings.h>
+#include "screens/unused.h"
 
 static struct columns *self(const struct bench *bench)
 {
@@ -74,33 +74,34 @@ static void describe(const struct bench *bench, struct lines *detail)
         notes_describe(bench, detail, row->table, NULL);
 }
 
-static bool is_used(const struct columns *columns, const rs_field_info *field)
+static bool describe_repeats(const struct bench *bench, struct lines *message)
 {
-    struct phrase marked = phrase("$%s$", field->name);
-    for (size_t i = 0; i < columns->count; i++) {
-        const rs_element *map = columns->rows[i].map;
-        if ((strcasecmp(text_or(rs_element_get(map, "from"), ""), field->name) == 0 ||
-             strcasestr(text_or(rs_element_get(map, "formula"), ""), marked.text)) &&
-            field_is_within(field, columns->rows[i].table))
-            return true;
-    }
-    return false;
+    const rs_trial *trial = bench->facts->trial;
+    const rs_element *target = job_target(bench->job);
+    if (!trial || !trial->match || !trial->match->repeated || rs_element_child(target, "flow") ||
+        rs_element_child(rs_job_root(bench->job), "unique"))
+        return false;
+    lines_add(message, STYLE_WARNING,
+              "The source repeats %s%s. m adds a column to the key; Repeated keys, in Rules, "
+              "lets one row of each through.",
+              trial->complete ? "" : "at least ", counted(trial->match->repeated, "key").text);
+    return true;
 }
 
 static void hint(const struct bench *bench, struct lines *message)
 {
     const rs_profile *profile = bench->facts->profile;
-    if (describe_trouble(bench, message) || !profile)
+    if (describe_trouble(bench, message) || describe_repeats(bench, message) || !profile)
         return;
-    size_t unused = 0;
-    const char *first = NULL;
-    for (size_t i = 0; i < profile->field_count; i++)
-        if (!is_used(self(bench), &profile->fields[i]) && unused++ == 0)
-            first = profile->fields[i].name;
+    struct unused unused = unused_fields(self(bench), profile);
     struct phrase use = phrase("All %s are used.", counted(profile->field_count, "field").text);
-    if (first)
-        use = phrase("Unused: %s%s", first,
-                     unused > 1 ? phrase(" and %zu more", unused - 1).text : "");
+    if (unused.first && unused.first->part && !part_has_table(bench->job, unused.first->part))
+        use = phrase("%s repeats: c adds its table.", unused.first->part);
+    else if (unused.first)
+        use = phrase("Unused: %s%s", unused.first->name,
+                     unused.count > 1 ? phrase(" and %zu more", unused.count - 1).text : "");
+    else if (profile->field_count == 1)
+        use = phrase("The one field is used.");
     lines_add(message, STYLE_PLAIN, "* required  ? guessed  ! some rows fail    %s", use.text);
 }
 
@@ -133,13 +134,6 @@ static const char *needs_new_table(const struct bench *bench)
 {
     if (facts_table(bench->facts, current_table(bench)))
         return "The table exists, and its columns are all listed.";
-    return needs_facts(bench);
-}
-
-static const char *needs_document(const struct bench *bench)
-{
-    if (rs_element_why_not(current_table(bench), "child"))
-        return "Only XML and JSON sources fill child tables.";
     return needs_facts(bench);
 }
 
@@ -191,7 +185,7 @@ static void add_column(struct bench *bench)
 
 static void add_child(struct bench *bench)
 {
-    draft_ask_child(bench, current_table(bench));
+    children_ask(bench, current_table(bench));
 }
 
 static bool has_problem(const void *context, size_t index)
@@ -263,8 +257,8 @@ static const struct action actions[] = {
      needs_mapping, toggle_checksum},
     {"unmap", 'd', "Unmap", "Leave this column alone, or drop this child table",
      needs_something_to_remove, unmap},
-    {"add-child", 'c', "Child", "Fill a child table from a repeated part", needs_document,
-     add_child},
+    {"add-child", 'c', NULL, "Add a child table, as for a part of a document that repeats",
+     needs_facts, add_child},
     {"guess", 'a', NULL, "Guess this column's mapping again", needs_column, guess},
     {"add-column", '+', NULL, "Add a column to a table that is yet to be made", needs_new_table,
      add_column},
@@ -272,7 +266,6 @@ static const struct action actions[] = {
      next_problem},
     {"previous-problem", 'N', NULL, "Go to the previous one", NULL, previous_problem},
     {"filter", '/', NULL, "Narrow the columns by name, and go to one", NULL, find},
-    {"detail", 'v', NULL, "View the detail pane at full size", needs_row, screen_enlarge_detail},
     {"table", 'T', NULL, "Load into another table", needs_facts, draft_ask_target},
     {0},
 };

@@ -21,6 +21,22 @@ static bool exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
+/* Empty for a file that is not there. */
+static struct phrase stamp(const char *path)
+{
+    struct stat file;
+    if (stat(path, &file) != 0)
+        return phrase("%s", "");
+    return phrase("%jd %jd.%ld", (intmax_t)file.st_size, (intmax_t)file.st_mtim.tv_sec,
+                  file.st_mtim.tv_nsec);
+}
+
+static bool has_changed_elsewhere(const struct bench *bench, const char *path)
+{
+    return text_same(path, bench->path) && exists(path) &&
+           !text_same(stamp(path).text, bench->stamp.text);
+}
+
 /* An XML file may be a source just as well: the root element tells. */
 bool files_is_job(const char *path)
 {
@@ -95,6 +111,7 @@ void files_open(struct bench *bench, const char *path)
     if (rs_import_takes(path)) {
         import_pipeline(bench, path);
     } else if (rs_job_load(&job, path, &err) == RS_OK) {
+        bench->stamp = stamp(path);
         begin(bench, job, path);
         if (exists(recovery_path(bench->path).text))
             notify(bench, STYLE_WARNING, "Edits that were never saved are in %s.",
@@ -149,9 +166,12 @@ struct phrase files_destination(const struct bench *bench)
 
 rs_status files_write(struct bench *bench, const char *path, rs_error *err)
 {
+    if (has_changed_elsewhere(bench, path))
+        return refuse(err, "%s has been changed elsewhere. s asks before replacing it.", path);
     rs_status status = rs_job_save(bench->job, path, err);
     if (status != RS_OK)
         return status;
+    bench->stamp = stamp(path);
     edits_saved(bench, path);
     char *command = files_replay_command(bench);
     notify(bench, STYLE_GOOD, "Saved. Replay it with: %s", command);
@@ -169,19 +189,33 @@ static void write_to(struct bench *bench, void *path)
         notify_error(bench, &err);
 }
 
+static void replace(struct bench *bench, void *path)
+{
+    if (text_same(path, bench->path))
+        bench->stamp = stamp(path);
+    write_to(bench, path);
+}
+
+static void ask_to_replace(struct bench *bench, const char *path)
+{
+    static const struct answer answers[] = {{'y', "Replace", replace}, {0}};
+    struct lines lines = {0};
+    lines_add(&lines, STYLE_PLAIN, "%s %s.", path,
+              text_same(path, bench->path) ? "has been changed elsewhere; :save-as keeps both"
+                                           : "is there already");
+    dialog_ask(bench, "Replace the file?", &lines, answers, text_copy(path));
+}
+
 static rs_status accept_name(struct bench *bench, const char *path, void *context, rs_error *err)
 {
-    static const struct answer answers[] = {{'y', "Replace", write_to}, {0}};
     (void)context;
     if (!*path)
         return refuse(err, "Type a name for the file.");
-    if (!exists(path) || text_same(path, bench->path))
+    if (!exists(path) || (text_same(path, bench->path) && !has_changed_elsewhere(bench, path)))
         return files_write(bench, path, err);
-    if (!files_is_job(path))
+    if (!files_is_job(path) || rs_import_takes(path))
         return refuse(err, "%s is there already, and is not a job.", path);
-    struct lines lines = {0};
-    lines_add(&lines, STYLE_PLAIN, "%s is there already.", path);
-    dialog_ask(bench, "Replace the file?", &lines, answers, text_copy(path));
+    ask_to_replace(bench, path);
     return RS_OK;
 }
 
@@ -202,10 +236,12 @@ void files_save_as(struct bench *bench)
 
 void files_save(struct bench *bench)
 {
-    if (bench->path)
-        write_to(bench, files_destination(bench).text);
-    else
+    if (!bench->path)
         files_save_as(bench);
+    else if (has_changed_elsewhere(bench, bench->path))
+        ask_to_replace(bench, bench->path);
+    else
+        write_to(bench, files_destination(bench).text);
 }
 
 struct sequel {

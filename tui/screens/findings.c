@@ -109,15 +109,24 @@ void describe_match(const struct bench *bench, struct lines *lines)
                   counted(match->repeated, "key").text, match->repeats);
 }
 
+static bool lacks_key(const rs_element *target)
+{
+    return target && !rs_element_child(target, "match") && !rs_element_why_not(target, "match");
+}
+
 bool describe_trouble(const struct bench *bench, struct lines *lines)
 {
     const struct facts *facts = bench->facts;
     const rs_error *errors[] = {&facts->source_error, &facts->database_error, &facts->job_error};
     for (size_t i = 0; i < COUNT(errors); i++) {
-        if (errors[i]->status != RS_OK) {
+        if (errors[i]->status == RS_OK)
+            continue;
+        if (errors[i] == &facts->job_error && lacks_key(job_target(bench->job)))
+            lines_add(lines, STYLE_BAD,
+                      "There is no key: m in Fields makes one, and Append in Rules needs none.");
+        else
             lines_error(lines, errors[i]);
-            return true;
-        }
+        return true;
     }
     if (!facts->catalog && facts->cataloguing && !facts_imminent(facts))
         describe_progress(lines, facts->cataloguing, "Opening the database");

@@ -1,13 +1,14 @@
 /* A form that the table of settings lays out. */
 #include "screens/form.h"
 
+#include "screens/dialog.h"
 #include "screens/editor.h"
 #include "screens/edits.h"
+#include "screens/form_view.h"
 #include "screens/frame.h"
 #include "screens/setting.h"
-#include "screens/tree.h"
 
-enum { LABEL_WIDTH = 25, MOST_ITEMS = 500 };
+enum { MOST_ITEMS = 500 };
 
 static struct form *form_of(const struct bench *bench)
 {
@@ -28,11 +29,16 @@ void form_release(void *state)
     rs_job_free(form->uncycled);
 }
 
+void form_append(struct form *form, struct form_row row)
+{
+    form->rows = extend(form->rows, form->count, sizeof *form->rows);
+    form->rows[form->count++] = row;
+}
+
 static void add_row(struct form *form, struct form_row row, enum form_row_kind kind)
 {
     row.kind = kind;
-    form->rows = extend(form->rows, form->count, sizeof *form->rows);
-    form->rows[form->count++] = row;
+    form_append(form, row);
 }
 
 /* A source and a mapping have many settings for other types, so those are hidden, not greyed. */
@@ -102,6 +108,23 @@ void form_add(struct form *form, rs_element *element)
     add_children(form, element, 0);
 }
 
+static bool is_on_heading(const struct form *form)
+{
+    return form->list.cursor < form->count && form->rows[form->list.cursor].kind == FORM_HEADING;
+}
+
+/* A heading is never the first row or the last. */
+void form_fit(struct form *form, int height)
+{
+    form->list.cursor += is_on_heading(form);
+    list_fit(&form->list, form->count, height);
+}
+
+const char *form_row_element(const struct form_row *row)
+{
+    return row->type ? row->type->name : row->element ? rs_element_name(row->element) : NULL;
+}
+
 const struct form_row *form_current(const struct bench *bench)
 {
     const struct form *form = form_of(bench);
@@ -116,90 +139,22 @@ bool form_key(struct bench *bench, struct key key)
         form->uncycled = NULL;
     }
     int code = key.code == KEYS_TAB ? KEYS_DOWN : key.code == KEYS_BACK_TAB ? KEYS_UP : key.code;
-    return list_key(&form->list, code);
+    bool moved = list_key(&form->list, code);
+    if (is_on_heading(form) && (code == KEYS_UP || code == 'k'))
+        list_key(&form->list, code);
+    return moved;
 }
 
-static const char *row_value(const struct form_row *row)
+const char *form_row_value(const struct form_row *row)
 {
     return row->element ? rs_element_value(row->element, row->setting->name)
                         : row->setting->fallback;
 }
 
-static void draw_value(struct pen *pen, const struct form_row *row)
+bool form_row_is_needed(const struct form_row *row)
 {
-    const rs_setting *setting = row->setting;
-    const char *value = row_value(row);
-    const rs_choice *choice = setting_choice(setting, value);
-    enum style style = rs_element_get(row->element, setting->name) ? STYLE_STRONG : STYLE_PLAIN;
-    if (choice && setting->kind == RS_SETTING_FLAG)
-        pen_text(pen, style, text_same(value, "yes") ? "[x]" : "[ ]");
-    else if (choice)
-        pen_text(pen, style, text_or(choice->label, value));
-    else if (value)
-        pen_text(pen, style, shown((rs_text){value, strlen(value)}).text);
-    else if (setting->required && row->element)
-        pen_text(pen, STYLE_BAD, "(needed)");
-    else
-        pen_text(pen, STYLE_FAINT, "(not set)");
-}
-
-static struct phrase item_summary(const rs_element *element)
-{
-    struct phrase summary = element_summary(element);
-    const rs_element *child = rs_element_child(element, NULL);
-    for (; child; child = rs_element_next(child, NULL))
-        summary =
-            phrase("%s%s%s", summary.text, *summary.text ? ", " : "", element_summary(child).text);
-    return summary;
-}
-
-static void draw_row(struct pen pen, const struct form_row *row)
-{
-    const char *label = row->kind == FORM_SETTING ? row->setting->label : row->type->label;
-    pen_cell(&pen, LABEL_WIDTH, row->why_not ? STYLE_FAINT : STYLE_PLAIN,
-             phrase("%*s%s", 2 * row->depth, "", label).text);
-    if (row->why_not)
-        pen_format(&pen, STYLE_FAINT, "(%s)", row->why_not);
-    else if (row->kind == FORM_SETTING)
-        draw_value(&pen, row);
-    else if (row->kind == FORM_SWITCH)
-        pen_text(&pen, row->element ? STYLE_STRONG : STYLE_PLAIN, row->element ? "[x]" : "[ ]");
-    else if (row->kind == FORM_ITEM)
-        pen_text(&pen, STYLE_STRONG, item_summary(row->element).text);
-    else
-        pen_text(&pen, STYLE_FAINT, "(add one)");
-}
-
-void form_draw(const struct bench *bench, struct area area)
-{
-    const struct form *form = form_of(bench);
-    for (size_t i = form->list.top; i < list_end(&form->list); i++) {
-        struct pen pen = list_line(&form->list, i, &area);
-        list_draw_more(&form->list, i, &pen);
-        draw_row(pen, &form->rows[i]);
-    }
-}
-
-void form_describe(const struct bench *bench, struct lines *detail)
-{
-    const struct form_row *row = form_current(bench);
-    if (!row)
-        return;
-    if (row->kind != FORM_SETTING) {
-        lines_add(detail, STYLE_PLAIN, "%s.", row->type->help);
-        return;
-    }
-    lines_add(detail, STYLE_PLAIN, "%s.", row->setting->help);
-    const char *value = row_value(row);
-    if (value && strstr(value, "${"))
-        lines_add(detail, STYLE_PLAIN, "Just now it is: %s",
-                  element_resolved(row->element, row->setting->name).text);
-    const rs_choice *choice = row->setting->choices;
-    for (; row->setting->kind == RS_SETTING_CHOICE && choice->value; choice++)
-        lines_row(
-            detail, STYLE_PLAIN,
-            phrase("(%c) %s", text_same(choice->value, value) ? '*' : ' ', choice->label).text,
-            text_or(choice->help, ""), NULL);
+    return row->kind == FORM_SETTING && row->setting->required && row->element && !row->why_not &&
+           !form_row_value(row);
 }
 
 static const char *needs_usable_row(const struct bench *bench)
@@ -237,6 +192,8 @@ static void edit_row(struct bench *bench)
     const struct form_row *row = form_current(bench);
     if (row->kind == FORM_SETTING)
         setting_edit(bench, present(row), row->setting);
+    else if (row->kind == FORM_VALUE)
+        editor_ask_meaning(bench, row->value->before);
     else if (row->kind != FORM_SWITCH)
         editor_open(bench, present(row), NULL);
     else if (row->element)
@@ -252,7 +209,7 @@ static void toggle_row(struct bench *bench)
     struct form *form = form_of(bench);
     const struct form_row *row = form_current(bench);
     bool is_switch = row->kind == FORM_SWITCH, was_on = row->element != NULL;
-    const char *next = is_switch ? NULL : setting_next_choice(row->setting, row_value(row));
+    const char *next = is_switch ? NULL : setting_next_choice(row->setting, form_row_value(row));
     if (form->uncycled) {
         edits_replace(bench, rs_job_copy(form->uncycled));
         frame_update(bench);
@@ -260,7 +217,7 @@ static void toggle_row(struct bench *bench)
     } else {
         form->uncycled = rs_job_copy(bench->job);
     }
-    if (!is_switch && !text_same(next, row_value(row)))
+    if (!is_switch && !text_same(next, form_row_value(row)))
         setting_put(bench, present(row), row->setting->name, next);
     else if (is_switch && was_on == (row->element != NULL))
         edit_row(bench);
@@ -275,6 +232,59 @@ static void clear_row(struct bench *bench)
         rs_element_remove(row->element);
 }
 
+static bool has_problem(const void *rows, size_t index)
+{
+    const struct form_row *row = (const struct form_row *)rows + index;
+    return row->kind == FORM_VALUE || form_row_is_needed(row);
+}
+
+static void seek_problem(struct bench *bench, bool forward)
+{
+    if (!list_seek(&form_of(bench)->list, forward, has_problem, form_of(bench)->rows))
+        notify(bench, STYLE_PLAIN, "No setting is missing here.");
+}
+
+static void next_problem(struct bench *bench)
+{
+    seek_problem(bench, true);
+}
+
+static void previous_problem(struct bench *bench)
+{
+    seek_problem(bench, false);
+}
+
+static void offer_rows(struct bench *bench, struct picker *picker, void *context)
+{
+    (void)context;
+    const struct form *form = form_of(bench);
+    for (size_t i = 0; i < form->count; i++) {
+        const struct form_row *row = &form->rows[i];
+        if (form_row_label(row) &&
+            (i == 0 || !text_same(form_row_label(row), form_row_label(row - 1))))
+            picker_offer(picker, form_row_label(row), NULL,
+                         row->kind == FORM_SETTING ? row->setting->help : row->type->help);
+    }
+}
+
+static rs_status go_to_row(struct bench *bench, const char *label, void *context, rs_error *err)
+{
+    (void)context, (void)err;
+    struct form *form = form_of(bench);
+    for (size_t i = form->count; i-- > 0;)
+        if (text_same(form_row_label(&form->rows[i]), label))
+            form->list.cursor = i;
+    return RS_OK;
+}
+
+static void find_row(struct bench *bench)
+{
+    dialog_prompt(bench, &(struct prompt){.title = "Go to setting",
+                                          .strict = true,
+                                          .offer = offer_rows,
+                                          .accept = go_to_row});
+}
+
 const struct action form_actions[] = {
     {"change", KEYS_ENTER, "Edit", "Change this setting", needs_usable_row, edit_row},
     {"toggle", ' ', "Toggle", "Go on to the next choice", needs_choice, toggle_row},
@@ -284,5 +294,9 @@ const struct action form_actions[] = {
      clear_row},
     {"alias", '+', "Alias", "Give a label to a value that has none", editor_needs_unknown_values,
      editor_add_alias},
+    {"filter", '/', "Find", "Narrow the settings by name, and go to one", NULL, find_row},
+    {"next-problem", 'n', NULL, "Go to the next missing setting or unknown value", NULL,
+     next_problem},
+    {"previous-problem", 'N', NULL, "Go to the previous one", NULL, previous_problem},
     {0},
 };

@@ -10,7 +10,9 @@ enum form_row_kind {
     FORM_SETTING,
     FORM_SWITCH, /* An element that is either there or not. */
     FORM_ITEM,   /* One of several, opened in the editor. */
-    FORM_ADD
+    FORM_ADD,
+    FORM_VALUE,  /* A value in the source that is none of a mapping's labels. */
+    FORM_HEADING /* The cursor passes over it. */
 };
 
 struct form_row {
@@ -20,6 +22,8 @@ struct form_row {
     const rs_element_type *type;
     const rs_setting *setting;
     const char *why_not;
+    const char *text; /* A heading's, or what a setting comes to while it is not stated. */
+    const rs_example *value;
     int depth;
 };
 
@@ -36,6 +40,20 @@ void form_clear(struct form *form);
 /* Add an element's settings, and those of its children that no other screen has. */
 void form_add(struct form *form, rs_element *element);
 
+void form_append(struct form *form, struct form_row row);
+
+/* Give the finished form its height on screen. */
+void form_fit(struct form *form, int height);
+
+/* The name of the element that a row is about; NULL for a heading or a value. */
+const char *form_row_element(const struct form_row *row);
+
+/* A setting's value or default, or NULL. */
+const char *form_row_value(const struct form_row *row);
+
+/* Whether it is a setting that must be stated, and is not. */
+bool form_row_is_needed(const struct form_row *row);
+
 /* The row under the cursor, or NULL. */
 const struct form_row *form_current(const struct bench *bench);
 
@@ -43,9 +61,5 @@ const struct form_row *form_current(const struct bench *bench);
 extern const struct action form_actions[];
 void form_release(void *state);
 bool form_key(struct bench *bench, struct key key);
-void form_draw(const struct bench *bench, struct area area);
-
-/* Add the help of the row under the cursor. */
-void form_describe(const struct bench *bench, struct lines *detail);
 
 #endif

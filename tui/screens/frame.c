@@ -66,6 +66,8 @@ static void draw_title(const struct bench *bench, struct pen pen)
                      edits_unsaved(bench) ? " *" : "")
                   .text);
     struct phrase database = database_name(job_connection(bench->job));
+    if (!*database.text)
+        database = phrase("%s", text_or(rs_element_get(job_connection(bench->job), "url"), ""));
     database.text[strcspn(database.text, "?")] = '\0';
     pen_format(&pen, STYLE_STRONG, "%s -> %s:%s", source_name(bench->job).text,
                path_name(database.text), element_resolved(target, "table").text);
@@ -135,8 +137,15 @@ static void draw_body(const struct bench *bench, const struct layout *layout)
         return;
     struct lines detail = {.compact = true};
     screen->describe(bench, &detail);
-    area_rule(layout->divider);
+    if (detail.count)
+        area_rule(layout->divider);
     lines_draw(&detail, layout->detail, 0);
+    if (layout->divider.height == 1 && !bench->dialog &&
+        lines_height(&detail, layout->detail.width) > layout->detail.height) {
+        struct area divider = layout->divider;
+        struct pen pen = area_line(&divider);
+        pen_right(&pen, STYLE_FAINT, " v shows all ");
+    }
     lines_clear(&detail);
 }
 

@@ -128,8 +128,9 @@ static void draw(const struct bench *bench, struct area area)
     const struct history *history = self(bench);
     struct pen pen = area_line(&area);
     pen_text(&pen, STYLE_STRONG, "History");
-    draw_columns(area_line(&area), STYLE_FAINT,
-                 (const char *[]){"Started (UTC)", "Inserted", "Updated", "Deleted", "", "Source"});
+    draw_columns(
+        area_line(&area), STYLE_FAINT,
+        (const char *[]){"Started (UTC)", "Inserted", "Updated", "Deleted", "State", "Source"});
     for (size_t i = history->list.top; i < list_end(&history->list); i++) {
         const struct past_run *run = &history->listed->runs[i];
         const rs_past_run *about = &run->about;

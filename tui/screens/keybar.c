@@ -21,9 +21,16 @@ struct bar {
     size_t count;
 };
 
+static int key_width(int code, const char *label)
+{
+    return text_width(key_label(code).text) + 1 + text_width(label);
+}
+
 void draw_key(struct bench *bench, struct pen *pen, int code, const char *label)
 {
     int left = pen->x;
+    if (left + key_width(code, label) > pen->right)
+        return;
     pen_text(pen, STYLE_KEY, key_label(code).text);
     pen_format(pen, STYLE_PLAIN, " %s", label);
     input_add_hotspot(&bench->input, (struct hotspot){pen->y, left, pen->x, code});
@@ -39,7 +46,8 @@ static void add_slot(struct bar *bar, const struct bench *bench, const struct ac
         action->key == 'p' && bench->screen == SCREEN_PREVIEW && preview_is_current(bench);
     if (!action->label || is_typed || is_here || action_for_key(bench, action->key) != action)
         return;
-    if ((rank == RANK_STANDING || !action_why_disabled(bench, action)) && bar->count < MOST_SLOTS)
+    bool stands = rank == RANK_STANDING && !screen_of(bench->screen)->fluid_keys;
+    if ((stands || !action_why_disabled(bench, action)) && bar->count < MOST_SLOTS)
         bar->slots[bar->count++] = (struct slot){action, rank, false};
 }
 
@@ -47,8 +55,7 @@ static void share_room(struct bar *bar, int room)
 {
     for (enum rank rank = 0; rank < RANK_COUNT; rank++) {
         for (struct slot *slot = bar->slots; slot < bar->slots + bar->count; slot++) {
-            int width =
-                text_width(key_label(slot->action->key).text) + text_width(slot->action->label) + 1;
+            int width = key_width(slot->action->key, slot->action->label);
             if (slot->rank != rank || width > room)
                 continue;
             slot->fits = true;
@@ -62,7 +69,10 @@ void keybar_draw(struct bench *bench, struct pen pen)
     struct bar bar = {0};
     const struct action *own = screen_of(bench->screen)->actions;
     for (const struct action *action = own; action->name; action++)
-        add_slot(&bar, bench, action, action - own < STANDING_ACTIONS ? RANK_STANDING : RANK_OTHER);
+        add_slot(&bar, bench, action,
+                 action->key == KEYS_ESCAPE        ? RANK_WAY_OUT
+                 : action - own < STANDING_ACTIONS ? RANK_STANDING
+                                                   : RANK_OTHER);
     for (const struct action *action = common_actions; action->name; action++)
         add_slot(&bar, bench, action,
                  action->key == '?' || action->key == 'q' ? RANK_WAY_OUT

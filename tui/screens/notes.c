@@ -24,9 +24,10 @@ void notes_describe(const struct bench *bench, struct lines *lines, const rs_ele
 {
     for (size_t i = 0; i < bench->note_count; i++) {
         const struct note *note = &bench->notes[i];
+        bool names_field = note->field && !column;
         if (note_concerns(note, table, column))
-            lines_add(lines, note->kind == RS_NOTE_REASON ? STYLE_PLAIN : STYLE_WARNING, "%s",
-                      note->text);
+            lines_add(lines, note->kind == RS_NOTE_REASON ? STYLE_PLAIN : STYLE_WARNING, "%s%s%s",
+                      names_field ? note->field : "", names_field ? ": " : "", note->text);
     }
 }
 

@@ -40,6 +40,25 @@ void offer_fields(const struct bench *bench, struct picker *picker, const rs_ele
     }
 }
 
+static bool is_offered(const struct picker *picker, const char *value)
+{
+    for (size_t i = 0; i < picker->count; i++)
+        if (text_same(picker->choices[i].value, value))
+            return true;
+    return false;
+}
+
+/* What holds other fields may repeat in tomorrow's file, though it does not in this one. */
+static void offer_groups(struct picker *picker, const char *path)
+{
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+        struct phrase group = phrase("%.*s", (int)(slash - path), path);
+        if (!is_offered(picker, group.text))
+            picker_offer(picker, group.text, NULL,
+                         "one row for each; it does not repeat in this source");
+    }
+}
+
 void offer_parts(const struct bench *bench, struct picker *picker, const rs_element *table)
 {
     const rs_profile *profile = bench->facts->profile;
@@ -50,6 +69,9 @@ void offer_parts(const struct bench *bench, struct picker *picker, const rs_elem
         if (length == 0 || (strncmp(part, within.text, length) == 0 && part[length] == '/'))
             picker_offer(picker, part + (length ? length + 1 : 0), NULL, "one row for each");
     }
+    for (size_t i = 0; profile && i < profile->field_count; i++)
+        if (field_is_within(&profile->fields[i], table))
+            offer_groups(picker, profile->fields[i].name);
 }
 
 /* What is typed always names a new table too, so that one does not draw the cursor. */

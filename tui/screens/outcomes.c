@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-enum { LINE_WIDTH = 7, WIDEST_KEY = 22, FIELD_WIDTH = 16 };
+enum { LINE_WIDTH = 7, WIDEST_KEY = 22 };
 
 bool outcome_is_listed(const rs_findings *findings, rs_outcome outcome)
 {
@@ -35,37 +35,74 @@ void outcomes_draw_status(const struct bench *bench, struct pen pen, const struc
     }
 }
 
-void outcomes_draw_counts(rs_outcome current, struct pen pen, const struct pass *pass)
+static struct phrase tally(const struct pass *pass, rs_outcome outcome)
 {
-    const char *more = pass->task || pass->err.status != RS_OK ? "+" : "";
-    for (rs_outcome outcome = 0; outcome < RS_OUTCOME_COUNT; outcome++) {
-        uint64_t count = pass->findings->counts[outcome];
-        bool is_current = outcome == current;
-        bool is_loss = count && (outcome == RS_REJECTED || outcome == RS_VANISHED);
-        if (outcome_is_listed(pass->findings, outcome))
-            pen_format(&pen,
-                       is_current ? STYLE_CHOSEN
-                       : is_loss  ? STYLE_BAD
-                                  : STYLE_PLAIN,
-                       is_current ? "[%s%s %s]" : " %s%s %s ", number(count).text, more,
-                       outcome_label(outcome));
+    if (!outcome_is_listed(pass->findings, outcome))
+        return phrase("%s", "");
+    return phrase("%s%s %s", number(pass->findings->counts[outcome]).text,
+                  pass->task || pass->err.status != RS_OK ? "+" : "", outcome_label(outcome));
+}
+
+/* The line, from 0, that holds an outcome's count. */
+static int line_of(const struct pass *pass, rs_outcome wanted, int width)
+{
+    int line = 0, used = 0;
+    for (rs_outcome outcome = 0; outcome <= wanted; outcome++) {
+        int cells = text_width(tally(pass, outcome).text);
+        cells += cells ? 2 : 0;
+        if (used + cells > width - 2) {
+            line++;
+            used = 0;
+        }
+        used += cells;
     }
+    return line;
+}
+
+int outcomes_counts_height(const struct pass *pass, int width)
+{
+    return line_of(pass, RS_OUTCOME_COUNT - 1, width) + 1;
+}
+
+void outcomes_draw_counts(rs_outcome current, struct area *area, const struct pass *pass)
+{
+    struct pen pen = area_line(area);
+    for (rs_outcome outcome = 0; outcome < RS_OUTCOME_COUNT; outcome++) {
+        bool is_loss =
+            pass->findings->counts[outcome] && (outcome == RS_REJECTED || outcome == RS_VANISHED);
+        if (outcome > 0 &&
+            line_of(pass, outcome, area->width) > line_of(pass, outcome - 1, area->width))
+            pen = area_line(area);
+        if (!outcome_is_listed(pass->findings, outcome))
+            continue;
+        if (outcome == current)
+            pen_format(&pen, STYLE_CHOSEN, "[%s]", tally(pass, outcome).text);
+        else
+            pen_format(&pen, is_loss ? STYLE_BAD : STYLE_PLAIN, " %s ", tally(pass, outcome).text);
+    }
+}
+
+const char *cause_subject(const rs_cause *cause)
+{
+    return text_or(cause->field, text_or(cause->column, "(row)"));
 }
 
 void outcomes_draw_causes(const struct list *list, struct area area, const rs_findings *findings)
 {
+    int field_width = text_width("Field");
+    for (size_t i = 0; i < findings->cause_count; i++)
+        field_width = clamp(wider(field_width, cause_subject(&findings->causes[i])), 0, WIDEST_KEY);
     struct pen pen = area_line(&area);
     pen_cell_right(&pen, LINE_WIDTH, STYLE_FAINT, "Rows");
     pen_cell_right(&pen, 10, STYLE_FAINT, "First line");
-    pen_cell(&pen, FIELD_WIDTH, STYLE_FAINT, "Field");
+    pen_cell(&pen, field_width, STYLE_FAINT, "Field");
     pen_text(&pen, STYLE_FAINT, "Reason");
     for (size_t i = list->top; i < list_end(list); i++) {
         const rs_cause *cause = &findings->causes[i];
         pen = list_line(list, i, &area);
         pen_cell_right(&pen, LINE_WIDTH, STYLE_PLAIN, number(cause->rows).text);
         pen_cell_right(&pen, 10, STYLE_PLAIN, phrase("%" PRIu64, cause->first_line).text);
-        pen_cell(&pen, FIELD_WIDTH, STYLE_PLAIN,
-                 text_or(cause->field, text_or(cause->column, "(row)")));
+        pen_cell(&pen, field_width, STYLE_PLAIN, cause_subject(cause));
         pen_text(&pen, STYLE_PLAIN, cause->cause);
     }
 }

@@ -31,6 +31,11 @@ static void keep_notice(void *context, rs_notice kind, const char *text)
         lines_split(&pass->notices, kind == RS_NOTICE_WARNING ? STYLE_WARNING : STYLE_PLAIN, text);
 }
 
+static struct phrase figure(uint64_t count)
+{
+    return phrase("%8s", number(count).text);
+}
+
 static void keep_summary(struct pass *pass, const rs_summary *summary)
 {
     pass->summary = *summary;
@@ -40,11 +45,11 @@ static void keep_summary(struct pass *pass, const rs_summary *summary)
         lines_add(&pass->notices, STYLE_WARNING, "%s", IN_DOUBT);
     if (summary->table_count < 2)
         return;
-    lines_row(&pass->tables, STYLE_STRONG, "Table", "Inserted", "Updated", "Deleted", NULL);
+    lines_row(&pass->tables, STYLE_STRONG, "Table", "Inserted", " Updated", " Deleted", NULL);
     for (size_t i = 0; i < summary->table_count; i++) {
         const rs_table_count *table = &summary->tables[i];
-        lines_row(&pass->tables, STYLE_PLAIN, table->table, number(table->inserted).text,
-                  number(table->updated).text, number(table->deleted).text, NULL);
+        lines_row(&pass->tables, STYLE_PLAIN, table->table, figure(table->inserted).text,
+                  figure(table->updated).text, figure(table->deleted).text, NULL);
     }
 }
 

@@ -15,7 +15,8 @@
 
 #include <unistd.h>
 
-enum { HEADING_HEIGHT = 4 };
+/* The status, the rule and the list's heading. */
+enum { HEADING_HEIGHT = 3 };
 
 struct preview {
     rs_outcome outcome;
@@ -92,12 +93,13 @@ static void update(struct bench *bench, struct area area)
     pass->findings = rs_preview_findings(pass->reports);
     if (!preview->chosen)
         preview->outcome = most_telling(pass->findings);
-    list_fit(&preview->causes, pass->findings->cause_count, area.height - HEADING_HEIGHT);
+    int height = area.height - HEADING_HEIGHT - outcomes_counts_height(pass, area.width);
+    list_fit(&preview->causes, pass->findings->cause_count, height);
     if (shows_causes(bench))
         preview->rows.cursor = 0;
     selection_list(bench, pass,
                    (struct selection){preview->outcome, current_cause(bench), preview->filter});
-    listing_show(bench, &pass->rows, &preview->rows, area.height - HEADING_HEIGHT);
+    listing_show(bench, &pass->rows, &preview->rows, height);
 }
 
 static bool key(struct bench *bench, struct key pressed)
@@ -130,7 +132,7 @@ static void draw(const struct bench *bench, struct area area)
         return;
     }
     outcomes_draw_status(bench, area_line(&area), pass);
-    outcomes_draw_counts(self(bench)->outcome, area_line(&area), pass);
+    outcomes_draw_counts(self(bench)->outcome, &area, pass);
     area_rule(area_take_top(&area, 1));
     if (shows_causes(bench))
         outcomes_draw_causes(&self(bench)->causes, area, pass->findings);
@@ -179,9 +181,9 @@ static void hint(const struct bench *bench, struct lines *message)
         lines_add(message, STYLE_WARNING, "%s; %s differ only in %s. Press x to ignore that field.",
                   counted(findings->counts[RS_UPDATED], "update").text,
                   number(findings->noisy->alone).text, findings->noisy->column);
-    else if (preview->outcome == RS_UPDATED && findings->counts[RS_UPDATED])
-        lines_add(message, STYLE_PLAIN, "Updates by column: %.120s",
-                  outcomes_by_column(findings).text);
+    else if (preview->outcome == RS_UPDATED && *outcomes_by_column(findings).text)
+        lines_add(message, STYLE_PLAIN, "Updates by column: %s",
+                  clipped(outcomes_by_column(findings).text, 120).text);
     else if (findings->counts[RS_REJECTED])
         lines_add(message, STYLE_PLAIN, "%s, for %s, will be set aside and not loaded.",
                   counted(findings->counts[RS_REJECTED], "row").text,
@@ -324,7 +326,7 @@ static void fix(struct bench *bench)
     if (strstr(words, "several"))
         rules_show(bench, "target", "multi-match");
     else if (map)
-        editor_open(bench, map, rs_element_get(map, "format") ? "format" : "type");
+        editor_mend(bench, map);
     else if (strstr(words, "key") || strstr(words, "constraint"))
         rules_show(bench, "match", RS_CONTENT);
     else
@@ -383,7 +385,7 @@ static const struct action actions[] = {
     {"next-outcome", KEYS_TAB, "Outcome", "List the rows with the next outcome", needs_preview,
      next_outcome},
     {"rows", KEYS_ENTER, "Rows", "List the rows rejected for this cause", needs_cause, open_cause},
-    {"detail", KEYS_ENTER, "Detail", "Show this row in full", needs_row, screen_enlarge_detail},
+    {"whole-row", KEYS_ENTER, "Detail", "Show this row in full", needs_row, screen_enlarge_detail},
     {"previous-outcome", KEYS_BACK_TAB, NULL, "List those with the previous one", needs_preview,
      previous_outcome},
     {"fix", 'f', "Fix", "Go to the setting that mends this", needs_reject, fix},

@@ -53,13 +53,30 @@ static void describe_change(struct lines *lines, const rs_change *change, rs_out
               shown(change->before).text, after.text, NULL);
 }
 
+static bool is_edge(char byte)
+{
+    return strchr(",;|\t\r\n\" <>:[]{}", byte) != NULL;
+}
+
+/* Where the value stands by itself in the record, and not as part of a longer one. */
+static const char *find_value(rs_text record, rs_text value)
+{
+    const char *end = record.bytes + record.length;
+    for (const char *at = record.bytes;
+         (at = memmem(at, (size_t)(end - at), value.bytes, value.length)); at++)
+        if ((at == record.bytes || is_edge(at[-1])) &&
+            (at + value.length == end || is_edge(at[value.length])))
+            return at;
+    return NULL;
+}
+
 /* A reason quotes the value at fault, which can then be found in the record. */
 static void describe_record(struct lines *lines, const rs_report *report)
 {
     rs_text record = report->record;
     const char *open = strchr(text_or(report->reason, ""), '"');
     size_t length = open ? strcspn(open + 1, "\"") : 0;
-    const char *found = length ? memmem(record.bytes, record.length, open + 1, length) : NULL;
+    const char *found = length ? find_value(record, (rs_text){open + 1, length}) : NULL;
     if (found)
         lines_point(lines, record, (size_t)(found - record.bytes), length);
     else
@@ -87,7 +104,7 @@ void report_describe(struct lines *lines, const rs_report *report)
                   table->table, table->inserted, table->updated, table->deleted);
     }
     if (report->outcome == RS_UPDATED && report->change_count)
-        lines_row(lines, STYLE_FAINT, "  Column", "In the table", "After the run", NULL);
+        lines_row(lines, STYLE_FAINT, "  Column", "In the table", "Afterwards", NULL);
     for (int differs = 1; differs >= 0; differs--)
         for (size_t i = 0; i < report->change_count; i++)
             if ((report->changes[i].differs || report->outcome != RS_UPDATED) == differs)

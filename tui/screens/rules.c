@@ -2,7 +2,7 @@
 #include "screens/rules.h"
 #include "screens/facts.h"
 #include "screens/findings.h"
-#include "screens/form.h"
+#include "screens/form_view.h"
 #include "screens/tree.h"
 
 static struct form *self(const struct bench *bench)
@@ -12,44 +12,74 @@ static struct form *self(const struct bench *bench)
 
 static bool is_setting(const struct form_row *row, const char *element, const char *setting)
 {
-    const char *name = row->type ? row->type->name : rs_element_name(row->element);
-    return row->kind == FORM_SETTING && text_same(name, element) &&
+    return row->kind == FORM_SETTING && text_same(form_row_element(row), element) &&
            text_same(row->setting->name, setting);
 }
 
-/* Move the rows that are changed most to the top, in this order. */
-static void promote(struct form *form)
+/* The order of the rows. With no setting, a place takes the rest of the element's, and the last
+ * place takes all that has none. */
+static const struct place {
+    const char *element, *setting;
+    const char *heading; /* Of the section that starts here. */
+} places[] = {
+    {"target", "mode", NULL},
+    {"match", RS_CONTENT, NULL},
+    {"match", NULL, NULL},
+    {"target", "multi-match", NULL},
+    {"unique", NULL, NULL},
+    {"target", "compare", "Changes"},
+    {"target", "checksum-column", NULL},
+    {"target", "alternate-table", NULL},
+    {"target", "reuse-pending", NULL},
+    {"commit", "size", "Commits and rejects"},
+    {"commit", "fallback", NULL},
+    {"rejects", "limit", NULL},
+    {"rejects", NULL, NULL},
+    {"journal", NULL, NULL},
+    {"filter", NULL, "Which rows"},
+    {"flow", NULL, NULL},
+    {"missing", NULL, NULL},
+    {"commit", NULL, "Writers"},
+    {NULL, NULL, "The job"},
+};
+
+static const struct place *place_of(const struct form_row *row)
 {
-    static const char *const first[][2] = {
-        {"target", "mode"},    {"match", RS_CONTENT},  {"match", "by"},
-        {"match", "prefix"},   {"match", "empty-key"}, {"target", "multi-match"},
-        {"target", "compare"}, {"commit", "size"},     {"commit", "fallback"},
-        {"rejects", "limit"},  {"filter", RS_CONTENT}};
-    size_t placed = 0;
-    for (size_t n = 0; n < COUNT(first); n++) {
-        for (size_t i = placed; i < form->count; i++) {
-            struct form_row row = form->rows[i];
-            if (!is_setting(&row, first[n][0], first[n][1]))
-                continue;
-            memmove(form->rows + placed + 1, form->rows + placed, (i - placed) * sizeof row);
-            form->rows[placed++] = row;
-        }
+    const struct place *place = places, *last = places + COUNT(places) - 1;
+    while (place < last && !(place->setting ? is_setting(row, place->element, place->setting)
+                                            : text_same(form_row_element(row), place->element)))
+        place++;
+    return place;
+}
+
+/* A row that is indented stays under the one before it. */
+static void add_place(struct form *form, const struct form *loose, const struct place *place)
+{
+    if (place->heading)
+        form_append(form, (struct form_row){.kind = FORM_HEADING, .text = place->heading});
+    bool belongs = false;
+    for (const struct form_row *row = loose->rows; row < loose->rows + loose->count; row++) {
+        belongs = row->depth ? belongs : place_of(row) == place;
+        if (belongs)
+            form_append(form, *row);
     }
 }
 
 static void build(struct bench *bench)
 {
-    struct form *form = self(bench);
-    form_clear(form);
-    form_add(form, job_target(bench->job));
-    form_add(form, rs_job_root(bench->job));
-    promote(form);
+    struct form loose = {0};
+    form_add(&loose, job_target(bench->job));
+    form_add(&loose, rs_job_root(bench->job));
+    form_clear(self(bench));
+    for (size_t i = 0; i < COUNT(places); i++)
+        add_place(self(bench), &loose, &places[i]);
+    form_clear(&loose);
 }
 
 static void update(struct bench *bench, struct area area)
 {
     build(bench);
-    list_fit(&self(bench)->list, self(bench)->count, area.height);
+    form_fit(self(bench), area.height);
 }
 
 void rules_show(struct bench *bench, const char *element, const char *setting)
@@ -97,7 +127,7 @@ static void describe(const struct bench *bench, struct lines *detail)
 
 static void hint(const struct bench *bench, struct lines *message)
 {
-    if (!describe_trouble(bench, message))
+    if (!form_describe_needs(bench, message) && !describe_trouble(bench, message))
         lines_add(message, STYLE_PLAIN, "Tab completes columns and fields while you edit.");
 }
 

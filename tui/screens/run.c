@@ -4,6 +4,7 @@
 #include "screens/files.h"
 #include "screens/findings.h"
 #include "screens/frame.h"
+#include "screens/outcomes.h"
 #include "screens/report.h"
 #include "screens/screen.h"
 #include "screens/selection.h"
@@ -12,7 +13,7 @@
 
 #include <inttypes.h>
 
-enum { BAR_WIDTH = 50, LATEST_REJECTS = 4 };
+enum { BAR_WIDTH = 50, FEWEST_REJECTS = 4 };
 
 struct run {
     rs_progress progress;
@@ -28,7 +29,6 @@ static struct run *self(const struct bench *bench)
 
 static void update(struct bench *bench, struct area area)
 {
-    (void)area;
     struct run *run = self(bench);
     struct pass *pass = bench->passes->run;
     if (!pass)
@@ -48,12 +48,16 @@ static void update(struct bench *bench, struct area area)
         pass->task ? (double)(clock_ms() - pass->started_ms) / 1000 : pass->summary.seconds;
     pass->findings = rs_preview_findings(pass->reports);
     selection_list(bench, pass, (struct selection){.outcome = RS_REJECTED});
-    listing_show(bench, &pass->rows, &run->rejects, LATEST_REJECTS);
+    listing_show(bench, &pass->rows, &run->rejects,
+                 clamp(area.height / 3, FEWEST_REJECTS, area.height));
 }
 
 static bool key(struct bench *bench, struct key pressed)
 {
-    return list_key(&self(bench)->rejects, pressed.code);
+    struct list *rejects = &self(bench)->rejects; /* It shows no cursor, so every step scrolls. */
+    bool is_down = pressed.code == KEYS_DOWN || pressed.code == 'j';
+    rejects->cursor = is_down && rejects->count ? list_end(rejects) - 1 : rejects->top;
+    return list_key(rejects, pressed.code);
 }
 
 static void draw_ending(struct pen pen, const struct pass *pass)
@@ -155,6 +159,15 @@ static void draw(const struct bench *bench, struct area area)
         pen_text(&pen, STYLE_PLAIN, "Nothing is committed yet");
 }
 
+static void describe_extent(struct lines *detail, const struct list *rejects, bool is_active)
+{
+    if (is_active)
+        lines_add(detail, STYLE_STRONG, "Latest rejects");
+    else
+        lines_add(detail, STYLE_STRONG, "Rejects %s to %s of %s", number(rejects->top + 1).text,
+                  number(list_end(rejects)).text, number(rejects->count).text);
+}
+
 static void describe(const struct bench *bench, struct lines *detail)
 {
     const struct list *rejects = &self(bench)->rejects;
@@ -164,7 +177,7 @@ static void describe(const struct bench *bench, struct lines *detail)
     if (!pass->task && pass->err.status != RS_OK && pass->err.status != RS_ECANCELLED)
         lines_error(detail, &pass->err);
     if (rejects->count)
-        lines_add(detail, STYLE_STRONG, pass->task ? "Latest rejects" : "Rejects");
+        describe_extent(detail, rejects, pass->task != NULL);
     for (size_t i = rejects->top; i < list_end(rejects) && listing_row(&pass->rows, i); i++) {
         const rs_report *report = &listing_row(&pass->rows, i)->report;
         lines_row(detail, STYLE_PLAIN, phrase("  line %" PRIu64, report->line).text,
@@ -240,8 +253,8 @@ static void show_rejects(struct bench *bench)
     for (size_t i = 0; i < findings->cause_count; i++) {
         const rs_cause *cause = &findings->causes[i];
         lines_row(&lines, STYLE_PLAIN, number(cause->rows).text,
-                  phrase("%" PRIu64, cause->first_line).text,
-                  text_or(cause->field, text_or(cause->column, "(row)")), cause->cause, NULL);
+                  phrase("%" PRIu64, cause->first_line).text, cause_subject(cause), cause->cause,
+                  NULL);
     }
     dialog_show(bench, "Rejected rows, by cause", &lines);
 }
@@ -252,7 +265,6 @@ static const struct action actions[] = {
      stop},
     {"rejects", KEYS_ENTER, "Rejects", "Show the rejected rows by cause", needs_rejects,
      show_rejects},
-    {"detail", 'v', NULL, "View the detail pane at full size", NULL, screen_enlarge_detail},
     {"skip-preview", KEYS_ENTER, "Skip the check", "Ask without waiting for the preview",
      needs_pending, confirm_hurry},
     {"give-up", KEYS_CONTROL('C'), "Stop", "Stop checking, and do not run", needs_pending, give_up},
@@ -263,6 +275,7 @@ const struct screen run_screen = {
     .title = "Run",
     .actions = actions,
     .state_size = sizeof(struct run),
+    .fluid_keys = true,
     .update = update,
     .key = key,
     .draw = draw,

@@ -89,7 +89,10 @@ void screen_enlarge_detail(struct bench *bench)
 {
     struct lines detail = {0};
     screen_of(bench->screen)->describe(bench, &detail);
-    dialog_show(bench, "Detail", &detail);
+    if (detail.count)
+        dialog_show(bench, "Detail", &detail);
+    else
+        notify(bench, STYLE_WARNING, "The detail pane is empty.");
 }
 
 void screens_open(struct bench *bench)

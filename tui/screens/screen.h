@@ -24,6 +24,7 @@ struct screen {
     void (*release)(void *state);
     bool shows_trial;
     bool takes_text;
+    bool fluid_keys; /* The key bar keeps no place for a disabled action. */
 
     void (*update)(struct bench *bench, struct area area);
     /* Sees each key first, to move a cursor or take text, and says whether it did. */

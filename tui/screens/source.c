@@ -207,8 +207,11 @@ static void describe_field(struct lines *detail, const rs_field_info *field)
         const rs_frequency *value = &field->values[i];
         int length =
             field->values[0].rows > 1 ? (int)(value->rows * BAR_WIDTH / field->values[0].rows) : 0;
-        lines_row(detail, STYLE_PLAIN, phrase("  %s", shown(value->value).text).text,
-                  number(value->rows).text, phrase("%.*s", length, "################").text, NULL);
+        lines_row(
+            detail, STYLE_PLAIN, phrase("  %s", shown(value->value).text).text,
+            phrase("%*s", text_width(number(field->values[0].rows).text), number(value->rows).text)
+                .text,
+            phrase("%.*s", length, "################").text, NULL);
     }
 }
 
@@ -375,7 +378,6 @@ static const struct action actions[] = {
      next_problem},
     {"view", 't', "Tree/rows", "Turn between the rows and the tree of fields", NULL, flip_view},
     {"previous-problem", 'N', NULL, "Go to the previous one", needs_malformed, previous_problem},
-    {"detail", 'v', NULL, "View the detail pane at full size", NULL, screen_enlarge_detail},
     {"all-rows", KEYS_ESCAPE, NULL, "Drop the filter", needs_filter, clear_filter},
     {0},
 };

@@ -109,12 +109,17 @@ static void go_to(struct bench *bench, enum step step)
     start->picker.choosing &= step == STEP_TABLE || !start->answers[step];
 }
 
+static rs_status draft_source(struct bench *bench, const char *path, rs_error *err)
+{
+    const char *why_not = why_once_only(path);
+    return why_not ? refuse(err, "%s", why_not) : rs_draft_source(bench->job, path, NULL, err);
+}
+
 static void take_source(struct bench *bench, const char *path)
 {
     struct start *start = self(bench);
     rs_error err;
-    if (!text_same(path, start->answers[STEP_SOURCE]) &&
-        rs_draft_source(bench->job, path, NULL, &err) != RS_OK) {
+    if (!text_same(path, start->answers[STEP_SOURCE]) && draft_source(bench, path, &err) != RS_OK) {
         entry_set(&start->picker.entry, path);
         offer(bench);
         notify_error(bench, &err);
@@ -158,6 +163,7 @@ void start_with(struct bench *bench, const char *source, const char *database)
         take_database(bench, database);
         go_to(bench, STEP_SOURCE);
         entry_set(&self(bench)->picker.entry, typed.text);
+        offer(bench);
     }
 }
 
@@ -320,6 +326,8 @@ static void hint(const struct bench *bench, struct lines *message)
         lines_add(message, STYLE_PLAIN, "Enter drafts from its first rows instead.");
     } else if (start->step == STEP_TABLE && bench->facts->source_error.status != RS_OK) {
         lines_add(message, STYLE_WARNING, "Ctrl-O opens the source's settings; Esc goes back.");
+    } else if (start->step == STEP_TABLE && bench->facts->database_error.status != RS_OK) {
+        lines_add(message, STYLE_WARNING, "Esc goes back to choose another database.");
     } else {
         lines_add(message, STYLE_PLAIN, "%s", hints[start->step]);
     }

@@ -127,6 +127,14 @@ struct phrase table_part(const rs_element *table)
     return part;
 }
 
+bool part_has_table(const rs_job *job, const char *part)
+{
+    const rs_element *table = job_target(job);
+    while (table && !text_same(table_part(table).text, part))
+        table = next_table(table);
+    return table != NULL;
+}
+
 struct phrase source_name(const rs_job *job)
 {
     const rs_element *source = job_source(job);

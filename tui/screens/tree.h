@@ -40,6 +40,7 @@ rs_element *table_map(const rs_element *table, const char *column);
 
 /* The path from the record to the repeated part that fills a table; empty for the record. */
 struct phrase table_part(const rs_element *table);
+bool part_has_table(const rs_job *job, const char *part);
 
 /* The source's file or table, and the target database, as they are named on screen. */
 struct phrase source_name(const rs_job *job);

@@ -8,6 +8,7 @@
 #include "screens/files.h"
 #include "screens/frame.h"
 #include "screens/notes.h"
+#include "screens/offers.h"
 #include "screens/pass.h"
 #include "screens/screen.h"
 #include "screens/start.h"
@@ -81,6 +82,11 @@ static void loop(struct bench *bench)
     }
 }
 
+static bool names_database(const char *argument)
+{
+    return looks_like_database(argument) || strstr(argument, "://");
+}
+
 static void open_arguments(struct bench *bench)
 {
     const struct workbench_options *options = bench->options;
@@ -93,6 +99,8 @@ static void open_arguments(struct bench *bench)
     screen_show(bench, SCREEN_START);
     if (is_job)
         files_open(bench, first);
+    else if (first && !second && !options->database && names_database(first))
+        start_with(bench, options->source, first);
     else
         start_with(bench, text_or(first, options->source), text_or(second, options->database));
 }

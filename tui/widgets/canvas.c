@@ -156,6 +156,14 @@ int text_width(const char *text)
     return bytes_width((rs_text){text, strlen(text)});
 }
 
+struct phrase clipped(const char *text, int width)
+{
+    rs_text whole = {text, strlen(text)};
+    if (bytes_fitting(whole, width) == whole.length)
+        return phrase("%s", text);
+    return phrase("%.*s...", (int)bytes_fitting(whole, width - 3), text);
+}
+
 void pen_bytes(struct pen *pen, enum style style, rs_text text)
 {
     int room = pen->right - pen->x;

@@ -81,6 +81,9 @@ int text_width(const char *text);
 /* How many of the text's first bytes fit in `width` cells. */
 size_t bytes_fitting(rs_text text, int width);
 
+/* The text, cut short with dots if it is wider than `width` cells. */
+struct phrase clipped(const char *text, int width);
+
 static inline int clamp(int value, int least, int most)
 {
     return value > most ? most : value < least ? least : value;

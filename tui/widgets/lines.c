@@ -1,7 +1,7 @@
 /* Paragraphs that wrap, and rows that line up. */
 #include "widgets/lines.h"
 
-enum { GAP = 2, NARROWEST_COLUMN = 6, POINT_CONTEXT = 20, POINT_WIDTH = 40 };
+enum { GAP = 2, NARROWEST_COLUMN = 6, NARROWEST_WRAP = 24, RUN_ON_INDENT = 4, POINT_BYTES = 800 };
 
 static struct line *add_line(struct lines *lines, enum style style)
 {
@@ -40,6 +40,7 @@ void lines_append(struct lines *lines, const struct lines *more)
         const struct line *line = &more->items[i];
         lines_row(lines, line->style, line->cells[0], line->cells[1], line->cells[2],
                   line->cells[3], NULL);
+        lines->items[lines->count - 1].points = line->points;
     }
 }
 
@@ -61,18 +62,20 @@ void lines_row(struct lines *lines, enum style style, ...)
     va_end(cells);
 }
 
+static char *copy_start(const char *bytes, size_t length)
+{
+    return text_format("%.*s", length < POINT_BYTES ? (int)length : POINT_BYTES, bytes);
+}
+
 void lines_point(struct lines *lines, rs_text text, size_t offset, size_t length)
 {
-    size_t start = offset > POINT_CONTEXT ? offset - POINT_CONTEXT : 0;
-    while (start > 0 && (text.bytes[start] & 0xC0) == 0x80)
-        start--;
-    const char *cut = start ? "..." : "";
-    size_t kept = bytes_fitting((rs_text){text.bytes + start, text.length - start}, POINT_WIDTH);
-    int indent = text_width(cut) + bytes_width((rs_text){text.bytes + start, offset - start});
-    int marked = clamp(bytes_width((rs_text){text.bytes + offset, length}), 1, POINT_CONTEXT);
-    lines_add(lines, STYLE_PLAIN, "%s%.*s%s", cut, (int)kept, text.bytes + start,
-              start + kept < text.length ? "..." : "");
-    lines_add(lines, STYLE_BAD, "%*s%.*s", indent, "", marked, "^^^^^^^^^^^^^^^^^^^^");
+    size_t start = offset > POINT_BYTES ? offset - POINT_BYTES : 0;
+    struct line *line = add_line(lines, STYLE_PLAIN);
+    line->points = true;
+    line->cells[line->cell_count++] = copy_start(text.bytes + start, offset - start);
+    line->cells[line->cell_count++] = copy_start(text.bytes + offset, length);
+    line->cells[line->cell_count++] =
+        copy_start(text.bytes + offset + length, text.length - offset - length);
 }
 
 /* Take what goes on one screen line off the front of `rest`, breaking at a space if there is one.
@@ -96,7 +99,7 @@ static rs_text take_piece(rs_text *rest, int width)
 
 static bool shares_columns(const struct line *a, const struct line *b)
 {
-    return a->cell_count > 1 && a->cell_count == b->cell_count;
+    return a->cell_count > 1 && a->cell_count == b->cell_count && a->points == b->points;
 }
 
 /* Size the columns of the rows from `first` on, narrowing the widest until they fit. */
@@ -129,21 +132,62 @@ struct layout {
     int widths[LINE_CELLS];
 };
 
+static struct pen next_line(struct layout *layout)
+{
+    return layout->used++ < layout->hidden ? (struct pen){0} : area_line(&layout->area);
+}
+
+/* What a narrow last column cannot hold goes on across the whole width. */
+static void run_on(struct layout *layout, enum style style, rs_text rest)
+{
+    while (rest.length) {
+        struct pen pen = next_line(layout);
+        pen.x += RUN_ON_INDENT;
+        pen_bytes(&pen, style, take_piece(&rest, layout->area.width - 2 - RUN_ON_INDENT));
+    }
+}
+
 static void lay_out_line(struct layout *layout, const struct line *line)
 {
-    rs_text rests[LINE_CELLS];
-    for (size_t i = 0; i < line->cell_count; i++)
+    size_t last = line->cell_count - 1;
+    rs_text rests[LINE_CELLS] = {0};
+    for (size_t i = 0; i <= last; i++)
         rests[i] = (rs_text){line->cells[i], strlen(line->cells[i])};
-    for (bool more = true; more; layout->used++) {
-        struct pen pen = layout->used < layout->hidden ? (struct pen){0} : area_line(&layout->area);
+    for (bool more = true; more;) {
+        struct pen pen = next_line(layout);
         more = false;
-        for (size_t i = 0; i < line->cell_count; i++) {
+        for (size_t i = 0; i <= last; i++) {
             struct pen column = pen_column(&pen, layout->widths[i]);
-            bool wraps = !layout->compact || i + 1 == line->cell_count;
+            bool wraps = !layout->compact || i == last;
             pen_bytes(&column, line->style, take_piece(&rests[i], wraps ? layout->widths[i] : 0));
             more |= rests[i].length > 0;
         }
+        if (layout->compact && last > 0 && layout->widths[last] < NARROWEST_WRAP) {
+            run_on(layout, line->style, rests[last]);
+            return;
+        }
     }
+}
+
+static void lay_out_point(struct layout *layout, const struct line *line)
+{
+    static const char cut[] = "...";
+    struct pen text = next_line(layout), carets = next_line(layout);
+    int width = layout->area.width - 2;
+    int marked = clamp(text_width(line->cells[1]), 1, width / 2);
+    int room = width - marked - clamp(text_width(line->cells[2]), 0, width / 4);
+    rs_text before = {line->cells[0], strlen(line->cells[0])};
+    int excess = bytes_width(before) - room;
+    if (excess > 0) {
+        size_t dropped = bytes_fitting(before, excess + text_width(cut) + 1);
+        before = (rs_text){before.bytes + dropped, before.length - dropped};
+        pen_text(&text, STYLE_FAINT, cut);
+    }
+    pen_bytes(&text, line->style, before);
+    carets.x = layout->area.x + 1 + (excess > 0 ? text_width(cut) : 0) + bytes_width(before);
+    pen_format(&text, line->style, "%s%s", line->cells[1], line->cells[2]);
+    while (marked-- > 0)
+        pen_text(&carets, STYLE_BAD, "^");
 }
 
 static int lay_out(const struct lines *lines, struct area area, int first)
@@ -151,6 +195,10 @@ static int lay_out(const struct lines *lines, struct area area, int first)
     struct layout layout = {.area = area, .hidden = first, .compact = lines->compact};
     for (size_t i = 0; i < lines->count; i++) {
         const struct line *line = &lines->items[i];
+        if (line->points) {
+            lay_out_point(&layout, line);
+            continue;
+        }
         if (line->cell_count == 1)
             layout.widths[0] = area.width - 2;
         else if (i == 0 || !shares_columns(line, line - 1))

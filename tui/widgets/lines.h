@@ -11,12 +11,13 @@ struct line {
     enum style style;
     char *cells[LINE_CELLS]; /* A paragraph has only the first. */
     size_t cell_count;
+    bool points; /* Its cells are one text: what is before the carets, over them and after. */
 };
 
 struct lines {
     struct line *items;
     size_t count;
-    bool compact; /* Only a row's last cell wraps, and the others are clipped. */
+    bool compact; /* Only a row's last cell wraps, under the others if it is narrow. */
 };
 
 /* Add a paragraph. The format's newlines and the data's are both escaped. */

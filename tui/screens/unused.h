@@ -1,0 +1,14 @@
+/* Finds the source's fields that fill no column. */
+#ifndef SCREENS_UNUSED_H
+#define SCREENS_UNUSED_H
+
+#include "screens/columns.h"
+
+struct unused {
+    const rs_field_info *first; /* NULL if every field is used. */
+    size_t count;
+};
+
+struct unused unused_fields(const struct columns *columns, const rs_profile *profile);
+
+#endif
