@@ -143,20 +143,63 @@ static bool apply_day_of_year(rs_moment *moment)
         (rs_moment_has(moment, RS_PART_DAY) && day != day_of(parts)))
         return false;
     set_day(parts, day);
+    moment->given |= 1U << RS_PART_DAY;
     return true;
 }
 
-/* A format that stops at the year or the month means its first day. */
+static int64_t first_week_of(int64_t year, rs_part week)
+{
+    const int64_t latest = first_day_of(year) + (week == RS_PART_ISO_WEEK ? 3 : 6);
+    return latest - (latest + (week == RS_PART_SUNDAY_WEEK)) % 7;
+}
+
+/* The days from *start up to the result are those of the week that lie in its year. */
+static int64_t bound_week(int64_t *start, const int64_t *parts, rs_part week)
+{
+    const bool is_iso = week == RS_PART_ISO_WEEK;
+    const int64_t year = parts[is_iso ? RS_PART_ISO_YEAR : RS_PART_YEAR];
+    const int64_t first = first_week_of(year, week) + (parts[week] - 1) * 7;
+    const int64_t floor = is_iso ? first_week_of(year, week) : first_day_of(year);
+    const int64_t ceiling = is_iso ? first_week_of(year + 1, week) : first_day_of(year + 1);
+    *start = first > floor ? first : floor;
+    return first + 7 < ceiling ? first + 7 : ceiling;
+}
+
+/* False if the year has no such week, or the moment names a day outside it. */
+static bool apply_week(rs_moment *moment, rs_part week)
+{
+    int64_t *parts = moment->parts, start;
+    const int64_t end = bound_week(&start, parts, week), year = parts[RS_PART_YEAR],
+                  month = parts[RS_PART_MONTH];
+    int64_t day = rs_moment_has(moment, RS_PART_DAY) ? day_of(parts) : start;
+    if (!rs_moment_has(moment, RS_PART_DAY) && rs_moment_has(moment, RS_PART_WEEKDAY))
+        day += (parts[RS_PART_WEEKDAY] + 6 - start % 7) % 7;
+    if (day < start || day >= end || day < 0 || day >= first_day_of(LAST_YEAR + 1))
+        return false;
+    set_day(parts, day);
+    moment->given |= 1U << RS_PART_DAY;
+    return (!rs_moment_has(moment, RS_PART_YEAR) || parts[RS_PART_YEAR] == year) &&
+           (!rs_moment_has(moment, RS_PART_MONTH) || parts[RS_PART_MONTH] == month);
+}
+
+/* A format that stops at the year, the month or the week means its first day. */
 static bool settle_date(rs_moment *moment, const rs_attempt *attempt)
 {
     static const char cause[] = "no such date";
     int64_t *parts = moment->parts;
+    if (rs_moment_has(moment, RS_PART_CENTURY))
+        parts[RS_PART_YEAR] = parts[RS_PART_CENTURY] * 100 + parts[RS_PART_YEAR] % 100;
+    if (!rs_moment_has(moment, RS_PART_YEAR))
+        parts[RS_PART_YEAR] = parts[RS_PART_ISO_YEAR];
     parts[RS_PART_MONTH] += !rs_moment_has(moment, RS_PART_MONTH);
     parts[RS_PART_DAY] += !rs_moment_has(moment, RS_PART_DAY);
     if (!is_date(parts))
         return rs_attempt_fail(attempt, cause, explain_date(parts, attempt->arena));
     if (rs_moment_has(moment, RS_PART_DAY_OF_YEAR) && !apply_day_of_year(moment))
         return rs_attempt_fail(attempt, cause, "its day of the year does not fit");
+    for (rs_part week = RS_PART_SUNDAY_WEEK; week <= RS_PART_ISO_WEEK; week++)
+        if (rs_moment_has(moment, week) && !apply_week(moment, week))
+            return rs_attempt_fail(attempt, cause, "its week does not fit");
     if (!rs_moment_has(moment, RS_PART_WEEKDAY))
         return true;
     const int64_t weekday = (day_of(parts) + 1) % 7, given = parts[RS_PART_WEEKDAY];

@@ -189,6 +189,12 @@ static bool read_offset(int64_t *out, struct reader *reader, int width)
 static const struct directive directives['z' + 1] = {
     ['Y'] = {read_padded, RS_PART_YEAR, 4, NULL},
     ['y'] = {read_short_year, RS_PART_YEAR, 2, NULL},
+    ['C'] = {read_padded, RS_PART_CENTURY, 2, NULL},
+    ['G'] = {read_padded, RS_PART_ISO_YEAR, 4, NULL},
+    ['g'] = {read_short_year, RS_PART_ISO_YEAR, 2, NULL},
+    ['V'] = {read_number, RS_PART_ISO_WEEK, 2, NULL},
+    ['U'] = {read_number, RS_PART_SUNDAY_WEEK, 2, NULL},
+    ['W'] = {read_number, RS_PART_MONDAY_WEEK, 2, NULL},
     ['m'] = {read_number, RS_PART_MONTH, 2, NULL},
     ['b'] = {read_month, RS_PART_MONTH, 0, NULL},
     ['d'] = {read_number, RS_PART_DAY, 2, NULL},
@@ -308,7 +314,7 @@ bool rs_moment_read(rs_moment *out, rs_text text, const char *format)
 
 struct survey {
     rs_moment parts; /* Only which are given. */
-    bool twelve_hours;
+    bool twelve_hours, short_year;
     const char *repeated, *unknown; /* Directives at fault. */
 };
 
@@ -330,6 +336,7 @@ static void survey_format(struct survey *survey, const char *format)
                 rs_moment_has(&survey->parts, directive->part) ? start : survey->repeated;
             survey->parts.given |= 1U << directive->part;
             survey->twelve_hours |= directive->read == read_clock_hour;
+            survey->short_year |= directive == &directives['y'];
         }
     }
 }
@@ -337,11 +344,18 @@ static void survey_format(struct survey *survey, const char *format)
 /* What a format lacks that would have to be guessed; or NULL. */
 static const char *find_gap(const struct survey *survey)
 {
+    static const unsigned in_year = 1U << RS_PART_MONTH | 1U << RS_PART_DAY_OF_YEAR |
+                                    1U << RS_PART_SUNDAY_WEEK | 1U << RS_PART_MONDAY_WEEK;
     const rs_moment *parts = &survey->parts;
     if (rs_moment_has(parts, RS_PART_EPOCH))
         return parts->given == 1U << RS_PART_EPOCH ? NULL : "has more than %s, which says it all";
-    if (!rs_moment_has(parts, RS_PART_YEAR))
+    if (rs_moment_has(parts, RS_PART_ISO_WEEK) != rs_moment_has(parts, RS_PART_ISO_YEAR))
+        return "has half of an ISO week: %V goes with the year %G, as %U and %W go with %Y";
+    const bool is_iso_alone = rs_moment_has(parts, RS_PART_ISO_YEAR) && !(parts->given & in_year);
+    if (!rs_moment_has(parts, RS_PART_YEAR) && !is_iso_alone)
         return "has no year (%Y or %y)";
+    if (rs_moment_has(parts, RS_PART_CENTURY) && !survey->short_year)
+        return "has a century (%C) but no year within it (%y)";
     if (rs_moment_has(parts, RS_PART_DAY) && !rs_moment_has(parts, RS_PART_MONTH))
         return "has no month (%m or %b)";
     if (rs_moment_has(parts, RS_PART_MINUTE) && !rs_moment_has(parts, RS_PART_HOUR))

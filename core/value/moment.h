@@ -16,6 +16,11 @@ typedef enum {
     RS_PART_HALF,    /* 0 for AM, 1 for PM. */
     RS_PART_OFFSET,  /* Seconds east of UTC. */
     RS_PART_EPOCH,   /* Seconds since 1970. */
+    RS_PART_CENTURY,
+    RS_PART_SUNDAY_WEEK, /* Week 1 starts on the year's first Sunday, */
+    RS_PART_MONDAY_WEEK, /* or on its first Monday, */
+    RS_PART_ISO_WEEK,    /* or is the week from Monday that has 4 January of */
+    RS_PART_ISO_YEAR,    /* this year. */
     RS_PART_COUNT
 } rs_part;
 

@@ -205,6 +205,12 @@ static void a_format_must_fit_the_whole_text(void **state)
           "!");
     CHECK(AS(DATE, .format = "%Y%m%d"), "20241105", "2024-11-05", "2024115", "!");
     CHECK(AS(DATE, .format = "%B %Y"), "june 2024", "2024-06-01");
+    CHECK(AS(DATE, .format = "%G-W%V"), "2025-W01", "2024-12-30", "2020-W53", "2020-12-28",
+          "2024-W53", "!week", "2024-W00", "!week");
+    CHECK(AS(DATE, .format = "%Y %U"), "2025 00", "2025-01-01", "2025 1", "2025-01-05", "2023 00",
+          "!week");
+    CHECK(AS(DATE, .format = "%Y %W %a"), "2025 00 Mon", "!week", "2025 52 Thu", "!week");
+    CHECK(AS(DATE, .format = "%F %W"), "2025-01-06 01", "2025-01-06", "2025-01-06 02", "!week");
     CHECK(AS(DATE, .format = "%Y年%-m月%-d日 %%"), "2024年1月5日 %", "2024-01-05");
     CHECK(AS(DATETIME, .format = "%F %I:%M %p"), "2024-01-05 12:05 am", "2024-01-05 00:05:00");
     CHECK(AS(DATETIME, .format = "%F %r"), "2024-01-05 1:05:09 PM", "2024-01-05 13:05:09");
@@ -219,8 +225,9 @@ static void a_format_must_fit_the_whole_text(void **state)
 static void whatever_libc_prints_reads_back_in_any_zone(void **state)
 {
     (void)state;
-    static const char *const formats[] = {"%c", "%A %e %B %Y %r", "%Y%j%H%M%S", "%d.%m.%Y %T %z",
-                                          "%u %FT%X"};
+    static const char *const formats[] = {
+        "%c",           "%A %e %B %Y %r", "%Y%j%H%M%S",  "%d.%m.%Y %T %z",   "%u %FT%X",
+        "%G-W%V-%u %T", "%C%y %U %a %T",  "%Y %W %w %T", "%F %G %V %U %W %T"};
     uint64_t seed = 2;
     setenv("TZ", "EST5EDT", 1);
     tzset();
@@ -312,6 +319,9 @@ static void a_setting_that_cannot_work_is_refused(void **state)
         {AS(DATE, .format = "dd/MM/yyyy"), "no year"},
         {AS(DATE, .format = "%d/%M/%Y"), "no month"},
         {AS(DATE, .format = "%Y-%q"), "unknown directive %q"},
+        {AS(DATE, .format = "%Y-W%V"), "half of an ISO week"},
+        {AS(DATE, .format = "%G-W%V %j"), "no year"},
+        {AS(DATE, .format = "%C %F"), "no year within it"},
         {AS(DATE, .format = "%F%"), "unknown directive %"},
         {AS(DATETIME, .format = "%F %H:%m"), "twice, at %m"},
         {AS(DATETIME, .format = "%F %I:%M"), "no AM or PM"},
