@@ -45,3 +45,13 @@ class Spellings(PostgresCase):
                         (sku.replace("a", "b"), "{oops", "2024-01-31 07:30:00")], fields),
                   inserted=1, unchanged=1, rejected=1)
         self.load(feed([(sku, '{"b":2,"a":[true]}', "2024-01-31 07:30:00")], fields), updated=1)
+
+    def test_a_time_is_neither_rounded_nor_changed_by_its_spelling(self):
+        self.schema("CREATE TABLE item (sku time(1) PRIMARY KEY, name time)")
+        self.job(target(ITEM_MATCH + maps("sku", "name"), compare="fields"))
+        same = ["21:30", "21:30:00.000", "9:30 pm", "09:30:00 PM"]
+        changed = ["09:30:00.25", "09:30+02", "23:59:60", "25:00", "now"]
+        rows = feed((time, time) for time in [*same, "12:05 AM", "00:05:00.5", *changed])
+        self.load(rows, inserted=3, unchanged=3, rejected=5)
+        self.load(unchanged=6, rejected=5)
+        self.assert_rows("SELECT name FROM item ORDER BY 1", "00:05:00", "00:05:00.5", "21:30:00")

@@ -19,7 +19,7 @@ rs_pg_type rs_pg_type_of(Oid oid)
         {17, RS_PG_BYTEA},   {1082, RS_PG_DATE},    {1114, RS_PG_TIMESTAMP},
         {16, RS_PG_BOOLEAN}, {21, RS_PG_INT2},      {1184, RS_PG_TIMESTAMPTZ},
         {23, RS_PG_INT4},    {20, RS_PG_INT8},      {700, RS_PG_FLOAT4},
-        {701, RS_PG_FLOAT8}, {1700, RS_PG_NUMERIC},
+        {701, RS_PG_FLOAT8}, {1700, RS_PG_NUMERIC}, {1083, RS_PG_TIME},
     };
     for (size_t i = 0; i < RS_COUNT(types); i++)
         if (types[i].oid == oid)

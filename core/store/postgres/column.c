@@ -2,11 +2,13 @@
  * so a value's key is its form. */
 #include "base/text.h"
 #include "store/postgres/driver.h"
+#include "value/moment.h"
 #include "value/numeral.h"
 #include "value/unicode.h"
 
 #include <ctype.h>
 #include <float.h>
+#include <inttypes.h>
 #include <math.h>
 
 /* A modifier is 4 more than a length, or than a precision and a scale side by side. */
@@ -19,23 +21,15 @@ enum {
 };
 
 static const rs_type default_types[] = {
-    [RS_PG_OTHER] = RS_TYPE_TEXT,
-    [RS_PG_TEXT] = RS_TYPE_TEXT,
-    [RS_PG_PADDED] = RS_TYPE_TEXT,
-    [RS_PG_ENUM] = RS_TYPE_TEXT,
-    [RS_PG_UUID] = RS_TYPE_TEXT,
-    [RS_PG_JSON] = RS_TYPE_TEXT,
-    [RS_PG_JSONB] = RS_TYPE_TEXT,
-    [RS_PG_BYTEA] = RS_TYPE_ATTACH,
-    [RS_PG_DATE] = RS_TYPE_DATE,
-    [RS_PG_TIMESTAMP] = RS_TYPE_DATETIME,
-    [RS_PG_TIMESTAMPTZ] = RS_TYPE_DATETIME,
-    [RS_PG_BOOLEAN] = RS_TYPE_BOOLEAN,
-    [RS_PG_INT2] = RS_TYPE_INTEGER,
-    [RS_PG_INT4] = RS_TYPE_INTEGER,
-    [RS_PG_INT8] = RS_TYPE_INTEGER,
-    [RS_PG_FLOAT4] = RS_TYPE_REAL,
-    [RS_PG_FLOAT8] = RS_TYPE_REAL,
+    [RS_PG_OTHER] = RS_TYPE_TEXT,         [RS_PG_TEXT] = RS_TYPE_TEXT,
+    [RS_PG_PADDED] = RS_TYPE_TEXT,        [RS_PG_ENUM] = RS_TYPE_TEXT,
+    [RS_PG_UUID] = RS_TYPE_TEXT,          [RS_PG_JSON] = RS_TYPE_TEXT,
+    [RS_PG_JSONB] = RS_TYPE_TEXT,         [RS_PG_TIME] = RS_TYPE_TEXT,
+    [RS_PG_BYTEA] = RS_TYPE_ATTACH,       [RS_PG_DATE] = RS_TYPE_DATE,
+    [RS_PG_TIMESTAMP] = RS_TYPE_DATETIME, [RS_PG_TIMESTAMPTZ] = RS_TYPE_DATETIME,
+    [RS_PG_BOOLEAN] = RS_TYPE_BOOLEAN,    [RS_PG_INT2] = RS_TYPE_INTEGER,
+    [RS_PG_INT4] = RS_TYPE_INTEGER,       [RS_PG_INT8] = RS_TYPE_INTEGER,
+    [RS_PG_FLOAT4] = RS_TYPE_REAL,        [RS_PG_FLOAT8] = RS_TYPE_REAL,
     [RS_PG_NUMERIC] = RS_TYPE_DECIMAL,
 };
 
@@ -72,6 +66,31 @@ static rs_value jsonb_form(rs_jsonb_verdict *verdict, rs_text text, rs_arena *ar
         rs_value_text(rs_arena_copy(arena, form.bytes, form.length), form.length);
     rs_buffer_free(&form);
     return *verdict == RS_JSONB_MALFORMED ? rs_value_text(text.bytes, text.length) : value;
+}
+
+/* False for what the server would read in a way of its own, such as a zone, which it drops. */
+static bool read_time(rs_moment *out, rs_text text)
+{
+    static const char *const formats[] = {"%T", "%R", "%r", "%I:%M %p"};
+    size_t i = 0;
+    while (i < RS_COUNT(formats) && !rs_moment_read(out, rs_text_trim(text), formats[i]))
+        i++;
+    if (rs_moment_has(out, RS_PART_HALF))
+        out->parts[RS_PART_HOUR] = out->parts[RS_PART_HOUR] % 12 + out->parts[RS_PART_HALF] * 12;
+    while (out->fraction.length && out->fraction.bytes[out->fraction.length - 1] == '0')
+        out->fraction.length--;
+    return i < RS_COUNT(formats) && out->parts[RS_PART_SECOND] < 60;
+}
+
+static rs_value time_form(rs_text text, rs_arena *arena)
+{
+    rs_moment time;
+    if (!read_time(&time, text))
+        return rs_value_text(text.bytes, text.length);
+    return rs_value_string(rs_arena_format(arena, "%" PRId64 ":%" PRId64 ":%" PRId64 ".%.*s",
+                                           time.parts[RS_PART_HOUR], time.parts[RS_PART_MINUTE],
+                                           time.parts[RS_PART_SECOND], (int)time.fraction.length,
+                                           time.fraction.length ? time.fraction.bytes : ""));
 }
 
 /* The value in the column's own type, before any limit that the column puts on that. */
@@ -114,6 +133,8 @@ static void add_form(rs_buffer *out, const rs_column *column, const rs_value *va
         held = *value;
     else if (type == RS_PG_UUID)
         held = uuid_digits(rs_value_bytes(&held), &arena);
+    else if (type == RS_PG_TIME)
+        held = time_form(rs_value_bytes(&held), &arena);
     else if (type == RS_PG_JSONB)
         held = jsonb_form(&verdict, rs_value_bytes(&held), &arena);
     rs_value_pack(out, &held);
@@ -179,11 +200,24 @@ static bool within_digits(const trial *t)
     return rs_column_alters(t->column, t->given, &rounded, t->arena, t->flaw);
 }
 
+static bool keeps_fraction(const trial *t, size_t digits)
+{
+    return digits <= (t->modifier < 0 ? FINEST_SECONDS : (size_t)t->modifier) ||
+           refuse(t, "has a finer fraction of a second than its column keeps");
+}
+
 static bool within_precision(const trial *t)
 {
-    const size_t digits = t->modifier < 0 ? FINEST_SECONDS : (size_t)t->modifier;
-    return t->held.length <= SECONDS_END + strlen(".") + digits ||
-           refuse(t, "has a finer fraction of a second than its column keeps");
+    const size_t fraction = SECONDS_END + strlen(".");
+    return t->held.length <= fraction || keeps_fraction(t, t->held.length - fraction);
+}
+
+static bool is_time(const trial *t)
+{
+    rs_moment time;
+    if (!read_time(&time, rs_value_bytes(&t->held)))
+        return refuse(t, "not a time like 09:30, 09:30:00 or 9:30 PM");
+    return keeps_fraction(t, time.fraction.length);
 }
 
 static bool is_uuid(const trial *t)
@@ -209,6 +243,7 @@ static bool (*const limits[RS_COUNT(default_types)])(const trial *t) = {
     [RS_PG_PADDED] = within_length,
     [RS_PG_UUID] = is_uuid,
     [RS_PG_JSONB] = has_no_repeats,
+    [RS_PG_TIME] = is_time,
     [RS_PG_TIMESTAMP] = within_precision,
     [RS_PG_TIMESTAMPTZ] = within_precision,
     [RS_PG_INT2] = within_int2,

@@ -15,6 +15,7 @@ typedef enum {
     RS_PG_UUID,
     RS_PG_JSON,
     RS_PG_JSONB,
+    RS_PG_TIME,
     RS_PG_BYTEA,
     RS_PG_DATE,
     RS_PG_TIMESTAMP,
