@@ -4,6 +4,9 @@
  * the comparisons as they are; only NOT needs care. */
 #include "store/sql.h"
 
+/* Indexes serve no deeper than this, and SQLite's parser has room for some twenty levels. */
+enum { MOST_NESTED = 6 };
+
 static const char never[] = "1 = 0";
 
 const char *rs_sql_operator(rs_op op)
@@ -133,12 +136,69 @@ static void write_in(rs_sql *sql, const rs_expr *expr)
     write_chain(sql, terms, count, " OR ");
 }
 
-void rs_sql_condition(rs_sql *sql, const rs_expr *expr)
+static bool is_logic(const rs_expr *expr)
 {
-    if (expr->op == RS_OP_AND || expr->op == RS_OP_OR)
-        write_chain(sql, expr->args, expr->arg_count, expr->op == RS_OP_AND ? " AND " : " OR ");
+    return expr->op == RS_OP_AND || expr->op == RS_OP_OR || expr->op == RS_OP_NOT;
+}
+
+static size_t size_of(const rs_expr *expr)
+{
+    size_t size = 1;
+    for (size_t i = 0; i < expr->arg_count; i++)
+        size += size_of(expr->args[i]);
+    return size;
+}
+
+static const rs_expr *largest_part(const rs_expr *expr)
+{
+    const rs_expr *largest = expr->args[0];
+    size_t most = 0;
+    for (size_t i = 0; i < expr->arg_count; i++) {
+        const size_t size = size_of(expr->args[i]);
+        largest = size > most ? expr->args[i] : largest;
+        most = rs_max(most, size);
+    }
+    return largest;
+}
+
+/* One CASE that follows the largest part down, with a WHEN for each other part, which may settle
+ * the whole. Only those nest, and none is more than half of what holds it. */
+static void write_flat(rs_sql *sql, const rs_expr *expr)
+{
+    bool negated = false;
+    rs_sql_add(sql, "CASE");
+    for (const rs_expr *rest = expr; is_logic(expr); expr = rest) {
+        const bool settles_if = expr->op == RS_OP_OR;
+        rest = largest_part(expr);
+        negated ^= expr->op == RS_OP_NOT;
+        for (size_t i = 0; i < expr->arg_count; i++) {
+            if (expr->args[i] == rest)
+                continue;
+            rs_sql_add(sql, " WHEN ");
+            (settles_if ? rs_sql_condition : write_not)(sql, expr->args[i]);
+            rs_buffer_format(&sql->text, " THEN %d", settles_if != negated);
+        }
+    }
+    rs_sql_add(sql, " WHEN ");
+    rs_sql_condition(sql, expr);
+    rs_buffer_format(&sql->text, " THEN %d ELSE %d END = 1", !negated, negated);
+}
+
+static void write_logic(rs_sql *sql, const rs_expr *expr)
+{
+    if (sql->depth++ >= MOST_NESTED)
+        write_flat(sql, expr);
     else if (expr->op == RS_OP_NOT)
         write_not(sql, expr->args[0]);
+    else
+        write_chain(sql, expr->args, expr->arg_count, expr->op == RS_OP_AND ? " AND " : " OR ");
+    sql->depth--;
+}
+
+void rs_sql_condition(rs_sql *sql, const rs_expr *expr)
+{
+    if (is_logic(expr))
+        write_logic(sql, expr);
     else if (expr->op == RS_OP_IN)
         write_in(sql, expr);
     else if (expr->op < RS_OP_EQ || expr->op > RS_OP_GE)

@@ -34,6 +34,7 @@ typedef struct {
     const rs_query *query;
     rs_form *form;
     rs_buffer text;
+    size_t depth; /* Of the condition's ANDs, ORs and NOTs around the part in hand. */
 } rs_sql;
 
 struct rs_dialect {

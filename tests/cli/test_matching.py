@@ -1,5 +1,6 @@
 """How a source row finds its stored rows: keys, qualifications, request IDs and staging."""
 
+import random
 from xml.sax.saxutils import escape
 
 from harness import ITEM, ITEM_MAPS, ITEM_MATCH, Case, EachDatabase, checksum, maps, target
@@ -191,3 +192,29 @@ class Staging(EachDatabase):
         for more in ('<missing action="delete"/>', '<flow>"delete"</flow>'):
             self.stage(more)
             self.refused("alternate")
+
+
+class Nesting(EachDatabase):
+    def test_a_qualification_nested_deeply_finds_the_rows_that_it_is_true_of(self):
+        numbers = [None, *range(40)]
+        chance = random.Random(3)
+
+        def nest(depth):
+            """A condition on 'name', and the numbers for which it holds."""
+            if depth == 0:
+                low = chance.randrange(38)
+                return f"'name' >= {low} AND 'name' &lt; {low + 3}", set(range(low, low + 3))
+            inner, holds = nest(depth - 1)
+            other, some = nest(chance.choice((0, 0, min(depth // 20, 2))))
+            return chance.choice([(f"({inner}) OR {other}", holds | some),
+                                  (f"NOT ({other}) AND ({inner})", holds - some),
+                                  (f"NOT ({inner})", set(numbers) - holds)])
+
+        for depth in (8, 30, 90, 90):
+            condition, holds = nest(depth)
+            self.schema("CREATE TABLE item (sku TEXT, name INTEGER); INSERT INTO item (name) VALUES "
+                        + ", ".join(f"({'NULL' if n is None else n})" for n in numbers))
+            self.job(target(f'<match>{condition}</match><map from="sku" to="sku"/>',
+                            compare="fields", multi_match="all"))
+            self.load("sku\nA\n", updated=1)
+            self.assertEqual({n for (n,) in self.db.rows("SELECT name FROM item WHERE sku = 'A'")}, holds)
