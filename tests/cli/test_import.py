@@ -134,6 +134,19 @@ class Inputs(Importing):
         self.load(None, "-D", "T=q", inserted=1)
         self.assert_rows("SELECT * FROM item", ("2", "q", "?"))
 
+    def test_a_query_that_spells_out_its_fields_needs_no_list_of_them_later(self):
+        self.db.execute("CREATE TABLE old (id, a, \"b\", c); INSERT INTO old VALUES (1, 'p', 'q', 'r')")
+        for sql in ["SELECT id, a, b FROM old", 'select distinct\n  o.ID\n, main.o."a"\n, `b`\nfrom old o',
+                    "SELECT (SELECT min(id) FROM old) AS id, trim(a, ', from ') as \"a\", 'q' AS b FROM old"]:
+            self.db.execute("DELETE FROM item")
+            self.convert(step("TableInput", connection="shop", sql=sql), output())
+            self.load(inserted=1)
+            self.assert_rows("SELECT * FROM item", ("1", "p", "q"))
+        for listed in ["*", "id, o.*", "id, a || b", "id, c b", "id, 1", "id, CAST(a AS text)", "id, 1.e",
+                       "id /* , a AS */"]:
+            self.cannot(step("TableInput", connection="shop", sql=f"SELECT {listed} FROM old o"),
+                        output(), says=["only the database knows"])
+
     def test_a_grid_is_kept_in_the_job(self):
         lines = [{"item": [1, "${x} <&>", ""]}, {"item": [2]}]
         self.convert(step("DataGrid", field("id", "Integer"), field("a"),
@@ -369,6 +382,17 @@ class Connections(Importing):
         self.assertIn('url="postgresql://me@db.invalid:${PORT}/d%20b"', job)
         self.assertIn('table="public.item"', job)
         self.assertIn("me:${KEY}@", self.url_of(**server, password="${KEY}"))
+
+    def test_a_connection_gives_its_schema_and_says_which_settings_it_loses(self):
+        settings = {"PREFERRED_SCHEMA_NAME": "sales", "SQL_CONNECT": "SET ROLE clerk",
+                    "EXTRA_OPTION_POSTGRESQL.sslpassword": "hunter2", "EXTRA_OPTION_MYSQL.fetch": 5}
+        listed = [{"code": code, "attribute": value} for code, value in settings.items()]
+        self.convert(csv_input(), output(), database=(),
+                     connection={"name": "shop", "type": "POSTGRESQL", "database": "shop",
+                                 "attributes": {"attribute": listed}})
+        self.assert_said("ran on connecting", "option sslpassword")
+        self.assertIn('table="sales.item"', self.read("job.xml"))
+        self.assertNotRegex(self.read("job.xml") + self.stderr, "hunter2|fetch")
 
     def test_a_given_url_loses_its_password(self):
         self.convert(csv_input(), upsert(),

@@ -4,7 +4,7 @@
 #include "base/bounds.h"
 #include "job/variables.h"
 
-static bool in_name(char c)
+bool rs_ktr_in_name(char c)
 {
     const char lower = rs_ascii_lower(c);
     return (lower >= 'a' && lower <= 'z') || (c >= '0' && c <= '9') || c == '_';
@@ -23,8 +23,8 @@ static bool follows_word(const char *sql, const char *at, const char *word)
 static size_t name_length(const char *at)
 {
     const char *end = at;
-    while (in_name(*end) || (strncmp(end, "${", 2) == 0 && strchr(end, '}')))
-        end = in_name(*end) ? end + 1 : strchr(end, '}') + 1;
+    while (rs_ktr_in_name(*end) || (strncmp(end, "${", 2) == 0 && strchr(end, '}')))
+        end = rs_ktr_in_name(*end) ? end + 1 : strchr(end, '}') + 1;
     return (size_t)(end - at);
 }
 
@@ -60,6 +60,8 @@ void rs_ktr_table_input(rs_ktr *ktr, const xmlNode *step)
     rs_text query = rs_text_trim(rs_text_of(sql));
     query.length -= query.length && query.bytes[query.length - 1] == ';';
     sql = rs_arena_copy(&ktr->arena, query.bytes, query.length);
+    ktr->stream = rs_ktr_selected(ktr, sql);
+    ktr->open = ktr->stream.count == 0;
     const char *limit = rs_ktr_live(ktr, step, "limit");
     if (rs_has_variable(limit))
         rs_ktr_refuse(ktr, "its limit is a variable, which may mean no limit");
@@ -75,7 +77,6 @@ void rs_ktr_table_input(rs_ktr *ktr, const xmlNode *step)
     rs_ktr_set(ktr, source, RS_CONTENT, sql);
     rs_ktr_note(ktr, "the query is kept in the dialect that it was written in, and empty text from "
                      "it no longer becomes NULL");
-    ktr->open = true;
 }
 
 static void add_grid_row(rs_ktr *ktr, rs_element *row, const xmlNode *fields, const xmlNode *line)

@@ -179,6 +179,12 @@ const char *rs_ktr_table(rs_ktr *ktr, const char *connection, const xmlNode *nod
 /* A file's name as a path from the pipeline's folder. */
 const char *rs_ktr_path(rs_ktr *ktr, const char *name);
 
+/* select.c: the fields that a query gives; none if only the database can tell. */
+rs_ktr_fields rs_ktr_selected(rs_ktr *ktr, const char *sql);
+
+/* inputs.c: whether an ASCII character can be part of a bare name in SQL. */
+bool rs_ktr_in_name(char c);
+
 /* variables.c: declare each variable that the job uses. */
 void rs_ktr_declare_variables(rs_ktr *ktr);
 

@@ -47,6 +47,42 @@ static const char *url_part(rs_ktr *ktr, const xmlNode *connection, const char *
     return rs_ktr_keep(ktr, &part);
 }
 
+static const xmlNode *connection_called(rs_ktr *ktr, const char *name)
+{
+    const xmlNode *node = rs_ktr_find(ktr->root, "connection");
+    while (node && !rs_name_alike(rs_ktr_text(ktr, node, "name"), name))
+        node = rs_ktr_next(node);
+    return node;
+}
+
+/* Where a connection looks for the tables of steps that name no schema. */
+static const char *preferred_schema(rs_ktr *ktr, const xmlNode *connection)
+{
+    const xmlNode *node = rs_ktr_find(connection, "attributes/attribute");
+    while (node && !rs_ktr_is(ktr, node, "code", "PREFERRED_SCHEMA_NAME"))
+        node = rs_ktr_next(node);
+    return rs_ktr_live(ktr, node, "attribute");
+}
+
+/* Only their names, since an option may be a password. */
+static void note_options(rs_ktr *ktr, const xmlNode *connection)
+{
+    const char *name = rs_ktr_text(ktr, connection, "name");
+    const char *prefix =
+        rs_ktr_format(ktr, "EXTRA_OPTION_%s.", rs_ktr_text(ktr, connection, "type"));
+    for (const xmlNode *node = rs_ktr_find(connection, "attributes/attribute"); node;
+         node = rs_ktr_next(node)) {
+        const char *code = rs_ktr_text(ktr, node, "code");
+        if (rs_ktr_is(ktr, node, "attribute", ""))
+            continue;
+        if (strcmp(code, "SQL_CONNECT") == 0)
+            rs_ktr_note(ktr, "the SQL that \"%s\" ran on connecting is no longer run", name);
+        else if (strncmp(code, prefix, strlen(prefix)) == 0)
+            rs_ktr_note(ktr, "the JDBC option %s of \"%s\" is not in the job's URL",
+                        code + strlen(prefix), name);
+    }
+}
+
 static const char *postgres_url(rs_ktr *ktr, const xmlNode *connection)
 {
     const char *user = url_part(ktr, connection, "username");
@@ -93,9 +129,8 @@ static const char *url_to_fill_in(rs_ktr *ktr, const char *name, const char *why
 
 static const char *url_for(rs_ktr *ktr, const char *name)
 {
-    const xmlNode *node = rs_ktr_find(ktr->root, "connection");
-    while (node && !rs_name_alike(rs_ktr_text(ktr, node, "name"), name))
-        node = rs_ktr_next(node);
+    const xmlNode *node = connection_called(ktr, name);
+    note_options(ktr, node);
     if (!node)
         return url_to_fill_in(ktr, name, "is defined outside the pipeline");
     if (!rs_ktr_is(ktr, node, "access", "Native") && !rs_ktr_is(ktr, node, "access", ""))
@@ -153,8 +188,12 @@ const char *rs_ktr_table(rs_ktr *ktr, const char *connection, const xmlNode *nod
     const char *table = rs_ktr_live(ktr, node, "table");
     if (!*table)
         rs_ktr_refuse(ktr, "it names no table");
-    if (!url || !rs_url_file(url))
+    if (!url || !rs_url_file(url)) {
+        const char *name = *connection ? connection : ktr->target_connection;
+        if (!*schema && !strchr(table, '.'))
+            schema = preferred_schema(ktr, connection_called(ktr, name));
         return *schema ? rs_ktr_format(ktr, "%s.%s", schema, table) : table;
+    }
     const char *dot = *schema || rs_has_variable(table) ? NULL : strchr(table, '.');
     return dot ? dot + 1 : table;
 }
