@@ -185,7 +185,9 @@ static rs_status gather_record(void *context, const rs_record *record, rs_error 
 
 static void conclude(snapshot *profile)
 {
-    bool comma = false;
+    /* Semicolons part the cells where commas start fractions. */
+    const char *dialect = profile->public.dialect;
+    bool comma = dialect && strncmp(dialect, "semicolon", strlen("semicolon")) == 0;
     for (size_t i = 0; i < profile->public.field_count; i++) {
         gathered *seen = &profile->gathered[i];
         for (size_t j = 0; j < seen->tallies.count; j++) {

@@ -124,9 +124,13 @@ class Types(Drafts, Case):
         self.assertEqual(self.column("1,234"), {})
         self.assert_said("kept as text")
 
-    def test_a_decimal_comma_in_one_field_casts_doubt_on_a_point_in_another(self):
-        self.new("k;price;v\na;1,5;1.234\n", "--key", "k")
-        self.assertEqual(self.settings("v"), {})
+    def test_a_decimal_comma_or_semicolons_cast_doubt_on_a_point_before_three_digits(self):
+        for content in ("k|price|v\na|1,5|1.234\n", "k;v\na;77.000\nb;950\n"):
+            self.new(content, "--key", "k")
+            self.assertEqual(self.settings("v"), {})
+            self.assert_said("kept as text")
+        self.new("k;v\na;77.000\nb;9.5\n", "--key", "k")
+        self.assertEqual(self.settings("v"), {"type": "real"})
 
     def test_a_key_with_fractions_stays_text(self):
         self.assertEqual(self.column("1.1", "1.10", key="v"), {"checksum": "no"})
