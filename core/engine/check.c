@@ -54,6 +54,25 @@ static void warn_of_unmapped_keys(rs_setup *setup, const rs_binding *root)
     }
 }
 
+static void warn_of_idle_columns(rs_setup *setup, const rs_binding *root)
+{
+    const rs_spec *spec = setup->spec;
+    if (spec->checksum_column && root->checksum == RS_NO_COLUMN)
+        rs_setup_notice(setup, RS_NOTICE_WARNING,
+                        "\"%s\" has no column \"%s\", so no checksum is stored", root->table->name,
+                        spec->checksum_column);
+    if (!spec->missing || !spec->missing->mark)
+        return;
+    const rs_mapping *mapping =
+        rs_binding_mapping(root, rs_table_find(root->table, spec->missing->column));
+    if (!mapping || !mapping->updated || spec->mode == RS_MODE_INSERT_ONLY ||
+        (root->compare == RS_COMPARE_FIELDS && !mapping->summed))
+        rs_setup_notice(setup, RS_NOTICE_WARNING,
+                        "the job does not update the marked column \"%s\", so a row that returns "
+                        "to the source keeps its mark",
+                        spec->missing->column);
+}
+
 static rs_status warn_of_link(rs_setup *setup, const rs_table *table, rs_columns columns,
                               rs_error *err)
 {
@@ -84,6 +103,7 @@ static rs_status warn_of_tables(rs_setup *setup, const rs_plan *plan, rs_error *
                         "reference would then name a stranger; declare the key AUTOINCREMENT",
                         root->table->name);
     warn_of_unmapped_keys(setup, root);
+    warn_of_idle_columns(setup, root);
     rs_status status = RS_OK;
     for (const rs_binding *b = root; status == RS_OK && b; b = rs_binding_next(b)) {
         warn_of_required(setup, b);

@@ -74,6 +74,20 @@ class Summary(EachDatabase):
             self.job(target(ITEM_MATCH + maps("qty"), mode=mode))
             self.assertEqual(len(self.json("check", "job.xml")["warnings"]), warnings)
 
+    def test_check_warns_of_a_checksum_or_a_mark_that_would_not_be_kept_up(self):
+        self.write("feed.csv", "sku,qty\na,1\n")
+        body = ITEM_MATCH + maps("sku") + '<missing action="mark" column="qty" value="0"/>'
+        unseen = '<map from="qty" to="qty" checksum="no"/>'
+        for more, settings, said in [
+            (unseen, {}, None), ("", {}, "keeps its mark"),
+            (unseen, {"compare": "fields"}, "keeps its mark"),
+            (maps("qty"), {"mode": "insert-only"}, "keeps its mark"),
+            (maps("qty"), {"compare": "fields", "checksum_column": "sum"}, "no checksum is stored"),
+        ]:
+            self.job(target(body + more, **settings))
+            warnings = self.json("check", "job.xml")["warnings"]
+            self.assertEqual([said in warning for warning in warnings], [True] if said else [])
+
     def test_check_refuses_a_source_that_lacks_a_field(self):
         self.write("feed.csv", "sku,amount\na,1\n")
         self.assertFalse(self.json("check", "job.xml", status=2)["valid"])
