@@ -230,7 +230,7 @@ static rs_status lay_out(rs_reader *reader, rs_cells names, rs_error *err)
     rs_layout *layout = &reader->layout;
     if (names.count - layout->own_columns > RS_MAX_FIELDS)
         return rs_fail(err, RS_EJOB, reader->name, "export only the columns that the job needs",
-                       "the source has %zu fields, more than the limit of 2,000", names.count);
+                       "the source has more fields than the limit of 2,000");
     const size_t room = reader->shape ? count_fields(reader->shape) : names.count;
     size_t *picks = rs_arena_array(reader->arena, room, sizeof *picks);
     layout->picks = picks;
