@@ -63,6 +63,13 @@ static rs_pairings pair(rs_drafter *drafter, const char *part, const char *taken
     return rs_pair_new_columns(options->profile, part, options->catalog, taken, &drafter->arena);
 }
 
+static const char *why_left_out(const rs_drafter *drafter, const rs_field_info *field)
+{
+    if (!rs_name_is_savable(rs_text_of(field->name)))
+        return "its name has a control character";
+    return drafter->existing ? "no column is like it" : "another field has its name";
+}
+
 static void add_maps(rs_drafter *drafter, rs_element *table, rs_pairings pairings, const char *part)
 {
     const rs_profile *profile = drafter->options->profile;
@@ -77,9 +84,8 @@ static void add_maps(rs_drafter *drafter, rs_element *table, rs_pairings pairing
     for (size_t i = 0; i < profile->field_count; i++) {
         const rs_field_info *field = &profile->fields[i];
         if (rs_field_is_in(field, part) && !rs_pairing_of(pairings, field))
-            rs_drafter_note(drafter, RS_NOTE_WARNING, &(rs_pairing){.field = field}, "%s",
-                            drafter->existing ? "It is left out: no column is like it."
-                                              : "It is left out: another field has its name.");
+            rs_drafter_note(drafter, RS_NOTE_WARNING, &(rs_pairing){.field = field},
+                            "It is left out: %s.", why_left_out(drafter, field));
     }
 }
 

@@ -1,6 +1,7 @@
 /* Choose how one field is converted for its column. No choice may lose what the source says. */
 #include "advise/catalog.h"
 #include "advise/drafter.h"
+#include "advise/names.h"
 #include "advise/reading.h"
 #include "base/text.h"
 #include "value/unicode.h"
@@ -133,12 +134,12 @@ static uint64_t rows_found(const rs_field_info *field, const rs_table_info *code
     return found;
 }
 
-/* False, adding nothing, if the label is blank or there already. */
+/* False, adding nothing, if the label is blank, cannot be saved, or is there already. */
 static bool add_label(const choice *self, rs_text label, rs_text value)
 {
     rs_arena *arena = &self->drafter->arena;
     label = label.bytes ? rs_text_trim(label) : label;
-    if (label.length == 0 || !value.bytes)
+    if (label.length == 0 || !value.bytes || !rs_name_is_savable(label))
         return false;
     for (const rs_element *other = rs_element_child(self->map, "option"); other;
          other = rs_element_next(other, "option"))

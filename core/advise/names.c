@@ -44,6 +44,14 @@ static bool is_word_character(int32_t c)
     return true;
 }
 
+bool rs_name_is_savable(rs_text text)
+{
+    for (size_t i = 0; i < text.length; i++)
+        if ((unsigned char)text.bytes[i] < ' ' && !memchr("\t\n\r", text.bytes[i], 3))
+            return false;
+    return true;
+}
+
 const char *rs_name_plain(const char *text, rs_arena *arena)
 {
     rs_text rest = rs_text_lower(arena, rs_text_trim(rs_text_of(text)));

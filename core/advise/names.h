@@ -7,6 +7,9 @@
 /* `text` in lower case, with `_` for each character that is no letter or digit. */
 const char *rs_name_plain(const char *text, rs_arena *arena);
 
+/* Whether a job file can hold it: XML has no spelling for most control characters. */
+bool rs_name_is_savable(rs_text text);
+
 /* A name taken apart: "EmployeeNo" and "employee_no" are the same two words. */
 typedef struct {
     const char *joined;

@@ -26,7 +26,7 @@ static const char *title_of(const rs_field_info *field)
 /* A job cannot name a field that the header has twice. */
 static bool is_usable(const rs_profile *profile, const rs_field_info *field, const char *part)
 {
-    if (!rs_field_is_in(field, part))
+    if (!rs_field_is_in(field, part) || !rs_name_is_savable(rs_text_of(field->name)))
         return false;
     for (const rs_field_info *other = profile->fields;
          other < profile->fields + profile->field_count; other++)

@@ -263,13 +263,28 @@ static bool is_filtered_out(tester *self, const rs_record *record)
            rs_expr_test(&wanted, filter, &scope) == RS_OK && !wanted;
 }
 
+/* A row that is deleted or skipped has no values converted. */
+static bool flows_past(tester *self, const rs_record *record)
+{
+    const rs_expr *flow = self->setup.spec->flow;
+    rs_scope scope = rs_setup_scope(&self->setup, &self->scratch, self->err);
+    scope.fields = record->item.cells;
+    rs_value action;
+    if (!flow || (rs_expr_uses(flow) & RS_USES_LOOKUP) ||
+        rs_expr_eval(&action, flow, &scope) != RS_OK || action.kind != RS_TEXT)
+        return false;
+    return rs_text_same_letters(rs_value_bytes(&action), rs_text_of("delete")) ||
+           rs_text_same_letters(rs_value_bytes(&action), rs_text_of("skip"));
+}
+
 static rs_status try_record(void *context, const rs_record *record, rs_error *err)
 {
     tester *self = context;
     rs_arena_reset(&self->scratch);
     if (record->malformed || is_filtered_out(self, record))
         return RS_OK;
-    try_item(self, self->root, &record->item, record->line);
+    if (!flows_past(self, record))
+        try_item(self, self->root, &record->item, record->line);
     const char **problem = &self->result->match.problem;
     if (!self->account || *problem)
         return RS_OK;

@@ -1,8 +1,9 @@
 """Each editor: what its keys do to the saved job."""
 
 import re
+import shutil
 
-from harness import ITEM, ITEM_MAPS, ITEM_MATCH, feed, maps, target
+from harness import ITEM, ITEM_MAPS, ITEM_MATCH, ROOT, feed, maps, target
 from terminal import Screen
 
 
@@ -66,6 +67,12 @@ class Fields(Screen):
         self.see("The source repeats 1 key")
         self.press("Down m", "All 2 fields are used")
         self.press("m Up m", "There is no key")
+
+    def test_a_change_log_is_not_blamed_for_what_its_rules_take_care_of(self):
+        shutil.copytree(ROOT / "samples/change-log", self.folder, dirs_exist_ok=True)
+        self.schema((self.folder / "schema.sql").read_text())
+        self.open("job.xml", "--database", "shop.db", see=["All 6 fields are used", "row_checksum"])
+        self.press("Down Down", "> ordered_on", "6 convert, none fail")
 
     def test_fields_that_are_left_out_are_named(self):
         self.schema(ITEM)

@@ -79,7 +79,7 @@ class Starting(Screen):
     def test_dates_that_fit_both_orders_force_a_question(self):
         self.write("d.csv", "id,day\n1,01/02/2024\n2,03/04/2024\n")
         self.open("d.csv", see=["new table"])
-        self.press("Enter", "How is day written?")
+        self.press("Enter", "How is day written?", "It has: 01/02/2024, 03/04/2024")
         self.type("MM/DD")
         self.press("Enter", "2024-01-02")
 

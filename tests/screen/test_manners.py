@@ -23,6 +23,14 @@ class Text(Screen):
                               ("D4", "NULL"), ("E5", " pad,")])
         self.press("1", r"a\rb,\x1b[2J", r"\u202eevil%s%n", "C3 NULL", 'D4 "NULL"', '" pad,"')
 
+    def test_control_characters_in_a_header_or_a_label_do_not_stop_a_draft(self):
+        self.schema("CREATE TABLE item (sku TEXT UNIQUE, name TEXT, grade INTEGER);")
+        self.write("item.csv", "sku,name\x1b[2J,grade\nA1,Anvil,top\nB2,Bolt,top\nC3,Cog,lo\aw\n")
+        self.open("item.csv", "shop.db", see=["> item"])
+        self.press("Enter", r"Unused: name\x1b[2J", "! grade grade ? labels")
+        self.press("v", "its name has a control character")
+        self.press("q p", "2 insert", "1 rejected")
+
     def test_wide_and_combining_characters_keep_the_columns_straight(self):
         self.open_items(rows=[("山田" * 30, "one"), ("e\u0301e\u0301", "two"), ("a" + "字" * 30, "six")])
         screen = self.press("1", "one", "two", "six", "e\u0301e\u0301")

@@ -195,6 +195,17 @@ class Server(Screen):
         self.run_job()
         self.assert_rows("SELECT count(*) FROM item", 2)
 
+    def test_a_row_count_that_is_an_estimate_says_so(self):
+        self.schema(ITEM + "INSERT INTO item (sku) SELECT generate_series(1, 900);")
+        self.open_items()
+        self.press("C", "item about ")
+
+    def test_a_url_that_fails_is_kept_to_be_mended(self):
+        self.write("item.csv", feed([("A1", "Anvil")]))
+        self.open("item.csv", self.db.url + "&frob=x", see=["choose another database"])
+        self.press("Escape", "Choose a database")
+        self.type("yz", "frob=xyz")
+
     def test_a_connection_is_made_step_by_step_and_its_password_goes_nowhere(self):
         self.schema(ITEM)
         self.write("item.csv", feed([("A1", "Anvil")]))

@@ -132,7 +132,7 @@ static struct phrase conversion(const struct bench *bench, const struct column_r
     const char *format = rs_element_get(row->map, "format");
     if (text_same(type, "enum"))
         return phrase("labels");
-    return phrase("%s%s%s", text_or(type, ""), format ? " " : "",
+    return phrase("%s%s%s", text_or(type, ""), type && format ? " " : "",
                   picture(text_or(format, "")).text);
 }
 

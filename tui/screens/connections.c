@@ -102,7 +102,7 @@ static void describe(const struct bench *bench, struct lines *detail)
     for (size_t i = 0; test && test->catalog && i < test->catalog->table_count; i++) {
         const rs_table_info *table = &test->catalog->tables[i];
         lines_row(detail, STYLE_PLAIN, phrase("  %s", table->name).text,
-                  table->is_view ? "view" : counted(table->rows, "row").text, NULL);
+                  table->is_view ? "view" : table_size(test->catalog, table).text, NULL);
     }
 }
 
@@ -155,7 +155,7 @@ static void offer_tables(struct bench *bench, struct picker *picker, void *conte
     const rs_catalog *catalog = current_test(bench)->catalog;
     for (size_t i = 0; i < catalog->table_count; i++)
         picker_offer(picker, catalog->tables[i].name, NULL,
-                     counted(catalog->tables[i].rows, "row").text);
+                     table_size(catalog, &catalog->tables[i]).text);
 }
 
 static rs_status show_table(struct bench *bench, const char *name, void *context, rs_error *err)
@@ -183,8 +183,10 @@ static rs_status show_table(struct bench *bench, const char *name, void *context
                       .text,
                   values.text, NULL);
     }
-    dialog_show(bench, phrase("%s, %s", table->name, counted(table->rows, "row").text).text,
-                &lines);
+    dialog_show(
+        bench,
+        phrase("%s, %s", table->name, table_size(current_test(bench)->catalog, table).text).text,
+        &lines);
     return RS_OK;
 }
 

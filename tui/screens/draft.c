@@ -113,8 +113,12 @@ static void ask(struct bench *bench, rs_element *table, struct note *note)
         return;
     struct phrase title = is_of_key ? phrase("Which column tells one row from another?")
                                     : phrase("How is %s written?", text_or(note->field, "it"));
+    const rs_field_info *field = is_of_key ? NULL : facts_field(bench->facts, table, note->field);
+    struct phrase help = phrase("%s", note->text);
+    if (field)
+        help = phrase("%s\nIt has: %s", field->evidence, field_samples(field).text);
     dialog_prompt(bench, &(struct prompt){.title = title.text,
-                                          .help = note->text,
+                                          .help = help.text,
                                           .strict = true,
                                           .offer = is_of_key ? offer_keys : offer_readings,
                                           .accept = is_of_key ? take_key : take_reading,

@@ -93,7 +93,7 @@ static void hint(const struct bench *bench, struct lines *message)
     const rs_profile *profile = bench->facts->profile;
     if (describe_trouble(bench, message) || describe_repeats(bench, message) || !profile)
         return;
-    struct unused unused = unused_fields(self(bench), profile);
+    struct unused unused = unused_fields(bench->job, self(bench), profile);
     struct phrase use = phrase("All %s are used.", counted(profile->field_count, "field").text);
     if (unused.first && unused.first->part && !part_has_table(bench->job, unused.first->part))
         use = phrase("%s repeats: c adds its table.", unused.first->part);

@@ -7,6 +7,8 @@
 #include <ctype.h>
 #include <fnmatch.h>
 
+enum { FEWEST_ESTIMATED = 2000 }; /* Rows of a SQLite table. */
+
 static bool is_named(const char *path, const char *pattern)
 {
     return fnmatch(pattern, path_name(path), FNM_CASEFOLD | FNM_EXTMATCH) == 0;
@@ -22,7 +24,7 @@ bool looks_like_database(const char *path)
     return is_named(path, "*.@(db|db3|sqlite|sqlite3)");
 }
 
-static struct phrase field_samples(const rs_field_info *field)
+struct phrase field_samples(const rs_field_info *field)
 {
     struct phrase samples = {""};
     for (size_t i = 0; i < field->value_count && i < 4; i++)
@@ -86,10 +88,17 @@ void offer_new_table(const struct bench *bench, struct picker *picker, const cha
     free(name);
 }
 
-static void offer_rank(struct picker *picker, const rs_rank *rank)
+struct phrase table_size(const rs_catalog *catalog, const rs_table_info *table)
+{
+    bool is_estimate = strstr(catalog->name, "://") ? table->rows > table->sample_rows
+                                                    : table->rows >= FEWEST_ESTIMATED;
+    return phrase("%s%s", is_estimate ? "about " : "", counted(table->rows, "row").text);
+}
+
+static void offer_rank(struct picker *picker, const rs_catalog *catalog, const rs_rank *rank)
 {
     picker_offer(picker, rank->table->name, NULL,
-                 phrase("%s; %s", counted(rank->table->rows, "row").text, rank->reason).text);
+                 phrase("%s; %s", table_size(catalog, rank->table).text, rank->reason).text);
 }
 
 void offer_ranked_tables(const struct bench *bench, struct picker *picker)
@@ -100,10 +109,10 @@ void offer_ranked_tables(const struct bench *bench, struct picker *picker)
     rs_rank *ranks = allocate(facts->catalog->table_count * sizeof *ranks);
     size_t count = rs_draft_rank(ranks, facts->profile, facts->catalog), next = 0;
     for (; next < count && (ranks[next].matched > 0 || *picker->entry.text); next++)
-        offer_rank(picker, &ranks[next]);
+        offer_rank(picker, facts->catalog, &ranks[next]);
     offer_new_table(bench, picker, source_stem(bench->job).text);
     for (; next < count; next++)
-        offer_rank(picker, &ranks[next]);
+        offer_rank(picker, facts->catalog, &ranks[next]);
     free(ranks);
 }
 
@@ -112,7 +121,7 @@ static void offer_tables(const struct bench *bench, struct picker *picker)
     const rs_catalog *catalog = bench->facts->catalog;
     for (size_t i = 0; catalog && i < catalog->table_count; i++)
         picker_offer(picker, catalog->tables[i].name, NULL,
-                     counted(catalog->tables[i].rows, "row").text);
+                     table_size(catalog, &catalog->tables[i]).text);
 }
 
 /* A name as an expression spells it: between marks, with any that it holds doubled. */

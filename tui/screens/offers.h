@@ -25,4 +25,10 @@ void offer_ranked_tables(const struct bench *bench, struct picker *picker);
 void offer_for_setting(const struct bench *bench, struct picker *picker, rs_element *element,
                        const rs_setting *setting);
 
+/* A few of its commonest values. */
+struct phrase field_samples(const rs_field_info *field);
+
+/* "3 rows", or "about 2,500 rows" where they were not all counted. */
+struct phrase table_size(const rs_catalog *catalog, const rs_table_info *table);
+
 #endif

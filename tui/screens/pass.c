@@ -140,6 +140,8 @@ static void finish_run(struct bench *bench, struct task *task)
     if (bench->screen != SCREEN_RUN)
         notify(bench, STYLE_STRONG, "The run has %s; 5 shows how it went.",
                task->status == RS_OK ? "finished" : "stopped");
+    else
+        lines_clear(&bench->notice); /* It was about the run that is now over. */
 }
 
 static const struct task_kind previewing = {.work = preview, .finish = finish_preview};

@@ -333,12 +333,17 @@ static void hint(const struct bench *bench, struct lines *message)
     }
 }
 
+static bool has_mistyped_url(const struct bench *bench)
+{
+    return bench->facts->database_error.status != RS_OK && is_server(job_connection(bench->job));
+}
+
 static void step_back(struct bench *bench)
 {
     const struct start *start = self(bench);
     enum step step = start->table || start->step == STEP_SOURCE ? start->step : start->step - 1;
     go_to(bench, step);
-    if (step == STEP_DATABASE) {
+    if (step == STEP_DATABASE && !has_mistyped_url(bench)) {
         entry_set(&self(bench)->picker.entry, NULL);
         offer(bench);
     }

@@ -26,6 +26,16 @@ static void *work(void *argument)
     return NULL;
 }
 
+static void launch(const struct bench *bench, struct task *task, const struct task_kind *kind)
+{
+    task->kind = kind;
+    task->terminal = bench->terminal;
+    int failure = pthread_create(&task->thread, NULL, work, task);
+    task->has_thread = failure == 0;
+    if (failure)
+        end_work(task, refuse(&task->err, "cannot start a thread: %s", strerror(failure)));
+}
+
 void task_start(struct bench *bench, struct task **slot, const struct task_kind *kind, void *data)
 {
     task_abandon(slot);
@@ -33,14 +43,9 @@ void task_start(struct bench *bench, struct task **slot, const struct task_kind 
     task->job = rs_job_copy(bench->job);
     task->monitor = rs_monitor_new();
     task->started_ms = clock_ms();
-    task->kind = kind;
-    task->terminal = bench->terminal;
     task->slot = slot;
     *slot = task;
-    int failure = pthread_create(&task->thread, NULL, work, task);
-    task->has_thread = failure == 0;
-    if (failure)
-        end_work(task, refuse(&task->err, "cannot start a thread: %s", strerror(failure)));
+    launch(bench, task, kind);
 }
 
 void task_await(struct bench *bench, const struct task_kind *kind, void *data)
@@ -91,11 +96,23 @@ static void reap(struct bench *bench, struct task **link)
     free(task);
 }
 
+static rs_status release_data(struct task *task, rs_error *err)
+{
+    (void)err;
+    task->release(task->data);
+    task->release = NULL;
+    return RS_OK;
+}
+
 void tasks_collect(struct bench *bench)
 {
+    /* Closing a large scratch file can take seconds. */
+    static const struct task_kind releasing = {.work = release_data};
     for (struct task **link = &bench->tasks; *link;) {
         struct task *task = *link;
-        if (task->kind ? atomic_load(&task->done) : task == bench->tasks)
+        if (!task->kind && task == bench->tasks)
+            launch(bench, task, &releasing);
+        if (atomic_load(&task->done))
             reap(bench, link);
         else
             link = &task->next;

@@ -43,7 +43,7 @@ void task_await(struct bench *bench, const struct task_kind *kind, void *data);
 /* An empty slot is allowed. */
 void task_abandon(struct task **slot);
 
-/* Release something once every task that may have borrowed it is over. */
+/* Release something, on another thread, once every task that may have borrowed it is over. */
 void task_retire(struct bench *bench, void *data, void (*release)(void *data));
 
 /* Finish the tasks that are done. */

@@ -1,4 +1,4 @@
-/* Finds the source's fields that fill no column. */
+/* Finds the source's fields that the job does not use. */
 #include "screens/unused.h"
 
 #include "screens/facts.h"
@@ -15,10 +15,37 @@ static bool uses(const struct column_row *row, const rs_field_info *field)
     return is_named && field_is_within(field, row->table);
 }
 
+/* Add the fields that anything but a mapping names, as an expression would spell them. */
+static void gather_mentions(char **mentions, const rs_element *element)
+{
+    const rs_setting *setting;
+    for (size_t i = 0; (setting = rs_setting_at(rs_element_name(element), i)); i++) {
+        const char *value = rs_element_get(element, setting->name);
+        if (value && setting->kind == RS_SETTING_FIELD)
+            text_append(mentions, " $%s$", value);
+        else if (value && (setting->kind == RS_SETTING_EXPRESSION ||
+                           setting->kind == RS_SETTING_QUALIFICATION))
+            text_append(mentions, " %s", value);
+    }
+    for (const rs_element *child = rs_element_child(element, NULL); child;
+         child = rs_element_next(child, NULL))
+        if (!element_is(child, "map") && !element_is(child, "source") &&
+            !element_is(child, "child"))
+            gather_mentions(mentions, child);
+}
+
+static bool is_mentioned(const char *mentions, const rs_field_info *field)
+{
+    return mentions && !field->part && strcasestr(mentions, phrase("$%s$", field->name).text);
+}
+
 /* Columns mostly come in their fields' order, so each search starts where the last one ended. */
-struct unused unused_fields(const struct columns *columns, const rs_profile *profile)
+struct unused unused_fields(const rs_job *job, const struct columns *columns,
+                            const rs_profile *profile)
 {
     struct unused unused = {0};
+    char *mentions = NULL;
+    gather_mentions(&mentions, rs_job_root(job));
     size_t *mapped = allocate(columns->count * sizeof *mapped), count = 0, at = 0;
     for (size_t i = 0; i < columns->count; i++)
         if (columns->rows[i].map)
@@ -27,9 +54,10 @@ struct unused unused_fields(const struct columns *columns, const rs_profile *pro
         size_t tried = 0;
         for (; tried < count && !uses(&columns->rows[mapped[at]], &profile->fields[i]); tried++)
             at = (at + 1) % count;
-        if (tried == count && unused.count++ == 0)
+        if (tried == count && !is_mentioned(mentions, &profile->fields[i]) && unused.count++ == 0)
             unused.first = &profile->fields[i];
     }
     free(mapped);
+    free(mentions);
     return unused;
 }

@@ -1,4 +1,4 @@
-/* Finds the source's fields that fill no column. */
+/* Finds the source's fields that the job does not use. */
 #ifndef SCREENS_UNUSED_H
 #define SCREENS_UNUSED_H
 
@@ -9,6 +9,7 @@ struct unused {
     size_t count;
 };
 
-struct unused unused_fields(const struct columns *columns, const rs_profile *profile);
+struct unused unused_fields(const rs_job *job, const struct columns *columns,
+                            const rs_profile *profile);
 
 #endif
