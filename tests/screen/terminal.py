@@ -24,10 +24,16 @@ class Screen(Case):
         super().setUp()
         self.keys_pressed = 0
         width, height = self.size
-        self.addCleanup(self.tmux, "kill-server")
+        self.addCleanup(self.close_terminal)
         self.tmux("new-session", "-d", "-x", width, "-y", height,
                   "PS1='$ ' exec bash --norc --noprofile --noediting -i")
         self.see("$")
+
+    def close_terminal(self):
+        """Kill what still runs: on a hang-up it would save its edits in a folder that is going."""
+        if shell := self.state("pane_pid"):
+            subprocess.run(["pkill", "-KILL", "-s", shell])
+        self.tmux("kill-server")
 
     def tearDown(self):
         self.assertNotRegex(self.tmux("capture-pane", "-p", "-S", "-"), "Sanitizer|runtime error")
