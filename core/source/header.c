@@ -9,7 +9,7 @@
 
 enum { NAMES_SHOWN = 12, NAME_BYTES_SHOWN = 40, OWN_COLUMNS = 2 };
 
-/* Cells with no name are NULL; the others are terminated text. */
+/* Cells with no name are NULL; the others are terminated text, with "?" for a NUL. */
 static rs_cells names_in(rs_cells row, rs_arena *arena)
 {
     const bool is_rejects = rs_header_is_rejects(row);
@@ -20,7 +20,10 @@ static rs_cells names_in(rs_cells row, rs_arena *arena)
             continue;
         const rs_value cell = is_rejects ? rs_sheet_restore(row.cells[i], arena) : row.cells[i];
         const rs_text name = rs_value_show(arena, &cell);
-        names[i] = rs_value_text(rs_arena_copy(arena, name.bytes, name.length), name.length);
+        char *copy = rs_arena_copy(arena, name.bytes, name.length);
+        for (char *nul = copy; (nul += strlen(nul)) < copy + name.length;)
+            *nul = '?';
+        names[i] = rs_value_text(copy, name.length);
     }
     return (rs_cells){names, width, row.line};
 }
