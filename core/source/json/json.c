@@ -93,14 +93,29 @@ static const char *parse_whole(rs_json_parser *parser, rs_text json)
     return parser->rest.length ? "something follows the value" : NULL;
 }
 
-/* What a rejects file kept as a string, or the NULL text. */
-static rs_text kept_text(const rs_tree *tree)
+/* The malformed record that a rejects file kept as a string, or NULL. */
+static const rs_value *kept_text(const rs_tree *tree)
 {
-    for (uint32_t at = 1; at < tree->nodes[0].end; at = tree->nodes[at].end)
+    for (uint32_t at = 1; at < tree->nodes[0].end; at = tree->nodes[at].end) {
+        const rs_value *value = &tree->nodes[at].value;
         if (rs_text_equal(tree->nodes[at].name, rs_text_of(RS_TEXT_FIELD)) &&
-            tree->nodes[at].value.kind == RS_TEXT)
-            return rs_text_trim(rs_value_bytes(&tree->nodes[at].value));
-    return (rs_text){0};
+            rs_value_has_bytes(value) && value->length)
+            return value;
+    }
+    return NULL;
+}
+
+/* Put such a string in the record's place, and give the trouble with it or NULL. */
+static const char *unwrap(rs_record *record, rs_tree *tree, rs_arena *arena)
+{
+    const char *trouble = NULL;
+    for (const rs_value *kept; !trouble && (kept = kept_text(tree));) {
+        if (kept->kind == RS_FAULT)
+            return kept->bytes;
+        rs_json_parser parser = {.tree = tree, .arena = arena};
+        trouble = parse_whole(&parser, record->raw = rs_text_trim(rs_value_bytes(kept)));
+    }
+    return trouble;
 }
 
 static rs_status refuse_wrapper(const rs_reader *reader, rs_text name, rs_error *err)
@@ -119,12 +134,8 @@ static rs_status take(rs_record *record, rs_reader *reader, const char *trouble,
 {
     json_reader *json = reader->state;
     rs_document *document = &json->document;
-    const rs_text kept =
-        reader->layout.is_rejects && !trouble ? kept_text(&document->tree) : (rs_text){0};
-    if (kept.length) {
-        rs_json_parser parser = {.tree = &document->tree, .arena = arena};
-        trouble = parse_whole(&parser, record->raw = kept);
-    }
+    if (reader->layout.is_rejects && !trouble)
+        trouble = unwrap(record, &document->tree, arena);
     if (trouble || record->raw.bytes[0] != '{') {
         rs_record_spoil(record, &reader->layout, trouble ? "malformed JSON" : "not a JSON object",
                         trouble, arena);
