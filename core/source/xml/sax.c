@@ -210,7 +210,8 @@ static void parse(rs_sax *sax, rs_text bytes)
     if (sax->end.status != RS_OK)
         return;
     const bool halted = sax->parser->instate == XML_PARSER_EOF && !sax->is_finishing;
-    if (!sax->parser->wellFormed || (code && halted) || (sax->is_finishing && sax->depth))
+    const bool unfinished = sax->is_finishing && (sax->depth || !sax->has_root);
+    if (!sax->parser->wellFormed || (code && halted) || unfinished)
         refuse(sax, "check the encoding that its first line names",
                "the XML has bytes that are not valid in its encoding");
     else if (sax->is_finishing)
