@@ -46,9 +46,11 @@ static bool is_word_character(int32_t c)
 
 bool rs_name_is_savable(rs_text text)
 {
-    for (size_t i = 0; i < text.length; i++)
-        if ((unsigned char)text.bytes[i] < ' ' && !memchr("\t\n\r", text.bytes[i], 3))
+    for (size_t i = 0; i < text.length; i++) {
+        const unsigned char byte = (unsigned char)text.bytes[i];
+        if (byte < ' ' && byte != '\t' && byte != '\n' && byte != '\r')
             return false;
+    }
     return true;
 }
 
