@@ -74,6 +74,13 @@ class Fields(Screen):
         self.open("job.xml", "--database", "shop.db", see=["All 6 fields are used", "row_checksum"])
         self.press("Down Down", "> ordered_on", "6 convert, none fail")
 
+    def test_a_request_id_is_marked_and_is_never_in_the_checksum(self):
+        self.schema("CREATE TABLE item (sku TEXT PRIMARY KEY, name TEXT, row_checksum);")
+        self.job(target('<match by="request-id"/>' + ITEM_MAPS))
+        self.write("feed.csv", feed([("A1", "Anvil")]))
+        self.open("job.xml", see=["sku text ID - A1"])
+        self.assertNotIn("job.xml *", self.press("x", "never in the checksum"))
+
     def test_fields_that_are_left_out_are_named(self):
         self.schema(ITEM)
         self.write("item.csv", "sku,colour,name,size\nA1,red,Anvil,9\n")
@@ -129,7 +136,8 @@ class Fields(Screen):
         self.open_items()
         self.press("Down F1", "x :toggle-checksum")
         self.press("q :", "Command")
-        self.type("unmap\n", "name (left alone)")
+        self.type("unmop\n", "No choice holds that text")
+        self.type("\x15unmap\n", "name (left alone)")
 
 
 class Files(Screen):

@@ -95,6 +95,12 @@ bool column_fails(const struct bench *bench, const struct column_row *row)
     return lacks_source(row) || (trial && (trial->problem || trial->failed));
 }
 
+bool column_is_request_id(const struct column_row *row)
+{
+    return row->column && row->column->primary &&
+           element_says(rs_element_child(row->table, "match"), "by", "request-id");
+}
+
 struct phrase column_origin(const struct column_row *row)
 {
     if (row->map)
@@ -195,8 +201,12 @@ static void draw_row(const struct bench *bench, struct pen pen, const struct col
     if (!row->map)
         return;
     pen_cell(&pen, widths.conversion, STYLE_PLAIN, conversion(bench, row).text);
-    pen_cell(&pen, 4, STYLE_KEY, rs_draft_is_key(row->table, row->name) ? "key" : "");
-    pen_cell(&pen, 3, STYLE_PLAIN, element_says(row->map, "checksum", "no") ? " -" : " x");
+    bool is_id = column_is_request_id(row);
+    pen_cell(&pen, 4, STYLE_KEY,
+             is_id                                    ? "ID"
+             : rs_draft_is_key(row->table, row->name) ? "key"
+                                                      : "");
+    pen_cell(&pen, 3, STYLE_PLAIN, is_id || element_says(row->map, "checksum", "no") ? " -" : " x");
     draw_samples(bench, pen, row->map);
 }
 

@@ -28,6 +28,9 @@ void columns_clear(struct columns *columns);
 /* Whether some rows would be rejected on account of this column. */
 bool column_fails(const struct bench *bench, const struct column_row *row);
 
+/* Whether rows are matched by this column as their request ID. */
+bool column_is_request_id(const struct column_row *row);
+
 /* What fills the column, or why nothing does. */
 struct phrase column_origin(const struct column_row *row);
 

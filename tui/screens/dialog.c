@@ -181,7 +181,7 @@ static void draw_prompt(struct bench *bench, struct area body, struct pen *key_b
     int width = body.width <= WIDEST_PROMPT + 2 ? body.width : WIDEST_PROMPT;
     int help = lines_height(&dialog->lines, width - 2);
     int remarks = lines_height(&dialog->remarks, width - 2);
-    int choices = clamp((int)picker->count, 0, picker->whole ? MOST_CHOICES_SHOWN : 4);
+    int choices = clamp((int)picker->count, picker->strict, picker->whole ? MOST_CHOICES_SHOWN : 4);
     body.width = width;
     struct area inside =
         area_box(centred(body, width, help + 1 + remarks + choices + 2), dialog->title);
@@ -192,6 +192,10 @@ static void draw_prompt(struct bench *bench, struct area body, struct pen *key_b
     struct pen text = area_line(&inside);
     lines_draw(&dialog->remarks, area_take_top(&inside, remarks), 0);
     picker_draw_choices(picker, inside);
+    if (picker->strict && !picker->count) {
+        struct pen pen = area_line(&inside);
+        pen_text(&pen, STYLE_WARNING, "No choice holds that text.");
+    }
     pen_text(&text, STYLE_KEY, picker->strict ? "Narrow: " : ": ");
     entry_draw(&picker->entry, text);
 

@@ -158,7 +158,9 @@ static void toggle_checksum(struct bench *bench)
 {
     const struct column_row *row = current(bench);
     const char *why_not = rs_element_why_not(row->map, "checksum");
-    if (why_not)
+    if (column_is_request_id(row))
+        notify(bench, STYLE_WARNING, "A request ID is never in the checksum.");
+    else if (why_not)
         notify(bench, STYLE_WARNING, "The checksum setting %s.", why_not);
     else
         setting_edit(bench, row->map, rs_setting_find("map", "checksum"));
