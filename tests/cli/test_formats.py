@@ -133,9 +133,32 @@ class Xml(FormatCase):
 
     def test_a_path_that_can_find_nothing_is_refused(self):
         self.write("feed", "<stock/>")
-        for path in ["../name", "/stock/part/name", "name[1]"]:
+        for path in ["../../name", "..", "../part/name", "/stock/part/name", "name[1]"]:
             self.read_with(self.settings, path)
             self.refused(path)
+
+    def test_a_path_reaches_what_came_before_the_record_in_the_elements_around_it(self):
+        text = """<stock xmlns:s="urn:s" s:day="1" other="x"><head><site>N<!-- -->1</site></head>
+            <bin><s:code>a</s:code><note><code>x</code></note><part sku="A">p</part><part sku="B"/></bin>
+            <bin><part sku="C">r</part></bin><bin><code>b</code><code>c</code><part sku="D"/></bin></stock>"""
+        self.job(target("""<match>'sku' = $@sku$</match><map from="@sku" to="sku"/><map to="name"
+            formula='CONCAT($.$, "/", $../Code$, "/", $../../@day$, "/", $../../head/site$)'/>"""),
+                 source='<source type="xml" path="feed" record="/stock/bin/part"/>')
+        self.send(text, inserted=3, rejected=1)
+        self.assert_said("several values")
+        self.assert_rows(NAMES, "p/a/1/N1", "/a/1/N1", "r//1/N1")
+
+        self.schema(STRICT)
+        self.send(None, "--rejects", "1.xml", rejected=4)
+        self.send(None, "--source", "1.xml", "--rejects", "2.xml", rejected=4)
+        ElementTree.parse(self.folder / "2.xml")
+        self.schema(ITEM)
+        self.send(None, "--source", "2.xml", inserted=3, rejected=1)
+        self.assert_rows(NAMES, "p/a/1/N1", "/a/1/N1", "r//1/N1")
+
+    def test_what_a_path_wants_from_after_its_record_stops_the_run(self):
+        self.read_with(self.settings, "../name")
+        self.stops("<stock><part><sku>A</sku></part>\n<name>n</name></stock>", "feed:2", "../name")
 
     def test_rejects_are_xml_that_can_be_given_back(self):
         part = '<p:part xmlns:p="urn:p" n="&quot;"><sku>%s</sku><name>&lt;a&#13;b</name></p:part>'

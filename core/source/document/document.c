@@ -38,13 +38,33 @@ static rs_text without_prefix(rs_text name, rs_arena *arena)
     return rs_text_of(rs_arena_format(arena, "@%.*s", (int)local.length, local.bytes));
 }
 
-/* *depth is how far below the record the path starts, and then where it ends. */
-static rs_status parse_route(route *out, size_t *depth, const char *path, const char *where,
-                             const rs_reader *reader, rs_error *err)
+/* Where a path has got to: so many levels up from the record, and then so many down. */
+typedef struct {
+    size_t up, down;
+} position;
+
+typedef struct {
+    rs_document *document;
+    const rs_reader *reader;
+    rs_error *err;
+} planner;
+
+static void add_reach(const planner *p, rs_reach reach)
 {
-    const bool is_xml = reader->layout.spec->type == RS_SOURCE_XML;
+    rs_reach *kept = rs_arena_take(p->reader->arena, sizeof *kept);
+    *kept = reach;
+    kept->next = p->document->reaches;
+    p->document->reaches = kept;
+}
+
+/* *from is where the path starts, and then where it ends. */
+static rs_status parse_route(route *out, position *from, const char *path, const char *where,
+                             const planner *p)
+{
+    rs_arena *arena = p->reader->arena;
+    const bool is_xml = p->reader->layout.spec->type == RS_SOURCE_XML;
     if (is_xml && (path[0] == '/' || strstr(path, "//") || strpbrk(path, "[]()*")))
-        return rs_fail(err, RS_EJOB, where, "write it as names from the record down: Item/Name",
+        return rs_fail(p->err, RS_EJOB, where, "write it as names from the record down: Item/Name",
                        "\"%s\" is not a path that a field can have", path);
     for (const char *at = path; at;) {
         const char *end = strchrnul(at, '/');
@@ -52,36 +72,43 @@ static rs_status parse_route(route *out, size_t *depth, const char *path, const 
         at = *end ? end + 1 : NULL;
         if (rs_text_equal(rs_text_trim(next.name), rs_text_of(".")))
             continue;
-        next.is_up = rs_text_equal(rs_text_trim(next.name), rs_text_of(".."));
-        if (next.is_up && *depth == 0)
-            return rs_fail(err, RS_EJOB, where,
-                           "make the enclosing element the record, and this one a <child>",
-                           "the path \"%s\" leads out of the record", path);
-        *depth = next.is_up ? *depth - 1 : *depth + 1;
-        next.name = is_xml ? without_prefix(next.name, reader->arena) : next.name;
-        out->steps = rs_arena_append(reader->arena, out->steps, out->count, sizeof next);
+        const bool climbs = rs_text_equal(rs_text_trim(next.name), rs_text_of(".."));
+        next.name = is_xml ? without_prefix(next.name, arena) : next.name;
+        if (climbs && from->down == 0) {
+            next.name = next.rest = rs_text_of(RS_OUTER_FIELD);
+            from->up++;
+        } else {
+            if (from->up && from->down == 0)
+                add_reach(p, (rs_reach){path, where, from->up, next.name, NULL});
+            next.is_up = climbs;
+            from->down = climbs ? from->down - 1 : from->down + 1;
+        }
+        out->steps = rs_arena_append(arena, out->steps, out->count, sizeof next);
         out->steps[out->count++] = next;
     }
+    if (from->up && (!is_xml || from->down == 0))
+        return rs_fail(p->err, RS_EJOB, where,
+                       is_xml ? "name an element or attribute there, as in ../ID" : NULL,
+                       "the path \"%s\" leads out of the record, to no value", path);
     return RS_OK;
 }
 
-static rs_status parse_routes(routes *out, const rs_shape *shape, size_t depth,
-                              const rs_reader *reader, rs_error *err)
+static rs_status parse_routes(routes *out, const rs_shape *shape, position from, const planner *p)
 {
-    const char *where = reader->layout.spec->where;
+    const char *where = p->reader->layout.spec->where;
     out->shape = shape;
-    out->fields = rs_arena_array(reader->arena, shape->field_count, sizeof *out->fields);
-    out->parts = rs_arena_array(reader->arena, shape->part_count, sizeof *out->parts);
+    out->fields = rs_arena_array(p->reader->arena, shape->field_count, sizeof *out->fields);
+    out->parts = rs_arena_array(p->reader->arena, shape->part_count, sizeof *out->parts);
     rs_status status = RS_OK;
     if (shape->each)
-        status = parse_route(&out->each, &depth, shape->each, where, reader, err);
+        status = parse_route(&out->each, &from, shape->each, where, p);
     for (size_t i = 0; i < shape->field_count && status == RS_OK; i++) {
-        size_t reached = depth;
+        position reached = from;
         status = parse_route(&out->fields[i], &reached, shape->fields[i],
-                             shape->wheres ? shape->wheres[i] : where, reader, err);
+                             shape->wheres ? shape->wheres[i] : where, p);
     }
     for (size_t i = 0; i < shape->part_count && status == RS_OK; i++)
-        status = parse_routes(&out->parts[i], &shape->parts[i], depth, reader, err);
+        status = parse_routes(&out->parts[i], &shape->parts[i], from, p);
     return status;
 }
 
@@ -89,7 +116,7 @@ rs_status rs_document_open(rs_document *document, const rs_reader *reader, rs_er
 {
     routes *all = rs_arena_array(reader->arena, 1, sizeof *all);
     document->routes = all;
-    return parse_routes(all, reader->shape, 0, reader, err);
+    return parse_routes(all, reader->shape, (position){0}, &(planner){document, reader, err});
 }
 
 void rs_document_close(rs_document *document)

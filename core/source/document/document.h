@@ -5,8 +5,20 @@
 #include "source/document/tree.h"
 #include "source/format.h"
 
+/* The part of an XML record that stands for the element around it. */
+#define RS_OUTER_FIELD "rowsmith_outer"
+
+/* A path that leaves the record, goes up some levels, and there looks for `name`. */
+typedef struct rs_reach {
+    const char *path, *where;
+    size_t levels;
+    rs_text name;
+    const struct rs_reach *next;
+} rs_reach;
+
 typedef struct {
     rs_tree tree; /* The format builds each record here. */
+    const rs_reach *reaches;
     const struct rs_routes *routes;
     uint32_t *found; /* A stack of the nodes that paths have led to. */
     size_t found_count, found_capacity;

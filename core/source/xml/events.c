@@ -3,6 +3,7 @@
 #include "source/xml/events.h"
 
 #include "base/text.h"
+#include "source/document/document.h"
 
 #include <inttypes.h>
 
@@ -20,15 +21,25 @@ static void add_string(rs_buffer *out, rs_text text)
     rs_buffer_byte(out, '\0');
 }
 
+static void add_attribute(rs_buffer *out, char event, const rs_attribute *attribute)
+{
+    rs_buffer_byte(out, event);
+    add_string(out, rs_text_of(attribute->prefix));
+    rs_buffer_byte(out, '@');
+    add_string(out, rs_text_of(attribute->name));
+    add_string(out, attribute->value);
+}
+
 static void add_attributes(rs_buffer *out, const rs_tag *tag, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        rs_buffer_byte(out, i < tag->declaration_count ? DECLARATION : ATTRIBUTE);
-        add_string(out, rs_text_of(tag->attributes[i].prefix));
-        rs_buffer_byte(out, '@');
-        add_string(out, rs_text_of(tag->attributes[i].name));
-        add_string(out, tag->attributes[i].value);
-    }
+    for (size_t i = 0; i < count; i++)
+        add_attribute(out, i < tag->declaration_count ? DECLARATION : ATTRIBUTE,
+                      &tag->attributes[i]);
+}
+
+void rs_events_attribute(rs_buffer *out, const rs_attribute *attribute)
+{
+    add_attribute(out, ATTRIBUTE, attribute);
 }
 
 void rs_events_start(rs_buffer *out, const rs_tag *tag)
@@ -99,20 +110,26 @@ static bool build_element(builder *b)
     take_string(&b->at);
     if (!rs_tree_open(b->tree, take_string(&b->at)) || !build_attributes(b))
         return false;
-    const char *start = b->text;
+    const char *start = b->text, *end = start;
     bool has_text = false, has_parts = false;
     for (char event = *b->at++; event != END; event = *b->at++) {
         if (event == TEXT) {
             const rs_text piece = take_string(&b->at);
             b->text = mempcpy(b->text, piece.bytes, piece.length);
-            has_text = has_text || rs_text_trim(piece).length;
-        } else if (build_element(b)) {
-            has_parts = true;
-        } else {
-            return false;
+            if (rs_text_trim(piece).length) {
+                has_text = true;
+                end = b->text;
+            }
+            continue;
         }
+        /* What lies around the record comes last, and is none of its own text. */
+        const bool is_own = *b->at || strcmp(b->at + 1, RS_OUTER_FIELD) != 0;
+        if (!build_element(b))
+            return false;
+        has_parts |= is_own;
+        end = is_own ? b->text : end;
     }
-    const rs_text text = {start, (size_t)(b->text - start)};
+    const rs_text text = {start, (size_t)(end - start)};
     rs_tree_close(b->tree, has_parts && !has_text ? (rs_value){.kind = RS_ABSENT} : value_of(text));
     return true;
 }

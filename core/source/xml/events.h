@@ -14,6 +14,9 @@ void rs_events_start(rs_buffer *out, const rs_tag *tag);
 /* The tag's declarations of namespaces, to follow the start of a record that is inside it. */
 void rs_events_declare(rs_buffer *out, const rs_tag *tag);
 
+/* One more attribute, to follow a start. */
+void rs_events_attribute(rs_buffer *out, const rs_attribute *attribute);
+
 /* `continues` says that the latest event was text too. */
 void rs_events_text(rs_buffer *out, rs_text piece, bool continues);
 void rs_events_end(rs_buffer *out);

@@ -4,6 +4,7 @@
 #include "source/backlog.h"
 #include "source/document/document.h"
 #include "source/xml/events.h"
+#include "source/xml/outer.h"
 #include "source/xml/sketch.h"
 
 enum { FEED_BYTES = 64 << 10 };
@@ -13,6 +14,7 @@ typedef struct {
     rs_sax *sax;
     rs_document document;
     rs_backlog backlog;
+    rs_outer outer;
     rs_sketch sketch; /* Of what comes before the first record. */
     rs_error end;     /* What follows the backlog: RS_OK for more, RS_DONE, or a failure. */
 
@@ -58,6 +60,18 @@ static void begin_record(xml_reader *xml, const rs_tag *tag)
                       xml->declarations[depth].length);
 }
 
+/* A rejected record has brought along what lay around it. */
+static rs_status end_record(xml_reader *xml, rs_error *err)
+{
+    if (!xml->reader->layout.is_rejects && !xml->takes_any)
+        rs_outer_add(&xml->backlog.bytes, &xml->outer);
+    rs_events_end(&xml->backlog.bytes);
+    const rs_status status = check_size(xml, err);
+    if (status == RS_OK)
+        rs_backlog_end(&xml->backlog);
+    return status;
+}
+
 static rs_status on_start(void *context, const rs_tag *tag, rs_error *err)
 {
     xml_reader *xml = context;
@@ -69,12 +83,14 @@ static rs_status on_start(void *context, const rs_tag *tag, rs_error *err)
     if (!xml->has_record)
         rs_sketch_add(&xml->sketch, tag);
     if (!is_on_path(xml, tag))
-        return RS_OK;
+        return rs_outer_start(&xml->outer, tag, tag->depth == xml->matched, rs_sax_line(xml->sax),
+                              err);
     if (++xml->matched == xml->record_depth) {
         begin_record(xml, tag);
     } else {
         xml->declarations[tag->depth].length = 0;
         rs_events_declare(&xml->declarations[tag->depth], tag);
+        rs_outer_enclose(&xml->outer, tag);
     }
     return RS_OK;
 }
@@ -82,26 +98,28 @@ static rs_status on_start(void *context, const rs_tag *tag, rs_error *err)
 static rs_status on_text(void *context, rs_text piece, rs_error *err)
 {
     xml_reader *xml = context;
-    if (xml->matched < xml->record_depth)
-        return RS_OK;
-    rs_events_text(&xml->backlog.bytes, piece, xml->after_text);
+    const bool continues = xml->after_text;
     xml->after_text = true;
+    if (xml->matched < xml->record_depth)
+        return rs_outer_text(&xml->outer, piece, continues, xml->line, err);
+    rs_events_text(&xml->backlog.bytes, piece, continues);
     return check_size(xml, err);
 }
 
 static rs_status on_end(void *context, const char *name, size_t depth, rs_error *err)
 {
     (void)name;
-    (void)err;
     xml_reader *xml = context;
+    rs_status status = RS_OK;
     xml->after_text = false;
-    if (xml->matched == xml->record_depth) {
+    if (xml->matched < xml->record_depth)
+        rs_outer_end(&xml->outer, depth);
+    else if (depth + 1 == xml->record_depth)
+        status = end_record(xml, err);
+    else
         rs_events_end(&xml->backlog.bytes);
-        if (depth + 1 == xml->record_depth)
-            rs_backlog_end(&xml->backlog);
-    }
     xml->matched = rs_min(xml->matched, depth);
-    return RS_OK;
+    return status;
 }
 
 /* The next bytes from *at, which is moved past them; none at the end. */
@@ -230,12 +248,16 @@ static rs_status xml_open(rs_reader *reader, rs_error *err)
 {
     xml_reader *xml = reader->state = rs_alloc(1, sizeof *xml);
     xml->reader = reader;
+    xml->outer.document = &xml->document;
+    xml->outer.reader = reader;
     reader->layout.record = reader->layout.spec->record;
     rs_status status = rs_document_open(&xml->document, reader, err);
     if (status == RS_OK && !reader->layout.record)
         status = guess_record(reader, err);
     if (status == RS_OK)
         status = split_record_path(reader, err);
+    if (status == RS_OK)
+        status = rs_outer_check(&xml->outer, err);
     if (status != RS_OK)
         return status;
     reader->layout.description = rs_arena_format(reader->arena, "XML, %s", reader->layout.record);
@@ -249,6 +271,7 @@ static void xml_close(rs_reader *reader)
     rs_document_close(&xml->document);
     rs_buffer_free(&xml->backlog.bytes);
     rs_sketch_free(&xml->sketch);
+    rs_outer_free(&xml->outer);
     for (size_t i = 0; i < RS_COUNT(xml->declarations); i++)
         rs_buffer_free(&xml->declarations[i]);
     free(xml);
