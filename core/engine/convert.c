@@ -59,10 +59,18 @@ static rs_status fill_empty(rs_value *value, const rs_map_spec *map, rs_scope *s
     return RS_OK;
 }
 
+static bool attach(rs_value *value, rs_conversion conversion, rs_scope *scope)
+{
+    conversion.folder = scope->folder;
+    return rs_convert(value, value, &conversion, scope->arena, &scope->flaw);
+}
+
 static bool fit(rs_value *value, const rs_mapping *mapping, rs_scope *scope)
 {
     const rs_conversion *conversion = &mapping->conversion;
-    return rs_mapping_convert(value, mapping, scope->arena, &scope->flaw) &&
+    return (conversion->type == RS_TYPE_ATTACH && scope->folder
+                ? attach(value, *conversion, scope)
+                : rs_mapping_convert(value, mapping, scope->arena, &scope->flaw)) &&
            (!mapping->may_alter || value->kind == RS_NULL ||
             rs_column_fits(mapping->column, conversion->type, value, scope->arena, &scope->flaw));
 }
@@ -239,6 +247,7 @@ static rs_scope *enter(const rs_row *row, rs_converter *converter, rs_error *err
 {
     rs_scope *scope = &converter->scope;
     scope->fields = row->record->item.cells;
+    scope->folder = row->record->origin->folder;
     scope->date = converter->setup->date; /* Resuming sets the clock back. */
     scope->timestamp = converter->setup->timestamp;
     scope->must_find = false;

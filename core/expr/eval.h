@@ -16,6 +16,7 @@ struct rs_scope {
     const rs_value *columns;  /* By slot, where a store evaluates part of a condition. */
     const rs_value *operands; /* Likewise. */
     rs_value user, date, timestamp;
+    const char *folder; /* Where the row's attachments are, if not where its mappings say. */
     rs_lookup_fn *lookup;
     void *lookup_context;
     bool must_find; /* A DBLOOKUP or XREFLOOKUP that finds nothing rejects the row. */

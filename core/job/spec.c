@@ -378,6 +378,21 @@ static rs_status build(rs_spec *spec, rs_job *job, bool partial, rs_error *err)
     return status == RS_OK && !partial ? rs_spec_check_target(spec, job, err) : status;
 }
 
+/* NULL if the job reads standard input, or lacks a variable for its own path. */
+static const char *source_home(const rs_spec *spec, const rs_job *job, rs_arena *arena)
+{
+    rs_job *own = rs_job_copy(job);
+    rs_job_use_source(own, NULL);
+    const rs_element *source = rs_element_child(own->root, "source");
+    char *path = rs_element_resolve(source, "path");
+    const char *home = source && rs_element_why_not(source, "path") ? spec->folder : NULL;
+    if (path && strcmp(path, "-") != 0)
+        home = rs_arena_strdup(arena, rs_path_folder(arena, path));
+    free(path);
+    rs_job_free(own);
+    return home;
+}
+
 static rs_status new_spec(rs_spec **out, const rs_job *job, bool partial, rs_error *err)
 {
     rs_spec *spec = rs_alloc(1, sizeof *spec);
@@ -385,6 +400,8 @@ static rs_status new_spec(rs_spec **out, const rs_job *job, bool partial, rs_err
     rs_status status = rs_job_resolve(&resolved, job, partial, err);
     if (status == RS_OK)
         status = build(spec, resolved, partial, err);
+    if (status == RS_OK && job->source)
+        spec->source.home = source_home(spec, job, &resolved->arena);
     /* The spec points into the resolved job's memory, so it takes that over. */
     spec->arena = resolved->arena;
     resolved->arena = (rs_arena){0};

@@ -46,6 +46,7 @@ typedef struct {
     const char *where;
     rs_source_type type;
     const char *path; /* "-", a file or a glob. */
+    const char *home; /* If `path` replaces the job's own, the folder of that; else NULL. */
     rs_files files;
     const char *separator; /* One character (a real tab for "tab"), or NULL to find it. */
     const char *quote;     /* One character, "" for none, or NULL for '"'. */

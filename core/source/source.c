@@ -109,6 +109,8 @@ static rs_status inspect(rs_source *source, size_t index, rs_error *err)
     *layout = source->reader.layout;
     source->origins[index].layout = layout;
     source->facts.is_rejects |= layout->is_rejects;
+    if (layout->is_rejects && source->spec->home)
+        source->origins[index].folder = source->spec->home;
     if (!layout->width)
         return RS_OK;
     if (index == 0)

@@ -77,6 +77,25 @@ class Types(Converting, EachDatabase):
         self.converts(self.db.blob, {"scans/1.bin": b"\0\xff"},
                       ["scans/2.bin", "../outside", "/etc/hostname"], 'format="file"')
 
+    def test_an_attachment_is_found_beside_the_file_that_its_row_came_from(self):
+        self.schema(f"CREATE TABLE scan (data {self.db.blob})")
+
+        def job(path):
+            self.job('<target table="scan" mode="append"><map from="name" to="data" format="file"/></target>',
+                     '<rejects path="bad.csv"/>', source=f'<source type="csv" path="{path}"/>')
+
+        for folder in ("in/a", "in/b", "."):
+            self.write(f"{folder}/feed.csv", "name\n1.bin\nlate.bin\n")
+            self.write(f"{folder}/1.bin", folder)
+        job("in/*/feed.csv")
+        self.load(inserted=2, rejected=2)
+        job("in/a/feed.csv")
+        self.load(None, "--source", "feed.csv", inserted=1, rejected=1)
+        self.write("late.bin", "a stranger")
+        self.write("in/a/late.bin", "late")
+        self.load(None, "--source", "bad.csv", inserted=1)
+        self.assert_rows("SELECT data FROM scan ORDER BY 1", b".", b"in/a", b"in/b", b"late")
+
     def test_a_default_stands_in_before_conversion(self):
         self.converts("DATE", {"": "2030-12-31"}, [], 'default="31.12.2030" format="%d.%m.%Y"')
 
