@@ -72,6 +72,15 @@ class Window(Screen):
         screen = self.press("Down", "> name")
         self.assertRegex(screen.splitlines()[int(self.state("cursor_y"))], "^> +name")
 
+    def test_a_long_message_never_hides_the_focused_row(self):
+        self.schema(ITEM)
+        self.job(target(), source=f'<source type="csv" path="{"absent/" * 20}feed.csv"/>')
+        self.open("job.xml", see=["row_checksum"])
+        for width, height in (120, 24), (80, 24), (60, 15):
+            self.tmux("resize-window", "-x", width, "-y", height)
+            self.press("3 g", ">Mode", re.compile(f"^─{{{width}}}$", re.MULTILINE))
+            self.press("G", ">Variable", "absent/absent")
+
     def test_colour_gives_way_to_no_color_unless_it_is_asked_for(self):
         self.open_items()
         self.assertRegex(self.screen("-e"), COLOUR)

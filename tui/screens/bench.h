@@ -48,6 +48,7 @@ struct bench {
     struct dialog *dialog;
     struct lines notice;   /* Stands in for the screen's hint until the next key. */
     struct lines farewell; /* Left in the scrollback. */
+    int message_height;    /* Lines that the notice or the hint takes. */
     bool quitting;
 };
 

@@ -147,7 +147,7 @@ static void describe_preview(const struct bench *bench, struct lines *lines,
     if (!pass) {
         lines_add(lines, STYLE_WARNING, "This has not been previewed: Esc, then p, does that.");
     } else if (pass->err.status != RS_OK) {
-        lines_add(lines, STYLE_WARNING, "The preview stopped, and the run is likely to:");
+        lines_add(lines, STYLE_WARNING, "The preview stopped, and the run is likely to stop too:");
         lines_error(lines, &pass->err);
     } else {
         describe_counts(bench, lines, pass);

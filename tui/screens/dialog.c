@@ -165,9 +165,10 @@ void dialog_key(struct bench *bench, struct key key)
         dialog_close(bench);
 }
 
-static struct area centred(struct area body, int width, int height)
+static struct area clear_band(struct area body, int width, int height)
 {
     struct area box = area_take_top(&body, height);
+    area_blank(box); /* So that no scraps of the screen show at its sides. */
     box.width = clamp(width, 0, body.width);
     box.x += (body.width - box.width) / 2;
     return box;
@@ -184,7 +185,7 @@ static void draw_prompt(struct bench *bench, struct area body, struct pen *key_b
     int choices = clamp((int)picker->count, picker->strict, picker->whole ? MOST_CHOICES_SHOWN : 4);
     body.width = width;
     struct area inside =
-        area_box(centred(body, width, help + 1 + remarks + choices + 2), dialog->title);
+        area_box(clear_band(body, width, help + 1 + remarks + choices + 2), dialog->title);
     lines_draw(
         &dialog->lines,
         area_take_top(&inside, clamp(inside.height - 1 - clamp(remarks + choices, 0, 3), 0, help)),
@@ -232,7 +233,7 @@ static void draw_text(struct bench *bench, struct area body, struct pen *key_bar
     bool asks = dialog->answer_count > 0;
     int width = asks ? clamp(WIDEST_QUESTION, 0, body.width) : body.width;
     int height = lines_height(&dialog->lines, width - 2);
-    struct area inside = area_box(asks ? centred(body, width, height + 4) : body, dialog->title);
+    struct area inside = area_box(asks ? clear_band(body, width, height + 4) : body, dialog->title);
     if (asks) {
         struct area buttons = area_take_bottom(&inside, 1);
         draw_buttons(bench, area_line(&buttons));

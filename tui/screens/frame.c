@@ -19,32 +19,27 @@ enum {
 };
 
 struct layout {
-    struct area top, body, main, divider, detail, bottom;
+    struct area top, body, main, divider, detail, message, keys;
 };
 
-static struct layout lay_out(const struct screen *screen, struct area whole)
+/* A long message takes its room from the detail pane where that is below the list, so that the list
+ * stays still. */
+static struct layout lay_out(const struct screen *screen, struct area whole, int message_height)
 {
-    struct layout layout = {.top = area_take_top(&whole, 3), .bottom = area_take_bottom(&whole, 3)};
+    struct layout layout = {.top = area_take_top(&whole, 3), .keys = area_take_bottom(&whole, 1)};
+    int detail_height = (whole.height - 2) * 3 / 8 - (message_height - 1);
+    layout.message = area_take_bottom(&whole, message_height + 1);
     layout.body = whole;
     if (screen->describe && whole.width >= SIDE_BY_SIDE_WIDTH) {
         layout.detail =
             area_take_right(&whole, clamp(whole.width - MAIN_WIDTH - 1, 0, whole.width * 3 / 8));
         layout.divider = area_take_right(&whole, 1);
-    } else if (screen->describe) {
-        layout.detail = area_take_bottom(&whole, whole.height * 3 / 8);
+    } else if (screen->describe && detail_height > 0) {
+        layout.detail = area_take_bottom(&whole, detail_height);
         layout.divider = area_take_bottom(&whole, 1);
     }
     layout.main = whole;
     return layout;
-}
-
-void frame_update(struct bench *bench)
-{
-    enum screen_id updated;
-    do {
-        updated = bench->screen;
-        screen_of(updated)->update(bench, lay_out(screen_of(updated), canvas_area()).main);
-    } while (bench->screen != updated);
 }
 
 static const char *mode_label(const rs_element *target)
@@ -111,22 +106,49 @@ static bool is_kept_waiting(const struct bench *bench)
     return bench->awaited && clock_ms() - bench->awaited->started_ms > PATIENCE_MS;
 }
 
-/* A long message grows upwards, over the screen. */
-static void draw_message(const struct bench *bench, struct area above_keys)
+/* Fill `message`, and give its height on screen. */
+static int compose_message(struct lines *message, const struct bench *bench, struct area whole)
 {
     const struct screen *screen = screen_of(bench->screen);
-    struct lines hint = {0};
     if (is_kept_waiting(bench))
-        describe_progress(&hint, bench->awaited, bench->awaited->kind->doing);
-    else if (!bench->notice.count && screen->hint)
-        screen->hint(bench, &hint);
-    const struct lines *message = hint.count ? &hint : &bench->notice;
-    int height = clamp(lines_height(message, above_keys.width), 1, above_keys.height / 3);
-    struct area area = area_take_bottom(&above_keys, height);
-    area_blank(area);
-    lines_draw(message, area, 0);
-    area_rule(area_take_bottom(&above_keys, 1));
-    lines_clear(&hint);
+        describe_progress(message, bench->awaited, bench->awaited->kind->doing);
+    else if (bench->notice.count)
+        lines_append(message, &bench->notice);
+    else if (screen->hint)
+        screen->hint(bench, message);
+    return clamp(lines_height(message, whole.width), 1,
+                 whole.height > 3 ? (whole.height - 1) / 3 : 1);
+}
+
+static void update_screen(struct bench *bench, int message_height)
+{
+    enum screen_id updated;
+    do {
+        updated = bench->screen;
+        const struct screen *screen = screen_of(updated);
+        screen->update(bench, lay_out(screen, canvas_area(), message_height).main);
+    } while (bench->screen != updated);
+}
+
+/* The message is made from the screen's state, so its height is known only after an update. */
+void frame_update(struct bench *bench)
+{
+    struct lines message = {0};
+    update_screen(bench, bench->message_height);
+    int height = compose_message(&message, bench, canvas_area());
+    if (height != bench->message_height)
+        update_screen(bench, height);
+    bench->message_height = height;
+    lines_clear(&message);
+}
+
+static void draw_message(const struct bench *bench, struct area area)
+{
+    struct lines message = {0};
+    compose_message(&message, bench, canvas_area());
+    area_rule(area_take_top(&area, 1));
+    lines_draw(&message, area, 0);
+    lines_clear(&message);
 }
 
 static void draw_body(const struct bench *bench, const struct layout *layout)
@@ -151,14 +173,13 @@ static void draw_body(const struct bench *bench, const struct layout *layout)
 
 static void draw_whole(struct bench *bench, struct area whole)
 {
-    struct layout layout = lay_out(screen_of(bench->screen), whole);
+    struct layout layout = lay_out(screen_of(bench->screen), whole, bench->message_height);
     draw_title(bench, area_line(&layout.top));
     draw_tabs(bench, area_line(&layout.top));
     area_rule(layout.top);
     draw_body(bench, &layout);
-    struct area last = area_take_bottom(&whole, 1);
-    struct pen key_bar = area_line(&last);
-    draw_message(bench, whole);
+    struct pen key_bar = area_line(&layout.keys);
+    draw_message(bench, layout.message);
     if (bench->dialog)
         dialog_draw(bench, layout.body, key_bar);
     else if (is_kept_waiting(bench))

@@ -161,7 +161,7 @@ static bool wants_color(enum workbench_color color)
 int workbench_main(const struct workbench_options *options)
 {
     const char *why;
-    struct bench bench = {.options = options};
+    struct bench bench = {.options = options, .message_height = 1};
     bench.terminal = terminal_open(wants_color(options->color), options->mouse, &why);
     if (!bench.terminal) {
         fprintf(stderr, "rowsmith: %s\nTo run a job with no screen, use `rowsmith run JOB`.\n",
