@@ -65,8 +65,9 @@ static void warn_of_idle_columns(rs_setup *setup, const rs_binding *root)
         return;
     const rs_mapping *mapping =
         rs_binding_mapping(root, rs_table_find(root->table, spec->missing->column));
-    if (!mapping || !mapping->updated || spec->mode == RS_MODE_INSERT_ONLY ||
-        (root->compare == RS_COMPARE_FIELDS && !mapping->summed))
+    const bool is_seen = root->compare != RS_COMPARE_FIELDS || (mapping && mapping->summed);
+    const bool is_written = mapping ? mapping->updated : spec->mode == RS_MODE_DELSERT;
+    if (!is_seen || !is_written || spec->mode == RS_MODE_INSERT_ONLY)
         rs_setup_notice(setup, RS_NOTICE_WARNING,
                         "the job does not update the marked column \"%s\", so a row that returns "
                         "to the source keeps its mark",

@@ -79,7 +79,7 @@ class Summary(EachDatabase):
         body = ITEM_MATCH + maps("sku") + '<missing action="mark" column="qty" value="0"/>'
         unseen = '<map from="qty" to="qty" checksum="no"/>'
         for more, settings, said in [
-            (unseen, {}, None), ("", {}, "keeps its mark"),
+            (unseen, {}, None), ("", {}, "keeps its mark"), ("", {"mode": "delsert"}, None),
             (unseen, {"compare": "fields"}, "keeps its mark"),
             (maps("qty"), {"mode": "insert-only"}, "keeps its mark"),
             (maps("qty"), {"compare": "fields", "checksum_column": "sum"}, "no checksum is stored"),
