@@ -9,6 +9,8 @@
 #include "scratch/keymap.h"
 #include "value/unicode.h"
 
+#include <inttypes.h>
+
 enum { KEY_MEMORY_MIB = 64, MAX_CANDIDATES = 3 };
 
 typedef struct {
@@ -103,6 +105,10 @@ static const rs_field_info *need_field(rs_drafter *drafter, const char *name)
         all.length = 0;
         rs_buffer_format(&all, "did you mean \"%s\"?", nearest.best);
     }
+    if (!alike && !nearest.best && profile->header_line)
+        rs_buffer_format(&all,
+                         "; if line %" PRIu64 " is not the header, say which is with --header",
+                         profile->header_line);
     if (!alike)
         drafter->status = rs_fail(drafter->err, RS_EJOB, NULL, rs_buffer_string(&all),
                                   "the source has no field \"%s\"", name);

@@ -132,6 +132,13 @@ class Types(Drafts, Case):
         self.new("k;v\na;77.000\nb;9.5\n", "--key", "k")
         self.assertEqual(self.settings("v"), {"type": "real"})
 
+    def test_a_key_that_is_below_a_title_as_wide_as_the_table_points_to_header(self):
+        self.write("feed.csv", "Stock, March\nsku,qty\na,1\n")
+        arguments = "new", "feed.csv", "shop.db", "item", "--key", "sku", "-o", "job.xml"
+        self.rowsmith(*arguments, status=2)
+        self.assert_said("line 1", "--header")
+        self.rowsmith(*arguments, "--header", 2)
+
     def test_a_key_with_fractions_stays_text(self):
         self.assertEqual(self.column("1.1", "1.10", key="v"), {"checksum": "no"})
 
