@@ -142,6 +142,7 @@ void rs_writer_committed(rs_writer *writer)
     if (writer->setup->options.dry_run)
         return;
     writer->in_batch = false;
+    memset(writer->amends, 0, sizeof writer->amends);
     if (writer->kept)
         rs_spool_clear(writer->kept);
 }
@@ -171,7 +172,7 @@ rs_status rs_writer_note(rs_writer *writer, const rs_write *writes, rs_error *er
     return status;
 }
 
-/* A kept row is its outcome, then its record. */
+/* A kept row is its first outcome, then its record. */
 static rs_status keep(rs_writer *writer, const rs_row *row, rs_error *err)
 {
     writer->scratch.length = 0;
@@ -210,6 +211,12 @@ static rs_status convert_and_apply(rs_writer *writer, rs_row *const *rows, size_
     return status == RS_OK ? rs_span_apply(writer, rows, count, err) : status;
 }
 
+static void amend(rs_writer *writer, rs_outcome outcome, uint64_t change)
+{
+    writer->tally.counts[outcome] += change;
+    writer->amends[outcome] += change;
+}
+
 static rs_status replay_row(rs_writer *writer, rs_text kept, rs_error *err)
 {
     const rs_outcome was = (rs_outcome)*kept.bytes;
@@ -228,8 +235,8 @@ static rs_status replay_row(rs_writer *writer, rs_text kept, rs_error *err)
         rs_error_locate(err, record.origin->name, record.line);
         return RS_EDATA;
     }
-    writer->tally.counts[was]--;
-    writer->tally.counts[row.outcome]++;
+    amend(writer, was, -(uint64_t)1);
+    amend(writer, row.outcome, 1);
     return RS_OK;
 }
 
@@ -239,6 +246,8 @@ static rs_status replay(rs_writer *writer, bool deadlocked, rs_error *err)
     rs_writer_abandon(writer);
     memcpy(writer->tally.tables, writer->begun.tables,
            writer->setup->binding_count * sizeof *writer->tally.tables);
+    for (rs_outcome outcome = 0; outcome < RS_OUTCOME_COUNT; outcome++)
+        amend(writer, outcome, -writer->amends[outcome]);
     rs_status status = rs_setup_begin_again(writer->setup, err);
     if (status == RS_OK)
         status = rs_writer_begin(writer, err);

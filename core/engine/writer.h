@@ -35,13 +35,14 @@ typedef struct {
     bool wrote;     /* In this batch. */
     bool abandoned; /* The last transaction was rolled back. */
     bool replaying;
-    bool has_pairs; /* Cross references may name the rows that it deletes. */
-    rs_tally tally; /* Of the run so far. */
-    rs_tally begun,
-        committed;    /* What that was when the transaction began, and at the last commit. */
-    rs_spool *kept;   /* The rows that wrote in it, if it may have to be done again. */
-    uint64_t last_id; /* The highest request ID, */
-    bool knows_id;    /* if that has been asked. */
+    bool has_pairs;     /* Cross references may name the rows that it deletes. */
+    rs_tally tally;     /* Of the run so far. */
+    rs_tally begun;     /* What that was when the transaction began, */
+    rs_tally committed; /* and at the last commit. */
+    rs_spool *kept;     /* The rows that wrote in it, if it may have to be done again. */
+    uint64_t amends[RS_OUTCOME_COUNT]; /* What its last replay added to the counts, modulo 2^64. */
+    uint64_t last_id;                  /* The highest request ID, */
+    bool knows_id;                     /* if that has been asked. */
 } rs_writer;
 
 /* The first writer uses the setup's store; each other one connects when it first begins. */

@@ -56,6 +56,25 @@ class Locks(PostgresCase):
         self.assertEqual(remarks.count("feed.csv:2:"), 1)
         self.assert_rows("SELECT name FROM item ORDER BY sku", "bolt", "nut")
 
+    def test_a_row_whose_outcome_changes_is_counted_once_however_many_tries(self):
+        for deadlocks in (1, 2, 3):
+            self.schema(ITEM.replace("UNIQUE", "") + f"""CREATE SEQUENCE writes;
+                CREATE FUNCTION jam() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+                    IF nextval('writes') <= 2 * {deadlocks} AND NEW.sku = 'b' THEN
+                        RAISE deadlock_detected;
+                    END IF;
+                    RETURN NEW;
+                END $$;
+                CREATE TRIGGER jam BEFORE INSERT OR UPDATE ON item
+                    FOR EACH ROW WHEN (NEW.name <> 'rival') EXECUTE FUNCTION jam()""")
+            self.job(target())
+            process = self.spawn("run", "job.xml", "--source", "-", stdin=subprocess.PIPE)
+            print("sku,name\na,bolt", file=process.stdin, flush=True)
+            self.wait_for(lambda: self.db.rows("SELECT 1 FROM writes WHERE is_called"))
+            self.db.execute("INSERT INTO item (sku, name) VALUES ('a', 'rival')")
+            summary, remarks = process.communicate("b,nut\n")
+            self.assertIn("2 rows read: 1 inserted, 1 updated", summary, remarks)
+
 
 class RefusedRows(EachDatabase):
     def each_size(self, schema):
