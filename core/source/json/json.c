@@ -113,7 +113,9 @@ static const char *unwrap(rs_record *record, rs_tree *tree, rs_arena *arena)
         if (kept->kind == RS_FAULT)
             return kept->bytes;
         rs_json_parser parser = {.tree = tree, .arena = arena};
-        trouble = parse_whole(&parser, record->raw = rs_text_trim(rs_value_bytes(kept)));
+        record->raw = rs_value_bytes(kept);
+        rs_json_skip_space(&record->raw);
+        trouble = parse_whole(&parser, record->raw);
     }
     return trouble;
 }
