@@ -5,6 +5,7 @@
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "source/utf8.h"
 
 #include <libxml/parser.h>
 
@@ -115,6 +116,22 @@ static void on_text(void *context, const xmlChar *bytes, int length)
         settle(sax, sax->handlers->text(sax->context, piece, &sax->end));
 }
 
+static void refuse_bytes(rs_sax *sax)
+{
+    refuse(sax, "check the encoding that its first line names",
+           "the XML has bytes that are not valid in its encoding");
+}
+
+/* Only here does libxml2 let an overlong form of a character through. */
+static void on_cdata(void *context, const xmlChar *bytes, int length)
+{
+    rs_sax *sax = context;
+    const rs_text piece = {(const char *)bytes, (size_t)length};
+    if (sax->end.status == RS_OK && rs_utf8_span(piece) < piece.length)
+        refuse_bytes(sax);
+    on_text(context, bytes, length);
+}
+
 static void on_doctype(void *context, const xmlChar *name, const xmlChar *public_id,
                        const xmlChar *system_id)
 {
@@ -173,7 +190,7 @@ rs_sax *rs_sax_new(const rs_sax_handlers *handlers, void *context, const char *n
         .endElementNs = on_end,
         .characters = on_text,
         .ignorableWhitespace = on_text,
-        .cdataBlock = on_text,
+        .cdataBlock = on_cdata,
         .internalSubset = on_doctype,
         .serror = (xmlStructuredErrorFunc)on_error,
     };
@@ -212,8 +229,7 @@ static void parse(rs_sax *sax, rs_text bytes)
     const bool halted = sax->parser->instate == XML_PARSER_EOF && !sax->is_finishing;
     const bool unfinished = sax->is_finishing && (sax->depth || !sax->has_root);
     if (!sax->parser->wellFormed || (code && halted) || unfinished)
-        refuse(sax, "check the encoding that its first line names",
-               "the XML has bytes that are not valid in its encoding");
+        refuse_bytes(sax);
     else if (sax->is_finishing)
         sax->end.status = RS_DONE;
 }
