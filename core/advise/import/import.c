@@ -84,7 +84,8 @@ static rs_status report_refusals(rs_ktr *ktr, rs_error *err)
 {
     rs_buffer lines = {0};
     size_t count = 0;
-    for (const rs_ktr_step *step = ktr->steps; step < ktr->steps + ktr->step_count; step++) {
+    for (size_t i = 0; i < ktr->step_count; i++) {
+        const rs_ktr_step *step = &ktr->steps[i];
         if (!step->refusal)
             continue;
         const char *line =
