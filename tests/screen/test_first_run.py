@@ -5,7 +5,7 @@ import re
 import shutil
 import xml.etree.ElementTree as ET
 
-from harness import ITEM, ROOT, feed, target
+from harness import ITEM, ROOT, feed, needs, target
 from terminal import Screen
 
 
@@ -133,6 +133,7 @@ class Starting(Screen):
         self.open("shop.db", see=["1 table", "> item.csv"])
         self.press("Enter Enter", "> item 0 rows")
 
+    @needs("XLSX")
     def test_a_workbook_is_drafted_and_loaded(self):
         shutil.copy(ROOT / "samples/workbook/stock.xlsx", self.folder)
         self.open("stock.xlsx", see=['sheet "Count"', "stock (new table)"])
