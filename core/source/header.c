@@ -9,17 +9,19 @@
 
 enum { NAMES_SHOWN = 12, NAME_BYTES_SHOWN = 40, OWN_COLUMNS = 2 };
 
-/* Cells with no name are NULL; the others are terminated text, with "?" for a NUL. */
+/* Blank cells are NULL, and the others terminated text. None of those may come out empty, or a
+ * rejects file would be narrower than its source: so an error is its code, and a NUL is "?". */
 static rs_cells names_in(rs_cells row, rs_arena *arena)
 {
     const bool is_rejects = rs_header_is_rejects(row);
     const size_t width = rs_cells_extent(row);
     rs_value *names = rs_arena_array(arena, width, sizeof *names);
     for (size_t i = 0; i < width; i++) {
-        if (rs_cell_is_blank(&row.cells[i]) || row.cells[i].kind == RS_FAULT)
+        if (rs_cell_is_blank(&row.cells[i]))
             continue;
         const rs_value cell = is_rejects ? rs_sheet_restore(row.cells[i], arena) : row.cells[i];
-        const rs_text name = rs_value_show(arena, &cell);
+        const rs_text name =
+            cell.kind == RS_FAULT ? rs_sheet_error_in(&cell) : rs_value_show(arena, &cell);
         char *copy = rs_arena_copy(arena, name.bytes, name.length);
         for (char *nul = copy; (nul += strlen(nul)) < copy + name.length;)
             *nul = '?';
