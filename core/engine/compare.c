@@ -43,18 +43,23 @@ void rs_row_sum(rs_row *row, rs_converter *converter)
         give_checksum(row, converter);
 }
 
-/* Two hashes of 64 bits: a change goes unseen about once in 2^128. */
-static rs_gist gist_of(rs_text bytes)
+/* 96 bits of two hashes: a change goes unseen about once in 10^29. */
+static rs_gist gist_of_hashes(uint64_t first, uint64_t second)
 {
-    return (rs_gist){{rs_hash(bytes, 1), rs_hash(bytes, 2)}};
+    return (rs_gist){{(uint32_t)first, (uint32_t)(first >> 32), (uint32_t)second}};
 }
 
-/* A digest is mixed already, and need only be folded. */
+static rs_gist gist_of(rs_text bytes)
+{
+    return gist_of_hashes(rs_hash(bytes, 1), rs_hash(bytes, 2));
+}
+
+/* A digest is mixed already, and need only be folded, so that each of its digits counts. */
 static rs_gist gist_of_digest(rs_digest digest)
 {
     uint64_t words[4];
     memcpy(words, digest.bytes, sizeof words);
-    return (rs_gist){{words[0] + words[2], words[1] + words[3]}};
+    return gist_of_hashes(words[0] + words[1] + words[2], words[3] ^ words[3] >> 32);
 }
 
 static void give_gist(rs_row *row, rs_converter *converter)

@@ -50,9 +50,23 @@ static void spell_entry(rs_buffer *out, const rs_gist *gist, const rs_value *ide
         rs_value_pack(out, &identity[i]);
 }
 
+/* Past its memory the database's own index is faster than a disk of ours. From then on this one
+ * takes no more keys, and says nothing of those that it lacks. */
+static bool is_full(const rs_match_index *index)
+{
+    return index->plan->index_name && rs_keymap_spilled(index->map);
+}
+
+static rs_status put(rs_match_index *index, rs_key key, rs_text entry, rs_error *err)
+{
+    rs_text earlier = entry;
+    const rs_status status = is_full(index) ? rs_keymap_get(&earlier, index->map, key, err) : RS_OK;
+    return status == RS_OK && earlier.bytes ? rs_keymap_put(index->map, key, entry, err) : status;
+}
+
 static rs_status put_state(rs_match_index *index, rs_key key, char state, rs_error *err)
 {
-    return rs_keymap_put(index->map, key, (rs_text){&state, 1}, err);
+    return put(index, key, (rs_text){&state, 1}, err);
 }
 
 static rs_status admit(rs_match_index *index, const struct waiting *row, rs_error *err)
@@ -60,12 +74,9 @@ static rs_status admit(rs_match_index *index, const struct waiting *row, rs_erro
     const rs_key key = {rs_buffer_view(&row->key), row->hash};
     rs_text earlier;
     const rs_status status =
-        rs_keymap_add(&earlier, index->map, key, rs_buffer_view(&row->entry), err);
-    if (status != RS_OK)
-        return status;
-    if (earlier.bytes)
-        return put_state(index, key, SEVERAL_ROWS, err);
-    return rs_match_index_is_spent(index) ? RS_DONE : RS_OK;
+        is_full(index) ? rs_keymap_get(&earlier, index->map, key, err)
+                       : rs_keymap_add(&earlier, index->map, key, rs_buffer_view(&row->entry), err);
+    return status == RS_OK && earlier.bytes ? put_state(index, key, SEVERAL_ROWS, err) : status;
 }
 
 /* A scanned row is its key, its identity and its compared columns. */
@@ -176,14 +187,11 @@ rs_status rs_match_index_load(rs_match_index **indexes, const rs_setup *setup, c
     rs_buffer_free(&l.key);
     rs_buffer_free(&l.scratch);
 
-    bool spent = status != RS_OK;
-    for (unsigned i = 0; i < plan->writers; i++)
-        spent |= rs_match_index_is_spent(indexes[i]);
-    for (unsigned i = 0; spent && i < plan->writers; i++) {
+    for (unsigned i = 0; status != RS_OK && i < plan->writers; i++) {
         rs_match_index_free(indexes[i]);
         indexes[i] = NULL;
     }
-    return status == RS_DONE ? RS_OK : status;
+    return status;
 }
 
 void rs_match_index_free(rs_match_index *index)
@@ -197,11 +205,6 @@ void rs_match_index_free(rs_match_index *index)
     rs_buffer_free(&index->entry);
     rs_keymap_free(index->map);
     free(index);
-}
-
-bool rs_match_index_is_spent(const rs_match_index *index)
-{
-    return index->plan->index_name && rs_keymap_spilled(index->map);
 }
 
 /* False if the entry does not say enough. */
@@ -238,7 +241,7 @@ static bool answer(rs_row *row, rs_text entry, const rs_match_index *index, rs_a
     row->hit_count = 0;
     if (match->guarded && rs_qualification_is_void(match, row->entry.operands))
         return true;
-    switch (entry.bytes ? *entry.bytes : NO_ROW) {
+    switch (entry.bytes ? *entry.bytes : is_full(index) ? UNSURE : NO_ROW) {
     case NO_ROW:
         return true;
     case ONE_ROW:
@@ -290,5 +293,5 @@ rs_status rs_match_index_follow(rs_match_index *index, const rs_row *row, rs_err
         return put_state(index, row->key, NO_ROW, err);
     spell_entry(&index->entry, row->has_gist ? &row->gist : NULL, write->identity,
                 write->binding->table->identity.count);
-    return rs_keymap_put(index->map, row->key, rs_buffer_view(&index->entry), err);
+    return put(index, row->key, rs_buffer_view(&index->entry), err);
 }

@@ -8,7 +8,7 @@
 typedef struct rs_match_index rs_match_index;
 
 /* Scan the searched table into one index for each of the plan's writers. If the table outgrows
- * memory and the database has an index of its own, they are left NULL. */
+ * memory and the database has an index of its own, they hold only the keys that fit. */
 rs_status rs_match_index_load(rs_match_index **indexes, const rs_setup *setup, const rs_plan *plan,
                               uint64_t source_rows, rs_error *err);
 
@@ -25,8 +25,5 @@ rs_status rs_match_index_follow(rs_match_index *index, const rs_row *row, rs_err
 
 /* Start fetching the memory that these rows are about to need. */
 void rs_match_index_expect(const rs_match_index *index, rs_row *const *rows, size_t count);
-
-/* Whether it has outgrown memory, so that the database's own index would be faster. */
-bool rs_match_index_is_spent(const rs_match_index *index);
 
 #endif

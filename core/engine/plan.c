@@ -9,7 +9,7 @@
 /* Asking the database's index about a row costs about as much as scanning this many. */
 enum { PROBE_COST = 16 };
 enum { MOST_READERS = 4, FEWEST_BLOCKS = 4, LOCAL_BLOCK = 1024, REMOTE_BLOCK = 2048 };
-enum { OVERHEAD_BYTES = 16 << 20 };
+enum { OVERHEAD_BYTES = 24 << 20 };
 
 static const char asked_for[] = "the plain plan was asked for";
 

@@ -50,7 +50,7 @@ typedef struct rs_write {
 
 /* Stands for all that the job compares of a row, in the match index. */
 typedef struct {
-    uint64_t halves[2];
+    uint32_t words[3];
 } rs_gist;
 
 typedef struct {

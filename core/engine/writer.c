@@ -195,10 +195,7 @@ rs_status rs_writer_settle(rs_writer *writer, const rs_row *row, rs_error *err)
         status = keep(writer, row, err);
     if (status != RS_OK || !writer->index || row->key_state != RS_KEY_READ)
         return status;
-    status = rs_match_index_follow(writer->index, row, err);
-    if (rs_match_index_is_spent(writer->index))
-        rs_writer_drop_index(writer);
-    return status;
+    return rs_match_index_follow(writer->index, row, err);
 }
 
 static rs_status convert_and_apply(rs_writer *writer, rs_row *const *rows, size_t count,

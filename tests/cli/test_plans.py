@@ -123,6 +123,25 @@ class BothPlans(EachDatabase):
             self.assert_counts(self.json("run", "job.xml", "--memory", "1M"),
                                updated=980, unchanged=20, inserted=500)
 
+    def test_repeated_keys_on_both_sides_of_the_memory_limit(self):
+        chance = random.Random(1)
+        keys = [f"{n:0300}" for n in range(4000)]
+        stored = [(key, "old") for key in keys[:3000] + chance.sample(keys[:3000], 300)]
+        rows = [(chance.choice(keys), chance.choice(["old", "new"])) for _ in range(3000)]
+        results = []
+        for options in (["--memory", "1M"], ["--plain"]):
+            self.schema(ITEM.replace("UNIQUE", "") + "CREATE INDEX by_sku ON item (sku);")
+            self.job(target(maps("sku", "name"), mode="append"))
+            self.write("feed.csv", feed(stored))
+            self.json("run", "job.xml")
+            self.job(target(**{"multi-match": "skip"}))
+            self.write("feed.csv", feed(rows))
+            summary = self.json("run", "job.xml", *options)
+            results.append(([summary[n] for n in ("inserted", "updated", "unchanged", "skipped")],
+                            self.db.rows("SELECT sku, name FROM item ORDER BY 1, 2")))
+        self.assertEqual(*results)
+        self.assertNotIn(0, results[0][0])
+
     def test_another_writer_between_batches(self):
         for options in ([], ["--plain"]):
             self.schema(ITEM.replace("UNIQUE", ""))
