@@ -100,7 +100,9 @@ static void a_sandbox_keeps_its_copy_until_the_original_changes(void **state)
     fill(f, SMALL, "DELETE");
     const char *before = sql(f, totals);
     /* A copy of a file that has only just changed is not kept. */
-    for (const time_t filled = time(NULL); time(NULL) < filled + 2;)
+    struct stat file;
+    assert_int_equal(stat(strchr(f->url, ':') + 1, &file), 0);
+    while (time(NULL) < file.st_ctime + 2)
         rs_wait_nap(50000);
     preview_in(f, sandbox, before);
 
