@@ -16,8 +16,10 @@ static rs_write *add_root_write(rs_write ***list, const rs_writer *writer, const
     const rs_verb verb = inserts ? RS_INSERT : row->outcome == RS_DELETED ? RS_DELETE : RS_UPDATE;
     rs_write *write =
         rs_write_add(list, root, verb, row->entry.values, inserts ? NULL : hit, arena);
-    /* Where others write too, what the index remembers may by now name another row. */
-    if (!inserts && row->from_index && !rs_store_about(writer->store)->one_writer)
+    /* Where others write too, what the index remembers may by now name another row. And a row
+     * sought by its place alone is sought, and locked, in every partition on another server. */
+    const bool by_place = root->table->identity_moves && root->match.keys.count;
+    if (!inserts && (row->from_index || by_place) && !rs_store_about(writer->store)->one_writer)
         write->guard = row->entry.operands;
     return write;
 }

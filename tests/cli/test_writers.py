@@ -148,7 +148,8 @@ class ScalingOut(PostgresCase):
             servers[-1].execute(CHECKED)
             self.db.execute(f"""
                 CREATE SERVER far{number} FOREIGN DATA WRAPPER postgres_fdw
-                    OPTIONS (host '{cluster.home}', dbname 'postgres');
+                    OPTIONS (host '{cluster.home}', dbname 'postgres',
+                             options '-c lock_timeout=30s');
                 CREATE USER MAPPING FOR tester SERVER far{number} OPTIONS (user 'tester');
                 CREATE FOREIGN TABLE item{number} PARTITION OF item
                     FOR VALUES WITH (MODULUS 2, REMAINDER {number})
@@ -156,3 +157,9 @@ class ScalingOut(PostgresCase):
         self.job(target(), '<commit size="20"/>')
         self.assertEqual((run_shards(self, 3), self.db.rows(TABLE)), expected)
         self.assertTrue(all(server.rows(TABLE) for server in servers))
+
+        # Each server has a row at the same place; only the one with the key may be locked.
+        [(sku,)] = servers[1].rows("SELECT sku FROM item ORDER BY ctid LIMIT 1")
+        servers[0].execute("BEGIN; SELECT FROM item FOR UPDATE")
+        self.load(f"sku,name\n{sku},one\n", updated=1)
+        self.load(f"sku,name\n{sku},two\n", "--plain", updated=1)
