@@ -158,8 +158,10 @@ class ScalingOut(PostgresCase):
         self.assertEqual((run_shards(self, 3), self.db.rows(TABLE)), expected)
         self.assertTrue(all(server.rows(TABLE) for server in servers))
 
-        # Each server has a row at the same place; only the one with the key may be locked.
-        [(sku,)] = servers[1].rows("SELECT sku FROM item ORDER BY ctid LIMIT 1")
+        # Of two rows at the same place on their servers, only the one with the key may be locked.
+        held = dict(servers[0].rows("SELECT ctid::text, sku FROM item"))
+        twins = [sku for place, sku in servers[1].rows("SELECT ctid::text, sku FROM item")
+                 if place in held]
         servers[0].execute("BEGIN; SELECT FROM item FOR UPDATE")
-        self.load(f"sku,name\n{sku},one\n", updated=1)
-        self.load(f"sku,name\n{sku},two\n", "--plain", updated=1)
+        self.load(f"sku,name\n{twins[0]},one\n", updated=1)
+        self.load(f"sku,name\n{twins[1]},two\n", "--plain", updated=1)
