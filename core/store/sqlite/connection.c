@@ -213,13 +213,12 @@ static rs_status locate(bool *exists, rs_lite *lite, rs_error *err)
     return RS_OK;
 }
 
-void rs_lite_limit_cache(rs_lite *lite, size_t most_bytes)
+rs_status rs_lite_limit_cache(rs_lite *lite, size_t most_bytes, rs_error *err)
 {
     const size_t kib = rs_min(lite->base.options.cache_bytes, most_bytes) / 1024;
     char sql[64];
     snprintf(sql, sizeof sql, "PRAGMA cache_size = -%zu", kib);
-    if (kib)
-        sqlite3_exec(lite->db, sql, NULL, NULL, NULL);
+    return kib ? rs_lite_exec(lite, sql, err) : RS_OK;
 }
 
 static rs_status configure(rs_lite *lite, rs_error *err)
@@ -232,9 +231,7 @@ static rs_status configure(rs_lite *lite, rs_error *err)
     /* Reading the schema shows at once whether this is a database. */
     const rs_status status =
         rs_lite_exec(lite, "PRAGMA foreign_keys = ON; SELECT 1 FROM sqlite_schema LIMIT 1", err);
-    if (status == RS_OK)
-        rs_lite_limit_cache(lite, SIZE_MAX);
-    return status;
+    return status == RS_OK ? rs_lite_limit_cache(lite, SIZE_MAX, err) : status;
 }
 
 rs_status rs_lite_open(rs_store *store, rs_error *err)

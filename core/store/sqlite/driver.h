@@ -99,7 +99,7 @@ rs_status rs_lite_exec(rs_lite *lite, const char *sql, rs_error *err);
 rs_status rs_lite_number(int64_t *out, rs_lite *lite, sqlite3 *db, const char *sql, rs_error *err);
 
 /* Give the page cache the size that the options ask for, or this much if that is less. */
-void rs_lite_limit_cache(rs_lite *lite, size_t most_bytes);
+rs_status rs_lite_limit_cache(rs_lite *lite, size_t most_bytes, rs_error *err);
 
 rs_status rs_lite_open(rs_store *store, rs_error *err);
 void rs_lite_close(rs_store *store);

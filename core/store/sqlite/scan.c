@@ -81,9 +81,9 @@ rs_status rs_lite_scan(rs_store *store, const rs_query *query, const rs_value *p
     v.row = rs_arena_array(&form->arena, v.width + 1, sizeof *v.row);
 
     const bool whole = aggregate && !query->keys.count && !query->condition;
-    if (whole)
-        rs_lite_limit_cache(lite, PASS_CACHE_BYTES);
-    rs_status status = rs_lite_start(lite, form, parameters, err);
+    rs_status status = whole ? rs_lite_limit_cache(lite, PASS_CACHE_BYTES, err) : RS_OK;
+    if (status == RS_OK)
+        status = rs_lite_start(lite, form, parameters, err);
     if (status == RS_OK) {
         lite->visitor = &v;
         const int code = aggregate ? sqlite3_step(form->prepared) : visit_rows(&v, form->prepared);
@@ -94,9 +94,9 @@ rs_status rs_lite_scan(rs_store *store, const rs_query *query, const rs_value *p
     lite->visitor = NULL;
     rs_lite_unprepare(form);
     rs_form_free(form);
-    if (whole)
-        rs_lite_limit_cache(lite, SIZE_MAX);
-    return status;
+    const rs_status restored =
+        whole ? rs_lite_limit_cache(lite, SIZE_MAX, status == RS_OK ? err : &(rs_error){0}) : RS_OK;
+    return status == RS_OK ? restored : status;
 }
 
 /* The index in a line of a plan such as "SEARCH t USING INDEX t_name (name=?)". */
