@@ -42,7 +42,11 @@ include core/engine/local.am
 include core/advise/local.am
 include core/advise/import/local.am
 include tui/widgets/local.am
+include tui/model/local.am
+include tui/shell/local.am
+include tui/forms/local.am
 include tui/screens/local.am
+include tui/workbench/local.am
 include tui/commands/local.am
 include tests/local.am
 include docs/local.am

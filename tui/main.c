@@ -2,7 +2,7 @@
 #include "commands/command.h"
 #include "commands/help.h"
 #include "commands/output.h"
-#include "screens/workbench.h"
+#include "workbench/workbench.h"
 
 #include <locale.h>
 #include <stdlib.h>

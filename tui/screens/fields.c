@@ -1,16 +1,16 @@
 /* Fields, the home screen: what fills each column, and what is made of its values. */
-#include "screens/children.h"
-#include "screens/columns.h"
-#include "screens/dialog.h"
-#include "screens/draft.h"
-#include "screens/editor.h"
-#include "screens/facts.h"
-#include "screens/findings.h"
-#include "screens/notes.h"
-#include "screens/screen.h"
-#include "screens/setting.h"
-#include "screens/tree.h"
-#include "screens/unused.h"
+#include "screens/fields_children.h"
+#include "screens/fields_grid.h"
+#include "shell/dialog.h"
+#include "forms/draft.h"
+#include "forms/editor.h"
+#include "model/metadata.h"
+#include "forms/descriptions.h"
+#include "model/notes.h"
+#include "shell/screen.h"
+#include "forms/setting.h"
+#include "model/job_tree.h"
+#include "screens/fields_unused.h"
 
 static struct columns *self(const struct bench *bench)
 {

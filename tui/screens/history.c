@@ -1,10 +1,10 @@
 /* History: the runs that the journal remembers, undoing the newest, and looking for drift. */
-#include "screens/dialog.h"
-#include "screens/facts.h"
-#include "screens/frame.h"
-#include "screens/screen.h"
-#include "screens/task.h"
-#include "screens/tree.h"
+#include "shell/dialog.h"
+#include "model/metadata.h"
+#include "shell/frame.h"
+#include "shell/screen.h"
+#include "model/task.h"
+#include "model/job_tree.h"
 
 enum { FINDINGS_SHOWN = 200, NUMBER_WIDTH = 9 };
 

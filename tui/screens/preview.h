@@ -2,7 +2,7 @@
 #ifndef SCREENS_PREVIEW_H
 #define SCREENS_PREVIEW_H
 
-#include "screens/bench.h"
+#include "model/app.h"
 
 /* Show it, and start a preview unless the last one still holds. */
 void preview_start(struct bench *bench);

@@ -2,7 +2,7 @@
 #ifndef SCREENS_RULES_H
 #define SCREENS_RULES_H
 
-#include "screens/bench.h"
+#include "model/app.h"
 
 /* Show it with the cursor on a setting of the element called `element`. */
 void rules_show(struct bench *bench, const char *element, const char *setting);

@@ -1,15 +1,15 @@
 /* Run: live progress, then the result. */
-#include "screens/confirm.h"
-#include "screens/dialog.h"
-#include "screens/files.h"
-#include "screens/findings.h"
-#include "screens/frame.h"
-#include "screens/outcomes.h"
-#include "screens/report.h"
-#include "screens/screen.h"
-#include "screens/selection.h"
-#include "screens/task.h"
-#include "screens/tree.h"
+#include "screens/run_confirm.h"
+#include "shell/dialog.h"
+#include "forms/job_file.h"
+#include "forms/descriptions.h"
+#include "shell/frame.h"
+#include "screens/preview_lists.h"
+#include "screens/row_detail.h"
+#include "shell/screen.h"
+#include "screens/row_filter.h"
+#include "model/task.h"
+#include "model/job_tree.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 #ifndef SCREENS_START_H
 #define SCREENS_START_H
 
-#include "screens/bench.h"
+#include "model/app.h"
 
 /* Fill in what is already known. Either may be NULL. */
 void start_with(struct bench *bench, const char *source, const char *database);

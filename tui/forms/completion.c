@@ -1,0 +1,258 @@
+/* The choices that complete what is being typed. */
+#include "forms/completion.h"
+
+#include "model/metadata.h"
+#include "model/job_tree.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+
+enum { FEWEST_ESTIMATED = 2000 }; /* Rows of a SQLite table. */
+
+static bool is_named(const char *path, const char *pattern)
+{
+    return fnmatch(pattern, path_name(path), FNM_CASEFOLD | FNM_EXTMATCH) == 0;
+}
+
+bool looks_like_source(const char *path)
+{
+    return is_named(path, "*.@(csv|tsv|txt|json|jsonl|ndjson|xml|xlsx|ktr|hpl)?(.gz)");
+}
+
+bool looks_like_database(const char *path)
+{
+    return is_named(path, "*.@(db|db3|sqlite|sqlite3)");
+}
+
+struct phrase field_samples(const rs_field_info *field)
+{
+    struct phrase samples = {""};
+    for (size_t i = 0; i < field->value_count && i < 4; i++)
+        samples = phrase("%s%s%s", samples.text, i ? ", " : "", shown(field->values[i].value).text);
+    return samples;
+}
+
+void offer_fields(const struct bench *bench, struct picker *picker, const rs_element *table)
+{
+    const rs_profile *profile = bench->facts->profile;
+    for (size_t i = 0; profile && i < profile->field_count; i++) {
+        const rs_field_info *field = &profile->fields[i];
+        if (field_is_within(field, table))
+            picker_offer(picker, field->name, NULL, field_samples(field).text);
+    }
+}
+
+static bool is_offered(const struct picker *picker, const char *value)
+{
+    for (size_t i = 0; i < picker->count; i++)
+        if (text_same(picker->choices[i].value, value))
+            return true;
+    return false;
+}
+
+/* What holds other fields may repeat in tomorrow's file, though it does not in this one. */
+static void offer_groups(struct picker *picker, const char *path)
+{
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+        struct phrase group = phrase("%.*s", (int)(slash - path), path);
+        if (!is_offered(picker, group.text))
+            picker_offer(picker, group.text, NULL,
+                         "one row for each; it does not repeat in this source");
+    }
+}
+
+void offer_parts(const struct bench *bench, struct picker *picker, const rs_element *table)
+{
+    const rs_profile *profile = bench->facts->profile;
+    struct phrase within = table_part(table);
+    size_t length = strlen(within.text);
+    for (size_t i = 0; profile && i < profile->part_count; i++) {
+        const char *part = profile->parts[i];
+        if (length == 0 || (strncmp(part, within.text, length) == 0 && part[length] == '/'))
+            picker_offer(picker, part + (length ? length + 1 : 0), NULL, "one row for each");
+    }
+    for (size_t i = 0; profile && i < profile->field_count; i++)
+        if (field_is_within(&profile->fields[i], table))
+            offer_groups(picker, profile->fields[i].name);
+}
+
+/* What is typed always names a new table too, so that one does not draw the cursor. */
+void offer_new_table(const struct bench *bench, struct picker *picker, const char *untyped_name)
+{
+    size_t cursor = picker->list.cursor;
+    char *name = rs_draft_name(*picker->entry.text ? picker->entry.text : untyped_name);
+    if (bench->facts->catalog && !rs_catalog_table(bench->facts->catalog, name))
+        picker_insist(picker, name, phrase("%s (new table)", name).text,
+                      "made from the source's fields when you run");
+    picker->list.cursor = cursor;
+    free(name);
+}
+
+struct phrase table_size(const rs_catalog *catalog, const rs_table_info *table)
+{
+    bool is_estimate = strstr(catalog->name, "://") ? table->rows > table->sample_rows
+                                                    : table->rows >= FEWEST_ESTIMATED;
+    return phrase("%s%s", is_estimate ? "about " : "", counted(table->rows, "row").text);
+}
+
+static void offer_rank(struct picker *picker, const rs_catalog *catalog, const rs_rank *rank)
+{
+    picker_offer(picker, rank->table->name, NULL,
+                 phrase("%s; %s", table_size(catalog, rank->table).text, rank->reason).text);
+}
+
+void offer_ranked_tables(const struct bench *bench, struct picker *picker)
+{
+    const struct facts *facts = bench->facts;
+    if (!facts->catalog || !facts->profile)
+        return;
+    rs_rank *ranks = allocate(facts->catalog->table_count * sizeof *ranks);
+    size_t count = rs_draft_rank(ranks, facts->profile, facts->catalog), next = 0;
+    for (; next < count && (ranks[next].matched > 0 || *picker->entry.text); next++)
+        offer_rank(picker, facts->catalog, &ranks[next]);
+    offer_new_table(bench, picker, source_stem(bench->job).text);
+    for (; next < count; next++)
+        offer_rank(picker, facts->catalog, &ranks[next]);
+    free(ranks);
+}
+
+static void offer_tables(const struct bench *bench, struct picker *picker)
+{
+    const rs_catalog *catalog = bench->facts->catalog;
+    for (size_t i = 0; catalog && i < catalog->table_count; i++)
+        picker_offer(picker, catalog->tables[i].name, NULL,
+                     table_size(catalog, &catalog->tables[i]).text);
+}
+
+/* A name as an expression spells it: between marks, with any that it holds doubled. */
+static struct phrase marked(const char *name, const char *mark)
+{
+    struct phrase inside = {""};
+    for (const char *at = name; *at; at++)
+        inside = phrase("%s%c%s", inside.text, *at, *at == *mark ? mark : "");
+    return phrase("%s%s%s", mark, inside.text, mark);
+}
+
+/* A table that is yet to be made has the columns that are mapped. */
+static void offer_columns(struct picker *picker, const rs_table_info *info, const rs_element *table,
+                          const char *mark)
+{
+    for (size_t i = 0; info && i < info->column_count; i++)
+        picker_offer(picker, marked(info->columns[i].name, mark).text, NULL,
+                     phrase("column, %s", info->columns[i].declared).text);
+    const rs_element *map = info ? NULL : rs_element_child(table, "map");
+    for (; map; map = rs_element_next(map, "map"))
+        picker_offer(picker, marked(text_or(rs_element_get(map, "to"), ""), mark).text, NULL,
+                     "column");
+}
+
+/* Where the name that ends at the cursor starts; SIZE_MAX inside a string. */
+static size_t word_start(const struct entry *entry)
+{
+    char open = '\0';
+    size_t start = 0;
+    for (size_t at = 0; at < entry->cursor; at++) {
+        char byte = entry->text[at];
+        if (!open && strchr("'\"$", byte) && !(byte == '$' && entry->text[at + 1] == '{')) {
+            open = byte;
+            start = at;
+        } else if (open ? byte == open : !isalnum((unsigned char)byte) && byte != '_') {
+            open = '\0';
+            start = at + 1;
+        }
+    }
+    return open == '"' ? SIZE_MAX : start;
+}
+
+static void offer_words(const struct bench *bench, struct picker *picker, const rs_element *table,
+                        bool with_columns)
+{
+    static const char *const keywords[] = {"$NULL$", "$USER$", "$DATE$", "$TIMESTAMP$"};
+    const struct entry *entry = &picker->entry;
+    size_t start = word_start(entry);
+    if (start == SIZE_MAX ||
+        (start == entry->cursor && start > 0 && !strchr(" (,", entry->text[start - 1])))
+        return;
+    picker_begin_word(picker, start);
+    if (with_columns)
+        offer_columns(picker, facts_table(bench->facts, table), table, "'");
+    const rs_profile *profile = bench->facts->profile;
+    for (size_t i = 0; profile && i < profile->field_count; i++)
+        if (field_is_within(&profile->fields[i], table))
+            picker_offer(picker, marked(profile->fields[i].name, "$").text, NULL,
+                         field_samples(&profile->fields[i]).text);
+    for (size_t i = 0; i < COUNT(keywords); i++)
+        picker_offer(picker, keywords[i], NULL, "keyword");
+    const char *function;
+    for (size_t i = 0; (function = rs_expression_function_at(i)); i++)
+        picker_offer(picker, phrase("%s(", function).text, NULL, "function");
+}
+
+static void offer_formats(const struct bench *bench, struct picker *picker, const rs_element *map)
+{
+    const rs_field_info *field =
+        facts_field(bench->facts, rs_element_parent(map), rs_element_get(map, "from"));
+    for (size_t i = 0; field && i < field->reading_count; i++) {
+        const rs_reading *reading = &field->readings[i];
+        if (reading->format)
+            picker_offer(picker, reading->format, NULL,
+                         phrase("%s: reads %s of %s", reading->label, number(reading->fits).text,
+                                number(field->filled).text)
+                             .text);
+    }
+}
+
+static void offer_encodings(struct picker *picker)
+{
+    static const char *const common[] = {"UTF-8", "windows-1252", "ISO-8859-1", "UTF-16", "CP932"};
+    for (size_t i = 0; i < COUNT(common); i++)
+        picker_offer(picker, common[i], NULL, NULL);
+}
+
+static void offer_connections(const rs_job *job, struct picker *picker)
+{
+    const rs_element *connection = rs_element_child(rs_job_root(job), "connection");
+    for (; connection; connection = rs_element_next(connection, "connection"))
+        if (rs_element_get(connection, "name"))
+            picker_offer(picker, rs_element_get(connection, "name"), NULL,
+                         database_name(connection).text);
+}
+
+static void offer_column_names(const struct bench *bench, struct picker *picker,
+                               const rs_element *table, const char *setting)
+{
+    const struct facts *facts = bench->facts;
+    if (text_same(setting, "parent"))
+        table = rs_element_parent(table);
+    const rs_table_info *info = facts_table(facts, table);
+    if (text_same(setting, "alternate") && facts->catalog)
+        info = rs_catalog_table(facts->catalog,
+                                element_resolved(job_target(bench->job), "alternate-table").text);
+    offer_columns(picker, info, table, "");
+}
+
+void offer_for_setting(const struct bench *bench, struct picker *picker, rs_element *element,
+                       const rs_setting *setting)
+{
+    const rs_element *table = enclosing_table(element);
+    for (const rs_choice *choice = setting->choices; choice && choice->value; choice++)
+        picker_offer(picker, choice->value, choice->label, choice->help);
+    if (text_same(setting->name, "each"))
+        offer_parts(bench, picker, rs_element_parent(table));
+    else if (text_same(setting->name, "format"))
+        offer_formats(bench, picker, element);
+    else if (text_same(setting->name, "encoding"))
+        offer_encodings(picker);
+    else if (text_same(setting->name, "connection"))
+        offer_connections(bench->job, picker);
+    else if (setting->kind == RS_SETTING_FIELD)
+        offer_fields(bench, picker, table);
+    else if (setting->kind == RS_SETTING_TABLE)
+        offer_tables(bench, picker);
+    else if (setting->kind == RS_SETTING_COLUMN)
+        offer_column_names(bench, picker, table, setting->name);
+    else if (setting->kind == RS_SETTING_PATH || setting->kind == RS_SETTING_URL)
+        picker_offer_files(picker, NULL);
+    else if (setting->kind == RS_SETTING_EXPRESSION || setting->kind == RS_SETTING_QUALIFICATION)
+        offer_words(bench, picker, table, setting->kind == RS_SETTING_QUALIFICATION);
+}

@@ -1,0 +1,34 @@
+/* The choices that complete what is being typed: fields, columns, tables and functions. */
+#ifndef SCREENS_OFFERS_H
+#define SCREENS_OFFERS_H
+
+#include "model/app.h"
+#include "widgets/picker.h"
+
+/* By their names: the files to offer before anything is typed. A job looks like a source. */
+bool looks_like_source(const char *path);
+bool looks_like_database(const char *path);
+
+/* The fields that can fill `table`, a <target> or <child>. */
+void offer_fields(const struct bench *bench, struct picker *picker, const rs_element *table);
+
+/* The repeated parts within the one that fills `table`, as paths from there. */
+void offer_parts(const struct bench *bench, struct picker *picker, const rs_element *table);
+
+/* A table that the database lacks, named by what is typed. */
+void offer_new_table(const struct bench *bench, struct picker *picker, const char *untyped_name);
+
+/* The target database's tables, the likeliest for the source first. */
+void offer_ranked_tables(const struct bench *bench, struct picker *picker);
+
+/* Whatever suits a setting of `element`. */
+void offer_for_setting(const struct bench *bench, struct picker *picker, rs_element *element,
+                       const rs_setting *setting);
+
+/* A few of its commonest values. */
+struct phrase field_samples(const rs_field_info *field);
+
+/* "3 rows", or "about 2,500 rows" where they were not all counted. */
+struct phrase table_size(const rs_catalog *catalog, const rs_table_info *table);
+
+#endif

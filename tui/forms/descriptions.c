@@ -1,0 +1,139 @@
+/* What the facts say of the job. */
+#include "forms/descriptions.h"
+
+#include "model/metadata.h"
+#include "shell/frame.h"
+#include "model/notes.h"
+#include "model/job_tree.h"
+
+#include <inttypes.h>
+
+enum { FAILURES_SHOWN = 3, SAMPLES_SHOWN = 30 };
+
+void describe_source(const struct bench *bench, struct lines *lines)
+{
+    const struct facts *facts = bench->facts;
+    const rs_profile *profile = facts->profile;
+    if (profile)
+        lines_add(lines, STYLE_PLAIN, "%s%s, %s%s%s", profile->complete ? "" : "at least ",
+                  counted(profile->rows, "row").text, counted(profile->field_count, "field").text,
+                  *text_or(profile->dialect, "") ? ", " : "", text_or(profile->dialect, ""));
+    if (facts->source_error.status != RS_OK)
+        lines_error(lines, &facts->source_error);
+    else if (!profile)
+        describe_progress(lines, facts->glancing, "Reading");
+}
+
+struct phrase mapping_origin(const rs_element *map)
+{
+    const char *formula = rs_element_get(map, "formula");
+    if (formula)
+        return phrase("= %s", formula);
+    return phrase("%s", text_or(rs_element_get(map, "from"), "(no source)"));
+}
+
+/* Says so when the figures are not of the whole source. */
+static struct phrase extent(const struct facts *facts)
+{
+    if (facts->trial->complete)
+        return phrase("%s", "");
+    return phrase(" in the first %s", counted(facts->trial->rows, "row").text);
+}
+
+static void add_example(struct lines *lines, const rs_example *example, struct phrase where)
+{
+    lines_row(lines, example->reason ? STYLE_BAD : STYLE_PLAIN,
+              phrase("%c %s", example->reason ? '!' : ' ', where.text).text,
+              shown(example->before).text, "->",
+              example->reason ? phrase("rejected: %s", example->reason).text
+                              : shown(example->after).text,
+              NULL);
+}
+
+static void add_examples(struct lines *lines, const rs_map_trial *trial)
+{
+    for (size_t i = 0; i < trial->failures.count && i < FAILURES_SHOWN; i++)
+        add_example(lines, &trial->failures.items[i],
+                    phrase("line %" PRIu64, trial->failures.items[i].line));
+    bool by_value = text_same(trial->type, "enum") || text_same(trial->type, "boolean");
+    const rs_examples *examples = by_value ? &trial->values : &trial->first;
+    for (size_t i = 0; i < examples->count && i < SAMPLES_SHOWN; i++) {
+        const rs_example *example = &examples->items[i];
+        if (!example->reason)
+            add_example(lines, example,
+                        by_value ? counted(example->rows, "row")
+                                 : phrase("line %" PRIu64, example->line));
+    }
+}
+
+void describe_mapping(const struct bench *bench, struct lines *lines, const rs_element *map)
+{
+    const char *column = text_or(rs_element_get(map, "to"), "");
+    const rs_map_trial *trial = facts_trial(bench, map);
+    struct phrase tally = {""};
+    if (trial && !trial->problem)
+        tally =
+            phrase("%s convert, %s fail%s", number(trial->converted).text,
+                   trial->failed ? number(trial->failed).text : "none",
+                   phrase("%s%s", trial->failed == 1 ? "s" : "", extent(bench->facts).text).text);
+    lines_add(lines, STYLE_STRONG, "%s <- %s    %s", column, mapping_origin(map).text, tally.text);
+    if (trial && trial->problem)
+        lines_split(lines, STYLE_BAD, trial->problem);
+    notes_describe(bench, lines, rs_element_parent(map), column);
+    if (trial)
+        add_examples(lines, trial);
+}
+
+void describe_match(const struct bench *bench, struct lines *lines)
+{
+    const struct facts *facts = bench->facts;
+    const rs_match_trial *match = facts->trial ? facts->trial->match : NULL;
+    if (!match)
+        return;
+    if (match->problem) {
+        lines_split(lines, STYLE_BAD, match->problem);
+        return;
+    }
+    if (match->index)
+        lines_add(lines, STYLE_GOOD, "Uses the index %s.", match->index);
+    else if (facts_table(facts, job_target(bench->job)))
+        lines_add(lines, STYLE_WARNING, "No index serves it, so a large table will be slow.");
+    lines_add(lines, match->several ? STYLE_WARNING : STYLE_PLAIN,
+              "Finds one row for %s, none for %s and several for %s%s.",
+              counted(match->one, "key").text, number(match->none).text,
+              number(match->several).text, extent(facts).text);
+    if (match->keyless)
+        lines_add(lines, STYLE_WARNING, "No key in %s.", counted(match->keyless, "row").text);
+    if (match->repeated)
+        lines_add(lines, STYLE_WARNING, "The source repeats %s: %s.",
+                  counted(match->repeated, "key").text, match->repeats);
+}
+
+static bool lacks_key(const rs_element *target)
+{
+    return target && !rs_element_child(target, "match") && !rs_element_why_not(target, "match");
+}
+
+bool describe_trouble(const struct bench *bench, struct lines *lines)
+{
+    const struct facts *facts = bench->facts;
+    const rs_error *errors[] = {&facts->source_error, &facts->database_error, &facts->job_error};
+    for (size_t i = 0; i < COUNT(errors); i++) {
+        if (errors[i]->status == RS_OK)
+            continue;
+        if (errors[i] == &facts->job_error && lacks_key(job_target(bench->job)))
+            lines_add(lines, STYLE_BAD,
+                      "There is no key: m in Fields makes one, and Append in Rules needs none.");
+        else
+            lines_error(lines, errors[i]);
+        return true;
+    }
+    if (!facts->catalog && facts->cataloguing && !facts_imminent(facts))
+        describe_progress(lines, facts->cataloguing, "Opening the database");
+    else if (facts->interrupted_rows)
+        lines_add(lines, STYLE_WARNING, "A run was interrupted after %s. R resumes or restarts it.",
+                  counted(facts->interrupted_rows, "row").text);
+    else
+        return false;
+    return true;
+}

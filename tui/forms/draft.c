@@ -1,0 +1,276 @@
+/* Guessing a job or a part of one, and asking what cannot be guessed. */
+#include "forms/draft.h"
+
+#include "shell/dialog.h"
+#include "forms/editor.h"
+#include "model/undo_stack.h"
+#include "model/metadata.h"
+#include "model/notes.h"
+#include "forms/completion.h"
+#include "shell/screen.h"
+#include "forms/setting.h"
+#include "model/task.h"
+#include "model/job_tree.h"
+
+/* What a prompt is about. */
+struct subject {
+    rs_element *table;
+    struct phrase name;
+};
+
+static struct subject *new_subject(rs_element *table, const char *name)
+{
+    struct subject *subject = allocate(sizeof *subject);
+    *subject = (struct subject){table, phrase("%s", text_or(name, ""))};
+    return subject;
+}
+
+const char *needs_facts(const struct bench *bench)
+{
+    if (!bench->facts->profile)
+        return "The source has not been read; 1 shows why.";
+    return bench->facts->catalog ? NULL : "The database has not been read; C shows why.";
+}
+
+rs_draft_options draft_options(const struct bench *bench, const char *table)
+{
+    return (rs_draft_options){.profile = bench->facts->profile,
+                              .catalog = bench->facts->catalog,
+                              .table = table,
+                              .journal = true};
+}
+
+static const rs_field_info *field_of(const struct bench *bench, const struct subject *subject)
+{
+    const rs_element *map = table_map(subject->table, subject->name.text);
+    return facts_field(bench->facts, subject->table, rs_element_get(map, "from"));
+}
+
+static void offer_readings(struct bench *bench, struct picker *picker, void *context)
+{
+    const rs_field_info *field = field_of(bench, context);
+    for (size_t i = 0; field && i < field->reading_count; i++)
+        picker_offer(picker, field->readings[i].label, NULL,
+                     phrase("reads %s of %s", number(field->readings[i].fits).text,
+                            counted(field->filled, "value").text)
+                         .text);
+}
+
+static rs_status take_reading(struct bench *bench, const char *label, void *context, rs_error *err)
+{
+    (void)err;
+    const struct subject *subject = context;
+    const rs_field_info *field = field_of(bench, subject);
+    rs_element *map = table_map(subject->table, subject->name.text);
+    for (size_t i = 0; field && i < field->reading_count; i++) {
+        const rs_reading *reading = &field->readings[i];
+        if (!text_same(reading->label, label))
+            continue;
+        setting_put(bench, map, "type", reading->type);
+        setting_put(bench, map, "format", reading->format);
+        setting_put(bench, map, "decimal", reading->decimal);
+        setting_put(bench, map, "grouping", reading->grouping);
+    }
+    draft_ask_next(bench);
+    return RS_OK;
+}
+
+static void offer_keys(struct bench *bench, struct picker *picker, void *context)
+{
+    const struct subject *subject = context;
+    const rs_element *map = rs_element_child(subject->table, "map");
+    for (; map; map = rs_element_next(map, "map")) {
+        const char *from = rs_element_get(map, "from");
+        const rs_field_info *field = facts_field(bench->facts, subject->table, from);
+        if (field)
+            picker_offer(picker, rs_element_get(map, "to"), NULL,
+                         phrase("%s%s in %s", field->more_values ? "over " : "",
+                                counted(field->value_count, "distinct value").text, from)
+                             .text);
+    }
+    picker_offer(picker, "", "(no key)", "append every row, on every run");
+}
+
+static rs_status take_key(struct bench *bench, const char *column, void *context, rs_error *err)
+{
+    const struct subject *subject = context;
+    rs_status status = *column ? rs_draft_key(subject->table, column, true, err)
+                               : setting_change(bench, subject->table, "mode", "append", err);
+    if (status != RS_OK)
+        return status;
+    notes_forget(bench, subject->table, NULL);
+    if (*column)
+        notify(bench, STYLE_PLAIN, "m adds further columns to the key.");
+    draft_ask_next(bench);
+    return RS_OK;
+}
+
+static void ask(struct bench *bench, rs_element *table, struct note *note)
+{
+    bool is_of_key = note->kind == RS_NOTE_ASK_KEY;
+    note->kind = RS_NOTE_WARNING;
+    if (is_of_key && !element_is(table, "target"))
+        return;
+    struct phrase title = is_of_key ? phrase("Which column tells one row from another?")
+                                    : phrase("How is %s written?", text_or(note->field, "it"));
+    const rs_field_info *field = is_of_key ? NULL : facts_field(bench->facts, table, note->field);
+    struct phrase help = phrase("%s", note->text);
+    if (field)
+        help = phrase("%s\nIt has: %s", field->evidence, field_samples(field).text);
+    dialog_prompt(bench, &(struct prompt){.title = title.text,
+                                          .help = help.text,
+                                          .strict = true,
+                                          .offer = is_of_key ? offer_keys : offer_readings,
+                                          .accept = is_of_key ? take_key : take_reading,
+                                          .cancel = draft_ask_next,
+                                          .context = new_subject(table, note->column)});
+    input_discard(&bench->input);
+}
+
+/* A question that is left unanswered stays as a warning. */
+void draft_ask_next(struct bench *bench)
+{
+    for (size_t i = 0; i < bench->note_count && !bench->dialog; i++) {
+        struct note *note = &bench->notes[i];
+        if (note->kind != RS_NOTE_ASK_FORMAT && note->kind != RS_NOTE_ASK_KEY)
+            continue;
+        rs_element *table = job_target(bench->job);
+        while (table && !note_concerns(note, table, note->column))
+            table = next_table(table);
+        if (table)
+            ask(bench, table, note);
+    }
+}
+
+struct drafting {
+    struct phrase table;
+    rs_draft_options options;
+    rs_advice *advice;
+};
+
+static rs_status guess_target(struct task *task, rs_error *err)
+{
+    struct drafting *drafting = task->data;
+    drafting->options.monitor = task->monitor;
+    return rs_draft_target(&drafting->advice, task->job, &drafting->options, err);
+}
+
+static void take_target(struct bench *bench, struct task *task)
+{
+    struct drafting *drafting = task->data;
+    if (job_target(bench->job) || bench->path)
+        edits_replace(bench, task->job);
+    else
+        edits_begin(bench, task->job, NULL);
+    task->job = NULL;
+    notes_clear(bench);
+    notes_take(bench, drafting->advice);
+    drafting->advice = NULL;
+    screen_show(bench, SCREEN_FIELDS);
+    draft_ask_next(bench);
+}
+
+static void free_drafting(void *data)
+{
+    struct drafting *drafting = data;
+    rs_advice_free(drafting->advice);
+    free(drafting);
+}
+
+void draft_target(struct bench *bench, const char *table)
+{
+    static const struct task_kind kind = {"Drafting the job", guess_target, take_target,
+                                          free_drafting};
+    struct drafting *drafting = allocate(sizeof *drafting);
+    drafting->table = phrase("%s", table);
+    drafting->options = draft_options(bench, drafting->table.text);
+    task_await(bench, &kind, drafting);
+}
+
+static void offer_targets(struct bench *bench, struct picker *picker, void *context)
+{
+    (void)context;
+    offer_ranked_tables(bench, picker);
+}
+
+static rs_status accept_target(struct bench *bench, const char *table, void *context, rs_error *err)
+{
+    (void)context, (void)err;
+    draft_target(bench, table);
+    return RS_OK;
+}
+
+void draft_ask_target(struct bench *bench)
+{
+    dialog_prompt(bench, &(struct prompt){.title = "Load into",
+                                          .help = "The mappings and the key are guessed afresh.",
+                                          .strict = true,
+                                          .offer = offer_targets,
+                                          .accept = accept_target});
+}
+
+void draft_column(struct bench *bench, rs_element *table, const char *column, const char *field)
+{
+    struct phrase name = phrase("%s", column); /* The column may be borrowed from the old map. */
+    rs_draft_options options = draft_options(bench, NULL);
+    rs_advice *advice = NULL;
+    rs_error err;
+    if (rs_draft_column(&advice, table, name.text, field, &options, &err) != RS_OK) {
+        notify_error(bench, &err);
+        return;
+    }
+    notes_forget(bench, table, name.text);
+    notes_take(bench, advice);
+    if (!table_map(table, name.text))
+        notify(bench, STYLE_WARNING, "No field is like %s. Enter lets you choose one.", name.text);
+    draft_ask_next(bench);
+}
+
+static void offer_sources(struct bench *bench, struct picker *picker, void *context)
+{
+    const struct subject *subject = context;
+    offer_fields(bench, picker, subject->table);
+    picker_offer(picker, "", "(a formula)", "a constant, or a value worked out from fields");
+}
+
+static rs_status add_formula(struct bench *bench, const char *column, void *context, rs_error *err)
+{
+    const struct subject *subject = context;
+    if (!*column || table_map(subject->table, column))
+        return refuse(err, "Give the column a name of its own.");
+    rs_element *map = rs_element_add(subject->table, "map");
+    setting_put(bench, map, "to", column);
+    editor_open(bench, map, "formula");
+    setting_edit(bench, map, rs_setting_find("map", "formula"));
+    return RS_OK;
+}
+
+static rs_status accept_source(struct bench *bench, const char *field, void *context, rs_error *err)
+{
+    const struct subject *subject = context;
+    if (*field && needs_facts(bench))
+        return refuse(err, "%s", needs_facts(bench));
+    if (*field) {
+        char *fresh = rs_draft_name(field);
+        draft_column(bench, subject->table, *subject->name.text ? subject->name.text : fresh,
+                     field);
+        free(fresh);
+    } else if (*subject->name.text) {
+        return add_formula(bench, subject->name.text, context, err);
+    } else {
+        dialog_prompt(bench, &(struct prompt){.title = "Name of the new column",
+                                              .accept = add_formula,
+                                              .context = new_subject(subject->table, NULL)});
+    }
+    return RS_OK;
+}
+
+void draft_ask_field(struct bench *bench, rs_element *table, const char *column)
+{
+    dialog_prompt(bench, &(struct prompt){
+                             .title = phrase("Fill %s from", text_or(column, "a new column")).text,
+                             .strict = true,
+                             .offer = offer_sources,
+                             .accept = accept_source,
+                             .context = new_subject(table, column)});
+}

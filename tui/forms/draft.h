@@ -1,0 +1,27 @@
+/* Guessing a job or a part of one, and asking what cannot be guessed. */
+#ifndef SCREENS_DRAFT_H
+#define SCREENS_DRAFT_H
+
+#include "model/app.h"
+
+/* All of these need the profile and the catalog. This gives NULL once both are in. */
+const char *needs_facts(const struct bench *bench);
+
+/* Replace the target with guesses for `table`, and show Fields. */
+void draft_target(struct bench *bench, const char *table);
+
+/* Ask for another table to load into, and do that. */
+void draft_ask_target(struct bench *bench);
+
+/* Guess one column's mapping afresh, from `field` or with NULL from the likeliest. */
+void draft_column(struct bench *bench, rs_element *table, const char *column, const char *field);
+
+/* Ask which field fills `column`; with NULL, which becomes a further column of a new table. */
+void draft_ask_field(struct bench *bench, rs_element *table, const char *column);
+
+rs_draft_options draft_options(const struct bench *bench, const char *table);
+
+/* Put the next question that drafting has raised, if there is one. */
+void draft_ask_next(struct bench *bench);
+
+#endif

@@ -1,0 +1,65 @@
+/* A form that the table of settings lays out, so that no element or setting needs code of its own.
+ * A screen that is a form has one as the first member of its state. */
+#ifndef SCREENS_FORM_H
+#define SCREENS_FORM_H
+
+#include "shell/screen.h"
+#include "widgets/list.h"
+
+enum form_row_kind {
+    FORM_SETTING,
+    FORM_SWITCH, /* An element that is either there or not. */
+    FORM_ITEM,   /* One of several, opened in the editor. */
+    FORM_ADD,
+    FORM_VALUE,  /* A value in the source that is none of a mapping's labels. */
+    FORM_HEADING /* The cursor passes over it. */
+};
+
+struct form_row {
+    enum form_row_kind kind;
+    rs_element *parent;
+    rs_element *element; /* NULL if it is absent. */
+    const rs_element_type *type;
+    const rs_setting *setting;
+    const char *why_not;
+    const char *text; /* A heading's, or what a setting comes to while it is not stated. */
+    const rs_example *value;
+    int depth;
+};
+
+/* Its rows point into the job, so build it afresh in every update. */
+struct form {
+    struct form_row *rows;
+    size_t count;
+    struct list list;
+    rs_job *uncycled; /* The job before a series of presses of Space, or NULL. */
+};
+
+void form_clear(struct form *form);
+
+/* Add an element's settings, and those of its children that no other screen has. */
+void form_add(struct form *form, rs_element *element);
+
+void form_append(struct form *form, struct form_row row);
+
+/* Give the finished form its height on screen. */
+void form_fit(struct form *form, int height);
+
+/* The name of the element that a row is about; NULL for a heading or a value. */
+const char *form_row_element(const struct form_row *row);
+
+/* A setting's value or default, or NULL. */
+const char *form_row_value(const struct form_row *row);
+
+/* Whether it is a setting that must be stated, and is not. */
+bool form_row_is_needed(const struct form_row *row);
+
+/* The row under the cursor, or NULL. */
+const struct form_row *form_current(const struct bench *bench);
+
+/* For a screen's table. */
+extern const struct action form_actions[];
+void form_release(void *state);
+bool form_key(struct bench *bench, struct key key);
+
+#endif

@@ -1,0 +1,150 @@
+/* Draws a form, and puts its rows into words. */
+#include "forms/form_view.h"
+
+#include "forms/setting.h"
+#include "model/job_tree.h"
+
+#include <inttypes.h>
+
+enum { LABEL_WIDTH = 25 };
+
+/* What a setting that has no default comes to while it is not stated. */
+static const char *unstated(const struct form_row *row)
+{
+    static const struct {
+        const char *element, *setting, *words;
+    } meanings[] = {
+        {"transformation", "name", "the file's name"},
+        {"source", "files", "all"},
+        {"source", "separator", "found from the header"},
+        {"source", "header", "the first line with the fields"},
+        {"source", "sheet", "the first"},
+        {"source", "connection", "the target's"},
+        {"filter", RS_CONTENT, "every row is taken"},
+        {"target", "checksum-column", "the usual one"},
+        {"target", "alternate-table", "this table"},
+        {"flow", RS_CONTENT, "as the mode says"},
+        {"missing", RS_CONTENT, "any row"},
+        {"commit", "size", "one transaction"},
+        {"rejects", "limit", "no limit"},
+        {"rejects", "path", "a dated file beside the job"},
+    };
+    for (size_t i = 0; i < COUNT(meanings); i++)
+        if (text_same(meanings[i].element, form_row_element(row)) &&
+            text_same(meanings[i].setting, row->setting->name))
+            return meanings[i].words;
+    return "not set";
+}
+
+static void draw_value(struct pen *pen, const struct form_row *row)
+{
+    const rs_setting *setting = row->setting;
+    const char *value = form_row_value(row);
+    const rs_choice *choice = setting_choice(setting, value);
+    enum style style = rs_element_get(row->element, setting->name) ? STYLE_STRONG : STYLE_PLAIN;
+    if (choice && setting->kind == RS_SETTING_FLAG)
+        pen_text(pen, style, text_same(value, "yes") ? "[x]" : "[ ]");
+    else if (choice)
+        pen_text(pen, style, text_or(choice->label, value));
+    else if (value)
+        pen_text(pen, style, shown((rs_text){value, strlen(value)}).text);
+    else if (form_row_is_needed(row))
+        pen_text(pen, STYLE_BAD, "(needed)");
+    else if (row->text)
+        pen_format(pen, STYLE_PLAIN, "%s (as the column has it)", row->text);
+    else
+        pen_format(pen, STYLE_FAINT, "(%s)", unstated(row));
+}
+
+static struct phrase item_summary(const rs_element *element)
+{
+    if (element_is(element, "option"))
+        return phrase("%s -> %s", text_or(rs_element_get(element, "label"), ""),
+                      text_or(rs_element_get(element, "value"), ""));
+    struct phrase summary = element_summary(element);
+    const rs_element *child = rs_element_child(element, NULL);
+    for (; child; child = rs_element_next(child, NULL))
+        summary =
+            phrase("%s%s%s", summary.text, *summary.text ? ", " : "", element_summary(child).text);
+    return summary;
+}
+
+const char *form_row_label(const struct form_row *row)
+{
+    return row->kind == FORM_SETTING ? row->setting->label : row->type ? row->type->label : NULL;
+}
+
+static void draw_unknown_value(struct pen pen, const rs_example *value)
+{
+    pen_cell(&pen, LABEL_WIDTH, STYLE_BAD, phrase("! %s", shown(value->before).text).text);
+    pen_format(&pen, STYLE_PLAIN, "rejected in %s; first on line %" PRIu64,
+               counted(value->rows, "row").text, value->line);
+}
+
+static void draw_row(struct pen pen, const struct form_row *row)
+{
+    const char *label = form_row_label(row);
+    pen_cell(&pen, LABEL_WIDTH, row->why_not ? STYLE_FAINT : STYLE_PLAIN,
+             phrase("%*s%s", 2 * row->depth, "", label).text);
+    if (row->why_not)
+        pen_format(&pen, STYLE_FAINT, "(%s)", row->why_not);
+    else if (row->kind == FORM_SETTING)
+        draw_value(&pen, row);
+    else if (row->kind == FORM_SWITCH)
+        pen_text(&pen, row->element ? STYLE_STRONG : STYLE_PLAIN, row->element ? "[x]" : "[ ]");
+    else if (row->kind == FORM_ITEM)
+        pen_text(&pen, STYLE_STRONG, item_summary(row->element).text);
+    else
+        pen_text(&pen, STYLE_FAINT, "(add one)");
+}
+
+void form_draw(const struct bench *bench, struct area area)
+{
+    const struct form *form = bench->states[bench->screen];
+    for (size_t i = form->list.top; i < list_end(&form->list); i++) {
+        struct pen pen = list_line(&form->list, i, &area);
+        list_draw_more(&form->list, i, &pen);
+        const struct form_row *row = &form->rows[i];
+        if (row->kind == FORM_HEADING)
+            pen_format(&pen, STYLE_KEY, "[%s]", row->text);
+        else if (row->kind == FORM_VALUE)
+            draw_unknown_value(pen, row->value);
+        else
+            draw_row(pen, row);
+    }
+}
+
+bool form_describe_needs(const struct bench *bench, struct lines *message)
+{
+    const struct form *form = bench->states[bench->screen];
+    for (size_t i = 0; i < form->count; i++) {
+        if (form_row_is_needed(&form->rows[i])) {
+            lines_add(message, STYLE_WARNING, "\"%s\" is needed; n goes there.",
+                      form_row_label(&form->rows[i]));
+            return true;
+        }
+    }
+    return false;
+}
+
+void form_describe(const struct bench *bench, struct lines *detail)
+{
+    const struct form_row *row = form_current(bench);
+    if (!row || !form_row_label(row))
+        return;
+    if (row->kind != FORM_SETTING) {
+        lines_add(detail, STYLE_PLAIN, "%s.", row->type->help);
+        return;
+    }
+    lines_add(detail, STYLE_PLAIN, "%s.", row->setting->help);
+    const char *value = form_row_value(row);
+    if (value && strstr(value, "${"))
+        lines_add(detail, STYLE_PLAIN, "Just now it is: %s",
+                  element_resolved(row->element, row->setting->name).text);
+    const rs_choice *choice = row->setting->choices;
+    for (; row->setting->kind == RS_SETTING_CHOICE && choice->value; choice++)
+        lines_row(
+            detail, STYLE_PLAIN,
+            phrase("(%c) %s", text_same(choice->value, value) ? '*' : ' ', choice->label).text,
+            text_or(choice->help, ""), NULL);
+}

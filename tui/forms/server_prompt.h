@@ -1,0 +1,14 @@
+/* Asks for a PostgreSQL connection step by step. */
+#ifndef SCREENS_SERVER_H
+#define SCREENS_SERVER_H
+
+#include "model/app.h"
+
+/* The choice, among databases, that leads here. */
+#define CHOICE_SERVER "(a PostgreSQL server)"
+
+/* Call `then` with the URL, which holds a password only if `with_password` let one be typed. */
+void server_ask(struct bench *bench, bool with_password,
+                void (*then)(struct bench *bench, const char *url));
+
+#endif

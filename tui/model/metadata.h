@@ -1,0 +1,60 @@
+/* What is known of the job's source and database, kept up to date in the background. Each result
+ * is NULL until it is in; an error counts unless its status is RS_OK. */
+#ifndef SCREENS_FACTS_H
+#define SCREENS_FACTS_H
+
+#include "model/row_page.h"
+
+struct facts {
+    unsigned epoch; /* Moves on whenever the job, its source or its database changes. */
+    rs_error job_error;
+
+    rs_profile *profile; /* Of the first rows, then of them all. */
+    rs_error source_error;
+    const char *once_only; /* Why the source cannot be read more than once, or NULL. */
+    struct listing rows;   /* Of the profile. */
+
+    rs_catalog *catalog;
+    rs_error database_error;
+    uint64_t interrupted_rows; /* Committed by a run that did not finish. */
+
+    rs_trial *trial; /* Of the first rows, then of them all. It lags an edit by a moment. */
+    unsigned trial_epoch;
+
+    char *source_key, *database_key, *database_name;
+    struct task *glancing, *profiling, *cataloguing, *recalling, *trying;
+};
+
+/* Look again at whatever is no longer as it was. `edited` says that the job is not. */
+void facts_review(struct bench *bench, bool edited);
+
+/* The database has been written to. */
+void facts_forget_database(struct bench *bench);
+
+/* Take over a profile of the same source that was read elsewhere, with its rows kept. */
+void facts_adopt_profile(struct bench *bench, rs_profile *profile);
+
+/* Start or stop trying the mappings on the source. */
+void facts_try(struct bench *bench, bool wanted);
+
+/* Whether a first look is so recent that keys should wait a moment for it. */
+bool facts_imminent(const struct facts *facts);
+
+/* Why the source at `path` cannot be read again and again, as the workbench does; or NULL. */
+const char *why_once_only(const char *path);
+
+/* A job with such a source can only be edited. */
+const char *needs_rereadable_source(const struct bench *bench);
+
+/* These give NULL for what is not known. */
+const rs_table_info *facts_table(const struct facts *facts, const rs_element *table);
+const rs_field_info *facts_field(const struct facts *facts, const rs_element *table,
+                                 const char *name);
+const rs_map_trial *facts_trial(const struct bench *bench, const rs_element *map);
+
+/* Whether a field's path starts at the part of a document that fills `table`. */
+bool field_is_within(const rs_field_info *field, const rs_element *table);
+
+void facts_close(struct bench *bench);
+
+#endif

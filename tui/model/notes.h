@@ -1,0 +1,27 @@
+/* Why each guess was made, kept until the operator changes what it is about. */
+#ifndef SCREENS_NOTES_H
+#define SCREENS_NOTES_H
+
+#include "model/app.h"
+
+struct note {
+    rs_note_kind kind;
+    char *table, *column, *field, *text; /* The column and the field may be NULL. */
+};
+
+/* Keep the advice's notes, and free it. NULL is allowed. */
+void notes_take(struct bench *bench, rs_advice *advice);
+
+/* Whether a note is about this column of a <target> or <child>; with NULL, about the table. */
+bool note_concerns(const struct note *note, const rs_element *table, const char *column);
+
+void notes_describe(const struct bench *bench, struct lines *lines, const rs_element *table,
+                    const char *column);
+
+/* Whether the column's mapping is a guess that should be looked over. */
+bool notes_doubt(const struct bench *bench, const rs_element *table, const char *column);
+
+void notes_forget(struct bench *bench, const rs_element *table, const char *column);
+void notes_clear(struct bench *bench);
+
+#endif

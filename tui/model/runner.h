@@ -1,0 +1,76 @@
+/* A pass of the engine over the source, on a worker thread: the preview, or the run. */
+#ifndef SCREENS_PASS_H
+#define SCREENS_PASS_H
+
+#include "model/row_page.h"
+
+#include <pthread.h>
+
+struct pass_request {
+    bool dry_run, restart;
+    bool prepare; /* First create what the database lacks. */
+};
+
+struct pass {
+    struct pass_request request;
+    unsigned epoch;    /* Of the facts that it started from. */
+    struct task *task; /* NULL once it is over. */
+    rs_preview *reports;
+    const rs_findings *findings; /* Of the reports, as of the last update. */
+    struct listing rows;         /* Of the reports. */
+    int64_t started_ms;          /* Later by as long as it has been paused. */
+    int64_t paused_ms;
+    bool stopping;
+
+    /* The worker writes these, so read them only once it is over. */
+    rs_error err; /* RS_OK if it finished. */
+    rs_summary summary;
+    char *rejects_path;
+    struct lines tables, notices;
+
+    rs_run_options options;
+    struct passes *owner;
+    pthread_mutex_t lock; /* Guards the two flags. */
+    pthread_cond_t released;
+    bool pausing, parked;
+};
+
+struct passes {
+    struct pass *preview, *run; /* The latest of each, or NULL. */
+    void (*when_parked)(struct bench *bench);
+    bool paused_to_park;
+    rs_sandbox *sandbox;
+    pthread_mutex_t sandbox_lock; /* A preview waits here for the one that it replaces. */
+};
+
+struct passes *passes_new(void);
+
+/* Stop any pass and forget them both. */
+void passes_drop(struct bench *bench);
+
+/* Every task must be over. */
+void passes_free(struct passes *passes);
+
+/* Start a pass in place of the last of its kind. */
+void pass_start(struct bench *bench, struct pass_request request);
+
+bool pass_is_active(const struct pass *pass);
+
+/* Whether the preview is of the job, the source and the table as they are. */
+bool preview_is_current(const struct bench *bench);
+
+/* Stop a pass soon, rolling back its open batch. One that is not active is left alone. */
+void pass_stop(struct pass *pass);
+
+/* A pass that is told to pause goes on until its batch is committed, and is parked there. */
+void pass_pause(struct pass *pass, bool pausing);
+bool pass_is_parked(struct pass *pass);
+
+/* Call `then` once no pass holds a lock in the database, and carry on afterwards. */
+void passes_park(struct bench *bench, void (*then)(struct bench *bench));
+void passes_update(struct bench *bench);
+
+/* How the counts of an outcome are labelled before it has happened: "insert", "unchanged". */
+const char *outcome_label(rs_outcome outcome);
+
+#endif

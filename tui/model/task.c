@@ -1,0 +1,129 @@
+/* Work on other threads. */
+#include "model/task.h"
+
+static struct task *append(struct bench *bench, void *data, void (*release)(void *data))
+{
+    struct task **end = &bench->tasks;
+    while (*end)
+        end = &(*end)->next;
+    *end = allocate(sizeof **end);
+    (*end)->data = data;
+    (*end)->release = release;
+    return *end;
+}
+
+static void end_work(struct task *task, rs_status status)
+{
+    task->status = status;
+    atomic_store(&task->done, true);
+    terminal_wake(task->terminal);
+}
+
+static void *work(void *argument)
+{
+    struct task *task = argument;
+    end_work(task, task->kind->work(task, &task->err));
+    return NULL;
+}
+
+static void launch(const struct bench *bench, struct task *task, const struct task_kind *kind)
+{
+    task->kind = kind;
+    task->terminal = bench->terminal;
+    int failure = pthread_create(&task->thread, NULL, work, task);
+    task->has_thread = failure == 0;
+    if (failure)
+        end_work(task, refuse(&task->err, "cannot start a thread: %s", strerror(failure)));
+}
+
+void task_start(struct bench *bench, struct task **slot, const struct task_kind *kind, void *data)
+{
+    task_abandon(slot);
+    struct task *task = append(bench, data, kind->release);
+    task->job = rs_job_copy(bench->job);
+    task->monitor = rs_monitor_new();
+    task->started_ms = clock_ms();
+    task->slot = slot;
+    *slot = task;
+    launch(bench, task, kind);
+}
+
+void task_await(struct bench *bench, const struct task_kind *kind, void *data)
+{
+    task_start(bench, &bench->awaited, kind, data);
+}
+
+void task_abandon(struct task **slot)
+{
+    if (!*slot)
+        return;
+    rs_monitor_cancel((*slot)->monitor);
+    (*slot)->slot = NULL;
+    *slot = NULL;
+}
+
+/* It joins the queue as a task with no work, and is released when it reaches the front. */
+void task_retire(struct bench *bench, void *data, void (*release)(void *data))
+{
+    if (data)
+        append(bench, data, release);
+}
+
+static void finish(struct bench *bench, struct task *task)
+{
+    bool was_awaited = task->slot == &bench->awaited;
+    *task->slot = NULL;
+    if (was_awaited && task->status == RS_ECANCELLED)
+        notify(bench, STYLE_PLAIN, "Stopped.");
+    else if (was_awaited && task->status != RS_OK)
+        notify_error(bench, &task->err);
+    else
+        task->kind->finish(bench, task);
+}
+
+static void reap(struct bench *bench, struct task **link)
+{
+    struct task *task = *link;
+    *link = task->next;
+    if (task->has_thread)
+        pthread_join(task->thread, NULL);
+    if (task->kind && task->slot)
+        finish(bench, task);
+    if (task->release)
+        task->release(task->data);
+    rs_job_free(task->job);
+    rs_monitor_free(task->monitor);
+    free(task);
+}
+
+static rs_status release_data(struct task *task, rs_error *err)
+{
+    (void)err;
+    task->release(task->data);
+    task->release = NULL;
+    return RS_OK;
+}
+
+void tasks_collect(struct bench *bench)
+{
+    /* Closing a large scratch file can take seconds. */
+    static const struct task_kind releasing = {.work = release_data};
+    for (struct task **link = &bench->tasks; *link;) {
+        struct task *task = *link;
+        if (!task->kind && task == bench->tasks)
+            launch(bench, task, &releasing);
+        if (atomic_load(&task->done))
+            reap(bench, link);
+        else
+            link = &task->next;
+    }
+}
+
+void tasks_close(struct bench *bench)
+{
+    for (struct task *task = bench->tasks; task; task = task->next)
+        if (task->slot)
+            task_abandon(task->slot);
+    while (bench->tasks)
+        reap(bench, &bench->tasks);
+}

@@ -1,0 +1,55 @@
+/* Work that may be slow runs on a thread of its own, on a copy of the job. Nothing here blocks but
+ * tasks_close(): work that is no longer wanted is cancelled and left to end by itself. */
+#ifndef SCREENS_TASK_H
+#define SCREENS_TASK_H
+
+#include "model/app.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+struct task_kind {
+    const char *doing;                                      /* Shown while it is awaited. */
+    rs_status (*work)(struct task *task, rs_error *err);    /* On its own thread. */
+    void (*finish)(struct bench *bench, struct task *task); /* Unless it was abandoned. */
+    void (*release)(void *data);                            /* Always, last; may be NULL. */
+};
+
+struct task {
+    void *data;
+    rs_job *job;
+    rs_monitor *monitor;
+    rs_status status;
+    rs_error err;
+    int64_t started_ms;
+
+    const struct task_kind *kind;
+    void (*release)(void *data);
+    const struct terminal *terminal;
+    struct task **slot; /* NULL once it is abandoned. */
+    pthread_t thread;
+    bool has_thread;
+    atomic_bool done;
+    struct task *next;
+};
+
+/* Start work, abandoning any in `slot`, which holds the task until it is finished. */
+void task_start(struct bench *bench, struct task **slot, const struct task_kind *kind, void *data);
+
+/* Start work that the next keys depend on. They wait for it, but Esc cancels it. A failure becomes
+ * the notice, and `finish` sees only success. */
+void task_await(struct bench *bench, const struct task_kind *kind, void *data);
+
+/* An empty slot is allowed. */
+void task_abandon(struct task **slot);
+
+/* Release something, on another thread, once every task that may have borrowed it is over. */
+void task_retire(struct bench *bench, void *data, void (*release)(void *data));
+
+/* Finish the tasks that are done. */
+void tasks_collect(struct bench *bench);
+
+/* Abandon them all, and wait until they end. */
+void tasks_close(struct bench *bench);
+
+#endif

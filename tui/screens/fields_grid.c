@@ -1,0 +1,233 @@
+/* The grid of Fields. */
+#include "screens/fields_grid.h"
+
+#include "model/metadata.h"
+#include "forms/descriptions.h"
+#include "model/notes.h"
+#include "model/job_tree.h"
+
+#include <strings.h>
+
+enum { SAMPLE_WIDTH = 16 };
+
+/* The marks, the gaps, Match, Sum, and the least that is kept for the first row. */
+enum { FIXED_WIDTH = 34 };
+
+static void add_row(struct columns *columns, struct column_row row)
+{
+    columns->rows = extend(columns->rows, columns->count, sizeof row);
+    columns->rows[columns->count++] = row;
+}
+
+static bool has_column(const rs_table_info *info, const char *name)
+{
+    for (size_t i = 0; info && i < info->column_count; i++)
+        if (strcasecmp(info->columns[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+/* Mappings mostly come in their columns' order, so the one after `previous` is tried first. */
+static rs_element *map_after(const rs_element *previous, const rs_element *table,
+                             const char *column)
+{
+    rs_element *next = rs_element_next(previous, "map");
+    return text_same(rs_element_get(next, "to"), column) ? next : table_map(table, column);
+}
+
+static void add_table(struct columns *columns, rs_element *table, const rs_table_info *info)
+{
+    if (element_is(table, "child"))
+        add_row(columns, (struct column_row){.table = table});
+    const rs_element *previous = NULL;
+    size_t listed = 0, maps = 0;
+    for (size_t i = 0; info && i < info->column_count; i++) {
+        const rs_column_info *column = &info->columns[i];
+        rs_element *map = map_after(previous, table, column->name);
+        add_row(columns, (struct column_row){table, column->name, column, map});
+        previous = map ? map : previous;
+        listed += map != NULL;
+    }
+    rs_element *first = rs_element_child(table, "map");
+    for (const rs_element *map = first; map; map = rs_element_next(map, "map"))
+        maps++;
+    for (rs_element *map = first; map && listed < maps; map = rs_element_next(map, "map")) {
+        const char *name = text_or(rs_element_get(map, "to"), "");
+        if (!has_column(info, name))
+            add_row(columns, (struct column_row){table, name, NULL, map});
+    }
+}
+
+void columns_clear(struct columns *columns)
+{
+    free(columns->rows);
+    columns->rows = NULL;
+    columns->count = 0;
+}
+
+void columns_update(struct columns *columns, const struct bench *bench, int height)
+{
+    columns_clear(columns);
+    for (rs_element *table = job_target(bench->job); table; table = next_table(table))
+        add_table(columns, table, facts_table(bench->facts, table));
+    list_fit(&columns->list, columns->count, height - 1);
+}
+
+/* The parent's column that a child's is copied from, or NULL. */
+static const char *linked_to(const struct column_row *row)
+{
+    const rs_element *link = rs_element_child(row->table, "link");
+    while (link && strcasecmp(text_or(rs_element_get(link, "to"), ""), row->name) != 0)
+        link = rs_element_next(link, "link");
+    return rs_element_get(link, "parent");
+}
+
+static bool lacks_source(const struct column_row *row)
+{
+    const rs_column_info *column = row->column;
+    return column && column->required && !column->automatic && !column->checksum && !row->map &&
+           !linked_to(row);
+}
+
+bool column_fails(const struct bench *bench, const struct column_row *row)
+{
+    const rs_map_trial *trial = row->map ? facts_trial(bench, row->map) : NULL;
+    return lacks_source(row) || (trial && (trial->problem || trial->failed));
+}
+
+bool column_is_request_id(const struct column_row *row)
+{
+    return row->column && row->column->primary &&
+           element_says(rs_element_child(row->table, "match"), "by", "request-id");
+}
+
+struct phrase column_origin(const struct column_row *row)
+{
+    if (row->map)
+        return mapping_origin(row->map);
+    if (linked_to(row))
+        return phrase("(parent's %s)", linked_to(row));
+    if (row->column->checksum)
+        return phrase("(the checksum)");
+    if (row->column->automatic)
+        return phrase("(automatic)");
+    return phrase(lacks_source(row) ? "(needs a source)" : "(left alone)");
+}
+
+/* A strptime format as people write one. */
+static struct phrase picture(const char *format)
+{
+    static const char letters[] = "dmYybHMS";
+    static const char *const pictures[] = {"DD", "MM", "YYYY", "YY", "Mon", "hh", "mm", "ss"};
+    struct phrase result = {""};
+    for (const char *at = format; *at; at++) {
+        const char *letter = *at == '%' && at[1] ? strchr(letters, at[1]) : NULL;
+        result = letter ? phrase("%s%s", result.text, pictures[letter - letters])
+                        : phrase("%s%c", result.text, *at);
+        at += letter != NULL;
+    }
+    return result;
+}
+
+static struct phrase conversion(const struct bench *bench, const struct column_row *row)
+{
+    if (!row->map)
+        return phrase("%s", "");
+    const rs_map_trial *trial = facts_trial(bench, row->map);
+    const char *type = text_or(rs_element_value(row->map, "type"), trial ? trial->type : NULL);
+    const char *format = rs_element_get(row->map, "format");
+    if (text_same(type, "enum"))
+        return phrase("labels");
+    return phrase("%s%s%s", text_or(type, ""), type && format ? " " : "",
+                  picture(text_or(format, "")).text);
+}
+
+struct widths {
+    int name, origin, conversion;
+};
+
+/* Sized by the rows in view, but never so as to crowd the first row's value out. */
+static struct widths measure(const struct columns *columns, const struct bench *bench, int width)
+{
+    struct widths widths = {text_width("Column"), text_width("Source"), text_width("Convert")};
+    for (size_t i = columns->list.top; i < list_end(&columns->list); i++) {
+        const struct column_row *row = &columns->rows[i];
+        if (!row->name)
+            continue;
+        widths.name = wider(widths.name, phrase("%s*", row->name).text);
+        widths.origin = wider(widths.origin,
+                              phrase("%s%s", column_origin(row).text, row->map ? " ?" : "").text);
+        widths.conversion = wider(widths.conversion, conversion(bench, row).text);
+    }
+    while (widths.name + widths.origin + widths.conversion > width - FIXED_WIDTH) {
+        int *widest = widths.origin > widths.name ? &widths.origin : &widths.name;
+        --*(widths.conversion >= *widest ? &widths.conversion : widest);
+    }
+    return widths;
+}
+
+static void draw_samples(const struct bench *bench, struct pen pen, const rs_element *map)
+{
+    const rs_map_trial *trial = facts_trial(bench, map);
+    for (size_t i = 0; trial && i < trial->first.count && pen.x < pen.right; i++) {
+        const rs_example *example = &trial->first.items[i];
+        int room = pen.right - pen.x;
+        enum style style = example->reason        ? STYLE_BAD
+                           : example->after.bytes ? STYLE_PLAIN
+                                                  : STYLE_FAINT;
+        pen_cell(&pen, room < 2 * SAMPLE_WIDTH ? room : SAMPLE_WIDTH, style,
+                 shown(example->reason ? example->before : example->after).text);
+    }
+}
+
+static void draw_row(const struct bench *bench, struct pen pen, const struct column_row *row,
+                     struct widths widths)
+{
+    pen_text(&pen, STYLE_BAD, column_fails(bench, row) ? "! " : "  ");
+    struct pen name = pen_column(&pen, widths.name);
+    bool is_required = row->column && row->column->required;
+    name.right -= is_required;
+    pen_text(&name, STYLE_STRONG, row->name);
+    name.right += is_required;
+    pen_text(&name, STYLE_STRONG, is_required ? "*" : "");
+    struct pen source = pen_column(&pen, widths.origin);
+    if (row->map && notes_doubt(bench, row->table, row->name))
+        pen_right(&source, STYLE_WARNING, "?");
+    pen_text(&source,
+             row->map            ? STYLE_PLAIN
+             : lacks_source(row) ? STYLE_BAD
+                                 : STYLE_FAINT,
+             column_origin(row).text);
+    if (!row->map)
+        return;
+    pen_cell(&pen, widths.conversion, STYLE_PLAIN, conversion(bench, row).text);
+    bool is_id = column_is_request_id(row);
+    pen_cell(&pen, 4, STYLE_KEY,
+             is_id                                    ? "ID"
+             : rs_draft_is_key(row->table, row->name) ? "key"
+                                                      : "");
+    pen_cell(&pen, 3, STYLE_PLAIN, is_id || element_says(row->map, "checksum", "no") ? " -" : " x");
+    draw_samples(bench, pen, row->map);
+}
+
+void columns_draw(const struct columns *columns, const struct bench *bench, struct area area)
+{
+    struct widths widths = measure(columns, bench, area.width);
+    struct pen pen = area_line(&area);
+    pen.x += 2;
+    pen_cell(&pen, widths.name, STYLE_FAINT, "Column");
+    pen_cell(&pen, widths.origin, STYLE_FAINT, "Source");
+    pen_cell(&pen, widths.conversion, STYLE_FAINT, "Convert");
+    if (columns->count > columns->list.height)
+        pen_right(&pen, STYLE_FAINT,
+                  phrase("%zu/%zu", columns->list.cursor + 1, columns->count).text);
+    pen_text(&pen, STYLE_FAINT, "Match Sum  First row");
+    for (size_t i = columns->list.top; i < list_end(&columns->list); i++) {
+        const struct column_row *row = &columns->rows[i];
+        pen = list_line(&columns->list, i, &area);
+        if (row->name)
+            draw_row(bench, pen, row, widths);
+        else
+            pen_format(&pen, STYLE_KEY, "Child table %s", element_summary(row->table).text);
+    }
+}

@@ -1,0 +1,37 @@
+/* The grid of Fields: a row for each column of each table, so that none can be missed. */
+#ifndef SCREENS_COLUMNS_H
+#define SCREENS_COLUMNS_H
+
+#include "model/app.h"
+#include "widgets/list.h"
+
+/* A row with no name heads a child table. */
+struct column_row {
+    rs_element *table;
+    const char *name;
+    const rs_column_info *column; /* NULL if the table has no such column yet. */
+    rs_element *map;              /* NULL if nothing fills it. */
+};
+
+struct columns {
+    struct column_row *rows;
+    size_t count;
+    struct list list;
+};
+
+/* The rows point into the job and the catalog, so this comes before every use. */
+void columns_update(struct columns *columns, const struct bench *bench, int height);
+
+void columns_draw(const struct columns *columns, const struct bench *bench, struct area area);
+void columns_clear(struct columns *columns);
+
+/* Whether some rows would be rejected on account of this column. */
+bool column_fails(const struct bench *bench, const struct column_row *row);
+
+/* Whether rows are matched by this column as their request ID. */
+bool column_is_request_id(const struct column_row *row);
+
+/* What fills the column, or why nothing does. */
+struct phrase column_origin(const struct column_row *row);
+
+#endif

@@ -1,0 +1,15 @@
+/* Finds the source's fields that the job does not use. */
+#ifndef SCREENS_UNUSED_H
+#define SCREENS_UNUSED_H
+
+#include "screens/fields_grid.h"
+
+struct unused {
+    const rs_field_info *first; /* NULL if every field is used. */
+    size_t count;
+};
+
+struct unused unused_fields(const rs_job *job, const struct columns *columns,
+                            const rs_profile *profile);
+
+#endif

@@ -1,0 +1,196 @@
+/* What became of one row, or would, in words. */
+#include "screens/row_detail.h"
+
+#include "shell/dialog.h"
+#include "model/runner.h"
+#include "model/task.h"
+
+#include <inttypes.h>
+
+static struct phrase table_summary(const rs_table_count *table)
+{
+    return phrase("%s +%" PRIu64 " ~%" PRIu64 " -%" PRIu64, table->table, table->inserted,
+                  table->updated, table->deleted);
+}
+
+static struct phrase change_summary(const rs_change *change, rs_outcome outcome)
+{
+    if (outcome == RS_UPDATED)
+        return phrase("%s %s -> %s", change->column, shown(change->before).text,
+                      shown(change->after).text);
+    return shown(outcome == RS_INSERTED || !change->before.bytes ? change->after : change->before);
+}
+
+struct phrase report_summary(const rs_report *report)
+{
+    if (report->reason && report->outcome != RS_UPDATED)
+        return phrase("%s", report->reason);
+    struct phrase summary = {""};
+    for (size_t i = 0; i < report->change_count && strlen(summary.text) < 200; i++) {
+        const rs_change *change = &report->changes[i];
+        if (report->outcome == RS_UPDATED ? change->differs && change->compared : change->compared)
+            summary = phrase("%s%s%s", summary.text, *summary.text ? ", " : "",
+                             change_summary(change, report->outcome).text);
+    }
+    for (size_t i = 1; i < report->table_count; i++)
+        summary = phrase("%s%s%s", summary.text, *summary.text ? "; " : "",
+                         table_summary(&report->tables[i]).text);
+    return !*summary.text && report->outcome == RS_UPDATED ? phrase("(checksum only)") : summary;
+}
+
+static void describe_change(struct lines *lines, const rs_change *change, rs_outcome outcome)
+{
+    if (outcome != RS_UPDATED) {
+        lines_row(lines, STYLE_PLAIN, phrase("  %s", change->column).text,
+                  change_summary(change, outcome).text, NULL);
+        return;
+    }
+    struct phrase after = change->differs ? shown(change->after) : phrase("(same)");
+    if (change->differs && !change->compared)
+        after = phrase("%s (not compared)", after.text);
+    lines_row(lines, change->differs ? STYLE_WARNING : STYLE_PLAIN,
+              phrase("%c %s", change->differs ? '~' : ' ', change->column).text,
+              shown(change->before).text, after.text, NULL);
+}
+
+static bool is_edge(char byte)
+{
+    return strchr(",;|\t\r\n\" <>:[]{}", byte) != NULL;
+}
+
+/* Where the value stands by itself in the record, and not as part of a longer one. */
+static const char *find_value(rs_text record, rs_text value)
+{
+    const char *end = record.bytes + record.length;
+    for (const char *at = record.bytes;
+         (at = memmem(at, (size_t)(end - at), value.bytes, value.length)); at++)
+        if ((at == record.bytes || is_edge(at[-1])) &&
+            (at + value.length == end || is_edge(at[value.length])))
+            return at;
+    return NULL;
+}
+
+/* A reason quotes the value at fault, which can then be found in the record. */
+static void describe_record(struct lines *lines, const rs_report *report)
+{
+    rs_text record = report->record;
+    const char *open = strchr(text_or(report->reason, ""), '"');
+    size_t length = open ? strcspn(open + 1, "\"") : 0;
+    const char *found = length ? find_value(record, (rs_text){open + 1, length}) : NULL;
+    if (found)
+        lines_point(lines, record, (size_t)(found - record.bytes), length);
+    else
+        lines_add(lines, STYLE_PLAIN, "%s", shown(record).text);
+}
+
+void report_describe(struct lines *lines, const rs_report *report)
+{
+    struct phrase where =
+        report->line ? phrase("Line %" PRIu64, report->line) : phrase("Stored row");
+    const char *key = text_or(report->key, "");
+    if (report->outcome == RS_REJECTED)
+        lines_add(lines, STYLE_BAD, "%s:%" PRIu64 ": %s", path_name(report->file), report->line,
+                  text_or(report->reason, ""));
+    else
+        lines_add(lines, STYLE_STRONG, "%s%s%s: %s%s%s", where.text, *key ? ", key " : "", key,
+                  outcome_label(report->outcome), report->reason ? "; " : "",
+                  text_or(report->reason, ""));
+    if (report->record.length)
+        describe_record(lines, report);
+    for (size_t i = 0; report->table_count > 1 && i < report->table_count; i++) {
+        const rs_table_count *table = &report->tables[i];
+        lines_add(lines, STYLE_PLAIN,
+                  "  %s: %" PRIu64 " inserted, %" PRIu64 " updated, %" PRIu64 " deleted",
+                  table->table, table->inserted, table->updated, table->deleted);
+    }
+    if (report->outcome == RS_UPDATED && report->change_count)
+        lines_row(lines, STYLE_FAINT, "  Column", "In the table", "Afterwards", NULL);
+    for (int differs = 1; differs >= 0; differs--)
+        for (size_t i = 0; i < report->change_count; i++)
+            if ((report->changes[i].differs || report->outcome != RS_UPDATED) == differs)
+                describe_change(lines, &report->changes[i], report->outcome);
+}
+
+struct explaining {
+    uint64_t line;
+    size_t memory_bytes;
+    struct lines lines;
+};
+
+static void tell_columns(struct lines *lines, const rs_explanation *story)
+{
+    lines_row(lines, STYLE_KEY, "  Column", "From", "Converted", "In the table", NULL);
+    for (size_t i = 0; i < story->column_count; i++) {
+        const rs_explained_column *column = &story->columns[i];
+        enum style style = column->problem   ? STYLE_BAD
+                           : column->differs ? STYLE_WARNING
+                                             : STYLE_PLAIN;
+        lines_row(lines, style,
+                  phrase("%c %s%s",
+                         column->problem   ? '!'
+                         : column->differs ? '~'
+                                           : ' ',
+                         column->column, column->compared ? "" : " (ignored)")
+                      .text,
+                  column->formula, text_or(column->problem, shown(column->converted).text),
+                  story->match_count ? shown(column->stored).text : "", NULL);
+    }
+}
+
+static void tell(void *context, const rs_explanation *story)
+{
+    struct lines *lines = &((struct explaining *)context)->lines;
+    lines_add(lines, STYLE_STRONG, "%s:%" PRIu64 ": %s%s%s", path_name(story->file), story->line,
+              outcome_label(story->outcome), story->reason ? "; " : "", text_or(story->reason, ""));
+    lines_blank(lines);
+    if (story->qualification)
+        lines_row(lines, STYLE_PLAIN, "Looks for", story->qualification, NULL);
+    if (story->checksum)
+        lines_row(lines, STYLE_PLAIN, "Source sum", story->checksum, NULL);
+    for (size_t i = 0; i < story->match_count; i++) {
+        lines_row(lines, STYLE_PLAIN, "Matches", story->matches[i].key, NULL);
+        lines_row(lines, STYLE_PLAIN, "Stored sum", shown(story->matches[i].checksum).text, NULL);
+    }
+    lines_blank(lines);
+    tell_columns(lines, story);
+    lines_blank(lines);
+    lines_row(lines, STYLE_KEY, "  Field", "In the source", NULL);
+    for (size_t i = 0; i < story->field_count; i++)
+        lines_row(lines, STYLE_PLAIN, phrase("  %s", story->fields[i].name).text,
+                  shown(story->fields[i].value).text, NULL);
+    lines_blank(lines);
+}
+
+static rs_status explain(struct task *task, rs_error *err)
+{
+    struct explaining *explaining = task->data;
+    rs_run_options options = {.dry_run = true,
+                              .as_prepared = true,
+                              .memory_bytes = explaining->memory_bytes,
+                              .monitor = task->monitor,
+                              .context = explaining};
+    return rs_job_explain(task->job, &options, explaining->line, tell, err);
+}
+
+static void show_story(struct bench *bench, struct task *task)
+{
+    struct explaining *explaining = task->data;
+    dialog_show(bench, "Explain", &explaining->lines);
+}
+
+static void free_explaining(void *data)
+{
+    struct explaining *explaining = data;
+    lines_clear(&explaining->lines);
+    free(explaining);
+}
+
+void report_explain(struct bench *bench, uint64_t line)
+{
+    static const struct task_kind kind = {"Working up to that row", explain, show_story,
+                                          free_explaining};
+    struct explaining *explaining = allocate(sizeof *explaining);
+    explaining->line = line;
+    explaining->memory_bytes = bench->options->memory_bytes;
+    task_await(bench, &kind, explaining);
+}

@@ -1,0 +1,16 @@
+/* What became of one row, or would, in words. */
+#ifndef SCREENS_REPORT_H
+#define SCREENS_REPORT_H
+
+#include "model/app.h"
+
+/* On one line: what changes, or why nothing does. */
+struct phrase report_summary(const rs_report *report);
+
+/* In full: each column before and after, or the record with what is wrong with it. */
+void report_describe(struct lines *lines, const rs_report *report);
+
+/* Work out the whole story of the row on this line, and show it. */
+void report_explain(struct bench *bench, uint64_t line);
+
+#endif

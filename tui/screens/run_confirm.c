@@ -1,0 +1,236 @@
+/* The steps from asking for a run to starting it. */
+#include "screens/run_confirm.h"
+
+#include "shell/dialog.h"
+#include "model/undo_stack.h"
+#include "model/metadata.h"
+#include "forms/job_file.h"
+#include "model/runner.h"
+#include "shell/screen.h"
+#include "model/task.h"
+#include "model/job_tree.h"
+
+enum { WIDEST_TITLE = 66 };
+
+struct confirmation {
+    bool restart;
+    uint64_t interrupted_rows;
+    rs_lacks *lacks;
+};
+
+static void free_confirmation(void *data)
+{
+    struct confirmation *confirmation = data;
+    if (confirmation)
+        rs_lacks_free(confirmation->lacks);
+    free(confirmation);
+}
+
+void confirm_drop(struct bench *bench)
+{
+    free_confirmation(bench->confirmation);
+    bench->confirmation = NULL;
+}
+
+bool confirm_is_pending(const struct bench *bench)
+{
+    return bench->confirmation != NULL;
+}
+
+static rs_status inspect(struct task *task, rs_error *err)
+{
+    struct confirmation *confirmation = task->data;
+    rs_status status = rs_job_prepare(&confirmation->lacks, task->job, false, task->monitor, err);
+    rs_error unprepared; /* Where there is no table yet, there is nothing to resume. */
+    if (status == RS_OK && rs_job_path(task->job))
+        rs_job_interrupted(&confirmation->interrupted_rows, task->job,
+                           &(rs_run_options){.monitor = task->monitor}, &unprepared);
+    return status;
+}
+
+static const struct pass *fitting_preview(const struct bench *bench)
+{
+    const struct pass *pass = bench->passes->preview;
+    bool fits = preview_is_current(bench) && !pass->stopping &&
+                pass->request.restart == bench->confirmation->restart;
+    return fits ? pass : NULL;
+}
+
+static void start_preview(struct bench *bench, struct task *task)
+{
+    confirm_drop(bench);
+    bench->confirmation = task->data;
+    task->data = NULL;
+    if (!fitting_preview(bench) && !is_server(job_connection(bench->job)))
+        pass_start(bench,
+                   (struct pass_request){.dry_run = true, .restart = bench->confirmation->restart});
+}
+
+static void begin(struct bench *bench, bool restart)
+{
+    static const struct task_kind kind = {"Looking at the database", inspect, start_preview,
+                                          free_confirmation};
+    struct confirmation *confirmation = allocate(sizeof *confirmation);
+    confirmation->restart = restart;
+    screen_show(bench, SCREEN_RUN);
+    task_await(bench, &kind, confirmation);
+}
+
+void confirm_start(struct bench *bench)
+{
+    begin(bench, false);
+}
+
+static void restart(struct bench *bench, void *context)
+{
+    (void)context;
+    begin(bench, true);
+}
+
+static void run(struct bench *bench, void *context)
+{
+    const struct pass_request *request = context;
+    rs_error err;
+    if (edits_unsaved(bench) && files_write(bench, files_destination(bench).text, &err) != RS_OK) {
+        notify_error(bench, &err);
+        return;
+    }
+    lines_clear(&bench->notice);
+    pass_start(bench, *request);
+}
+
+static void run_unprepared(struct bench *bench, void *context)
+{
+    ((struct pass_request *)context)->prepare = false;
+    run(bench, context);
+}
+
+static void add_count(struct lines *lines, const char *label, uint64_t count, const char *remark)
+{
+    lines_row(lines, STYLE_PLAIN, label, phrase("%9s", number(count).text).text, remark, NULL);
+}
+
+static void describe_counts(const struct bench *bench, struct lines *lines, const struct pass *pass)
+{
+    static const rs_outcome untouched[] = {RS_UNCHANGED, RS_SKIPPED, RS_SUPERSEDED, RS_RESUMED};
+    const uint64_t *counts = pass->summary.counts;
+    const rs_element *missing = rs_element_child(job_target(bench->job), "missing");
+    const char *rejects =
+        rs_element_get(rs_element_child(rs_job_root(bench->job), "rejects"), "path");
+    uint64_t left = 0;
+    struct phrase kinds = {""};
+    for (size_t i = 0; i < COUNT(untouched); i++) {
+        if (counts[untouched[i]])
+            kinds = phrase("%s%s%s %s", kinds.text, left ? ", " : "",
+                           number(counts[untouched[i]]).text, rs_outcome_name(untouched[i]));
+        left += counts[untouched[i]];
+    }
+    add_count(lines, "Insert", counts[RS_INSERTED], "");
+    add_count(lines, "Update", counts[RS_UPDATED], "");
+    if (counts[RS_DELETED])
+        add_count(lines, "Delete", counts[RS_DELETED], "");
+    if (missing)
+        add_count(lines, element_says(missing, "action", "mark") ? "Mark" : "Delete",
+                  counts[RS_VANISHED], "vanished from the source");
+    add_count(lines, "Leave", left, kinds.text);
+    if (counts[RS_REJECTED])
+        add_count(lines, "Set aside", counts[RS_REJECTED],
+                  phrase("rejected, in %s", text_or(rejects, "a file beside the job")).text);
+    if (pass->tables.count)
+        lines_blank(lines);
+    lines_append(lines, &pass->tables);
+}
+
+static void describe_preview(const struct bench *bench, struct lines *lines,
+                             const struct pass *pass)
+{
+    if (!pass) {
+        lines_add(lines, STYLE_WARNING, "This has not been previewed: Esc, then p, does that.");
+    } else if (pass->err.status != RS_OK) {
+        lines_add(lines, STYLE_WARNING, "The preview stopped, and the run is likely to stop too:");
+        lines_error(lines, &pass->err);
+    } else {
+        describe_counts(bench, lines, pass);
+        lines_blank(lines);
+        lines_add(lines, STYLE_PLAIN,
+                  is_server(job_connection(bench->job))
+                      ? "The counts are from the preview; others may have written since."
+                      : "File and table are as they were at the preview.");
+    }
+}
+
+static void describe_first_steps(const struct bench *bench, struct lines *lines)
+{
+    const struct confirmation *confirmation = bench->confirmation;
+    if (confirmation->interrupted_rows)
+        lines_add(lines, STYLE_WARNING, "A run was interrupted after %s. This %s.",
+                  counted(confirmation->interrupted_rows, "row").text,
+                  confirmation->restart ? "starts again from the first" : "resumes it");
+    for (size_t i = 0; i < confirmation->lacks->count; i++)
+        lines_add(lines, STYLE_WARNING, "It will first create %s.",
+                  confirmation->lacks->items[i].what);
+    if (edits_unsaved(bench))
+        lines_add(lines, STYLE_PLAIN, "The job will be saved first, as %s.",
+                  files_destination(bench).text);
+}
+
+static bool lacks_only_indexes(const rs_lacks *lacks)
+{
+    for (size_t i = 0; i < lacks->count; i++)
+        if (lacks->items[i].kind != RS_LACKS_INDEX)
+            return false;
+    return lacks->count > 0;
+}
+
+/* A file is named by its whole path, where the title has room for that. */
+static struct phrase question(const rs_job *job)
+{
+    static const char format[] = "Write to %s, table %s?";
+    struct phrase database = database_name(job_connection(job));
+    struct phrase table = element_resolved(job_target(job), "table");
+    int room = clamp(WIDEST_TITLE - text_width(phrase(format, "", table.text).text),
+                     WIDEST_TITLE / 3, WIDEST_TITLE);
+    char *whole = is_server(job_connection(job)) ? NULL : realpath(database.text, NULL);
+    if (whole && text_width(whole) <= room)
+        database = phrase("%s", whole);
+    free(whole);
+    return phrase(format, clipped(database.text, room).text, table.text);
+}
+
+static void ask(struct bench *bench)
+{
+    const struct confirmation *confirmation = bench->confirmation;
+    const struct pass *pass = fitting_preview(bench);
+    bool can_resume = confirmation->interrupted_rows && !confirmation->restart;
+    struct answer answers[4] = {0}, *next = answers;
+    if (!pass || pass->err.status != RS_EJOB)
+        *next++ = (struct answer){'y', can_resume ? "Resume" : "Run", run};
+    if (next > answers && lacks_only_indexes(confirmation->lacks))
+        *next++ = (struct answer){'w', "Without index", run_unprepared};
+    if (can_resume)
+        *next = (struct answer){'r', "Restart", restart};
+
+    struct pass_request *request = allocate(sizeof *request);
+    *request = (struct pass_request){.restart = confirmation->restart,
+                                     .prepare = confirmation->lacks->count > 0};
+    struct lines lines = {0};
+    describe_preview(bench, &lines, pass);
+    describe_first_steps(bench, &lines);
+    dialog_ask(bench, question(bench->job).text, &lines, answers, request);
+    confirm_drop(bench);
+}
+
+void confirm_update(struct bench *bench)
+{
+    if (!bench->confirmation || bench->dialog)
+        return;
+    if (bench->screen != SCREEN_RUN)
+        confirm_drop(bench);
+    else if (!pass_is_active(fitting_preview(bench)))
+        ask(bench);
+}
+
+void confirm_hurry(struct bench *bench)
+{
+    pass_stop(bench->passes->preview);
+}

@@ -1,0 +1,13 @@
+/* A sample to try the workbench on. */
+#ifndef SCREENS_SAMPLE_H
+#define SCREENS_SAMPLE_H
+
+#include "model/app.h"
+
+#define SAMPLE_SOURCE   "plants.csv"
+#define SAMPLE_DATABASE "nursery.db"
+
+/* Write the sample's source in a new temporary folder, and make that the current one. */
+rs_status sample_enter(rs_error *err);
+
+#endif

@@ -1,0 +1,15 @@
+/* The frame round every screen: what goes where, tabs, a detail pane, a message and a key bar. */
+#ifndef SCREENS_FRAME_H
+#define SCREENS_FRAME_H
+
+#include "model/app.h"
+
+/* Let the current screen catch up with the job and the size of the terminal. */
+void frame_update(struct bench *bench);
+
+void frame_draw(struct bench *bench);
+
+/* Add "reading... 61%" or the like for a task that is under way. NULL adds nothing. */
+void describe_progress(struct lines *lines, const struct task *task, const char *doing);
+
+#endif
