@@ -7,7 +7,7 @@ import unittest
 from harness import ROOT
 
 # Each folder may include only itself and those after it.
-TUI = ["commands", "screens", "widgets"]
+TUI = ["commands", "workbench", "screens", "forms", "shell", "model", "widgets"]
 CORE = ["advise", "engine", "state", "source", "store", "job", "expr", "scratch", "value", "base"]
 
 

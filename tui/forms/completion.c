@@ -1,8 +1,8 @@
 /* The choices that complete what is being typed. */
 #include "forms/completion.h"
 
-#include "model/metadata.h"
 #include "model/job_tree.h"
+#include "model/metadata.h"
 
 #include <ctype.h>
 #include <fnmatch.h>

@@ -1,6 +1,6 @@
 /* The choices that complete what is being typed: fields, columns, tables and functions. */
-#ifndef SCREENS_OFFERS_H
-#define SCREENS_OFFERS_H
+#ifndef FORMS_COMPLETION_H
+#define FORMS_COMPLETION_H
 
 #include "model/app.h"
 #include "widgets/picker.h"

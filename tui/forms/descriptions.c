@@ -1,10 +1,10 @@
 /* What the facts say of the job. */
 #include "forms/descriptions.h"
 
-#include "model/metadata.h"
-#include "shell/frame.h"
-#include "model/notes.h"
 #include "model/job_tree.h"
+#include "model/metadata.h"
+#include "model/notes.h"
+#include "shell/frame.h"
 
 #include <inttypes.h>
 

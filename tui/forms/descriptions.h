@@ -1,6 +1,6 @@
 /* What the facts say of the job, in words that several screens share. */
-#ifndef SCREENS_FINDINGS_H
-#define SCREENS_FINDINGS_H
+#ifndef FORMS_DESCRIPTIONS_H
+#define FORMS_DESCRIPTIONS_H
 
 #include "model/app.h"
 

@@ -1,16 +1,16 @@
 /* Guessing a job or a part of one, and asking what cannot be guessed. */
 #include "forms/draft.h"
 
-#include "shell/dialog.h"
+#include "forms/completion.h"
 #include "forms/editor.h"
-#include "model/undo_stack.h"
+#include "forms/setting.h"
+#include "model/job_tree.h"
 #include "model/metadata.h"
 #include "model/notes.h"
-#include "forms/completion.h"
-#include "shell/screen.h"
-#include "forms/setting.h"
 #include "model/task.h"
-#include "model/job_tree.h"
+#include "model/undo_stack.h"
+#include "shell/dialog.h"
+#include "shell/screen.h"
 
 /* What a prompt is about. */
 struct subject {

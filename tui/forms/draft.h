@@ -1,6 +1,6 @@
 /* Guessing a job or a part of one, and asking what cannot be guessed. */
-#ifndef SCREENS_DRAFT_H
-#define SCREENS_DRAFT_H
+#ifndef FORMS_DRAFT_H
+#define FORMS_DRAFT_H
 
 #include "model/app.h"
 

@@ -1,12 +1,12 @@
 /* The screen that edits any one element. */
 #include "forms/editor.h"
 
-#include "shell/dialog.h"
-#include "model/metadata.h"
 #include "forms/descriptions.h"
 #include "forms/form_view.h"
 #include "forms/setting.h"
 #include "model/job_tree.h"
+#include "model/metadata.h"
+#include "shell/dialog.h"
 
 #include <strings.h>
 

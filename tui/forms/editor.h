@@ -1,6 +1,6 @@
 /* The screen that edits any one element: a mapping, the source, a connection, a variable. */
-#ifndef SCREENS_EDITOR_H
-#define SCREENS_EDITOR_H
+#ifndef FORMS_EDITOR_H
+#define FORMS_EDITOR_H
 
 #include "model/app.h"
 

@@ -1,12 +1,12 @@
 /* A form that the table of settings lays out. */
 #include "forms/form.h"
 
-#include "shell/dialog.h"
 #include "forms/editor.h"
-#include "model/undo_stack.h"
 #include "forms/form_view.h"
-#include "shell/frame.h"
 #include "forms/setting.h"
+#include "model/undo_stack.h"
+#include "shell/dialog.h"
+#include "shell/frame.h"
 
 enum { MOST_ITEMS = 500 };
 

@@ -1,7 +1,7 @@
 /* A form that the table of settings lays out, so that no element or setting needs code of its own.
  * A screen that is a form has one as the first member of its state. */
-#ifndef SCREENS_FORM_H
-#define SCREENS_FORM_H
+#ifndef FORMS_FORM_H
+#define FORMS_FORM_H
 
 #include "shell/screen.h"
 #include "widgets/list.h"

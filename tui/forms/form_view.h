@@ -1,6 +1,6 @@
 /* Draws a form, and puts its rows into words. */
-#ifndef SCREENS_FORM_VIEW_H
-#define SCREENS_FORM_VIEW_H
+#ifndef FORMS_FORM_VIEW_H
+#define FORMS_FORM_VIEW_H
 
 #include "forms/form.h"
 

@@ -1,13 +1,13 @@
 /* Opening, saving and recovering the job's file. */
 #include "forms/job_file.h"
 
-#include "shell/dialog.h"
-#include "model/undo_stack.h"
+#include "model/job_tree.h"
 #include "model/metadata.h"
 #include "model/notes.h"
 #include "model/runner.h"
+#include "model/undo_stack.h"
+#include "shell/dialog.h"
 #include "shell/screen.h"
-#include "model/job_tree.h"
 
 #include <errno.h>
 #include <stdio.h>

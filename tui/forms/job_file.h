@@ -1,6 +1,6 @@
 /* Opening, saving and recovering the job's file. */
-#ifndef SCREENS_FILES_H
-#define SCREENS_FILES_H
+#ifndef FORMS_JOB_FILE_H
+#define FORMS_JOB_FILE_H
 
 #include "model/app.h"
 

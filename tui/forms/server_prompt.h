@@ -1,6 +1,6 @@
 /* Asks for a PostgreSQL connection step by step. */
-#ifndef SCREENS_SERVER_H
-#define SCREENS_SERVER_H
+#ifndef FORMS_SERVER_PROMPT_H
+#define FORMS_SERVER_PROMPT_H
 
 #include "model/app.h"
 

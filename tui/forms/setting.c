@@ -1,11 +1,11 @@
 /* Changing one setting of one element. */
 #include "forms/setting.h"
 
-#include "shell/dialog.h"
-#include "model/undo_stack.h"
-#include "model/notes.h"
 #include "forms/completion.h"
 #include "model/job_tree.h"
+#include "model/notes.h"
+#include "model/undo_stack.h"
+#include "shell/dialog.h"
 
 /* Settings of which an element may have only one. */
 static const struct {
@@ -30,14 +30,6 @@ bool is_only_a_group(const char *element)
         if (text_same(groups[i], element))
             return true;
     return false;
-}
-
-const rs_choice *setting_choice(const rs_setting *setting, const char *value)
-{
-    for (const rs_choice *choice = setting->choices; choice && choice->value; choice++)
-        if (text_same(choice->value, value))
-            return choice;
-    return NULL;
 }
 
 static bool names_file(const rs_setting *setting)

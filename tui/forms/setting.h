@@ -1,6 +1,6 @@
 /* Changing one setting of one element, as its kind requires. */
-#ifndef SCREENS_SETTING_H
-#define SCREENS_SETTING_H
+#ifndef FORMS_SETTING_H
+#define FORMS_SETTING_H
 
 #include "model/app.h"
 
@@ -16,9 +16,6 @@ rs_status setting_change(struct bench *bench, rs_element *element, const char *n
 
 /* The same, where a failure is a notice. */
 void setting_put(struct bench *bench, rs_element *element, const char *name, const char *value);
-
-/* The choice that a value is, or NULL. */
-const rs_choice *setting_choice(const rs_setting *setting, const char *value);
 
 /* Whether an element only groups settings, so that to have none is the same as to be absent. */
 bool is_only_a_group(const char *element);

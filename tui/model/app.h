@@ -1,13 +1,25 @@
 /* What every part of the workbench shares. Only the main thread touches it. */
-#ifndef SCREENS_BENCH_H
-#define SCREENS_BENCH_H
+#ifndef MODEL_APP_H
+#define MODEL_APP_H
 
-#include "workbench/workbench.h"
 #include "widgets/input.h"
 #include "widgets/lines.h"
 #include "widgets/terminal.h"
 
 #include <rowsmith.h>
+
+enum workbench_color { WORKBENCH_COLOR_AUTO, WORKBENCH_COLOR_ALWAYS, WORKBENCH_COLOR_NEVER };
+
+struct workbench_options {
+    const char *const *arguments; /* None, JOB, a Kettle or Hop file, or SOURCE [DATABASE]. */
+    size_t argument_count;
+    const char *const *defines; /* Each is NAME=VALUE. */
+    size_t define_count;
+    const char *source, *database; /* These stand in for the job's own, or are NULL. */
+    enum workbench_color color;    /* Automatic colour gives way to NO_COLOR. */
+    bool mouse;
+    size_t memory_bytes; /* 0 for the engine's default. */
+};
 
 /* The first five are the tabs. Each of the others covers one until Esc is pressed. */
 enum screen_id {

@@ -162,3 +162,11 @@ bool is_server(const rs_element *connection)
 {
     return strstr(database_name(connection).text, "://") != NULL;
 }
+
+const rs_choice *setting_choice(const rs_setting *setting, const char *value)
+{
+    for (const rs_choice *choice = setting->choices; choice && choice->value; choice++)
+        if (text_same(choice->value, value))
+            return choice;
+    return NULL;
+}

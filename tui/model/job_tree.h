@@ -1,6 +1,6 @@
 /* Finding one's way in a job's tree. Each of these takes NULL for an element. */
-#ifndef SCREENS_TREE_H
-#define SCREENS_TREE_H
+#ifndef MODEL_JOB_TREE_H
+#define MODEL_JOB_TREE_H
 
 #include "widgets/words.h"
 
@@ -50,5 +50,8 @@ struct phrase database_name(const rs_element *connection);
 struct phrase source_stem(const rs_job *job);
 
 bool is_server(const rs_element *connection);
+
+/* The choice that a value is, or NULL. */
+const rs_choice *setting_choice(const rs_setting *setting, const char *value);
 
 #endif

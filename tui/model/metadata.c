@@ -1,8 +1,8 @@
 /* Keeps the profile, the catalog and the trial up to date. */
 #include "model/metadata.h"
 
-#include "model/task.h"
 #include "model/job_tree.h"
+#include "model/task.h"
 
 #include <glob.h>
 #include <strings.h>

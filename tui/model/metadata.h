@@ -1,7 +1,7 @@
 /* What is known of the job's source and database, kept up to date in the background. Each result
  * is NULL until it is in; an error counts unless its status is RS_OK. */
-#ifndef SCREENS_FACTS_H
-#define SCREENS_FACTS_H
+#ifndef MODEL_METADATA_H
+#define MODEL_METADATA_H
 
 #include "model/row_page.h"
 

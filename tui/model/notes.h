@@ -1,6 +1,6 @@
 /* Why each guess was made, kept until the operator changes what it is about. */
-#ifndef SCREENS_NOTES_H
-#define SCREENS_NOTES_H
+#ifndef MODEL_NOTES_H
+#define MODEL_NOTES_H
 
 #include "model/app.h"
 

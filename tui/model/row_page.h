@@ -1,6 +1,6 @@
 /* The rows in view of a list that may be too long for memory. A zeroed one is empty. */
-#ifndef SCREENS_LISTING_H
-#define SCREENS_LISTING_H
+#ifndef MODEL_ROW_PAGE_H
+#define MODEL_ROW_PAGE_H
 
 #include "model/app.h"
 #include "widgets/list.h"

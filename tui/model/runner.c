@@ -1,9 +1,9 @@
 /* Drives the engine on a worker thread. */
 #include "model/runner.h"
 
+#include "model/job_tree.h"
 #include "model/metadata.h"
 #include "model/task.h"
-#include "model/job_tree.h"
 
 #define IN_DOUBT "The server may also have made the last commit; the next run finds out."
 

@@ -1,6 +1,6 @@
 /* A pass of the engine over the source, on a worker thread: the preview, or the run. */
-#ifndef SCREENS_PASS_H
-#define SCREENS_PASS_H
+#ifndef MODEL_RUNNER_H
+#define MODEL_RUNNER_H
 
 #include "model/row_page.h"
 

@@ -1,7 +1,7 @@
 /* Work that may be slow runs on a thread of its own, on a copy of the job. Nothing here blocks but
  * tasks_close(): work that is no longer wanted is cancelled and left to end by itself. */
-#ifndef SCREENS_TASK_H
-#define SCREENS_TASK_H
+#ifndef MODEL_TASK_H
+#define MODEL_TASK_H
 
 #include "model/app.h"
 

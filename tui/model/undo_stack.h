@@ -1,6 +1,6 @@
 /* The job's past and future, for undo. Actions simply change the job; the difference is noticed. */
-#ifndef SCREENS_EDITS_H
-#define SCREENS_EDITS_H
+#ifndef MODEL_UNDO_STACK_H
+#define MODEL_UNDO_STACK_H
 
 #include "model/app.h"
 

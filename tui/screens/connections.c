@@ -1,14 +1,14 @@
 /* Connections: the job's databases, to add, edit, test and browse. */
-#include "shell/dialog.h"
-#include "forms/editor.h"
-#include "model/metadata.h"
-#include "shell/frame.h"
 #include "forms/completion.h"
-#include "shell/screen.h"
+#include "forms/editor.h"
 #include "forms/server_prompt.h"
 #include "forms/setting.h"
-#include "model/task.h"
 #include "model/job_tree.h"
+#include "model/metadata.h"
+#include "model/task.h"
+#include "shell/dialog.h"
+#include "shell/frame.h"
+#include "shell/screen.h"
 #include "widgets/list.h"
 
 enum { NAME_WIDTH = 14, SAMPLE_WIDTH = 24 };

@@ -1,16 +1,16 @@
 /* Fields, the home screen: what fills each column, and what is made of its values. */
-#include "screens/fields_children.h"
-#include "screens/fields_grid.h"
-#include "shell/dialog.h"
+#include "forms/descriptions.h"
 #include "forms/draft.h"
 #include "forms/editor.h"
-#include "model/metadata.h"
-#include "forms/descriptions.h"
-#include "model/notes.h"
-#include "shell/screen.h"
 #include "forms/setting.h"
 #include "model/job_tree.h"
+#include "model/metadata.h"
+#include "model/notes.h"
+#include "screens/fields_children.h"
+#include "screens/fields_grid.h"
 #include "screens/fields_unused.h"
+#include "shell/dialog.h"
+#include "shell/screen.h"
 
 static struct columns *self(const struct bench *bench)
 {

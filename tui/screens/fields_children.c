@@ -1,14 +1,14 @@
 /* Adding a child table. */
 #include "screens/fields_children.h"
 
-#include "shell/dialog.h"
+#include "forms/completion.h"
 #include "forms/draft.h"
-#include "model/undo_stack.h"
+#include "model/job_tree.h"
 #include "model/metadata.h"
 #include "model/notes.h"
-#include "forms/completion.h"
 #include "model/task.h"
-#include "model/job_tree.h"
+#include "model/undo_stack.h"
+#include "shell/dialog.h"
 
 struct child {
     rs_element *parent;

@@ -1,6 +1,6 @@
 /* Adding a child table: which part of a document fills it, and which table it is. */
-#ifndef SCREENS_CHILDREN_H
-#define SCREENS_CHILDREN_H
+#ifndef SCREENS_FIELDS_CHILDREN_H
+#define SCREENS_FIELDS_CHILDREN_H
 
 #include "model/app.h"
 

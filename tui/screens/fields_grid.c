@@ -1,10 +1,10 @@
 /* The grid of Fields. */
 #include "screens/fields_grid.h"
 
-#include "model/metadata.h"
 #include "forms/descriptions.h"
-#include "model/notes.h"
 #include "model/job_tree.h"
+#include "model/metadata.h"
+#include "model/notes.h"
 
 #include <strings.h>
 

@@ -1,6 +1,6 @@
 /* The grid of Fields: a row for each column of each table, so that none can be missed. */
-#ifndef SCREENS_COLUMNS_H
-#define SCREENS_COLUMNS_H
+#ifndef SCREENS_FIELDS_GRID_H
+#define SCREENS_FIELDS_GRID_H
 
 #include "model/app.h"
 #include "widgets/list.h"

@@ -1,8 +1,8 @@
 /* Finds the source's fields that the job does not use. */
 #include "screens/fields_unused.h"
 
-#include "model/metadata.h"
 #include "model/job_tree.h"
+#include "model/metadata.h"
 
 #include <strings.h>
 

@@ -1,6 +1,6 @@
 /* Finds the source's fields that the job does not use. */
-#ifndef SCREENS_UNUSED_H
-#define SCREENS_UNUSED_H
+#ifndef SCREENS_FIELDS_UNUSED_H
+#define SCREENS_FIELDS_UNUSED_H
 
 #include "screens/fields_grid.h"
 

@@ -1,10 +1,10 @@
 /* History: the runs that the journal remembers, undoing the newest, and looking for drift. */
-#include "shell/dialog.h"
+#include "model/job_tree.h"
 #include "model/metadata.h"
+#include "model/task.h"
+#include "shell/dialog.h"
 #include "shell/frame.h"
 #include "shell/screen.h"
-#include "model/task.h"
-#include "model/job_tree.h"
 
 enum { FINDINGS_SHOWN = 200, NUMBER_WIDTH = 9 };
 

@@ -1,17 +1,17 @@
 /* Preview: what a run would do to each row, by outcome, with rejects grouped by cause. */
 #include "screens/preview.h"
 
-#include "shell/dialog.h"
 #include "forms/editor.h"
-#include "model/metadata.h"
-#include "shell/frame.h"
-#include "screens/preview_lists.h"
-#include "screens/row_detail.h"
-#include "screens/rules.h"
-#include "shell/screen.h"
-#include "screens/row_filter.h"
 #include "forms/setting.h"
 #include "model/job_tree.h"
+#include "model/metadata.h"
+#include "screens/preview_lists.h"
+#include "screens/row_detail.h"
+#include "screens/row_filter.h"
+#include "screens/rules.h"
+#include "shell/dialog.h"
+#include "shell/frame.h"
+#include "shell/screen.h"
 
 #include <unistd.h>
 

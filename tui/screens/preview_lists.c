@@ -1,8 +1,8 @@
 /* Draws a preview's counts and lists. */
 #include "screens/preview_lists.h"
 
-#include "screens/row_detail.h"
 #include "model/task.h"
+#include "screens/row_detail.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* Draws a preview's counts and lists. */
-#ifndef SCREENS_OUTCOMES_H
-#define SCREENS_OUTCOMES_H
+#ifndef SCREENS_PREVIEW_LISTS_H
+#define SCREENS_PREVIEW_LISTS_H
 
 #include "model/runner.h"
 

@@ -1,9 +1,9 @@
 /* What became of one row, or would, in words. */
 #include "screens/row_detail.h"
 
-#include "shell/dialog.h"
 #include "model/runner.h"
 #include "model/task.h"
+#include "shell/dialog.h"
 
 #include <inttypes.h>
 

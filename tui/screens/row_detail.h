@@ -1,6 +1,6 @@
 /* What became of one row, or would, in words. */
-#ifndef SCREENS_REPORT_H
-#define SCREENS_REPORT_H
+#ifndef SCREENS_ROW_DETAIL_H
+#define SCREENS_ROW_DETAIL_H
 
 #include "model/app.h"
 

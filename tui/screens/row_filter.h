@@ -1,6 +1,6 @@
 /* Picks rows out of a pass's reports, to list or to export. */
-#ifndef SCREENS_SELECTION_H
-#define SCREENS_SELECTION_H
+#ifndef SCREENS_ROW_FILTER_H
+#define SCREENS_ROW_FILTER_H
 
 #include "model/runner.h"
 

@@ -1,9 +1,9 @@
 /* Rules: how rows are matched, written and committed, and the rest of the job's settings. */
 #include "screens/rules.h"
-#include "model/metadata.h"
 #include "forms/descriptions.h"
 #include "forms/form_view.h"
 #include "model/job_tree.h"
+#include "model/metadata.h"
 
 static struct form *self(const struct bench *bench)
 {

@@ -1,15 +1,15 @@
 /* Run: live progress, then the result. */
-#include "screens/run_confirm.h"
-#include "shell/dialog.h"
-#include "forms/job_file.h"
 #include "forms/descriptions.h"
-#include "shell/frame.h"
+#include "forms/job_file.h"
+#include "model/job_tree.h"
+#include "model/task.h"
 #include "screens/preview_lists.h"
 #include "screens/row_detail.h"
-#include "shell/screen.h"
 #include "screens/row_filter.h"
-#include "model/task.h"
-#include "model/job_tree.h"
+#include "screens/run_confirm.h"
+#include "shell/dialog.h"
+#include "shell/frame.h"
+#include "shell/screen.h"
 
 #include <inttypes.h>
 

@@ -1,14 +1,14 @@
 /* The steps from asking for a run to starting it. */
 #include "screens/run_confirm.h"
 
-#include "shell/dialog.h"
-#include "model/undo_stack.h"
-#include "model/metadata.h"
 #include "forms/job_file.h"
-#include "model/runner.h"
-#include "shell/screen.h"
-#include "model/task.h"
 #include "model/job_tree.h"
+#include "model/metadata.h"
+#include "model/runner.h"
+#include "model/task.h"
+#include "model/undo_stack.h"
+#include "shell/dialog.h"
+#include "shell/screen.h"
 
 enum { WIDEST_TITLE = 66 };
 

@@ -1,6 +1,6 @@
 /* The steps from asking for a run to starting it: see what the database lacks, preview, confirm. */
-#ifndef SCREENS_CONFIRM_H
-#define SCREENS_CONFIRM_H
+#ifndef SCREENS_RUN_CONFIRM_H
+#define SCREENS_RUN_CONFIRM_H
 
 #include "model/app.h"
 

@@ -1,13 +1,13 @@
 /* Source: the rows as they are read, each field's profile, and a document's paths as a tree. */
-#include "shell/dialog.h"
-#include "forms/editor.h"
-#include "model/metadata.h"
 #include "forms/descriptions.h"
-#include "shell/frame.h"
-#include "screens/source_tree.h"
-#include "shell/screen.h"
-#include "model/task.h"
+#include "forms/editor.h"
 #include "model/job_tree.h"
+#include "model/metadata.h"
+#include "model/task.h"
+#include "screens/source_tree.h"
+#include "shell/dialog.h"
+#include "shell/frame.h"
+#include "shell/screen.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* A source's fields as a tree, in which a document's repeated parts stand out. */
-#ifndef SCREENS_PATHS_H
-#define SCREENS_PATHS_H
+#ifndef SCREENS_SOURCE_TREE_H
+#define SCREENS_SOURCE_TREE_H
 
 #include "widgets/list.h"
 

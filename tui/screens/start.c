@@ -1,18 +1,18 @@
 /* Start: choose a source, a database and a table, or a job that is already there. */
 #include "screens/start.h"
 
+#include "forms/completion.h"
+#include "forms/descriptions.h"
 #include "forms/draft.h"
 #include "forms/editor.h"
-#include "model/metadata.h"
 #include "forms/job_file.h"
-#include "forms/descriptions.h"
-#include "shell/frame.h"
-#include "forms/completion.h"
-#include "screens/start_sample.h"
-#include "shell/screen.h"
 #include "forms/server_prompt.h"
 #include "forms/setting.h"
 #include "model/job_tree.h"
+#include "model/metadata.h"
+#include "screens/start_sample.h"
+#include "shell/frame.h"
+#include "shell/screen.h"
 
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 /* A sample to try the workbench on. */
-#ifndef SCREENS_SAMPLE_H
-#define SCREENS_SAMPLE_H
+#ifndef SCREENS_START_SAMPLE_H
+#define SCREENS_START_SAMPLE_H
 
 #include "model/app.h"
 

@@ -1,7 +1,7 @@
 /* Boxes that take the keys until they are answered. One is open at a time, and its callbacks may
  * open the next. A `context` is NULL or one allocation, which the dialog frees. */
-#ifndef SCREENS_DIALOG_H
-#define SCREENS_DIALOG_H
+#ifndef SHELL_DIALOG_H
+#define SHELL_DIALOG_H
 
 #include "model/app.h"
 #include "widgets/picker.h"

@@ -1,14 +1,13 @@
 /* The frame round every screen. */
 #include "shell/frame.h"
 
-#include "shell/dialog.h"
-#include "model/undo_stack.h"
-#include "shell/keybar.h"
-#include "model/runner.h"
-#include "shell/screen.h"
-#include "forms/setting.h"
-#include "model/task.h"
 #include "model/job_tree.h"
+#include "model/runner.h"
+#include "model/task.h"
+#include "model/undo_stack.h"
+#include "shell/dialog.h"
+#include "shell/keybar.h"
+#include "shell/screen.h"
 
 enum {
     MAIN_WIDTH = 78,

@@ -1,6 +1,6 @@
 /* The frame round every screen: what goes where, tabs, a detail pane, a message and a key bar. */
-#ifndef SCREENS_FRAME_H
-#define SCREENS_FRAME_H
+#ifndef SHELL_FRAME_H
+#define SHELL_FRAME_H
 
 #include "model/app.h"
 

@@ -1,6 +1,6 @@
 /* The bar of keys at the foot of the screen. */
-#ifndef SCREENS_KEYBAR_H
-#define SCREENS_KEYBAR_H
+#ifndef SHELL_KEYBAR_H
+#define SHELL_KEYBAR_H
 
 #include "model/app.h"
 

@@ -1,10 +1,10 @@
 /* Moves between screens, and turns keys into their actions. */
 #include "shell/screen.h"
 
-#include "shell/dialog.h"
+#include "model/job_tree.h"
 #include "model/metadata.h"
 #include "model/runner.h"
-#include "model/job_tree.h"
+#include "shell/dialog.h"
 
 const struct screen *screen_of(enum screen_id id)
 {

@@ -1,7 +1,7 @@
 /* What a screen gives the frame: its actions and its drawing. Keys become actions, actions change
  * the job, `update` catches up with it, and drawing only reads. */
-#ifndef SCREENS_SCREEN_H
-#define SCREENS_SCREEN_H
+#ifndef SHELL_SCREEN_H
+#define SHELL_SCREEN_H
 
 #include "model/app.h"
 

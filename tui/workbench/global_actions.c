@@ -1,11 +1,11 @@
 /* The actions that every screen has, and the help that is made from the tables. */
+#include "forms/job_file.h"
+#include "model/metadata.h"
+#include "model/runner.h"
+#include "model/undo_stack.h"
+#include "screens/preview.h"
 #include "screens/run_confirm.h"
 #include "shell/dialog.h"
-#include "model/undo_stack.h"
-#include "model/metadata.h"
-#include "forms/job_file.h"
-#include "model/runner.h"
-#include "screens/preview.h"
 #include "shell/screen.h"
 
 static void show_source(struct bench *bench)

@@ -1,18 +1,18 @@
 /* The workbench's main loop. */
 #include "workbench/workbench.h"
 
-#include "screens/run_confirm.h"
-#include "shell/dialog.h"
-#include "model/undo_stack.h"
-#include "model/metadata.h"
-#include "forms/job_file.h"
-#include "shell/frame.h"
-#include "model/notes.h"
 #include "forms/completion.h"
+#include "forms/job_file.h"
+#include "model/metadata.h"
+#include "model/notes.h"
 #include "model/runner.h"
-#include "shell/screen.h"
-#include "screens/start.h"
 #include "model/task.h"
+#include "model/undo_stack.h"
+#include "screens/run_confirm.h"
+#include "screens/start.h"
+#include "shell/dialog.h"
+#include "shell/frame.h"
+#include "shell/screen.h"
 #include "widgets/safe.h"
 
 #include <signal.h>
