@@ -29,9 +29,17 @@ typedef enum {
     RS_PG_NUMERIC
 } rs_pg_type;
 
+/* How the database's lc_monetary spells money. */
+typedef struct {
+    char point; /* The mark before the fraction. */
+    int places;
+} rs_pg_money;
+
 typedef struct {
     rs_column_traits base;
     rs_pg_type type;
+    Oid oid; /* Of its type, or of a domain's base type. */
+    rs_pg_money money;
     int modifier;         /* Its length or precision, coded as the server does; or -1. */
     const char *sequence; /* What numbers it, as SQL; or NULL. */
 } rs_pg_column;
@@ -47,6 +55,8 @@ typedef struct {
 typedef struct {
     rs_store base;
     PGconn *conn;
+    const char *backend; /* The server's process ID, which a pooler hides from libpq. */
+    rs_pg_money money;
     uint64_t names; /* How many have been given to statements and cursors. */
     bool marked;
     bool ending;        /* A commit or rollback is under way, which must not be cancelled. */
