@@ -21,7 +21,9 @@ AC_SYS_LARGEFILE
 AM_PROG_AR
 LT_INIT([disable-static])
 
-PKG_CHECK_MODULES([ENGINE], [sqlite3 >= 3.37 libcrypto >= 3.0 libxml-2.0 zlib])
+PKG_CHECK_MODULES([ENGINE], [sqlite3 >= 3.37 libcrypto >= 3.0 libxml-2.0 libpcre2-8 zlib])
+AC_CHECK_LIB([unistring], [u8_check], [ENGINE_LIBS="$ENGINE_LIBS -lunistring"],
+    [AC_MSG_ERROR([libunistring is needed])])
 PKG_CHECK_MODULES([CURSES], [ncursesw])
 
 dnl RS_OPTIONAL(NAME, module, version, purpose): use the library if it is there, or as told.
