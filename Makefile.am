@@ -26,7 +26,7 @@ rowsmith_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/tui $(CURSES_CFLAGS)
 rowsmith_LDADD = libengine.la $(CURSES_LIBS)
 
 check_PROGRAMS =
-EXTRA_DIST = .ci/run .clang-format .clang-tidy dev
+EXTRA_DIST = .ci/analyzed .ci/lint .ci/run .clang-format .clang-tidy dev
 CLEANFILES =
 
 include include/local.am

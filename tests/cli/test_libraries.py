@@ -1,0 +1,22 @@
+"""A build without an optional library says which one a job needs."""
+
+from harness import ITEM, Case, built_with, target
+
+
+class MissingLibrary(Case):
+    def without(self, feature):
+        if built_with(feature):
+            self.skipTest(f"built with {feature}")
+        self.schema(ITEM)
+        self.write("feed.csv", "sku,name\n")
+
+    def test_postgresql_names_libpq(self):
+        self.without("PostgreSQL")
+        self.job(target())
+        self.refused("libpq", arguments=("--database", f"postgresql:///shop?host={self.folder}"))
+
+    def test_a_workbook_names_libzip(self):
+        self.without("XLSX")
+        self.write("feed.xlsx", b"PK\x03\x04")
+        self.job(target(), source='<source type="xlsx" path="feed.xlsx"/>')
+        self.refused("libzip")
