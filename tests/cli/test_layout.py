@@ -3,6 +3,8 @@
 import graphlib
 import re
 import unittest
+from collections import Counter
+from pathlib import Path
 
 from harness import ROOT
 
@@ -21,6 +23,17 @@ def includes(file, brackets='""'):
             if name != "config.h"]
 
 
+def is_driver_of(inner, outer):
+    """A folder may name what its subfolders provide, as store/ lists its drivers."""
+    return outer in inner.parents
+
+
+def code_of(file):
+    """A C file without its comments and strings."""
+    return re.sub(r'''/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\])\'''', "", file.read_text(),
+                  flags=re.DOTALL)
+
+
 class Layout(unittest.TestCase):
     def test_no_include_runs_upward(self):
         for top, layers in (("tui", TUI), ("core", CORE)):
@@ -34,6 +47,37 @@ class Layout(unittest.TestCase):
         for top in ("tui", "core"):
             graph = {str(file.relative_to(ROOT / top)): includes(file) for file in sources(top)}
             self.assertTrue(list(graphlib.TopologicalSorter(graph).static_order()))
+
+    def test_no_folders_include_each_other_in_a_cycle(self):
+        for top in ("tui", "core"):
+            graph = {}
+            for file in sources(top):
+                folder = file.parent.relative_to(ROOT / top)
+                used = {Path(name).parent for name in includes(file)}
+                graph.setdefault(folder, set()).update(
+                    other for other in used if not is_driver_of(other, folder) and other != folder)
+            self.assertTrue(list(graphlib.TopologicalSorter(graph).static_order()))
+
+    def test_no_files_of_the_program_call_each_other_in_a_cycle(self):
+        code = {file: code_of(file) for file in sources("tui") if file.suffix == ".c"}
+        definition = r"^(?!static|extern|typedef)\w[\w *]*?\b(\w+)(?:\([^;{]*\)\n\{|(?:\[\w*\])? =)"
+        owners = {name: file for file, text in code.items()
+                  for name in re.findall(definition, text, re.MULTILINE) if name != "main"}
+        self.assertIn("global_actions", owners)
+        self.assertIn("screen_show", owners)
+        graph = {file: {owners[name] for name in re.findall(r"(?<![\w.>])\w+", text)
+                        if name in owners} - {file} for file, text in code.items()}
+        self.assertTrue(list(graphlib.TopologicalSorter(graph).static_order()))
+
+    def test_the_model_never_reads_the_ui(self):
+        for file in sources("tui/model"):
+            self.assertNotIn("->ui", code_of(file), file)
+
+    def test_no_folder_has_more_than_25_c_files(self):
+        counts = Counter(file.parent for top in ("tui", "core") for file in sources(top)
+                         if file.suffix == ".c")
+        crowded = {str(folder.relative_to(ROOT)) for folder, count in counts.items() if count > 25}
+        self.assertLessEqual(crowded, {"core/engine"})
 
     def test_the_public_headers_need_only_the_c_library(self):
         for file in sources("include"):

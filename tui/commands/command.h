@@ -72,4 +72,7 @@ rs_run_options call_run_options(struct call *call);
 /* Print one of the engine's notices. */
 void call_notice(void *context, rs_notice kind, const char *text);
 
+/* Whether both paths exist and lead to one file. */
+bool same_file(const char *a, const char *b);
+
 #endif

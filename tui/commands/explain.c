@@ -18,29 +18,29 @@ static void column_json(struct json *json, const rs_explained_column *column)
     json_end(json);
 }
 
-static void story_json(struct json *json, const rs_explanation *story)
+static void explanation_json(struct json *json, const rs_explanation *explanation)
 {
     json_object(json, NULL);
-    json_string(json, "file", story->file);
-    json_count(json, "line", story->line);
-    json_string(json, "outcome", rs_outcome_name(story->outcome));
-    json_string(json, "reason", story->reason);
-    json_text(json, "record", story->record);
+    json_string(json, "file", explanation->file);
+    json_count(json, "line", explanation->line);
+    json_string(json, "outcome", rs_outcome_name(explanation->outcome));
+    json_string(json, "reason", explanation->reason);
+    json_text(json, "record", explanation->record);
     json_object(json, "fields");
-    for (size_t i = 0; i < story->field_count; i++)
-        json_text(json, story->fields[i].name, story->fields[i].value);
+    for (size_t i = 0; i < explanation->field_count; i++)
+        json_text(json, explanation->fields[i].name, explanation->fields[i].value);
     json_end(json);
     json_array(json, "columns");
-    for (size_t i = 0; i < story->column_count; i++)
-        column_json(json, &story->columns[i]);
+    for (size_t i = 0; i < explanation->column_count; i++)
+        column_json(json, &explanation->columns[i]);
     json_end(json);
-    json_string(json, "qualification", story->qualification);
-    json_string(json, "checksum", story->checksum);
+    json_string(json, "qualification", explanation->qualification);
+    json_string(json, "checksum", explanation->checksum);
     json_array(json, "matches");
-    for (size_t i = 0; i < story->match_count; i++) {
+    for (size_t i = 0; i < explanation->match_count; i++) {
         json_object(json, NULL);
-        json_string(json, "key", story->matches[i].key);
-        json_text(json, "checksum", story->matches[i].checksum);
+        json_string(json, "key", explanation->matches[i].key);
+        json_text(json, "checksum", explanation->matches[i].checksum);
         json_end(json);
     }
     json_end(json);
@@ -67,38 +67,38 @@ static void say_column(struct call *call, const rs_explained_column *column, boo
         say_value(call, "    ", "stored", column->stored);
 }
 
-static void say_matches(struct call *call, const rs_explanation *story)
+static void say_matches(struct call *call, const rs_explanation *explanation)
 {
-    if (story->qualification)
-        say(call, "Qualification: %s", story->qualification);
-    if (story->qualification && !story->match_count)
+    if (explanation->qualification)
+        say(call, "Qualification: %s", explanation->qualification);
+    if (explanation->qualification && !explanation->match_count)
         say(call, "Matches no row");
-    for (size_t i = 0; i < story->match_count; i++) {
-        const rs_text checksum = story->matches[i].checksum;
-        say(call, "Matches the row with %s", story->matches[i].key);
+    for (size_t i = 0; i < explanation->match_count; i++) {
+        const rs_text checksum = explanation->matches[i].checksum;
+        say(call, "Matches the row with %s", explanation->matches[i].key);
         if (checksum.bytes)
             say(call, "Stored checksum: %.*s", (int)checksum.length, checksum.bytes);
     }
-    if (story->checksum)
-        say(call, "Source checksum: %s", story->checksum);
+    if (explanation->checksum)
+        say(call, "Source checksum: %s", explanation->checksum);
 }
 
-static void tell_story(void *context, const rs_explanation *story)
+static void report_explanation(void *context, const rs_explanation *explanation)
 {
     struct call *call = context;
-    story_json(&call->json, story);
-    say(call, "%s:%" PRIu64 ": %.*s", story->file, story->line, (int)story->record.length,
-        story->record.bytes);
-    if (story->field_count)
+    explanation_json(&call->json, explanation);
+    say(call, "%s:%" PRIu64 ": %.*s", explanation->file, explanation->line,
+        (int)explanation->record.length, explanation->record.bytes);
+    if (explanation->field_count)
         say(call, "Fields:");
-    for (size_t i = 0; i < story->field_count; i++)
-        say_value(call, "  ", story->fields[i].name, story->fields[i].value);
-    if (story->column_count)
+    for (size_t i = 0; i < explanation->field_count; i++)
+        say_value(call, "  ", explanation->fields[i].name, explanation->fields[i].value);
+    if (explanation->column_count)
         say(call, "Columns:");
-    for (size_t i = 0; i < story->column_count; i++)
-        say_column(call, &story->columns[i], story->match_count > 0);
-    say_matches(call, story);
-    say(call, "Outcome: %s (%s)", rs_outcome_name(story->outcome), story->reason);
+    for (size_t i = 0; i < explanation->column_count; i++)
+        say_column(call, &explanation->columns[i], explanation->match_count > 0);
+    say_matches(call, explanation);
+    say(call, "Outcome: %s (%s)", rs_outcome_name(explanation->outcome), explanation->reason);
 }
 
 static rs_status explain(struct call *call, rs_error *err)
@@ -108,8 +108,8 @@ static rs_status explain(struct call *call, rs_error *err)
     json_array(&call->json, "rows");
     rs_status status = call_load_job(&job, call, err);
     if (status == RS_OK)
-        status =
-            rs_job_explain(job, &options, option_number(&call->args, OPT_LINE), tell_story, err);
+        status = rs_job_explain(job, &options, option_number(&call->args, OPT_LINE),
+                                report_explanation, err);
     json_end(&call->json);
     rs_job_free(job);
     return status;

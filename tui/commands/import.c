@@ -2,20 +2,11 @@
 #include "commands/command.h"
 #include "commands/output.h"
 
-#include <sys/stat.h>
-
 static void show_note(void *context, const char *text)
 {
     struct call *call = context;
     json_string(&call->json, NULL, text);
     remark(call, "note: %s", text);
-}
-
-static bool same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
 }
 
 static rs_status import(struct call *call, rs_error *err)

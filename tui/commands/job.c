@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static bool uses_variable(const rs_job *job, const char *name)
 {
@@ -77,4 +78,11 @@ rs_run_options call_run_options(struct call *call)
     };
     option_shard(&options.shard, &options.shards, args);
     return options;
+}
+
+bool same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
 }

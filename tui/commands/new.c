@@ -5,7 +5,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum operand { SOURCE, DATABASE, TABLE };
 
@@ -16,13 +15,6 @@ struct draft {
     rs_advice *advice;
     rs_lacks *lacks;
 };
-
-static bool same_file(const char *a, const char *b)
-{
-    struct stat one, other;
-    return stat(a, &one) == 0 && stat(b, &other) == 0 && one.st_dev == other.st_dev &&
-           one.st_ino == other.st_ino;
-}
 
 static rs_status check_arguments(const struct arguments *args, rs_error *err)
 {

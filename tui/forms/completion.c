@@ -32,9 +32,10 @@ struct phrase field_samples(const rs_field_info *field)
     return samples;
 }
 
-void offer_fields(const struct bench *bench, struct picker *picker, const rs_element *table)
+void completion_add_fields(const struct metadata *metadata, struct picker *picker,
+                           const rs_element *table)
 {
-    const rs_profile *profile = bench->facts->profile;
+    const rs_profile *profile = metadata->profile;
     for (size_t i = 0; profile && i < profile->field_count; i++) {
         const rs_field_info *field = &profile->fields[i];
         if (field_is_within(field, table))
@@ -61,9 +62,10 @@ static void offer_groups(struct picker *picker, const char *path)
     }
 }
 
-void offer_parts(const struct bench *bench, struct picker *picker, const rs_element *table)
+void completion_add_parts(const struct metadata *metadata, struct picker *picker,
+                          const rs_element *table)
 {
-    const rs_profile *profile = bench->facts->profile;
+    const rs_profile *profile = metadata->profile;
     struct phrase within = table_part(table);
     size_t length = strlen(within.text);
     for (size_t i = 0; profile && i < profile->part_count; i++) {
@@ -77,13 +79,14 @@ void offer_parts(const struct bench *bench, struct picker *picker, const rs_elem
 }
 
 /* What is typed always names a new table too, so that one does not draw the cursor. */
-void offer_new_table(const struct bench *bench, struct picker *picker, const char *untyped_name)
+void completion_add_new_table(const struct metadata *metadata, struct picker *picker,
+                              const char *untyped_name)
 {
     size_t cursor = picker->list.cursor;
     char *name = rs_draft_name(*picker->entry.text ? picker->entry.text : untyped_name);
-    if (bench->facts->catalog && !rs_catalog_table(bench->facts->catalog, name))
-        picker_insist(picker, name, phrase("%s (new table)", name).text,
-                      "made from the source's fields when you run");
+    if (metadata->catalog && !rs_catalog_table(metadata->catalog, name))
+        picker_add(picker, name, phrase("%s (new table)", name).text,
+                   "made from the source's fields when you run");
     picker->list.cursor = cursor;
     free(name);
 }
@@ -101,24 +104,24 @@ static void offer_rank(struct picker *picker, const rs_catalog *catalog, const r
                  phrase("%s; %s", table_size(catalog, rank->table).text, rank->reason).text);
 }
 
-void offer_ranked_tables(const struct bench *bench, struct picker *picker)
+void completion_add_ranked_tables(const struct app *app, struct picker *picker)
 {
-    const struct facts *facts = bench->facts;
-    if (!facts->catalog || !facts->profile)
+    const struct metadata *metadata = app->metadata;
+    if (!metadata->catalog || !metadata->profile)
         return;
-    rs_rank *ranks = allocate(facts->catalog->table_count * sizeof *ranks);
-    size_t count = rs_draft_rank(ranks, facts->profile, facts->catalog), next = 0;
+    rs_rank *ranks = allocate(metadata->catalog->table_count * sizeof *ranks);
+    size_t count = rs_draft_rank(ranks, metadata->profile, metadata->catalog), next = 0;
     for (; next < count && (ranks[next].matched > 0 || *picker->entry.text); next++)
-        offer_rank(picker, facts->catalog, &ranks[next]);
-    offer_new_table(bench, picker, source_stem(bench->job).text);
+        offer_rank(picker, metadata->catalog, &ranks[next]);
+    completion_add_new_table(app->metadata, picker, source_stem(app->open_job->job).text);
     for (; next < count; next++)
-        offer_rank(picker, facts->catalog, &ranks[next]);
+        offer_rank(picker, metadata->catalog, &ranks[next]);
     free(ranks);
 }
 
-static void offer_tables(const struct bench *bench, struct picker *picker)
+static void offer_tables(const struct metadata *metadata, struct picker *picker)
 {
-    const rs_catalog *catalog = bench->facts->catalog;
+    const rs_catalog *catalog = metadata->catalog;
     for (size_t i = 0; catalog && i < catalog->table_count; i++)
         picker_offer(picker, catalog->tables[i].name, NULL,
                      table_size(catalog, &catalog->tables[i]).text);
@@ -164,8 +167,8 @@ static size_t word_start(const struct entry *entry)
     return open == '"' ? SIZE_MAX : start;
 }
 
-static void offer_words(const struct bench *bench, struct picker *picker, const rs_element *table,
-                        bool with_columns)
+static void offer_words(const struct metadata *metadata, struct picker *picker,
+                        const rs_element *table, bool with_columns)
 {
     static const char *const keywords[] = {"$NULL$", "$USER$", "$DATE$", "$TIMESTAMP$"};
     const struct entry *entry = &picker->entry;
@@ -175,8 +178,8 @@ static void offer_words(const struct bench *bench, struct picker *picker, const 
         return;
     picker_begin_word(picker, start);
     if (with_columns)
-        offer_columns(picker, facts_table(bench->facts, table), table, "'");
-    const rs_profile *profile = bench->facts->profile;
+        offer_columns(picker, metadata_table(metadata, table), table, "'");
+    const rs_profile *profile = metadata->profile;
     for (size_t i = 0; profile && i < profile->field_count; i++)
         if (field_is_within(&profile->fields[i], table))
             picker_offer(picker, marked(profile->fields[i].name, "$").text, NULL,
@@ -188,10 +191,11 @@ static void offer_words(const struct bench *bench, struct picker *picker, const 
         picker_offer(picker, phrase("%s(", function).text, NULL, "function");
 }
 
-static void offer_formats(const struct bench *bench, struct picker *picker, const rs_element *map)
+static void offer_formats(const struct metadata *metadata, struct picker *picker,
+                          const rs_element *map)
 {
     const rs_field_info *field =
-        facts_field(bench->facts, rs_element_parent(map), rs_element_get(map, "from"));
+        metadata_field(metadata, rs_element_parent(map), rs_element_get(map, "from"));
     for (size_t i = 0; field && i < field->reading_count; i++) {
         const rs_reading *reading = &field->readings[i];
         if (reading->format)
@@ -218,41 +222,42 @@ static void offer_connections(const rs_job *job, struct picker *picker)
                          database_name(connection).text);
 }
 
-static void offer_column_names(const struct bench *bench, struct picker *picker,
+static void offer_column_names(const struct app *app, struct picker *picker,
                                const rs_element *table, const char *setting)
 {
-    const struct facts *facts = bench->facts;
+    const struct metadata *metadata = app->metadata;
     if (text_same(setting, "parent"))
         table = rs_element_parent(table);
-    const rs_table_info *info = facts_table(facts, table);
-    if (text_same(setting, "alternate") && facts->catalog)
-        info = rs_catalog_table(facts->catalog,
-                                element_resolved(job_target(bench->job), "alternate-table").text);
+    const rs_table_info *info = metadata_table(metadata, table);
+    if (text_same(setting, "alternate") && metadata->catalog)
+        info = rs_catalog_table(
+            metadata->catalog,
+            element_resolved(job_target(app->open_job->job), "alternate-table").text);
     offer_columns(picker, info, table, "");
 }
 
-void offer_for_setting(const struct bench *bench, struct picker *picker, rs_element *element,
-                       const rs_setting *setting)
+void completion_add_for_setting(const struct app *app, struct picker *picker, rs_element *element,
+                                const rs_setting *setting)
 {
     const rs_element *table = enclosing_table(element);
     for (const rs_choice *choice = setting->choices; choice && choice->value; choice++)
         picker_offer(picker, choice->value, choice->label, choice->help);
     if (text_same(setting->name, "each"))
-        offer_parts(bench, picker, rs_element_parent(table));
+        completion_add_parts(app->metadata, picker, rs_element_parent(table));
     else if (text_same(setting->name, "format"))
-        offer_formats(bench, picker, element);
+        offer_formats(app->metadata, picker, element);
     else if (text_same(setting->name, "encoding"))
         offer_encodings(picker);
     else if (text_same(setting->name, "connection"))
-        offer_connections(bench->job, picker);
+        offer_connections(app->open_job->job, picker);
     else if (setting->kind == RS_SETTING_FIELD)
-        offer_fields(bench, picker, table);
+        completion_add_fields(app->metadata, picker, table);
     else if (setting->kind == RS_SETTING_TABLE)
-        offer_tables(bench, picker);
+        offer_tables(app->metadata, picker);
     else if (setting->kind == RS_SETTING_COLUMN)
-        offer_column_names(bench, picker, table, setting->name);
+        offer_column_names(app, picker, table, setting->name);
     else if (setting->kind == RS_SETTING_PATH || setting->kind == RS_SETTING_URL)
         picker_offer_files(picker, NULL);
     else if (setting->kind == RS_SETTING_EXPRESSION || setting->kind == RS_SETTING_QUALIFICATION)
-        offer_words(bench, picker, table, setting->kind == RS_SETTING_QUALIFICATION);
+        offer_words(app->metadata, picker, table, setting->kind == RS_SETTING_QUALIFICATION);
 }

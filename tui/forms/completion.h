@@ -10,20 +10,23 @@ bool looks_like_source(const char *path);
 bool looks_like_database(const char *path);
 
 /* The fields that can fill `table`, a <target> or <child>. */
-void offer_fields(const struct bench *bench, struct picker *picker, const rs_element *table);
+void completion_add_fields(const struct metadata *metadata, struct picker *picker,
+                           const rs_element *table);
 
 /* The repeated parts within the one that fills `table`, as paths from there. */
-void offer_parts(const struct bench *bench, struct picker *picker, const rs_element *table);
+void completion_add_parts(const struct metadata *metadata, struct picker *picker,
+                          const rs_element *table);
 
 /* A table that the database lacks, named by what is typed. */
-void offer_new_table(const struct bench *bench, struct picker *picker, const char *untyped_name);
+void completion_add_new_table(const struct metadata *metadata, struct picker *picker,
+                              const char *untyped_name);
 
 /* The target database's tables, the likeliest for the source first. */
-void offer_ranked_tables(const struct bench *bench, struct picker *picker);
+void completion_add_ranked_tables(const struct app *app, struct picker *picker);
 
 /* Whatever suits a setting of `element`. */
-void offer_for_setting(const struct bench *bench, struct picker *picker, rs_element *element,
-                       const rs_setting *setting);
+void completion_add_for_setting(const struct app *app, struct picker *picker, rs_element *element,
+                                const rs_setting *setting);
 
 /* A few of its commonest values. */
 struct phrase field_samples(const rs_field_info *field);

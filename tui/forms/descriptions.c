@@ -10,18 +10,17 @@
 
 enum { FAILURES_SHOWN = 3, SAMPLES_SHOWN = 30 };
 
-void describe_source(const struct bench *bench, struct lines *lines)
+void describe_source(const struct metadata *metadata, struct lines *lines)
 {
-    const struct facts *facts = bench->facts;
-    const rs_profile *profile = facts->profile;
+    const rs_profile *profile = metadata->profile;
     if (profile)
         lines_add(lines, STYLE_PLAIN, "%s%s, %s%s%s", profile->complete ? "" : "at least ",
                   counted(profile->rows, "row").text, counted(profile->field_count, "field").text,
                   *text_or(profile->dialect, "") ? ", " : "", text_or(profile->dialect, ""));
-    if (facts->source_error.status != RS_OK)
-        lines_error(lines, &facts->source_error);
+    if (metadata->source_error.status != RS_OK)
+        lines_error(lines, &metadata->source_error);
     else if (!profile)
-        describe_progress(lines, facts->glancing, "Reading");
+        describe_progress(lines, metadata->sampling, "Reading");
 }
 
 struct phrase mapping_origin(const rs_element *map)
@@ -33,11 +32,11 @@ struct phrase mapping_origin(const rs_element *map)
 }
 
 /* Says so when the figures are not of the whole source. */
-static struct phrase extent(const struct facts *facts)
+static struct phrase extent(const struct metadata *metadata)
 {
-    if (facts->trial->complete)
+    if (metadata->trial->complete)
         return phrase("%s", "");
-    return phrase(" in the first %s", counted(facts->trial->rows, "row").text);
+    return phrase(" in the first %s", counted(metadata->trial->rows, "row").text);
 }
 
 static void add_example(struct lines *lines, const rs_example *example, struct phrase where)
@@ -66,28 +65,29 @@ static void add_examples(struct lines *lines, const rs_map_trial *trial)
     }
 }
 
-void describe_mapping(const struct bench *bench, struct lines *lines, const rs_element *map)
+void describe_mapping(const struct app *app, struct lines *lines, const rs_element *map)
 {
     const char *column = text_or(rs_element_get(map, "to"), "");
-    const rs_map_trial *trial = facts_trial(bench, map);
-    struct phrase tally = {""};
+    const rs_map_trial *trial = metadata_trial(app, map);
+    struct phrase count_text = {""};
     if (trial && !trial->problem)
-        tally =
+        count_text =
             phrase("%s convert, %s fail%s", number(trial->converted).text,
                    trial->failed ? number(trial->failed).text : "none",
-                   phrase("%s%s", trial->failed == 1 ? "s" : "", extent(bench->facts).text).text);
-    lines_add(lines, STYLE_STRONG, "%s <- %s    %s", column, mapping_origin(map).text, tally.text);
+                   phrase("%s%s", trial->failed == 1 ? "s" : "", extent(app->metadata).text).text);
+    lines_add(lines, STYLE_STRONG, "%s <- %s    %s", column, mapping_origin(map).text,
+              count_text.text);
     if (trial && trial->problem)
         lines_split(lines, STYLE_BAD, trial->problem);
-    notes_describe(bench, lines, rs_element_parent(map), column);
+    notes_describe(app->open_job, lines, rs_element_parent(map), column);
     if (trial)
         add_examples(lines, trial);
 }
 
-void describe_match(const struct bench *bench, struct lines *lines)
+void describe_match(const struct app *app, struct lines *lines)
 {
-    const struct facts *facts = bench->facts;
-    const rs_match_trial *match = facts->trial ? facts->trial->match : NULL;
+    const struct metadata *metadata = app->metadata;
+    const rs_match_trial *match = metadata->trial ? metadata->trial->match : NULL;
     if (!match)
         return;
     if (match->problem) {
@@ -96,12 +96,12 @@ void describe_match(const struct bench *bench, struct lines *lines)
     }
     if (match->index)
         lines_add(lines, STYLE_GOOD, "Uses the index %s.", match->index);
-    else if (facts_table(facts, job_target(bench->job)))
+    else if (metadata_table(metadata, job_target(app->open_job->job)))
         lines_add(lines, STYLE_WARNING, "No index serves it, so a large table will be slow.");
     lines_add(lines, match->several ? STYLE_WARNING : STYLE_PLAIN,
               "Finds one row for %s, none for %s and several for %s%s.",
               counted(match->one, "key").text, number(match->none).text,
-              number(match->several).text, extent(facts).text);
+              number(match->several).text, extent(metadata).text);
     if (match->keyless)
         lines_add(lines, STYLE_WARNING, "No key in %s.", counted(match->keyless, "row").text);
     if (match->repeated)
@@ -114,25 +114,26 @@ static bool lacks_key(const rs_element *target)
     return target && !rs_element_child(target, "match") && !rs_element_why_not(target, "match");
 }
 
-bool describe_trouble(const struct bench *bench, struct lines *lines)
+bool describe_problem(const struct app *app, struct lines *lines)
 {
-    const struct facts *facts = bench->facts;
-    const rs_error *errors[] = {&facts->source_error, &facts->database_error, &facts->job_error};
+    const struct metadata *metadata = app->metadata;
+    const rs_error *errors[] = {&metadata->source_error, &metadata->database_error,
+                                &metadata->job_error};
     for (size_t i = 0; i < COUNT(errors); i++) {
         if (errors[i]->status == RS_OK)
             continue;
-        if (errors[i] == &facts->job_error && lacks_key(job_target(bench->job)))
+        if (errors[i] == &metadata->job_error && lacks_key(job_target(app->open_job->job)))
             lines_add(lines, STYLE_BAD,
                       "There is no key: m in Fields makes one, and Append in Rules needs none.");
         else
             lines_error(lines, errors[i]);
         return true;
     }
-    if (!facts->catalog && facts->cataloguing && !facts_imminent(facts))
-        describe_progress(lines, facts->cataloguing, "Opening the database");
-    else if (facts->interrupted_rows)
+    if (!metadata->catalog && metadata->reading_catalog && !metadata_is_imminent(metadata))
+        describe_progress(lines, metadata->reading_catalog, "Opening the database");
+    else if (metadata->interrupted_rows)
         lines_add(lines, STYLE_WARNING, "A run was interrupted after %s. R resumes or restarts it.",
-                  counted(facts->interrupted_rows, "row").text);
+                  counted(metadata->interrupted_rows, "row").text);
     else
         return false;
     return true;

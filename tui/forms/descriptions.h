@@ -5,16 +5,16 @@
 #include "model/app.h"
 
 /* The source's size and dialect, or why it cannot be read. */
-void describe_source(const struct bench *bench, struct lines *lines);
+void describe_source(const struct metadata *metadata, struct lines *lines);
 
 /* A mapping's values before and after, with those that fail first. */
-void describe_mapping(const struct bench *bench, struct lines *lines, const rs_element *map);
+void describe_mapping(const struct app *app, struct lines *lines, const rs_element *map);
 
 /* What the qualification finds, and whether an index serves it. */
-void describe_match(const struct bench *bench, struct lines *lines);
+void describe_match(const struct app *app, struct lines *lines);
 
 /* Whatever stands between the job and a run, or an interrupted run. False if there is nothing. */
-bool describe_trouble(const struct bench *bench, struct lines *lines);
+bool describe_problem(const struct app *app, struct lines *lines);
 
 /* Where a mapping's value comes from. */
 struct phrase mapping_origin(const rs_element *map);

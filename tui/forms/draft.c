@@ -25,30 +25,30 @@ static struct subject *new_subject(rs_element *table, const char *name)
     return subject;
 }
 
-const char *needs_facts(const struct bench *bench)
+const char *needs_metadata(const struct app *app)
 {
-    if (!bench->facts->profile)
+    if (!app->metadata->profile)
         return "The source has not been read; 1 shows why.";
-    return bench->facts->catalog ? NULL : "The database has not been read; C shows why.";
+    return app->metadata->catalog ? NULL : "The database has not been read; C shows why.";
 }
 
-rs_draft_options draft_options(const struct bench *bench, const char *table)
+rs_draft_options draft_options(const struct app *app, const char *table)
 {
-    return (rs_draft_options){.profile = bench->facts->profile,
-                              .catalog = bench->facts->catalog,
+    return (rs_draft_options){.profile = app->metadata->profile,
+                              .catalog = app->metadata->catalog,
                               .table = table,
                               .journal = true};
 }
 
-static const rs_field_info *field_of(const struct bench *bench, const struct subject *subject)
+static const rs_field_info *field_of(const struct app *app, const struct subject *subject)
 {
     const rs_element *map = table_map(subject->table, subject->name.text);
-    return facts_field(bench->facts, subject->table, rs_element_get(map, "from"));
+    return metadata_field(app->metadata, subject->table, rs_element_get(map, "from"));
 }
 
-static void offer_readings(struct bench *bench, struct picker *picker, void *context)
+static void offer_readings(struct app *app, struct picker *picker, void *context)
 {
-    const rs_field_info *field = field_of(bench, context);
+    const rs_field_info *field = field_of(app, context);
     for (size_t i = 0; field && i < field->reading_count; i++)
         picker_offer(picker, field->readings[i].label, NULL,
                      phrase("reads %s of %s", number(field->readings[i].fits).text,
@@ -56,32 +56,32 @@ static void offer_readings(struct bench *bench, struct picker *picker, void *con
                          .text);
 }
 
-static rs_status take_reading(struct bench *bench, const char *label, void *context, rs_error *err)
+static rs_status take_reading(struct app *app, const char *label, void *context, rs_error *err)
 {
     (void)err;
     const struct subject *subject = context;
-    const rs_field_info *field = field_of(bench, subject);
+    const rs_field_info *field = field_of(app, subject);
     rs_element *map = table_map(subject->table, subject->name.text);
     for (size_t i = 0; field && i < field->reading_count; i++) {
         const rs_reading *reading = &field->readings[i];
         if (!text_same(reading->label, label))
             continue;
-        setting_put(bench, map, "type", reading->type);
-        setting_put(bench, map, "format", reading->format);
-        setting_put(bench, map, "decimal", reading->decimal);
-        setting_put(bench, map, "grouping", reading->grouping);
+        setting_put(app, map, "type", reading->type);
+        setting_put(app, map, "format", reading->format);
+        setting_put(app, map, "decimal", reading->decimal);
+        setting_put(app, map, "grouping", reading->grouping);
     }
-    draft_ask_next(bench);
+    draft_ask_next(app);
     return RS_OK;
 }
 
-static void offer_keys(struct bench *bench, struct picker *picker, void *context)
+static void offer_keys(struct app *app, struct picker *picker, void *context)
 {
     const struct subject *subject = context;
     const rs_element *map = rs_element_child(subject->table, "map");
     for (; map; map = rs_element_next(map, "map")) {
         const char *from = rs_element_get(map, "from");
-        const rs_field_info *field = facts_field(bench->facts, subject->table, from);
+        const rs_field_info *field = metadata_field(app->metadata, subject->table, from);
         if (field)
             picker_offer(picker, rs_element_get(map, "to"), NULL,
                          phrase("%s%s in %s", field->more_values ? "over " : "",
@@ -91,21 +91,21 @@ static void offer_keys(struct bench *bench, struct picker *picker, void *context
     picker_offer(picker, "", "(no key)", "append every row, on every run");
 }
 
-static rs_status take_key(struct bench *bench, const char *column, void *context, rs_error *err)
+static rs_status take_key(struct app *app, const char *column, void *context, rs_error *err)
 {
     const struct subject *subject = context;
     rs_status status = *column ? rs_draft_key(subject->table, column, true, err)
-                               : setting_change(bench, subject->table, "mode", "append", err);
+                               : setting_change(app, subject->table, "mode", "append", err);
     if (status != RS_OK)
         return status;
-    notes_forget(bench, subject->table, NULL);
+    notes_forget(app->open_job, subject->table, NULL);
     if (*column)
-        notify(bench, STYLE_PLAIN, "m adds further columns to the key.");
-    draft_ask_next(bench);
+        notify(app->messages, STYLE_PLAIN, "m adds further columns to the key.");
+    draft_ask_next(app);
     return RS_OK;
 }
 
-static void ask(struct bench *bench, rs_element *table, struct note *note)
+static void ask(struct app *app, rs_element *table, struct note *note)
 {
     bool is_of_key = note->kind == RS_NOTE_ASK_KEY;
     note->kind = RS_NOTE_WARNING;
@@ -113,32 +113,33 @@ static void ask(struct bench *bench, rs_element *table, struct note *note)
         return;
     struct phrase title = is_of_key ? phrase("Which column tells one row from another?")
                                     : phrase("How is %s written?", text_or(note->field, "it"));
-    const rs_field_info *field = is_of_key ? NULL : facts_field(bench->facts, table, note->field);
+    const rs_field_info *field =
+        is_of_key ? NULL : metadata_field(app->metadata, table, note->field);
     struct phrase help = phrase("%s", note->text);
     if (field)
         help = phrase("%s\nIt has: %s", field->evidence, field_samples(field).text);
-    dialog_prompt(bench, &(struct prompt){.title = title.text,
-                                          .help = help.text,
-                                          .strict = true,
-                                          .offer = is_of_key ? offer_keys : offer_readings,
-                                          .accept = is_of_key ? take_key : take_reading,
-                                          .cancel = draft_ask_next,
-                                          .context = new_subject(table, note->column)});
-    input_discard(&bench->input);
+    dialog_prompt(app, &(struct prompt){.title = title.text,
+                                        .help = help.text,
+                                        .strict = true,
+                                        .offer = is_of_key ? offer_keys : offer_readings,
+                                        .accept = is_of_key ? take_key : take_reading,
+                                        .cancel = draft_ask_next,
+                                        .context = new_subject(table, note->column)});
+    input_discard(&app->ui->input);
 }
 
 /* A question that is left unanswered stays as a warning. */
-void draft_ask_next(struct bench *bench)
+void draft_ask_next(struct app *app)
 {
-    for (size_t i = 0; i < bench->note_count && !bench->dialog; i++) {
-        struct note *note = &bench->notes[i];
+    for (size_t i = 0; i < app->open_job->note_count && !app->ui->dialog; i++) {
+        struct note *note = &app->open_job->notes[i];
         if (note->kind != RS_NOTE_ASK_FORMAT && note->kind != RS_NOTE_ASK_KEY)
             continue;
-        rs_element *table = job_target(bench->job);
+        rs_element *table = job_target(app->open_job->job);
         while (table && !note_concerns(note, table, note->column))
             table = next_table(table);
         if (table)
-            ask(bench, table, note);
+            ask(app, table, note);
     }
 }
 
@@ -155,19 +156,19 @@ static rs_status guess_target(struct task *task, rs_error *err)
     return rs_draft_target(&drafting->advice, task->job, &drafting->options, err);
 }
 
-static void take_target(struct bench *bench, struct task *task)
+static void take_target(struct app *app, struct task *task)
 {
     struct drafting *drafting = task->data;
-    if (job_target(bench->job) || bench->path)
-        edits_replace(bench, task->job);
+    if (job_target(app->open_job->job) || app->open_job->path)
+        undo_stack_replace_job(app->open_job, task->job);
     else
-        edits_begin(bench, task->job, NULL);
+        undo_stack_begin(app->open_job, task->job, NULL);
     task->job = NULL;
-    notes_clear(bench);
-    notes_take(bench, drafting->advice);
+    notes_clear(app->open_job);
+    notes_take(app->open_job, drafting->advice);
     drafting->advice = NULL;
-    screen_show(bench, SCREEN_FIELDS);
-    draft_ask_next(bench);
+    screen_show(app, SCREEN_FIELDS);
+    draft_ask_next(app);
 }
 
 static void free_drafting(void *data)
@@ -177,100 +178,100 @@ static void free_drafting(void *data)
     free(drafting);
 }
 
-void draft_target(struct bench *bench, const char *table)
+void draft_target(struct app *app, const char *table)
 {
     static const struct task_kind kind = {"Drafting the job", guess_target, take_target,
                                           free_drafting};
     struct drafting *drafting = allocate(sizeof *drafting);
     drafting->table = phrase("%s", table);
-    drafting->options = draft_options(bench, drafting->table.text);
-    task_await(bench, &kind, drafting);
+    drafting->options = draft_options(app, drafting->table.text);
+    task_await(app, &kind, drafting);
 }
 
-static void offer_targets(struct bench *bench, struct picker *picker, void *context)
+static void offer_targets(struct app *app, struct picker *picker, void *context)
 {
     (void)context;
-    offer_ranked_tables(bench, picker);
+    completion_add_ranked_tables(app, picker);
 }
 
-static rs_status accept_target(struct bench *bench, const char *table, void *context, rs_error *err)
+static rs_status accept_target(struct app *app, const char *table, void *context, rs_error *err)
 {
     (void)context, (void)err;
-    draft_target(bench, table);
+    draft_target(app, table);
     return RS_OK;
 }
 
-void draft_ask_target(struct bench *bench)
+void draft_ask_target(struct app *app)
 {
-    dialog_prompt(bench, &(struct prompt){.title = "Load into",
-                                          .help = "The mappings and the key are guessed afresh.",
-                                          .strict = true,
-                                          .offer = offer_targets,
-                                          .accept = accept_target});
+    dialog_prompt(app, &(struct prompt){.title = "Load into",
+                                        .help = "The mappings and the key are guessed afresh.",
+                                        .strict = true,
+                                        .offer = offer_targets,
+                                        .accept = accept_target});
 }
 
-void draft_column(struct bench *bench, rs_element *table, const char *column, const char *field)
+void draft_column(struct app *app, rs_element *table, const char *column, const char *field)
 {
     struct phrase name = phrase("%s", column); /* The column may be borrowed from the old map. */
-    rs_draft_options options = draft_options(bench, NULL);
+    rs_draft_options options = draft_options(app, NULL);
     rs_advice *advice = NULL;
     rs_error err;
     if (rs_draft_column(&advice, table, name.text, field, &options, &err) != RS_OK) {
-        notify_error(bench, &err);
+        notify_error(app->messages, &err);
         return;
     }
-    notes_forget(bench, table, name.text);
-    notes_take(bench, advice);
+    notes_forget(app->open_job, table, name.text);
+    notes_take(app->open_job, advice);
     if (!table_map(table, name.text))
-        notify(bench, STYLE_WARNING, "No field is like %s. Enter lets you choose one.", name.text);
-    draft_ask_next(bench);
+        notify(app->messages, STYLE_WARNING, "No field is like %s. Enter lets you choose one.",
+               name.text);
+    draft_ask_next(app);
 }
 
-static void offer_sources(struct bench *bench, struct picker *picker, void *context)
+static void offer_sources(struct app *app, struct picker *picker, void *context)
 {
     const struct subject *subject = context;
-    offer_fields(bench, picker, subject->table);
+    completion_add_fields(app->metadata, picker, subject->table);
     picker_offer(picker, "", "(a formula)", "a constant, or a value worked out from fields");
 }
 
-static rs_status add_formula(struct bench *bench, const char *column, void *context, rs_error *err)
+static rs_status add_formula(struct app *app, const char *column, void *context, rs_error *err)
 {
     const struct subject *subject = context;
     if (!*column || table_map(subject->table, column))
         return refuse(err, "Give the column a name of its own.");
     rs_element *map = rs_element_add(subject->table, "map");
-    setting_put(bench, map, "to", column);
-    editor_open(bench, map, "formula");
-    setting_edit(bench, map, rs_setting_find("map", "formula"));
+    setting_put(app, map, "to", column);
+    editor_open(app, map, "formula");
+    setting_edit(app, map, rs_setting_find("map", "formula"));
     return RS_OK;
 }
 
-static rs_status accept_source(struct bench *bench, const char *field, void *context, rs_error *err)
+static rs_status accept_source(struct app *app, const char *field, void *context, rs_error *err)
 {
     const struct subject *subject = context;
-    if (*field && needs_facts(bench))
-        return refuse(err, "%s", needs_facts(bench));
+    if (*field && needs_metadata(app))
+        return refuse(err, "%s", needs_metadata(app));
     if (*field) {
         char *fresh = rs_draft_name(field);
-        draft_column(bench, subject->table, *subject->name.text ? subject->name.text : fresh,
-                     field);
+        draft_column(app, subject->table, *subject->name.text ? subject->name.text : fresh, field);
         free(fresh);
     } else if (*subject->name.text) {
-        return add_formula(bench, subject->name.text, context, err);
+        return add_formula(app, subject->name.text, context, err);
     } else {
-        dialog_prompt(bench, &(struct prompt){.title = "Name of the new column",
-                                              .accept = add_formula,
-                                              .context = new_subject(subject->table, NULL)});
+        dialog_prompt(app, &(struct prompt){.title = "Name of the new column",
+                                            .accept = add_formula,
+                                            .context = new_subject(subject->table, NULL)});
     }
     return RS_OK;
 }
 
-void draft_ask_field(struct bench *bench, rs_element *table, const char *column)
+void draft_ask_field(struct app *app, rs_element *table, const char *column)
 {
-    dialog_prompt(bench, &(struct prompt){
-                             .title = phrase("Fill %s from", text_or(column, "a new column")).text,
-                             .strict = true,
-                             .offer = offer_sources,
-                             .accept = accept_source,
-                             .context = new_subject(table, column)});
+    dialog_prompt(
+        app, &(struct prompt){.title = phrase("Fill %s from", text_or(column, "a new column")).text,
+                              .strict = true,
+                              .offer = offer_sources,
+                              .accept = accept_source,
+                              .context = new_subject(table, column)});
 }

@@ -5,23 +5,23 @@
 #include "model/app.h"
 
 /* All of these need the profile and the catalog. This gives NULL once both are in. */
-const char *needs_facts(const struct bench *bench);
+const char *needs_metadata(const struct app *app);
 
 /* Replace the target with guesses for `table`, and show Fields. */
-void draft_target(struct bench *bench, const char *table);
+void draft_target(struct app *app, const char *table);
 
 /* Ask for another table to load into, and do that. */
-void draft_ask_target(struct bench *bench);
+void draft_ask_target(struct app *app);
 
 /* Guess one column's mapping afresh, from `field` or with NULL from the likeliest. */
-void draft_column(struct bench *bench, rs_element *table, const char *column, const char *field);
+void draft_column(struct app *app, rs_element *table, const char *column, const char *field);
 
 /* Ask which field fills `column`; with NULL, which becomes a further column of a new table. */
-void draft_ask_field(struct bench *bench, rs_element *table, const char *column);
+void draft_ask_field(struct app *app, rs_element *table, const char *column);
 
-rs_draft_options draft_options(const struct bench *bench, const char *table);
+rs_draft_options draft_options(const struct app *app, const char *table);
 
 /* Put the next question that drafting has raised, if there is one. */
-void draft_ask_next(struct bench *bench);
+void draft_ask_next(struct app *app);
 
 #endif

@@ -32,8 +32,11 @@ struct form {
     struct form_row *rows;
     size_t count;
     struct list list;
-    rs_job *uncycled; /* The job before a series of presses of Space, or NULL. */
+    rs_job *before_toggling; /* The job before a series of presses of Space, or NULL. */
 };
+
+/* The form of the current screen, which must be one. */
+struct form *form_of(const struct app *app);
 
 void form_clear(struct form *form);
 
@@ -45,6 +48,8 @@ void form_append(struct form *form, struct form_row row);
 /* Give the finished form its height on screen. */
 void form_fit(struct form *form, int height);
 
+const char *form_row_label(const struct form_row *row);
+
 /* The name of the element that a row is about; NULL for a heading or a value. */
 const char *form_row_element(const struct form_row *row);
 
@@ -55,11 +60,10 @@ const char *form_row_value(const struct form_row *row);
 bool form_row_is_needed(const struct form_row *row);
 
 /* The row under the cursor, or NULL. */
-const struct form_row *form_current(const struct bench *bench);
+const struct form_row *form_current(const struct app *app);
 
 /* For a screen's table. */
-extern const struct action form_actions[];
 void form_release(void *state);
-bool form_key(struct bench *bench, struct key key);
+bool form_key(struct app *app, struct key key);
 
 #endif

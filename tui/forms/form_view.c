@@ -9,7 +9,7 @@
 enum { LABEL_WIDTH = 25 };
 
 /* What a setting that has no default comes to while it is not stated. */
-static const char *unstated(const struct form_row *row)
+static const char *default_text(const struct form_row *row)
 {
     static const struct {
         const char *element, *setting, *words;
@@ -53,7 +53,7 @@ static void draw_value(struct pen *pen, const struct form_row *row)
     else if (row->text)
         pen_format(pen, STYLE_PLAIN, "%s (as the column has it)", row->text);
     else
-        pen_format(pen, STYLE_FAINT, "(%s)", unstated(row));
+        pen_format(pen, STYLE_FAINT, "(%s)", default_text(row));
 }
 
 static struct phrase item_summary(const rs_element *element)
@@ -67,11 +67,6 @@ static struct phrase item_summary(const rs_element *element)
         summary =
             phrase("%s%s%s", summary.text, *summary.text ? ", " : "", element_summary(child).text);
     return summary;
-}
-
-const char *form_row_label(const struct form_row *row)
-{
-    return row->kind == FORM_SETTING ? row->setting->label : row->type ? row->type->label : NULL;
 }
 
 static void draw_unknown_value(struct pen pen, const rs_example *value)
@@ -98,9 +93,9 @@ static void draw_row(struct pen pen, const struct form_row *row)
         pen_text(&pen, STYLE_FAINT, "(add one)");
 }
 
-void form_draw(const struct bench *bench, struct area area)
+void form_draw(const struct app *app, struct area area)
 {
-    const struct form *form = bench->states[bench->screen];
+    const struct form *form = app->ui->states[app->ui->screen];
     for (size_t i = form->list.top; i < list_end(&form->list); i++) {
         struct pen pen = list_line(&form->list, i, &area);
         list_draw_more(&form->list, i, &pen);
@@ -114,9 +109,9 @@ void form_draw(const struct bench *bench, struct area area)
     }
 }
 
-bool form_describe_needs(const struct bench *bench, struct lines *message)
+bool form_describe_needs(const struct app *app, struct lines *message)
 {
-    const struct form *form = bench->states[bench->screen];
+    const struct form *form = app->ui->states[app->ui->screen];
     for (size_t i = 0; i < form->count; i++) {
         if (form_row_is_needed(&form->rows[i])) {
             lines_add(message, STYLE_WARNING, "\"%s\" is needed; n goes there.",
@@ -127,9 +122,9 @@ bool form_describe_needs(const struct bench *bench, struct lines *message)
     return false;
 }
 
-void form_describe(const struct bench *bench, struct lines *detail)
+void form_describe(const struct app *app, struct lines *detail)
 {
-    const struct form_row *row = form_current(bench);
+    const struct form_row *row = form_current(app);
     if (!row || !form_row_label(row))
         return;
     if (row->kind != FORM_SETTING) {

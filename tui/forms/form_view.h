@@ -4,14 +4,12 @@
 
 #include "forms/form.h"
 
-void form_draw(const struct bench *bench, struct area area);
-
-const char *form_row_label(const struct form_row *row);
+void form_draw(const struct app *app, struct area area);
 
 /* Add the help of the row under the cursor. */
-void form_describe(const struct bench *bench, struct lines *detail);
+void form_describe(const struct app *app, struct lines *detail);
 
 /* Name the first setting that is needed and not stated. False if there is none. */
-bool form_describe_needs(const struct bench *bench, struct lines *message);
+bool form_describe_needs(const struct app *app, struct lines *message);
 
 #endif

@@ -31,14 +31,14 @@ static struct phrase stamp(const char *path)
                   file.st_mtim.tv_nsec);
 }
 
-static bool has_changed_elsewhere(const struct bench *bench, const char *path)
+static bool has_changed_elsewhere(const struct app *app, const char *path)
 {
-    return text_same(path, bench->path) && exists(path) &&
-           !text_same(stamp(path).text, bench->stamp.text);
+    return text_same(path, app->open_job->path) && exists(path) &&
+           !text_same(stamp(path).text, app->open_job->stamp.text);
 }
 
 /* An XML file may be a source just as well: the root element tells. */
-bool files_is_job(const char *path)
+bool job_file_is_job(const char *path)
 {
     struct stat about;
     FILE *file = stat(path, &about) == 0 && S_ISREG(about.st_mode) ? fopen(path, "re") : NULL;
@@ -51,23 +51,23 @@ bool files_is_job(const char *path)
     return rs_import_takes(path) || (is_read && is_markup && strstr(head, "<transformation"));
 }
 
-static void begin(struct bench *bench, rs_job *job, const char *path)
+static void begin(struct app *app, rs_job *job, const char *path)
 {
-    passes_drop(bench);
-    notes_clear(bench);
-    edits_begin(bench, job, path);
-    screen_show(bench, job_target(job) ? SCREEN_FIELDS : SCREEN_START);
+    runner_drop(app);
+    notes_clear(app->open_job);
+    undo_stack_begin(app->open_job, job, path);
+    screen_show(app, job_target(job) ? SCREEN_FIELDS : SCREEN_START);
 }
 
-void files_new(struct bench *bench)
+void job_file_new(struct app *app)
 {
-    text_replace(&bench->source, NULL);
-    text_replace(&bench->database, NULL);
-    screens_close(bench);
-    screens_open(bench);
-    facts_close(bench);
-    bench->facts = allocate(sizeof *bench->facts);
-    begin(bench, rs_job_new(), NULL);
+    text_replace(&app->open_job->source, NULL);
+    text_replace(&app->open_job->database, NULL);
+    screens_close(app->ui);
+    screens_open(app->ui);
+    metadata_close(app);
+    app->metadata = allocate(sizeof *app->metadata);
+    begin(app, rs_job_new(), NULL);
 }
 
 static struct phrase recovery_path(const char *path)
@@ -75,10 +75,10 @@ static struct phrase recovery_path(const char *path)
     return phrase("%s.recovered", path);
 }
 
-static void mend_file(struct bench *bench, void *context)
+static void edit_and_reopen(struct app *app, void *context)
 {
-    terminal_lend(bench->terminal, EDITOR_COMMAND, context);
-    files_open(bench, context);
+    terminal_run_command(app->ui->terminal, EDITOR_COMMAND, context);
+    job_file_open(app, context);
 }
 
 static void keep_note(void *lines, const char *text)
@@ -86,7 +86,7 @@ static void keep_note(void *lines, const char *text)
     lines_split(lines, STYLE_WARNING, text);
 }
 
-static void import_pipeline(struct bench *bench, const char *path)
+static void import_pipeline(struct app *app, const char *path)
 {
     struct lines notes = {0};
     rs_import_options options = {.on_note = keep_note, .context = &notes};
@@ -94,32 +94,32 @@ static void import_pipeline(struct bench *bench, const char *path)
     rs_error err;
     if (rs_job_import(&job, path, &options, &err) != RS_OK) {
         lines_error(&notes, &err);
-        dialog_show(bench, "This pipeline cannot be converted", &notes);
+        dialog_show(app->ui, "This pipeline cannot be converted", &notes);
         return;
     }
-    notify(bench, STYLE_GOOD, "Converted %s. s saves it as a job.", path);
-    begin(bench, job, NULL);
+    notify(app->messages, STYLE_GOOD, "Converted %s. s saves it as a job.", path);
+    begin(app, job, NULL);
     if (notes.count)
-        dialog_show(bench, "How the job differs from the pipeline", &notes);
+        dialog_show(app->ui, "How the job differs from the pipeline", &notes);
 }
 
-void files_open(struct bench *bench, const char *path)
+void job_file_open(struct app *app, const char *path)
 {
-    static const struct answer answers[] = {{'E', "Edit it", mend_file}, {0}};
+    static const struct answer answers[] = {{'E', "Edit it", edit_and_reopen}, {0}};
     rs_job *job = NULL;
     rs_error err;
     if (rs_import_takes(path)) {
-        import_pipeline(bench, path);
+        import_pipeline(app, path);
     } else if (rs_job_load(&job, path, &err) == RS_OK) {
-        bench->stamp = stamp(path);
-        begin(bench, job, path);
-        if (exists(recovery_path(bench->path).text))
-            notify(bench, STYLE_WARNING, "Edits that were never saved are in %s.",
-                   recovery_path(bench->path).text);
+        app->open_job->stamp = stamp(path);
+        begin(app, job, path);
+        if (exists(recovery_path(app->open_job->path).text))
+            notify(app->messages, STYLE_WARNING, "Edits that were never saved are in %s.",
+                   recovery_path(app->open_job->path).text);
     } else {
         struct lines lines = {0};
         lines_error(&lines, &err);
-        dialog_ask(bench, "This job cannot be opened", &lines, answers, text_copy(path));
+        dialog_ask(app->ui, "This job cannot be opened", &lines, answers, text_copy(path));
     }
 }
 
@@ -133,206 +133,234 @@ static bool is_secret(const rs_job *job, const char *reference)
     return false;
 }
 
-char *files_replay_command(const struct bench *bench)
+char *job_file_replay_command(const struct app *app)
 {
-    const struct workbench_options *options = bench->options;
-    char *command = text_format("rowsmith run %s", shell_word(bench->path).text);
+    const struct workbench_options *options = app->options;
+    char *command = text_format("rowsmith run %s", shell_word(app->open_job->path).text);
     for (size_t i = 0; i < options->define_count; i++) {
         const char *define = options->defines[i];
         struct phrase name = phrase("%.*s", (int)strcspn(define, "="), define);
-        if (is_secret(bench->job, phrase("${%s}", name.text).text))
+        if (is_secret(app->open_job->job, phrase("${%s}", name.text).text))
             text_append(&command, " -D %s=...", name.text);
         else
             text_append(&command, " -D %s", shell_word(define).text);
     }
-    if (bench->source)
-        text_append(&command, " --source %s", shell_word(bench->source).text);
-    if (bench->database && text_same(bench->database, options->database))
+    if (app->open_job->source)
+        text_append(&command, " --source %s", shell_word(app->open_job->source).text);
+    if (app->open_job->database && text_same(app->open_job->database, options->database))
         text_append(&command, " --database %s",
-                    shell_word(database_name(job_connection(bench->job)).text).text);
+                    shell_word(database_name(job_connection(app->open_job->job)).text).text);
     return command;
 }
 
-struct phrase files_destination(const struct bench *bench)
+struct phrase job_file_destination(const struct app *app)
 {
-    if (bench->path)
-        return phrase("%s", bench->path);
-    struct phrase stem = source_stem(bench->job);
+    if (app->open_job->path)
+        return phrase("%s", app->open_job->path);
+    struct phrase stem = source_stem(app->open_job->job);
     struct phrase path = phrase("%s.xml", stem.text);
     for (int n = 2; exists(path.text); n++)
         path = phrase("%s-%d.xml", stem.text, n);
     return path;
 }
 
-rs_status files_write(struct bench *bench, const char *path, rs_error *err)
+rs_status job_file_write(struct app *app, const char *path, rs_error *err)
 {
-    if (has_changed_elsewhere(bench, path))
+    if (has_changed_elsewhere(app, path))
         return refuse(err, "%s has been changed elsewhere. s asks before replacing it.", path);
-    rs_status status = rs_job_save(bench->job, path, err);
+    rs_status status = rs_job_save(app->open_job->job, path, err);
     if (status != RS_OK)
         return status;
-    bench->stamp = stamp(path);
-    edits_saved(bench, path);
-    char *command = files_replay_command(bench);
-    notify(bench, STYLE_GOOD, "Saved. Replay it with: %s", command);
-    if (bench->facts->job_error.status != RS_OK)
-        notify(bench, STYLE_WARNING, "Saved, but it cannot run yet: %s",
-               bench->facts->job_error.message);
+    app->open_job->stamp = stamp(path);
+    undo_stack_mark_saved(app->open_job, path);
+    char *command = job_file_replay_command(app);
+    notify(app->messages, STYLE_GOOD, "Saved. Replay it with: %s", command);
+    if (app->metadata->job_error.status != RS_OK)
+        notify(app->messages, STYLE_WARNING, "Saved, but it cannot run yet: %s",
+               app->metadata->job_error.message);
     free(command);
     return RS_OK;
 }
 
-static void write_to(struct bench *bench, void *path)
+static void write_to(struct app *app, void *path)
 {
     rs_error err;
-    if (files_write(bench, path, &err) != RS_OK)
-        notify_error(bench, &err);
+    if (job_file_write(app, path, &err) != RS_OK)
+        notify_error(app->messages, &err);
 }
 
-static void replace(struct bench *bench, void *path)
+static void replace(struct app *app, void *path)
 {
-    if (text_same(path, bench->path))
-        bench->stamp = stamp(path);
-    write_to(bench, path);
+    if (text_same(path, app->open_job->path))
+        app->open_job->stamp = stamp(path);
+    write_to(app, path);
 }
 
-static void ask_to_replace(struct bench *bench, const char *path)
+static void ask_to_replace(struct app *app, const char *path)
 {
     static const struct answer answers[] = {{'y', "Replace", replace}, {0}};
     struct lines lines = {0};
     lines_add(&lines, STYLE_PLAIN, "%s %s.", path,
-              text_same(path, bench->path) ? "has been changed elsewhere; :save-as keeps both"
-                                           : "is there already");
-    dialog_ask(bench, "Replace the file?", &lines, answers, text_copy(path));
+              text_same(path, app->open_job->path)
+                  ? "has been changed elsewhere; :save-as keeps both"
+                  : "is there already");
+    dialog_ask(app->ui, "Replace the file?", &lines, answers, text_copy(path));
 }
 
-static rs_status accept_name(struct bench *bench, const char *path, void *context, rs_error *err)
+static rs_status accept_name(struct app *app, const char *path, void *context, rs_error *err)
 {
     (void)context;
     if (!*path)
         return refuse(err, "Type a name for the file.");
-    if (!exists(path) || (text_same(path, bench->path) && !has_changed_elsewhere(bench, path)))
-        return files_write(bench, path, err);
-    if (!files_is_job(path) || rs_import_takes(path))
+    if (!exists(path) ||
+        (text_same(path, app->open_job->path) && !has_changed_elsewhere(app, path)))
+        return job_file_write(app, path, err);
+    if (!job_file_is_job(path) || rs_import_takes(path))
         return refuse(err, "%s is there already, and is not a job.", path);
-    ask_to_replace(bench, path);
+    ask_to_replace(app, path);
     return RS_OK;
 }
 
-static void offer_files(struct bench *bench, struct picker *picker, void *context)
+static void offer_files(struct app *app, struct picker *picker, void *context)
 {
-    (void)bench, (void)context;
+    (void)app, (void)context;
     if (picker->touched)
-        picker_offer_files(picker, files_is_job);
+        picker_offer_files(picker, job_file_is_job);
 }
 
-void files_save_as(struct bench *bench)
+void job_file_save_as(struct app *app)
 {
-    dialog_prompt(bench, &(struct prompt){.title = "Save the job as",
-                                          .text = files_destination(bench).text,
-                                          .offer = offer_files,
-                                          .accept = accept_name});
+    dialog_prompt(app, &(struct prompt){.title = "Save the job as",
+                                        .text = job_file_destination(app).text,
+                                        .offer = offer_files,
+                                        .accept = accept_name});
 }
 
-void files_save(struct bench *bench)
+void job_file_save(struct app *app)
 {
-    if (!bench->path)
-        files_save_as(bench);
-    else if (has_changed_elsewhere(bench, bench->path))
-        ask_to_replace(bench, bench->path);
+    if (!app->open_job->path)
+        job_file_save_as(app);
+    else if (has_changed_elsewhere(app, app->open_job->path))
+        ask_to_replace(app, app->open_job->path);
     else
-        write_to(bench, files_destination(bench).text);
+        write_to(app, job_file_destination(app).text);
 }
 
-struct sequel {
-    void (*then)(struct bench *bench);
+struct continuation {
+    void (*then)(struct app *app);
 };
 
-static void go_on(struct bench *bench, void *context)
+static void proceed(struct app *app, void *context)
 {
-    const struct sequel *sequel = context;
-    sequel->then(bench);
+    const struct continuation *continuation = context;
+    continuation->then(app);
 }
 
-static void save_and_go_on(struct bench *bench, void *context)
+static void save_and_proceed(struct app *app, void *context)
 {
-    write_to(bench, files_destination(bench).text);
-    if (!edits_unsaved(bench))
-        go_on(bench, context);
+    write_to(app, job_file_destination(app).text);
+    if (!undo_stack_has_unsaved(app->open_job))
+        proceed(app, context);
 }
 
-void files_unless_unsaved(struct bench *bench, void (*then)(struct bench *bench))
+void job_file_ask_if_unsaved(struct app *app, void (*then)(struct app *app))
 {
     static const struct answer answers[] = {
-        {'s', "Save", save_and_go_on}, {'d', "Discard", go_on}, {0}};
-    if (!edits_unsaved(bench)) {
-        then(bench);
+        {'s', "Save", save_and_proceed}, {'d', "Discard", proceed}, {0}};
+    if (!undo_stack_has_unsaved(app->open_job)) {
+        then(app);
         return;
     }
-    struct sequel *sequel = allocate(sizeof *sequel);
-    sequel->then = then;
+    struct continuation *continuation = allocate(sizeof *continuation);
+    continuation->then = then;
     struct lines lines = {0};
     lines_add(&lines, STYLE_PLAIN, "The job has unsaved changes. Save them as %s?",
-              files_destination(bench).text);
-    dialog_ask(bench, "Unsaved job", &lines, answers, sequel);
+              job_file_destination(app).text);
+    dialog_ask(app->ui, "Unsaved job", &lines, answers, continuation);
 }
 
-static rs_status save_copy(const struct bench *bench, const char *path, rs_error *err)
+static rs_status save_copy(const struct app *app, const char *path, rs_error *err)
 {
-    rs_job *copy = rs_job_copy(bench->job);
+    rs_job *copy = rs_job_copy(app->open_job->job);
     rs_status status = rs_job_save(copy, path, err);
     rs_job_free(copy);
     return status;
 }
 
 /* Text that does not parse stays in its file, so that Cancel loses nothing either. */
-static void edit_copy(struct bench *bench, void *path)
+static void edit_copy(struct app *app, void *path)
 {
     static const struct answer answers[] = {{'E', "Edit again", edit_copy}, {0}};
-    bool succeeded = terminal_lend(bench->terminal, EDITOR_COMMAND, path);
+    bool succeeded = terminal_run_command(app->ui->terminal, EDITOR_COMMAND, path);
     rs_job *job = NULL;
     rs_error err;
     if (rs_job_load(&job, path, &err) != RS_OK) {
         struct lines lines = {0};
         lines_error(&lines, &err);
         lines_add(&lines, STYLE_PLAIN, "The job is as it was; your text stays in that file.");
-        dialog_ask(bench, "The edited job cannot be read", &lines, answers, text_copy(path));
+        dialog_ask(app->ui, "The edited job cannot be read", &lines, answers, text_copy(path));
         return;
     }
     unlink(path);
-    rs_job_move(job, files_destination(bench).text);
-    edits_replace(bench, job);
+    rs_job_move(job, job_file_destination(app).text);
+    undo_stack_replace_job(app->open_job, job);
     if (!succeeded)
-        notify(bench, STYLE_WARNING, "The editor failed. Set $EDITOR to the one that you use.");
+        notify(app->messages, STYLE_WARNING,
+               "The editor failed. Set $EDITOR to the one that you use.");
 }
 
 /* The copy is beside the job, so that its relative paths read the same. */
-void files_edit(struct bench *bench)
+void job_file_edit(struct app *app)
 {
-    struct phrase path = phrase("%s.XXXXXX.xml", files_destination(bench).text);
+    struct phrase path = phrase("%s.XXXXXX.xml", job_file_destination(app).text);
     int file = mkstemps(path.text, strlen(".xml"));
     if (file < 0) {
-        notify(bench, STYLE_BAD, "Cannot write %s: %s", path.text, strerror(errno));
+        notify(app->messages, STYLE_BAD, "Cannot write %s: %s", path.text, strerror(errno));
         return;
     }
     close(file);
     rs_error err;
-    if (save_copy(bench, path.text, &err) == RS_OK) {
-        edit_copy(bench, path.text);
+    if (save_copy(app, path.text, &err) == RS_OK) {
+        edit_copy(app, path.text);
     } else {
         unlink(path.text);
-        notify_error(bench, &err);
+        notify_error(app->messages, &err);
     }
 }
 
-void files_keep_recovery(struct bench *bench)
+void job_file_write_recovery(struct app *app)
 {
-    if (!edits_unsaved(bench))
+    if (!undo_stack_has_unsaved(app->open_job))
         return;
-    struct phrase path = recovery_path(files_destination(bench).text);
+    struct phrase path = recovery_path(job_file_destination(app).text);
     rs_error err;
-    if (save_copy(bench, path.text, &err) == RS_OK)
-        lines_add(&bench->farewell, STYLE_PLAIN, "Unsaved edits are kept in %s.", path.text);
+    if (save_copy(app, path.text, &err) == RS_OK)
+        lines_add(&app->messages->exit_summary, STYLE_PLAIN, "Unsaved edits are kept in %s.",
+                  path.text);
     else
-        lines_error(&bench->farewell, &err);
+        lines_error(&app->messages->exit_summary, &err);
+}
+
+static void leave(struct app *app)
+{
+    app->ui->quitting = true;
+}
+
+static void stop_and_quit(struct app *app, void *context)
+{
+    (void)context;
+    pass_stop(app->runner->run);
+    job_file_ask_if_unsaved(app, leave);
+}
+
+void job_file_quit(struct app *app)
+{
+    static const struct answer answers[] = {{'y', "Stop and quit", stop_and_quit}, {0}};
+    if (!pass_is_active(app->runner->run)) {
+        job_file_ask_if_unsaved(app, leave);
+        return;
+    }
+    struct lines lines = {0};
+    lines_add(&lines, STYLE_PLAIN, "Stopping keeps committed batches and rolls back the open one.");
+    dialog_ask(app->ui, "Stop the run?", &lines, answers, NULL);
 }

@@ -5,33 +5,36 @@
 #include "model/app.h"
 
 /* Whether the file is a job, sound or not, or a pipeline that can be made into one. */
-bool files_is_job(const char *path);
+bool job_file_is_job(const char *path);
 
 /* Go to the Start screen with an empty job. */
-void files_new(struct bench *bench);
+void job_file_new(struct app *app);
 
 /* Open such a file, or say why not. */
-void files_open(struct bench *bench, const char *path);
+void job_file_open(struct app *app, const char *path);
 
 /* Save, asking for a name if the job has none. */
-void files_save(struct bench *bench);
-void files_save_as(struct bench *bench);
+void job_file_save(struct app *app);
+void job_file_save_as(struct app *app);
 
 /* The job's file, or a name for it that no file has yet. */
-struct phrase files_destination(const struct bench *bench);
+struct phrase job_file_destination(const struct app *app);
 
-rs_status files_write(struct bench *bench, const char *path, rs_error *err);
+rs_status job_file_write(struct app *app, const char *path, rs_error *err);
 
 /* Call `then`, but first ask what to do with any unsaved edits. */
-void files_unless_unsaved(struct bench *bench, void (*then)(struct bench *bench));
+void job_file_ask_if_unsaved(struct app *app, void (*then)(struct app *app));
 
 /* Let the operator edit the job as text. */
-void files_edit(struct bench *bench);
+void job_file_edit(struct app *app);
 
 /* Keep a copy of any unsaved edits, and say where in the farewell. */
-void files_keep_recovery(struct bench *bench);
+void job_file_write_recovery(struct app *app);
 
 /* The command that runs the saved job with no screen. Free it. */
-char *files_replay_command(const struct bench *bench);
+char *job_file_replay_command(const struct app *app);
+
+/* Quit, asking first about a run in progress and about unsaved edits. */
+void job_file_quit(struct app *app);
 
 #endif

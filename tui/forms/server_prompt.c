@@ -18,10 +18,10 @@ static const struct {
      "It is used now and never saved; a replay takes it from ~/.pgpass or $PGPASSWORD."},
 };
 
-struct interview {
+struct server_form {
     size_t step, step_count;
     struct phrase answers[STEP_COUNT]; /* As a URL spells them. */
-    void (*then)(struct bench *bench, const char *url);
+    void (*then)(struct app *app, const char *url);
 };
 
 static struct phrase percent_encoded(const char *text)
@@ -42,43 +42,43 @@ static char *url_of(const struct phrase *answers)
                        port, answers[STEP_DATABASE].text);
 }
 
-static void ask_step(struct bench *bench, const struct interview *interview);
+static void ask_step(struct app *app, const struct server_form *server_form);
 
-static rs_status accept(struct bench *bench, const char *text, void *context, rs_error *err)
+static rs_status accept(struct app *app, const char *text, void *context, rs_error *err)
 {
-    struct interview *interview = context;
-    if (interview->step == STEP_PORT && text[strspn(text, "0123456789")])
+    struct server_form *server_form = context;
+    if (server_form->step == STEP_PORT && text[strspn(text, "0123456789")])
         return refuse(err, "A port is a number.");
-    if (interview->step == STEP_HOST && !*text)
+    if (server_form->step == STEP_HOST && !*text)
         return refuse(err, "Name the server: localhost is this machine.");
-    interview->answers[interview->step++] = percent_encoded(text);
-    if (interview->step < interview->step_count) {
-        ask_step(bench, interview);
+    server_form->answers[server_form->step++] = percent_encoded(text);
+    if (server_form->step < server_form->step_count) {
+        ask_step(app, server_form);
         return RS_OK;
     }
-    char *url = url_of(interview->answers);
-    interview->then(bench, url);
+    char *url = url_of(server_form->answers);
+    server_form->then(app, url);
     free(url);
     return RS_OK;
 }
 
-static void ask_step(struct bench *bench, const struct interview *interview)
+static void ask_step(struct app *app, const struct server_form *server_form)
 {
-    size_t step = interview->step;
-    struct interview *copy = allocate(sizeof *copy);
-    *copy = *interview;
-    struct phrase title = phrase("PostgreSQL, step %zu of %zu: %s", step + 1, interview->step_count,
-                                 steps[step].title);
-    dialog_prompt(bench, &(struct prompt){.title = title.text,
-                                          .help = steps[step].help,
-                                          .secret = step == STEP_PASSWORD,
-                                          .accept = accept,
-                                          .context = copy});
+    size_t step = server_form->step;
+    struct server_form *copy = allocate(sizeof *copy);
+    *copy = *server_form;
+    struct phrase title = phrase("PostgreSQL, step %zu of %zu: %s", step + 1,
+                                 server_form->step_count, steps[step].title);
+    dialog_prompt(app, &(struct prompt){.title = title.text,
+                                        .help = steps[step].help,
+                                        .secret = step == STEP_PASSWORD,
+                                        .accept = accept,
+                                        .context = copy});
 }
 
-void server_ask(struct bench *bench, bool with_password,
-                void (*then)(struct bench *bench, const char *url))
+void server_prompt_open(struct app *app, bool with_password,
+                        void (*then)(struct app *app, const char *url))
 {
-    ask_step(bench, &(struct interview){.step_count = with_password ? STEP_COUNT : STEP_PASSWORD,
+    ask_step(app, &(struct server_form){.step_count = with_password ? STEP_COUNT : STEP_PASSWORD,
                                         .then = then});
 }

@@ -8,7 +8,7 @@
 #define CHOICE_SERVER "(a PostgreSQL server)"
 
 /* Call `then` with the URL, which holds a password only if `with_password` let one be typed. */
-void server_ask(struct bench *bench, bool with_password,
-                void (*then)(struct bench *bench, const char *url));
+void server_prompt_open(struct app *app, bool with_password,
+                        void (*then)(struct app *app, const char *url));
 
 #endif

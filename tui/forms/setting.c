@@ -10,10 +10,10 @@
 /* Settings of which an element may have only one. */
 static const struct {
     const char *element, *one, *other;
-} rivals[] = {{"map", "from", "formula"},
-              {"map", "formula", "from"},
-              {"source", "table", RS_CONTENT},
-              {"source", RS_CONTENT, "table"}};
+} exclusive[] = {{"map", "from", "formula"},
+                 {"map", "formula", "from"},
+                 {"source", "table", RS_CONTENT},
+                 {"source", RS_CONTENT, "table"}};
 
 /* The job is not replaced while a dialog is open, so the element stays. */
 struct editing {
@@ -43,55 +43,57 @@ static rs_status set(rs_element *element, const char *name, const char *value, r
                    names_file(rs_setting_find(rs_element_name(element), name));
     rs_status status = is_path ? rs_element_set_path(element, name, value, err)
                                : rs_element_set(element, name, value, err);
-    for (size_t i = 0; status == RS_OK && value && i < COUNT(rivals); i++)
-        if (element_is(element, rivals[i].element) && text_same(name, rivals[i].one))
-            status = rs_element_set(element, rivals[i].other, NULL, err);
+    for (size_t i = 0; status == RS_OK && value && i < COUNT(exclusive); i++)
+        if (element_is(element, exclusive[i].element) && text_same(name, exclusive[i].one))
+            status = rs_element_set(element, exclusive[i].other, NULL, err);
     return status;
 }
 
 /* What the operator has just typed counts for more than what the command line said. */
-static void drop_stand_in(struct bench *bench, const rs_element *element, const char *name)
+static void drop_override(struct app *app, const rs_element *element, const char *name)
 {
     if (element_is(element, "source") && text_same(name, "path")) {
-        text_replace(&bench->source, NULL);
-        rs_job_use_source(bench->job, NULL);
-    } else if (element == job_connection(bench->job) && text_same(name, "url")) {
-        text_replace(&bench->database, NULL);
-        rs_job_use_database(bench->job, NULL);
+        text_replace(&app->open_job->source, NULL);
+        rs_job_use_source(app->open_job->job, NULL);
+    } else if (element == job_connection(app->open_job->job) && text_same(name, "url")) {
+        text_replace(&app->open_job->database, NULL);
+        rs_job_use_database(app->open_job->job, NULL);
     }
 }
 
-static void prune(struct bench *bench)
+static void prune(struct app *app)
 {
-    char *before = rs_job_text(bench->job);
-    rs_job_prune(bench->job);
-    char *after = rs_job_text(bench->job);
+    char *before = rs_job_text(app->open_job->job);
+    rs_job_prune(app->open_job->job);
+    char *after = rs_job_text(app->open_job->job);
     if (!text_same(before, after))
-        notify(bench, STYLE_WARNING, "Settings that no longer apply were dropped; u undoes this.");
+        notify(app->messages, STYLE_WARNING,
+               "Settings that no longer apply were dropped; u undoes this.");
     free(before);
     free(after);
 }
 
-rs_status setting_change(struct bench *bench, rs_element *element, const char *name,
-                         const char *value, rs_error *err)
+rs_status setting_change(struct app *app, rs_element *element, const char *name, const char *value,
+                         rs_error *err)
 {
     rs_status status = set(element, name, value, err);
     if (status != RS_OK)
         return status;
-    drop_stand_in(bench, element, name);
+    drop_override(app, element, name);
     if (element_is(element, "map"))
-        notes_forget(bench, rs_element_parent(element), text_or(rs_element_get(element, "to"), ""));
+        notes_forget(app->open_job, rs_element_parent(element),
+                     text_or(rs_element_get(element, "to"), ""));
     if (is_only_a_group(rs_element_name(element)) && element_is_blank(element))
         rs_element_remove(element);
-    prune(bench);
+    prune(app);
     return RS_OK;
 }
 
-void setting_put(struct bench *bench, rs_element *element, const char *name, const char *value)
+void setting_put(struct app *app, rs_element *element, const char *name, const char *value)
 {
     rs_error err;
-    if (setting_change(bench, element, name, value, &err) != RS_OK)
-        notify_error(bench, &err);
+    if (setting_change(app, element, name, value, &err) != RS_OK)
+        notify_error(app->messages, &err);
 }
 
 const char *setting_next_choice(const rs_setting *setting, const char *value)
@@ -102,15 +104,15 @@ const char *setting_next_choice(const rs_setting *setting, const char *value)
     return setting->choices ? setting->choices->value : NULL;
 }
 
-static void offer(struct bench *bench, struct picker *picker, void *context)
+static void offer(struct app *app, struct picker *picker, void *context)
 {
     const struct editing *editing = context;
     const rs_setting *setting = editing->setting;
-    offer_for_setting(bench, picker, editing->element, setting);
+    completion_add_for_setting(app, picker, editing->element, setting);
     if (picker->strict && !setting->required && !setting->fallback)
         picker_offer(picker, "", "(not set)", NULL);
     if (picker->strict && strstr(picker->entry.text, "${"))
-        picker_insist(picker, picker->entry.text, NULL, "from a variable");
+        picker_add(picker, picker->entry.text, NULL, "from a variable");
 }
 
 static bool is_expression(const rs_setting *setting)
@@ -118,12 +120,12 @@ static bool is_expression(const rs_setting *setting)
     return setting->kind == RS_SETTING_EXPRESSION || setting->kind == RS_SETTING_QUALIFICATION;
 }
 
-static rs_status check(const struct bench *bench, const rs_setting *setting, const char *text,
+static rs_status check(const struct app *app, const rs_setting *setting, const char *text,
                        size_t *offset, rs_error *err)
 {
     if (!is_expression(setting) || !*text)
         return RS_OK;
-    rs_status status = rs_expression_check(offset, bench->job, text,
+    rs_status status = rs_expression_check(offset, app->open_job->job, text,
                                            setting->kind == RS_SETTING_QUALIFICATION, err);
     char *quoted = status == RS_OK ? NULL : strstr(err->message, ":\n");
     if (quoted)
@@ -132,12 +134,12 @@ static rs_status check(const struct bench *bench, const rs_setting *setting, con
 }
 
 /* What is sound goes into the job at once, so that the screen behind shows what it does. */
-static void review(struct bench *bench, struct lines *remarks, const char *text, void *context)
+static void review(struct app *app, struct lines *remarks, const char *text, void *context)
 {
     const struct editing *editing = context;
     size_t offset = 0;
     rs_error err;
-    if (check(bench, editing->setting, text, &offset, &err) != RS_OK) {
+    if (check(app, editing->setting, text, &offset, &err) != RS_OK) {
         lines_point(remarks, (rs_text){text, strlen(text)}, offset, 0);
         lines_add(remarks, STYLE_BAD, "%s%s%s", err.message, *err.hint ? "; " : "", err.hint);
     } else if (*text && set(editing->element, editing->setting->name, text, &err) == RS_OK &&
@@ -146,36 +148,35 @@ static void review(struct bench *bench, struct lines *remarks, const char *text,
     }
 }
 
-static rs_status accept(struct bench *bench, const char *text, void *context, rs_error *err)
+static rs_status accept(struct app *app, const char *text, void *context, rs_error *err)
 {
     const struct editing *editing = context;
     if (names_file(editing->setting) && *text && text_same(text, editing->first_text.text))
         return RS_OK;
     size_t offset;
-    rs_status status = check(bench, editing->setting, text, &offset, err);
+    rs_status status = check(app, editing->setting, text, &offset, err);
     if (status != RS_OK)
         return status;
-    return setting_change(bench, editing->element, editing->setting->name, *text ? text : NULL,
-                          err);
+    return setting_change(app, editing->element, editing->setting->name, *text ? text : NULL, err);
 }
 
 /* Paths are typed as from the current folder, unless they hold a variable. */
 static char *first_text(const rs_element *element, const rs_setting *setting)
 {
-    const char *stated = rs_element_get(element, setting->name);
+    const char *written = rs_element_get(element, setting->name);
     if (setting->kind == RS_SETTING_CHOICE)
         return text_copy(text_or(rs_element_value(element, setting->name), ""));
-    if (!stated || !names_file(setting) || strstr(stated, "${"))
-        return text_copy(text_or(stated, ""));
+    if (!written || !names_file(setting) || strstr(written, "${"))
+        return text_copy(text_or(written, ""));
     if (setting->kind == RS_SETTING_URL)
         return text_copy(database_name(element).text);
     return text_copy(element_resolved(element, setting->name).text);
 }
 
-void setting_edit(struct bench *bench, rs_element *element, const rs_setting *setting)
+void setting_edit(struct app *app, rs_element *element, const rs_setting *setting)
 {
     if (setting->kind == RS_SETTING_FLAG) {
-        setting_put(bench, element, setting->name,
+        setting_put(app, element, setting->name,
                     setting_next_choice(setting, rs_element_value(element, setting->name)));
         return;
     }
@@ -188,14 +189,14 @@ void setting_edit(struct bench *bench, rs_element *element, const rs_setting *se
     struct phrase help = phrase("%s.", setting->help);
     if (setting->fallback && !is_choice)
         help = phrase("%s Left empty, it is %s.", help.text, setting->fallback);
-    dialog_prompt(bench, &(struct prompt){.title = setting->label,
-                                          .help = help.text,
-                                          .text = text,
-                                          .strict = is_choice,
-                                          .offer = offer,
-                                          .review = is_live ? review : NULL,
-                                          .accept = accept,
-                                          .cancel = edits_revert,
-                                          .context = editing});
+    dialog_prompt(app, &(struct prompt){.title = setting->label,
+                                        .help = help.text,
+                                        .text = text,
+                                        .strict = is_choice,
+                                        .offer = offer,
+                                        .review = is_live ? review : NULL,
+                                        .accept = accept,
+                                        .cancel = undo_stack_revert,
+                                        .context = editing});
     free(text);
 }

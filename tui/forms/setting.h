@@ -5,17 +5,17 @@
 #include "model/app.h"
 
 /* Ask for the setting's new value. A flag is simply turned over. */
-void setting_edit(struct bench *bench, rs_element *element, const rs_setting *setting);
+void setting_edit(struct app *app, rs_element *element, const rs_setting *setting);
 
 /* The choice after `value`, going round. */
 const char *setting_next_choice(const rs_setting *setting, const char *value);
 
 /* Set or, with NULL, remove a setting, with all that follows from it. */
-rs_status setting_change(struct bench *bench, rs_element *element, const char *name,
-                         const char *value, rs_error *err);
+rs_status setting_change(struct app *app, rs_element *element, const char *name, const char *value,
+                         rs_error *err);
 
 /* The same, where a failure is a notice. */
-void setting_put(struct bench *bench, rs_element *element, const char *name, const char *value);
+void setting_put(struct app *app, rs_element *element, const char *name, const char *value);
 
 /* Whether an element only groups settings, so that to have none is the same as to be absent. */
 bool is_only_a_group(const char *element);

@@ -8,10 +8,10 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-enum { GLANCE_ROWS = 1000, IMMINENT_MS = 250 };
+enum { SAMPLE_ROWS = 1000, IMMINENT_MS = 250 };
 
 /* What one task is asked for, and finds. */
-struct look {
+struct request {
     uint64_t max_rows;
     rs_profile *profile;
     rs_catalog *catalog;
@@ -19,20 +19,20 @@ struct look {
     rs_trial *trial;
 };
 
-static struct look *new_look(uint64_t max_rows)
+static struct request *new_request(uint64_t max_rows)
 {
-    struct look *look = allocate(sizeof *look);
-    look->max_rows = max_rows;
-    return look;
+    struct request *request = allocate(sizeof *request);
+    request->max_rows = max_rows;
+    return request;
 }
 
-static void free_look(void *data)
+static void free_request(void *data)
 {
-    struct look *look = data;
-    rs_profile_free(look->profile);
-    rs_catalog_free(look->catalog);
-    rs_trial_free(look->trial);
-    free(look);
+    struct request *request = data;
+    rs_profile_free(request->profile);
+    rs_catalog_free(request->catalog);
+    rs_trial_free(request->trial);
+    free(request);
 }
 
 static rs_error error_of(const struct task *task)
@@ -42,115 +42,117 @@ static rs_error error_of(const struct task *task)
 
 static rs_status read_profile(struct task *task, rs_error *err)
 {
-    struct look *look = task->data;
-    return rs_profile_read(&look->profile, task->job, look->max_rows, true, task->monitor, err);
+    struct request *request = task->data;
+    return rs_profile_read(&request->profile, task->job, request->max_rows, true, task->monitor,
+                           err);
 }
 
 /* Other tasks may have borrowed the profile and the catalog, so those are retired, not freed. */
-static void set_profile(struct bench *bench, rs_profile *profile)
+static void set_profile(struct app *app, rs_profile *profile)
 {
-    struct look *old = new_look(0);
-    listing_clear(&bench->facts->rows);
-    old->profile = bench->facts->profile;
-    task_retire(bench, old, free_look);
-    bench->facts->profile = profile;
+    struct request *old = new_request(0);
+    row_page_clear(&app->metadata->rows);
+    old->profile = app->metadata->profile;
+    task_release_later(app, old, free_request);
+    app->metadata->profile = profile;
 }
 
-static void set_catalog(struct bench *bench, rs_catalog *catalog)
+static void set_catalog(struct app *app, rs_catalog *catalog)
 {
-    struct look *old = new_look(0);
-    old->catalog = bench->facts->catalog;
-    task_retire(bench, old, free_look);
-    bench->facts->catalog = catalog;
+    struct request *old = new_request(0);
+    old->catalog = app->metadata->catalog;
+    task_release_later(app, old, free_request);
+    app->metadata->catalog = catalog;
 }
 
-static void take_profile(struct bench *bench, struct task *task)
+static void take_profile(struct app *app, struct task *task)
 {
-    struct facts *facts = bench->facts;
-    struct look *look = task->data;
-    set_profile(bench, look->profile);
-    look->profile = NULL;
-    facts->source_error = error_of(task);
-    if (facts->profile && facts->profile->damage)
-        facts->source_error = *facts->profile->damage;
-    else if (facts->profile && !facts->profile->complete && look->max_rows != RS_ALL_ROWS)
-        task_start(bench, &facts->profiling, task->kind, new_look(RS_ALL_ROWS));
+    struct metadata *metadata = app->metadata;
+    struct request *request = task->data;
+    set_profile(app, request->profile);
+    request->profile = NULL;
+    metadata->source_error = error_of(task);
+    if (metadata->profile && metadata->profile->damage)
+        metadata->source_error = *metadata->profile->damage;
+    else if (metadata->profile && !metadata->profile->complete && request->max_rows != RS_ALL_ROWS)
+        task_start(app, &metadata->profiling, task->kind, new_request(RS_ALL_ROWS));
 }
 
 static const struct task_kind profiling = {
-    .work = read_profile, .finish = take_profile, .release = free_look};
+    .work = read_profile, .finish = take_profile, .release = free_request};
 
-void facts_adopt_profile(struct bench *bench, rs_profile *profile)
+void metadata_adopt_profile(struct app *app, rs_profile *profile)
 {
-    task_abandon(&bench->facts->profiling);
-    set_profile(bench, profile);
+    task_cancel(&app->metadata->profiling);
+    set_profile(app, profile);
     if (!profile->complete && !profile->damage)
-        task_start(bench, &bench->facts->profiling, &profiling, new_look(RS_ALL_ROWS));
+        task_start(app, &app->metadata->profiling, &profiling, new_request(RS_ALL_ROWS));
 }
 
 static rs_status find_interruption(struct task *task, rs_error *err)
 {
-    struct look *look = task->data;
-    return rs_job_interrupted(&look->interrupted_rows, task->job,
+    struct request *request = task->data;
+    return rs_job_interrupted(&request->interrupted_rows, task->job,
                               &(rs_run_options){.monitor = task->monitor}, err);
 }
 
 /* A job that cannot run yet has nothing to resume, so a failure is not kept. */
-static void take_interruption(struct bench *bench, struct task *task)
+static void take_interruption(struct app *app, struct task *task)
 {
-    const struct look *look = task->data;
-    bench->facts->interrupted_rows = look->interrupted_rows;
+    const struct request *request = task->data;
+    app->metadata->interrupted_rows = request->interrupted_rows;
 }
 
-static const struct task_kind recalling = {
-    .work = find_interruption, .finish = take_interruption, .release = free_look};
+static const struct task_kind checking_resume = {
+    .work = find_interruption, .finish = take_interruption, .release = free_request};
 
 static rs_status read_catalog(struct task *task, rs_error *err)
 {
-    struct look *look = task->data;
+    struct request *request = task->data;
     rs_job *sourceless = rs_job_copy(task->job); /* A half-made source must not hide the tables. */
     rs_element_remove(job_source(sourceless));
-    rs_status status = rs_catalog_read(&look->catalog, sourceless, NULL, NULL, task->monitor, err);
+    rs_status status =
+        rs_catalog_read(&request->catalog, sourceless, NULL, NULL, task->monitor, err);
     rs_job_free(sourceless);
     return status;
 }
 
-static void take_catalog(struct bench *bench, struct task *task)
+static void take_catalog(struct app *app, struct task *task)
 {
-    struct look *look = task->data;
-    set_catalog(bench, look->catalog);
-    look->catalog = NULL;
-    bench->facts->database_error = error_of(task);
-    bench->facts->interrupted_rows = 0;
-    if (task->status == RS_OK && bench->path && !needs_rereadable_source(bench))
-        task_start(bench, &bench->facts->recalling, &recalling, new_look(0));
+    struct request *request = task->data;
+    set_catalog(app, request->catalog);
+    request->catalog = NULL;
+    app->metadata->database_error = error_of(task);
+    app->metadata->interrupted_rows = 0;
+    if (task->status == RS_OK && app->open_job->path && !needs_rereadable_source(app->metadata))
+        task_start(app, &app->metadata->checking_resume, &checking_resume, new_request(0));
 }
 
-static const struct task_kind cataloguing = {
-    .work = read_catalog, .finish = take_catalog, .release = free_look};
+static const struct task_kind reading_catalog = {
+    .work = read_catalog, .finish = take_catalog, .release = free_request};
 
 static rs_status run_trial(struct task *task, rs_error *err)
 {
-    struct look *look = task->data;
-    return rs_trial_run(&look->trial, task->job, look->max_rows, task->monitor, err);
+    struct request *request = task->data;
+    return rs_trial_run(&request->trial, task->job, request->max_rows, task->monitor, err);
 }
 
 /* A trial fails for a reason that the source's, the database's or the job's error also gives. */
-static void take_trial(struct bench *bench, struct task *task)
+static void take_trial(struct app *app, struct task *task)
 {
-    struct facts *facts = bench->facts;
-    struct look *look = task->data;
-    if (!look->trial && look->max_rows == RS_ALL_ROWS)
+    struct metadata *metadata = app->metadata;
+    struct request *request = task->data;
+    if (!request->trial && request->max_rows == RS_ALL_ROWS)
         return;
-    rs_trial_free(facts->trial);
-    facts->trial = look->trial;
-    look->trial = NULL;
-    if (facts->trial && !facts->trial->complete && look->max_rows != RS_ALL_ROWS)
-        task_start(bench, &facts->trying, task->kind, new_look(RS_ALL_ROWS));
+    rs_trial_free(metadata->trial);
+    metadata->trial = request->trial;
+    request->trial = NULL;
+    if (metadata->trial && !metadata->trial->complete && request->max_rows != RS_ALL_ROWS)
+        task_start(app, &metadata->running_trial, task->kind, new_request(RS_ALL_ROWS));
 }
 
-static const struct task_kind trying = {
-    .work = run_trial, .finish = take_trial, .release = free_look};
+static const struct task_kind running_trial = {
+    .work = run_trial, .finish = take_trial, .release = free_request};
 
 /* Add what tells this state of a file from any other, however its path is spelt. */
 static bool add_stamp(char **key, const char *path)
@@ -176,10 +178,10 @@ static void add_stamps(char **key, const char *pattern)
     globfree(&files);
 }
 
-static char *database_key(const struct bench *bench)
+static char *database_key(const struct open_job *open_job)
 {
-    struct phrase name = database_name(job_connection(bench->job));
-    char *key = text_format("%s", text_or(bench->database, ""));
+    struct phrase name = database_name(job_connection(open_job->job));
+    char *key = text_format("%s", text_or(open_job->database, ""));
     if (!add_stamp(&key, name.text))
         text_append(&key, " %s", name.text);
     add_stamp(&key, phrase("%s-wal", name.text).text);
@@ -224,80 +226,82 @@ const char *why_once_only(const char *path)
            "copy its rows to a file.";
 }
 
-const char *needs_rereadable_source(const struct bench *bench)
+const char *needs_rereadable_source(const struct metadata *metadata)
 {
-    return bench->facts->once_only;
+    return metadata->once_only;
 }
 
-static void look_at_source(struct bench *bench)
+static void reload_source(struct app *app)
 {
-    struct facts *facts = bench->facts;
-    task_abandon(&facts->profiling);
-    task_abandon(&facts->glancing);
-    set_profile(bench, NULL);
-    facts->source_error.status = RS_OK;
-    if (needs_rereadable_source(bench))
-        refuse(&facts->source_error, "%s", needs_rereadable_source(bench));
-    else if (job_source(bench->job))
-        task_start(bench, &facts->glancing, &profiling, new_look(GLANCE_ROWS));
+    struct metadata *metadata = app->metadata;
+    task_cancel(&metadata->profiling);
+    task_cancel(&metadata->sampling);
+    set_profile(app, NULL);
+    metadata->source_error.status = RS_OK;
+    if (needs_rereadable_source(app->metadata))
+        refuse(&metadata->source_error, "%s", needs_rereadable_source(app->metadata));
+    else if (job_source(app->open_job->job))
+        task_start(app, &metadata->sampling, &profiling, new_request(SAMPLE_ROWS));
 }
 
-void facts_review(struct bench *bench, bool edited)
+void metadata_refresh(struct app *app, bool edited)
 {
-    struct facts *facts = bench->facts;
-    const char *once_only = why_once_only(element_resolved(job_source(bench->job), "path").text);
-    bool source_changed =
-        renew(&facts->source_key, source_key(bench->job)) || once_only != facts->once_only;
-    facts->once_only = once_only;
-    bool database_changed = renew(&facts->database_key, database_key(bench));
+    struct metadata *metadata = app->metadata;
+    const char *once_only =
+        why_once_only(element_resolved(job_source(app->open_job->job), "path").text);
+    bool source_changed = renew(&metadata->source_key, source_key(app->open_job->job)) ||
+                          once_only != metadata->once_only;
+    metadata->once_only = once_only;
+    bool database_changed = renew(&metadata->database_key, database_key(app->open_job));
     if (source_changed)
-        look_at_source(bench);
-    if (renew(&facts->database_name, text_copy(database_name(job_connection(bench->job)).text)) &&
+        reload_source(app);
+    if (renew(&metadata->database_name,
+              text_copy(database_name(job_connection(app->open_job->job)).text)) &&
         database_changed)
-        set_catalog(bench,
+        set_catalog(app,
                     NULL); /* The old one serves meanwhile only if it is of the same database. */
-    if (database_changed && job_connection(bench->job))
-        task_start(bench, &facts->cataloguing, &cataloguing, new_look(0));
-    if (edited && rs_job_validate(bench->job, &facts->job_error) == RS_OK)
-        facts->job_error.status = RS_OK;
-    facts->epoch += edited || source_changed || database_changed;
+    if (database_changed && job_connection(app->open_job->job))
+        task_start(app, &metadata->reading_catalog, &reading_catalog, new_request(0));
+    if (edited && rs_job_validate(app->open_job->job, &metadata->job_error) == RS_OK)
+        metadata->job_error.status = RS_OK;
+    metadata->epoch += edited || source_changed || database_changed;
 }
 
-void facts_forget_database(struct bench *bench)
+void metadata_invalidate_database(struct app *app)
 {
-    text_replace(&bench->facts->database_key, NULL);
-    facts_review(bench, false);
+    text_replace(&app->metadata->database_key, NULL);
+    metadata_refresh(app, false);
 }
 
-void facts_try(struct bench *bench, bool wanted)
+void metadata_set_trial(struct app *app, bool wanted)
 {
-    struct facts *facts = bench->facts;
-    bool is_stale = facts->trial_epoch != facts->epoch;
-    if (facts->trying && (!wanted || is_stale)) {
-        task_abandon(&facts->trying);
-        facts->trial_epoch = 0;
+    struct metadata *metadata = app->metadata;
+    bool is_stale = metadata->trial_epoch != metadata->epoch;
+    if (metadata->running_trial && (!wanted || is_stale)) {
+        task_cancel(&metadata->running_trial);
+        metadata->trial_epoch = 0;
     }
-    if (wanted && is_stale && job_target(bench->job) && facts->profile) {
-        facts->trial_epoch = facts->epoch;
-        task_start(bench, &facts->trying, &trying, new_look(GLANCE_ROWS));
+    if (wanted && is_stale && job_target(app->open_job->job) && metadata->profile) {
+        metadata->trial_epoch = metadata->epoch;
+        task_start(app, &metadata->running_trial, &running_trial, new_request(SAMPLE_ROWS));
     }
 }
 
-static bool is_young(const struct task *task)
+static bool just_started(const struct task *task)
 {
     return task && clock_ms() - task->started_ms < IMMINENT_MS;
 }
 
-bool facts_imminent(const struct facts *facts)
+bool metadata_is_imminent(const struct metadata *metadata)
 {
-    return is_young(facts->glancing) || is_young(facts->cataloguing);
+    return just_started(metadata->sampling) || just_started(metadata->reading_catalog);
 }
 
-const rs_table_info *facts_table(const struct facts *facts, const rs_element *table)
+const rs_table_info *metadata_table(const struct metadata *metadata, const rs_element *table)
 {
-    if (!facts->catalog)
+    if (!metadata->catalog)
         return NULL;
-    return rs_catalog_table(facts->catalog, element_resolved(table, "table").text);
+    return rs_catalog_table(metadata->catalog, element_resolved(table, "table").text);
 }
 
 bool field_is_within(const rs_field_info *field, const rs_element *table)
@@ -305,41 +309,41 @@ bool field_is_within(const rs_field_info *field, const rs_element *table)
     return text_same(text_or(field->part, ""), table_part(table).text);
 }
 
-const rs_field_info *facts_field(const struct facts *facts, const rs_element *table,
-                                 const char *name)
+const rs_field_info *metadata_field(const struct metadata *metadata, const rs_element *table,
+                                    const char *name)
 {
-    for (size_t i = 0; name && facts->profile && i < facts->profile->field_count; i++) {
-        const rs_field_info *field = &facts->profile->fields[i];
+    for (size_t i = 0; name && metadata->profile && i < metadata->profile->field_count; i++) {
+        const rs_field_info *field = &metadata->profile->fields[i];
         if (strcasecmp(field->name, name) == 0 && field_is_within(field, table))
             return field;
     }
     return NULL;
 }
 
-const rs_map_trial *facts_trial(const struct bench *bench, const rs_element *map)
+const rs_map_trial *metadata_trial(const struct app *app, const rs_element *map)
 {
-    const rs_trial *trial = bench->facts->trial;
+    const rs_trial *trial = app->metadata->trial;
     const char *column = rs_element_get(map, "to");
-    size_t place = table_place(bench->job, rs_element_parent(map));
+    size_t place = table_place(app->open_job->job, rs_element_parent(map));
     for (size_t i = 0; column && trial && i < trial->map_count; i++)
         if (trial->maps[i].place == place && strcasecmp(trial->maps[i].column, column) == 0)
             return &trial->maps[i];
     return NULL;
 }
 
-void facts_close(struct bench *bench)
+void metadata_close(struct app *app)
 {
-    struct facts *facts = bench->facts;
-    struct task **slots[] = {&facts->glancing, &facts->profiling, &facts->cataloguing,
-                             &facts->recalling, &facts->trying};
+    struct metadata *metadata = app->metadata;
+    struct task **slots[] = {&metadata->sampling, &metadata->profiling, &metadata->reading_catalog,
+                             &metadata->checking_resume, &metadata->running_trial};
     for (size_t i = 0; i < COUNT(slots); i++)
-        task_abandon(slots[i]);
-    set_profile(bench, NULL);
-    set_catalog(bench, NULL);
-    rs_trial_free(facts->trial);
-    free(facts->source_key);
-    free(facts->database_key);
-    free(facts->database_name);
-    free(facts);
-    bench->facts = NULL;
+        task_cancel(slots[i]);
+    set_profile(app, NULL);
+    set_catalog(app, NULL);
+    rs_trial_free(metadata->trial);
+    free(metadata->source_key);
+    free(metadata->database_key);
+    free(metadata->database_name);
+    free(metadata);
+    app->metadata = NULL;
 }

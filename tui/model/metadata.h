@@ -5,14 +5,14 @@
 
 #include "model/row_page.h"
 
-struct facts {
+struct metadata {
     unsigned epoch; /* Moves on whenever the job, its source or its database changes. */
     rs_error job_error;
 
     rs_profile *profile; /* Of the first rows, then of them all. */
     rs_error source_error;
     const char *once_only; /* Why the source cannot be read more than once, or NULL. */
-    struct listing rows;   /* Of the profile. */
+    struct row_page rows;  /* Of the profile. */
 
     rs_catalog *catalog;
     rs_error database_error;
@@ -22,39 +22,39 @@ struct facts {
     unsigned trial_epoch;
 
     char *source_key, *database_key, *database_name;
-    struct task *glancing, *profiling, *cataloguing, *recalling, *trying;
+    struct task *sampling, *profiling, *reading_catalog, *checking_resume, *running_trial;
 };
 
 /* Look again at whatever is no longer as it was. `edited` says that the job is not. */
-void facts_review(struct bench *bench, bool edited);
+void metadata_refresh(struct app *app, bool edited);
 
 /* The database has been written to. */
-void facts_forget_database(struct bench *bench);
+void metadata_invalidate_database(struct app *app);
 
 /* Take over a profile of the same source that was read elsewhere, with its rows kept. */
-void facts_adopt_profile(struct bench *bench, rs_profile *profile);
+void metadata_adopt_profile(struct app *app, rs_profile *profile);
 
 /* Start or stop trying the mappings on the source. */
-void facts_try(struct bench *bench, bool wanted);
+void metadata_set_trial(struct app *app, bool wanted);
 
 /* Whether a first look is so recent that keys should wait a moment for it. */
-bool facts_imminent(const struct facts *facts);
+bool metadata_is_imminent(const struct metadata *metadata);
 
 /* Why the source at `path` cannot be read again and again, as the workbench does; or NULL. */
 const char *why_once_only(const char *path);
 
 /* A job with such a source can only be edited. */
-const char *needs_rereadable_source(const struct bench *bench);
+const char *needs_rereadable_source(const struct metadata *metadata);
 
 /* These give NULL for what is not known. */
-const rs_table_info *facts_table(const struct facts *facts, const rs_element *table);
-const rs_field_info *facts_field(const struct facts *facts, const rs_element *table,
-                                 const char *name);
-const rs_map_trial *facts_trial(const struct bench *bench, const rs_element *map);
+const rs_table_info *metadata_table(const struct metadata *metadata, const rs_element *table);
+const rs_field_info *metadata_field(const struct metadata *metadata, const rs_element *table,
+                                    const char *name);
+const rs_map_trial *metadata_trial(const struct app *app, const rs_element *map);
 
 /* Whether a field's path starts at the part of a document that fills `table`. */
 bool field_is_within(const rs_field_info *field, const rs_element *table);
 
-void facts_close(struct bench *bench);
+void metadata_close(struct app *app);
 
 #endif

@@ -1,12 +1,12 @@
 /* Why each guess was made. */
 #include "model/notes.h"
 
-void notes_take(struct bench *bench, rs_advice *advice)
+void notes_take(struct open_job *open_job, rs_advice *advice)
 {
     for (size_t i = 0; advice && i < advice->count; i++) {
         const rs_note *note = &advice->notes[i];
-        bench->notes = extend(bench->notes, bench->note_count, sizeof *bench->notes);
-        bench->notes[bench->note_count++] =
+        open_job->notes = extend(open_job->notes, open_job->note_count, sizeof *open_job->notes);
+        open_job->notes[open_job->note_count++] =
             (struct note){note->kind, text_copy(note->table), text_copy(note->column),
                           text_copy(note->field), text_copy(note->text)};
     }
@@ -19,11 +19,11 @@ bool note_concerns(const struct note *note, const rs_element *table, const char 
            text_same(note->table, rs_element_get(table, "table"));
 }
 
-void notes_describe(const struct bench *bench, struct lines *lines, const rs_element *table,
+void notes_describe(const struct open_job *open_job, struct lines *lines, const rs_element *table,
                     const char *column)
 {
-    for (size_t i = 0; i < bench->note_count; i++) {
-        const struct note *note = &bench->notes[i];
+    for (size_t i = 0; i < open_job->note_count; i++) {
+        const struct note *note = &open_job->notes[i];
         bool names_field = note->field && !column;
         if (note_concerns(note, table, column))
             lines_add(lines, note->kind == RS_NOTE_REASON ? STYLE_PLAIN : STYLE_WARNING, "%s%s%s",
@@ -31,11 +31,11 @@ void notes_describe(const struct bench *bench, struct lines *lines, const rs_ele
     }
 }
 
-bool notes_doubt(const struct bench *bench, const rs_element *table, const char *column)
+bool notes_has_warning(const struct open_job *open_job, const rs_element *table, const char *column)
 {
-    for (size_t i = 0; i < bench->note_count; i++)
-        if (bench->notes[i].kind != RS_NOTE_REASON &&
-            note_concerns(&bench->notes[i], table, column))
+    for (size_t i = 0; i < open_job->note_count; i++)
+        if (open_job->notes[i].kind != RS_NOTE_REASON &&
+            note_concerns(&open_job->notes[i], table, column))
             return true;
     return false;
 }
@@ -48,22 +48,22 @@ static void free_note(struct note *note)
     free(note->text);
 }
 
-void notes_forget(struct bench *bench, const rs_element *table, const char *column)
+void notes_forget(struct open_job *open_job, const rs_element *table, const char *column)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < bench->note_count; i++) {
-        if (note_concerns(&bench->notes[i], table, column))
-            free_note(&bench->notes[i]);
+    for (size_t i = 0; i < open_job->note_count; i++) {
+        if (note_concerns(&open_job->notes[i], table, column))
+            free_note(&open_job->notes[i]);
         else
-            bench->notes[kept++] = bench->notes[i];
+            open_job->notes[kept++] = open_job->notes[i];
     }
-    bench->note_count = kept;
+    open_job->note_count = kept;
 }
 
-void notes_clear(struct bench *bench)
+void notes_clear(struct open_job *open_job)
 {
-    while (bench->note_count)
-        free_note(&bench->notes[--bench->note_count]);
-    free(bench->notes);
-    bench->notes = NULL;
+    while (open_job->note_count)
+        free_note(&open_job->notes[--open_job->note_count]);
+    free(open_job->notes);
+    open_job->notes = NULL;
 }

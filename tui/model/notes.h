@@ -10,18 +10,19 @@ struct note {
 };
 
 /* Keep the advice's notes, and free it. NULL is allowed. */
-void notes_take(struct bench *bench, rs_advice *advice);
+void notes_take(struct open_job *open_job, rs_advice *advice);
 
 /* Whether a note is about this column of a <target> or <child>; with NULL, about the table. */
 bool note_concerns(const struct note *note, const rs_element *table, const char *column);
 
-void notes_describe(const struct bench *bench, struct lines *lines, const rs_element *table,
+void notes_describe(const struct open_job *open_job, struct lines *lines, const rs_element *table,
                     const char *column);
 
 /* Whether the column's mapping is a guess that should be looked over. */
-bool notes_doubt(const struct bench *bench, const rs_element *table, const char *column);
+bool notes_has_warning(const struct open_job *open_job, const rs_element *table,
+                       const char *column);
 
-void notes_forget(struct bench *bench, const rs_element *table, const char *column);
-void notes_clear(struct bench *bench);
+void notes_forget(struct open_job *open_job, const rs_element *table, const char *column);
+void notes_clear(struct open_job *open_job);
 
 #endif

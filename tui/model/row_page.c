@@ -3,40 +3,41 @@
 
 #include "model/task.h"
 
-bool listing_renew(struct listing *listing, const char *query)
+bool row_page_set_query(struct row_page *row_page, const char *query)
 {
-    if (text_same(listing->query, query))
+    if (text_same(row_page->query, query))
         return false;
-    listing_clear(listing);
-    listing->query = text_copy(query);
+    row_page_clear(row_page);
+    row_page->query = text_copy(query);
     return true;
 }
 
-void listing_show(struct bench *bench, struct listing *listing, struct list *list, int height)
+void row_page_fetch(struct messages *messages, struct row_page *row_page, struct list *list,
+                    int height)
 {
-    list_fit(list, listing->rows ? (size_t)rs_rows_count(listing->rows) : 0, height);
-    if (!list->count || (listing->first == list->top && listing->wanted == list->height))
+    list_fit(list, row_page->rows ? (size_t)rs_rows_count(row_page->rows) : 0, height);
+    if (!list->count || (row_page->first == list->top && row_page->wanted == list->height))
         return;
-    listing->first = list->top;
-    listing->wanted = list->height;
+    row_page->first = list->top;
+    row_page->wanted = list->height;
     rs_error err;
-    if (rs_rows_fetch(&listing->page, &listing->fetched, listing->rows, listing->first,
-                      listing->wanted, &err) != RS_OK) {
-        listing->fetched = 0;
-        notify_error(bench, &err);
+    if (rs_rows_fetch(&row_page->page, &row_page->fetched, row_page->rows, row_page->first,
+                      row_page->wanted, &err) != RS_OK) {
+        row_page->fetched = 0;
+        notify_error(messages, &err);
     }
 }
 
-const rs_listed *listing_row(const struct listing *listing, size_t index)
+const rs_listed *row_page_row(const struct row_page *row_page, size_t index)
 {
-    bool in_view = index >= listing->first && index - listing->first < listing->fetched;
-    return in_view ? &listing->page[index - listing->first] : NULL;
+    bool in_view = index >= row_page->first && index - row_page->first < row_page->fetched;
+    return in_view ? &row_page->page[index - row_page->first] : NULL;
 }
 
-void listing_clear(struct listing *listing)
+void row_page_clear(struct row_page *row_page)
 {
-    task_abandon(&listing->task);
-    rs_rows_free(listing->rows);
-    free(listing->query);
-    *listing = (struct listing){0};
+    task_cancel(&row_page->task);
+    rs_rows_free(row_page->rows);
+    free(row_page->query);
+    *row_page = (struct row_page){0};
 }

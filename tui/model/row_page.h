@@ -5,7 +5,7 @@
 #include "model/app.h"
 #include "widgets/list.h"
 
-struct listing {
+struct row_page {
     rs_rows *rows;
     char *query;       /* What they were asked for by, in any form that the owner likes. */
     struct task *task; /* Looking for the rows that answer it. */
@@ -14,14 +14,15 @@ struct listing {
 };
 
 /* If the query is a new one, empty the listing and return true: the caller then fills it. */
-bool listing_renew(struct listing *listing, const char *query);
+bool row_page_set_query(struct row_page *row_page, const char *query);
 
 /* Fit `list` to the rows, and fetch those in view. */
-void listing_show(struct bench *bench, struct listing *listing, struct list *list, int height);
+void row_page_fetch(struct messages *messages, struct row_page *row_page, struct list *list,
+                    int height);
 
 /* A row that is in view, or NULL. */
-const rs_listed *listing_row(const struct listing *listing, size_t index);
+const rs_listed *row_page_row(const struct row_page *row_page, size_t index);
 
-void listing_clear(struct listing *listing);
+void row_page_clear(struct row_page *row_page);
 
 #endif

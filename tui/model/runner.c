@@ -53,15 +53,15 @@ static void keep_summary(struct pass *pass, const rs_summary *summary)
     }
 }
 
-static void rest_if_paused(struct pass *pass, const struct task *task)
+static void wait_while_paused(struct pass *pass, const struct task *task)
 {
     pthread_mutex_lock(&pass->lock);
     while (pass->pausing) {
-        pass->parked = true;
+        pass->paused = true;
         terminal_wake(task->terminal);
         pthread_cond_wait(&pass->released, &pass->lock);
     }
-    pass->parked = false;
+    pass->paused = false;
     pthread_mutex_unlock(&pass->lock);
 }
 
@@ -72,7 +72,7 @@ static rs_status drive(struct pass *pass, const struct task *task, rs_error *err
     rs_status status = rs_run_open(&run, task->job, &pass->options, err);
     while (status == RS_OK) {
         if (!rs_run_in_batch(run))
-            rest_if_paused(pass, task);
+            wait_while_paused(pass, task);
         status = rs_run_step(run, STEP_ROWS, err);
     }
     if (run)
@@ -102,15 +102,15 @@ static rs_status run(struct task *task, rs_error *err)
     return status == RS_OK ? drive(pass, task, err) : status;
 }
 
-static void finish_preview(struct bench *bench, struct task *task)
+static void finish_preview(struct app *app, struct task *task)
 {
-    (void)bench;
+    (void)app;
     struct pass *pass = task->data;
     if (task->status != RS_OK)
         pass->err = task->err;
 }
 
-static void leave_summary(struct lines *farewell, const struct pass *pass)
+static void add_exit_summary(struct lines *exit_summary, const struct pass *pass)
 {
     const rs_summary *summary = &pass->summary;
     struct phrase counts = phrase("%s", counted(summary->read, "row").text);
@@ -119,29 +119,29 @@ static void leave_summary(struct lines *farewell, const struct pass *pass)
             counts = phrase("%s, %s %s", counts.text, number(summary->counts[outcome]).text,
                             rs_outcome_name(outcome));
     if (pass->err.status == RS_OK) {
-        lines_add(farewell, STYLE_PLAIN, "Finished: %s.", counts.text);
+        lines_add(exit_summary, STYLE_PLAIN, "Finished: %s.", counts.text);
     } else {
         if (pass->err.status != RS_ECANCELLED)
-            lines_error(farewell, &pass->err);
-        lines_add(farewell, STYLE_PLAIN, "Stopped, having committed %s.",
+            lines_error(exit_summary, &pass->err);
+        lines_add(exit_summary, STYLE_PLAIN, "Stopped, having committed %s.",
                   summary->read ? counts.text : "nothing");
     }
     if (summary->in_doubt)
-        lines_add(farewell, STYLE_PLAIN, "%s", IN_DOUBT);
+        lines_add(exit_summary, STYLE_PLAIN, "%s", IN_DOUBT);
     if (summary->rejects_path)
-        lines_add(farewell, STYLE_PLAIN, "The rejected rows are in %s.", summary->rejects_path);
+        lines_add(exit_summary, STYLE_PLAIN, "The rejected rows are in %s.", summary->rejects_path);
 }
 
-static void finish_run(struct bench *bench, struct task *task)
+static void finish_run(struct app *app, struct task *task)
 {
-    finish_preview(bench, task);
-    leave_summary(&bench->farewell, task->data);
-    facts_forget_database(bench);
-    if (bench->screen != SCREEN_RUN)
-        notify(bench, STYLE_STRONG, "The run has %s; 5 shows how it went.",
+    finish_preview(app, task);
+    add_exit_summary(&app->messages->exit_summary, task->data);
+    metadata_invalidate_database(app);
+    if (!app->runner->run_is_shown)
+        notify(app->messages, STYLE_STRONG, "The run has %s; 5 shows how it went.",
                task->status == RS_OK ? "finished" : "stopped");
     else
-        lines_clear(&bench->notice); /* It was about the run that is now over. */
+        lines_clear(&app->messages->notice); /* It was about the run that is now over. */
 }
 
 static const struct task_kind previewing = {.work = preview, .finish = finish_preview};
@@ -159,28 +159,28 @@ static void free_pass(void *data)
     free(pass);
 }
 
-static void drop(struct bench *bench, struct pass **slot)
+static void drop(struct app *app, struct pass **slot)
 {
     struct pass *pass = *slot;
     if (!pass)
         return;
     pass_stop(pass);
-    task_abandon(&pass->task);
-    listing_clear(&pass->rows);
-    task_retire(bench, pass, free_pass);
+    task_cancel(&pass->task);
+    row_page_clear(&pass->rows);
+    task_release_later(app, pass, free_pass);
     *slot = NULL;
 }
 
-void pass_start(struct bench *bench, struct pass_request request)
+void pass_start(struct app *app, struct pass_request request)
 {
-    struct passes *passes = bench->passes;
+    struct runner *runner = app->runner;
     struct pass *pass = allocate(sizeof *pass);
     pass->request = request;
-    pass->epoch = bench->facts->epoch;
+    pass->epoch = app->metadata->epoch;
     pass->reports = rs_preview_new();
     pass->findings = rs_preview_findings(pass->reports);
     pass->started_ms = clock_ms();
-    pass->owner = passes;
+    pass->owner = runner;
     pthread_mutex_init(&pass->lock, NULL);
     pthread_cond_init(&pass->released, NULL);
     pass->options = (rs_run_options){
@@ -188,19 +188,19 @@ void pass_start(struct bench *bench, struct pass_request request)
         .as_prepared = request.dry_run,
         .details = request.dry_run,
         .restart = request.restart,
-        .memory_bytes = bench->options->memory_bytes,
-        .sandbox = request.dry_run ? passes->sandbox : NULL,
+        .memory_bytes = app->options->memory_bytes,
+        .sandbox = request.dry_run ? runner->sandbox : NULL,
         .reported = request.dry_run ? (1U << RS_OUTCOME_COUNT) - 1 : 1U << RS_REJECTED,
         .on_report = keep_report,
         .on_notice = keep_notice,
         .context = pass,
     };
-    if (request.dry_run || pass_is_active(passes->preview))
-        drop(bench, &passes->preview);
+    if (request.dry_run || pass_is_active(runner->preview))
+        drop(app, &runner->preview);
     if (!request.dry_run)
-        drop(bench, &passes->run);
-    *(request.dry_run ? &passes->preview : &passes->run) = pass;
-    task_start(bench, &pass->task, request.dry_run ? &previewing : &running, pass);
+        drop(app, &runner->run);
+    *(request.dry_run ? &runner->preview : &runner->run) = pass;
+    task_start(app, &pass->task, request.dry_run ? &previewing : &running, pass);
 }
 
 bool pass_is_active(const struct pass *pass)
@@ -208,10 +208,10 @@ bool pass_is_active(const struct pass *pass)
     return pass && pass->task;
 }
 
-bool preview_is_current(const struct bench *bench)
+bool preview_is_current(const struct app *app)
 {
-    const struct pass *pass = bench->passes->preview;
-    return pass && pass->epoch == bench->facts->epoch;
+    const struct pass *pass = app->runner->preview;
+    return pass && pass->epoch == app->metadata->epoch;
 }
 
 void pass_pause(struct pass *pass, bool pausing)
@@ -231,70 +231,70 @@ void pass_stop(struct pass *pass)
     pass_pause(pass, false);
 }
 
-bool pass_is_parked(struct pass *pass)
+bool pass_is_paused(struct pass *pass)
 {
     pthread_mutex_lock(&pass->lock);
-    bool parked = pass->parked && pass->pausing;
+    bool paused = pass->paused && pass->pausing;
     pthread_mutex_unlock(&pass->lock);
-    return parked;
+    return paused;
 }
 
-void passes_park(struct bench *bench, void (*then)(struct bench *bench))
+void runner_pause_then(struct app *app, void (*then)(struct app *app))
 {
-    struct passes *passes = bench->passes;
-    passes->when_parked = then;
-    if (is_server(job_connection(bench->job)))
-        pass_stop(passes->preview); /* It is one transaction, with no batch to finish. */
-    if (pass_is_active(passes->run) && !passes->run->pausing) {
-        passes->paused_to_park = true;
-        pass_pause(passes->run, true);
-        notify(bench, STYLE_WARNING, "Finishing the batch first, so as to hold no lock...");
+    struct runner *runner = app->runner;
+    runner->when_paused = then;
+    if (is_server(job_connection(app->open_job->job)))
+        pass_stop(runner->preview); /* It is one transaction, with no batch to finish. */
+    if (pass_is_active(runner->run) && !runner->run->pausing) {
+        runner->resumes_afterwards = true;
+        pass_pause(runner->run, true);
+        notify(app->messages, STYLE_WARNING, "Finishing the batch first, so as to hold no lock...");
     }
 }
 
-static void stop_clock_while_parked(struct pass *pass, bool is_parked)
+static void stop_clock_while_paused(struct pass *pass, bool is_paused)
 {
     int64_t now_ms = clock_ms();
     if (pass->paused_ms)
         pass->started_ms += now_ms - pass->paused_ms;
-    pass->paused_ms = is_parked ? now_ms : 0;
+    pass->paused_ms = is_paused ? now_ms : 0;
 }
 
-void passes_update(struct bench *bench)
+void runner_update(struct app *app)
 {
-    struct passes *passes = bench->passes;
-    struct pass *live = pass_is_active(passes->run) ? passes->run : NULL;
-    bool is_still = !live || pass_is_parked(live);
+    struct runner *runner = app->runner;
+    struct pass *live = pass_is_active(runner->run) ? runner->run : NULL;
+    bool is_still = !live || pass_is_paused(live);
     if (live)
-        stop_clock_while_parked(live, is_still);
-    void (*then)(struct bench *) = passes->when_parked;
-    if (!then || !is_still || (pass_is_active(passes->preview) && passes->preview->stopping))
+        stop_clock_while_paused(live, is_still);
+    void (*then)(struct app *) = runner->when_paused;
+    if (!then || !is_still || (pass_is_active(runner->preview) && runner->preview->stopping))
         return;
-    passes->when_parked = NULL;
-    lines_clear(&bench->notice);
-    then(bench);
-    if (live && passes->paused_to_park)
+    runner->when_paused = NULL;
+    lines_clear(&app->messages->notice);
+    then(app);
+    if (live && runner->resumes_afterwards)
         pass_pause(live, false);
-    passes->paused_to_park = false;
+    runner->resumes_afterwards = false;
 }
 
-struct passes *passes_new(void)
+struct runner *runner_new(void)
 {
-    struct passes *passes = allocate(sizeof *passes);
-    passes->sandbox = rs_sandbox_new();
-    pthread_mutex_init(&passes->sandbox_lock, NULL);
-    return passes;
+    struct runner *runner = allocate(sizeof *runner);
+    runner->sandbox = rs_sandbox_new();
+    pthread_mutex_init(&runner->sandbox_lock, NULL);
+    return runner;
 }
 
-void passes_drop(struct bench *bench)
+void runner_drop(struct app *app)
 {
-    drop(bench, &bench->passes->preview);
-    drop(bench, &bench->passes->run);
+    drop(app, &app->runner->preview);
+    drop(app, &app->runner->run);
 }
 
-void passes_free(struct passes *passes)
+void runner_free(struct runner *runner)
 {
-    rs_sandbox_free(passes->sandbox);
-    pthread_mutex_destroy(&passes->sandbox_lock);
-    free(passes);
+    rs_sandbox_free(runner->sandbox);
+    pthread_mutex_destroy(&runner->sandbox_lock);
+    free(runner);
 }

@@ -17,7 +17,7 @@ struct pass {
     struct task *task; /* NULL once it is over. */
     rs_preview *reports;
     const rs_findings *findings; /* Of the reports, as of the last update. */
-    struct listing rows;         /* Of the reports. */
+    struct row_page rows;        /* Of the reports. */
     int64_t started_ms;          /* Later by as long as it has been paused. */
     int64_t paused_ms;
     bool stopping;
@@ -29,46 +29,47 @@ struct pass {
     struct lines tables, notices;
 
     rs_run_options options;
-    struct passes *owner;
+    struct runner *owner;
     pthread_mutex_t lock; /* Guards the two flags. */
     pthread_cond_t released;
-    bool pausing, parked;
+    bool pausing, paused;
 };
 
-struct passes {
+struct runner {
     struct pass *preview, *run; /* The latest of each, or NULL. */
-    void (*when_parked)(struct bench *bench);
-    bool paused_to_park;
+    void (*when_paused)(struct app *app);
+    bool resumes_afterwards;
+    bool run_is_shown; /* The Run screen is open, so the end of a run needs no notice. */
     rs_sandbox *sandbox;
     pthread_mutex_t sandbox_lock; /* A preview waits here for the one that it replaces. */
 };
 
-struct passes *passes_new(void);
+struct runner *runner_new(void);
 
 /* Stop any pass and forget them both. */
-void passes_drop(struct bench *bench);
+void runner_drop(struct app *app);
 
 /* Every task must be over. */
-void passes_free(struct passes *passes);
+void runner_free(struct runner *runner);
 
 /* Start a pass in place of the last of its kind. */
-void pass_start(struct bench *bench, struct pass_request request);
+void pass_start(struct app *app, struct pass_request request);
 
 bool pass_is_active(const struct pass *pass);
 
 /* Whether the preview is of the job, the source and the table as they are. */
-bool preview_is_current(const struct bench *bench);
+bool preview_is_current(const struct app *app);
 
 /* Stop a pass soon, rolling back its open batch. One that is not active is left alone. */
 void pass_stop(struct pass *pass);
 
 /* A pass that is told to pause goes on until its batch is committed, and is parked there. */
 void pass_pause(struct pass *pass, bool pausing);
-bool pass_is_parked(struct pass *pass);
+bool pass_is_paused(struct pass *pass);
 
 /* Call `then` once no pass holds a lock in the database, and carry on afterwards. */
-void passes_park(struct bench *bench, void (*then)(struct bench *bench));
-void passes_update(struct bench *bench);
+void runner_pause_then(struct app *app, void (*then)(struct app *app));
+void runner_update(struct app *app);
 
 /* How the counts of an outcome are labelled before it has happened: "insert", "unchanged". */
 const char *outcome_label(rs_outcome outcome);

@@ -1,9 +1,9 @@
 /* Work on other threads. */
 #include "model/task.h"
 
-static struct task *append(struct bench *bench, void *data, void (*release)(void *data))
+static struct task *append(struct app *app, void *data, void (*release)(void *data))
 {
-    struct task **end = &bench->tasks;
+    struct task **end = &app->tasks->first;
     while (*end)
         end = &(*end)->next;
     *end = allocate(sizeof **end);
@@ -26,34 +26,34 @@ static void *work(void *argument)
     return NULL;
 }
 
-static void launch(const struct bench *bench, struct task *task, const struct task_kind *kind)
+static void launch(const struct tasks *tasks, struct task *task, const struct task_kind *kind)
 {
     task->kind = kind;
-    task->terminal = bench->terminal;
+    task->terminal = tasks->terminal;
     int failure = pthread_create(&task->thread, NULL, work, task);
     task->has_thread = failure == 0;
     if (failure)
         end_work(task, refuse(&task->err, "cannot start a thread: %s", strerror(failure)));
 }
 
-void task_start(struct bench *bench, struct task **slot, const struct task_kind *kind, void *data)
+void task_start(struct app *app, struct task **slot, const struct task_kind *kind, void *data)
 {
-    task_abandon(slot);
-    struct task *task = append(bench, data, kind->release);
-    task->job = rs_job_copy(bench->job);
+    task_cancel(slot);
+    struct task *task = append(app, data, kind->release);
+    task->job = rs_job_copy(app->open_job->job);
     task->monitor = rs_monitor_new();
     task->started_ms = clock_ms();
     task->slot = slot;
     *slot = task;
-    launch(bench, task, kind);
+    launch(app->tasks, task, kind);
 }
 
-void task_await(struct bench *bench, const struct task_kind *kind, void *data)
+void task_await(struct app *app, const struct task_kind *kind, void *data)
 {
-    task_start(bench, &bench->awaited, kind, data);
+    task_start(app, &app->tasks->awaited, kind, data);
 }
 
-void task_abandon(struct task **slot)
+void task_cancel(struct task **slot)
 {
     if (!*slot)
         return;
@@ -63,32 +63,32 @@ void task_abandon(struct task **slot)
 }
 
 /* It joins the queue as a task with no work, and is released when it reaches the front. */
-void task_retire(struct bench *bench, void *data, void (*release)(void *data))
+void task_release_later(struct app *app, void *data, void (*release)(void *data))
 {
     if (data)
-        append(bench, data, release);
+        append(app, data, release);
 }
 
-static void finish(struct bench *bench, struct task *task)
+static void finish(struct app *app, struct task *task)
 {
-    bool was_awaited = task->slot == &bench->awaited;
+    bool was_awaited = task->slot == &app->tasks->awaited;
     *task->slot = NULL;
     if (was_awaited && task->status == RS_ECANCELLED)
-        notify(bench, STYLE_PLAIN, "Stopped.");
+        notify(app->messages, STYLE_PLAIN, "Stopped.");
     else if (was_awaited && task->status != RS_OK)
-        notify_error(bench, &task->err);
+        notify_error(app->messages, &task->err);
     else
-        task->kind->finish(bench, task);
+        task->kind->finish(app, task);
 }
 
-static void reap(struct bench *bench, struct task **link)
+static void reap(struct app *app, struct task **link)
 {
     struct task *task = *link;
     *link = task->next;
     if (task->has_thread)
         pthread_join(task->thread, NULL);
     if (task->kind && task->slot)
-        finish(bench, task);
+        finish(app, task);
     if (task->release)
         task->release(task->data);
     rs_job_free(task->job);
@@ -104,26 +104,26 @@ static rs_status release_data(struct task *task, rs_error *err)
     return RS_OK;
 }
 
-void tasks_collect(struct bench *bench)
+void tasks_collect(struct app *app)
 {
     /* Closing a large scratch file can take seconds. */
     static const struct task_kind releasing = {.work = release_data};
-    for (struct task **link = &bench->tasks; *link;) {
+    for (struct task **link = &app->tasks->first; *link;) {
         struct task *task = *link;
-        if (!task->kind && task == bench->tasks)
-            launch(bench, task, &releasing);
+        if (!task->kind && task == app->tasks->first)
+            launch(app->tasks, task, &releasing);
         if (atomic_load(&task->done))
-            reap(bench, link);
+            reap(app, link);
         else
             link = &task->next;
     }
 }
 
-void tasks_close(struct bench *bench)
+void tasks_close(struct app *app)
 {
-    for (struct task *task = bench->tasks; task; task = task->next)
+    for (struct task *task = app->tasks->first; task; task = task->next)
         if (task->slot)
-            task_abandon(task->slot);
-    while (bench->tasks)
-        reap(bench, &bench->tasks);
+            task_cancel(task->slot);
+    while (app->tasks->first)
+        reap(app, &app->tasks->first);
 }

@@ -4,15 +4,18 @@
 #define MODEL_TASK_H
 
 #include "model/app.h"
+#include "widgets/terminal.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 
+struct task;
+
 struct task_kind {
-    const char *doing;                                      /* Shown while it is awaited. */
-    rs_status (*work)(struct task *task, rs_error *err);    /* On its own thread. */
-    void (*finish)(struct bench *bench, struct task *task); /* Unless it was abandoned. */
-    void (*release)(void *data);                            /* Always, last; may be NULL. */
+    const char *doing;                                   /* Shown while it is awaited. */
+    rs_status (*work)(struct task *task, rs_error *err); /* On its own thread. */
+    void (*finish)(struct app *app, struct task *task);  /* Unless it was abandoned. */
+    void (*release)(void *data);                         /* Always, last; may be NULL. */
 };
 
 struct task {
@@ -33,23 +36,29 @@ struct task {
     struct task *next;
 };
 
+struct tasks {
+    struct task *first;              /* The list, oldest first. */
+    struct task *awaited;            /* Keys wait for this one. */
+    const struct terminal *terminal; /* Woken when a task ends. */
+};
+
 /* Start work, abandoning any in `slot`, which holds the task until it is finished. */
-void task_start(struct bench *bench, struct task **slot, const struct task_kind *kind, void *data);
+void task_start(struct app *app, struct task **slot, const struct task_kind *kind, void *data);
 
 /* Start work that the next keys depend on. They wait for it, but Esc cancels it. A failure becomes
  * the notice, and `finish` sees only success. */
-void task_await(struct bench *bench, const struct task_kind *kind, void *data);
+void task_await(struct app *app, const struct task_kind *kind, void *data);
 
 /* An empty slot is allowed. */
-void task_abandon(struct task **slot);
+void task_cancel(struct task **slot);
 
 /* Release something, on another thread, once every task that may have borrowed it is over. */
-void task_retire(struct bench *bench, void *data, void (*release)(void *data));
+void task_release_later(struct app *app, void *data, void (*release)(void *data));
 
 /* Finish the tasks that are done. */
-void tasks_collect(struct bench *bench);
+void tasks_collect(struct app *app);
 
 /* Abandon them all, and wait until they end. */
-void tasks_close(struct bench *bench);
+void tasks_close(struct app *app);
 
 #endif

@@ -10,10 +10,10 @@ struct stack {
     size_t count;
 };
 
-struct edits {
+struct undo_stack {
     struct stack past, future;
-    rs_job *settled; /* The job after the last whole step. */
-    char *settled_text, *seen_text, *saved_text;
+    rs_job *recorded; /* The job after the last whole step. */
+    char *recorded_text, *seen_text, *saved_text;
 };
 
 static void push(struct stack *stack, rs_job *job)
@@ -32,116 +32,117 @@ static void empty(struct stack *stack)
 }
 
 /* Returns the job that was settled before. */
-static rs_job *settle(struct bench *bench)
+static rs_job *record_current(struct open_job *open_job)
 {
-    struct edits *edits = bench->edits;
-    rs_job *before = edits->settled;
-    edits->settled = rs_job_copy(bench->job);
-    text_replace(&edits->settled_text, rs_job_text(bench->job));
+    struct undo_stack *undo_stack = open_job->undo_stack;
+    rs_job *before = undo_stack->recorded;
+    undo_stack->recorded = rs_job_copy(open_job->job);
+    text_replace(&undo_stack->recorded_text, rs_job_text(open_job->job));
     return before;
 }
 
-void edits_replace(struct bench *bench, rs_job *job)
+void undo_stack_replace_job(struct open_job *open_job, rs_job *job)
 {
-    for (size_t i = 0; i < bench->options->define_count; i++) {
-        const char *define = bench->options->defines[i];
+    for (size_t i = 0; i < open_job->define_count; i++) {
+        const char *define = open_job->defines[i];
         int length = (int)strcspn(define, "=");
         rs_job_define(job, phrase("%.*s", length, define).text,
                       define + length + (define[length] == '='));
     }
-    rs_job_use_source(job, bench->source);
-    rs_job_use_database(job, bench->database);
-    if (bench->path && !text_same(rs_job_path(job), bench->path))
-        rs_job_move(job, bench->path);
-    rs_job_free(bench->job);
-    bench->job = job;
+    rs_job_use_source(job, open_job->source);
+    rs_job_use_database(job, open_job->database);
+    if (open_job->path && !text_same(rs_job_path(job), open_job->path))
+        rs_job_move(job, open_job->path);
+    rs_job_free(open_job->job);
+    open_job->job = job;
 }
 
-void edits_begin(struct bench *bench, rs_job *job, const char *path)
+void undo_stack_begin(struct open_job *open_job, rs_job *job, const char *path)
 {
     char *own_path = text_copy(path);
-    edits_close(bench);
-    bench->edits = allocate(sizeof *bench->edits);
-    bench->path = own_path;
-    edits_replace(bench, job);
-    settle(bench);
-    bench->edits->saved_text = own_path ? rs_job_text(job) : NULL;
+    undo_stack_close(open_job);
+    open_job->undo_stack = allocate(sizeof *open_job->undo_stack);
+    open_job->path = own_path;
+    undo_stack_replace_job(open_job, job);
+    record_current(open_job);
+    open_job->undo_stack->saved_text = own_path ? rs_job_text(job) : NULL;
 }
 
-bool edits_notice(struct bench *bench)
+bool undo_stack_record(struct open_job *open_job, bool dialog_is_open)
 {
-    struct edits *edits = bench->edits;
-    char *text = rs_job_text(bench->job);
-    bool changed = !text_same(text, edits->seen_text);
-    text_replace(&edits->seen_text, text);
-    if (!bench->dialog && !text_same(text, edits->settled_text)) {
-        push(&edits->past, settle(bench));
-        empty(&edits->future);
+    struct undo_stack *undo_stack = open_job->undo_stack;
+    char *text = rs_job_text(open_job->job);
+    bool changed = !text_same(text, undo_stack->seen_text);
+    text_replace(&undo_stack->seen_text, text);
+    if (!dialog_is_open && !text_same(text, undo_stack->recorded_text)) {
+        push(&undo_stack->past, record_current(open_job));
+        empty(&undo_stack->future);
     }
     return changed;
 }
 
-void edits_revert(struct bench *bench)
+void undo_stack_revert(struct app *app)
 {
-    edits_replace(bench, rs_job_copy(bench->edits->settled));
+    undo_stack_replace_job(app->open_job, rs_job_copy(app->open_job->undo_stack->recorded));
 }
 
-bool edits_can_undo(const struct bench *bench)
+bool undo_stack_can_undo(const struct open_job *open_job)
 {
-    return bench->edits->past.count > 0;
+    return open_job->undo_stack->past.count > 0;
 }
 
-bool edits_can_redo(const struct bench *bench)
+bool undo_stack_can_redo(const struct open_job *open_job)
 {
-    return bench->edits->future.count > 0;
+    return open_job->undo_stack->future.count > 0;
 }
 
-static void travel(struct bench *bench, struct stack *from, struct stack *to)
+static void move_between(struct open_job *open_job, struct stack *from, struct stack *to)
 {
-    edits_replace(bench, from->jobs[--from->count]);
-    push(to, settle(bench));
+    undo_stack_replace_job(open_job, from->jobs[--from->count]);
+    push(to, record_current(open_job));
 }
 
-void edits_undo(struct bench *bench)
+void undo_stack_undo(struct open_job *open_job)
 {
-    travel(bench, &bench->edits->past, &bench->edits->future);
+    move_between(open_job, &open_job->undo_stack->past, &open_job->undo_stack->future);
 }
 
-void edits_redo(struct bench *bench)
+void undo_stack_redo(struct open_job *open_job)
 {
-    travel(bench, &bench->edits->future, &bench->edits->past);
+    move_between(open_job, &open_job->undo_stack->future, &open_job->undo_stack->past);
 }
 
 /* Saving may respell the job's paths, which is no edit. */
-void edits_saved(struct bench *bench, const char *path)
+void undo_stack_mark_saved(struct open_job *open_job, const char *path)
 {
-    struct edits *edits = bench->edits;
-    text_replace(&bench->path, text_copy(path));
-    rs_job_free(settle(bench));
-    text_replace(&edits->seen_text, text_copy(edits->settled_text));
-    text_replace(&edits->saved_text, text_copy(edits->settled_text));
+    struct undo_stack *undo_stack = open_job->undo_stack;
+    text_replace(&open_job->path, text_copy(path));
+    rs_job_free(record_current(open_job));
+    text_replace(&undo_stack->seen_text, text_copy(undo_stack->recorded_text));
+    text_replace(&undo_stack->saved_text, text_copy(undo_stack->recorded_text));
 }
 
-bool edits_unsaved(const struct bench *bench)
+bool undo_stack_has_unsaved(const struct open_job *open_job)
 {
-    return job_target(bench->job) && !text_same(bench->edits->seen_text, bench->edits->saved_text);
+    return job_target(open_job->job) &&
+           !text_same(open_job->undo_stack->seen_text, open_job->undo_stack->saved_text);
 }
 
-void edits_close(struct bench *bench)
+void undo_stack_close(struct open_job *open_job)
 {
-    struct edits *edits = bench->edits;
-    if (!edits)
+    struct undo_stack *undo_stack = open_job->undo_stack;
+    if (!undo_stack)
         return;
-    empty(&edits->past);
-    empty(&edits->future);
-    rs_job_free(edits->settled);
-    free(edits->settled_text);
-    free(edits->seen_text);
-    free(edits->saved_text);
-    free(edits);
-    rs_job_free(bench->job);
-    free(bench->path);
-    bench->edits = NULL;
-    bench->job = NULL;
-    bench->path = NULL;
+    empty(&undo_stack->past);
+    empty(&undo_stack->future);
+    rs_job_free(undo_stack->recorded);
+    free(undo_stack->recorded_text);
+    free(undo_stack->seen_text);
+    free(undo_stack->saved_text);
+    free(undo_stack);
+    rs_job_free(open_job->job);
+    free(open_job->path);
+    open_job->undo_stack = NULL;
+    open_job->job = NULL;
+    open_job->path = NULL;
 }

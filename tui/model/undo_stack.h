@@ -5,27 +5,27 @@
 #include "model/app.h"
 
 /* Make `job` the one being edited, with no past. `path` is its file, or NULL. */
-void edits_begin(struct bench *bench, rs_job *job, const char *path);
+void undo_stack_begin(struct open_job *open_job, rs_job *job, const char *path);
 
 /* Put `job` in the current one's place, as an edit. */
-void edits_replace(struct bench *bench, rs_job *job);
+void undo_stack_replace_job(struct open_job *open_job, rs_job *job);
 
 /* Say whether the job has changed since the last call. Changes become one step of undo once no
  * dialog is open. */
-bool edits_notice(struct bench *bench);
+bool undo_stack_record(struct open_job *open_job, bool dialog_is_open);
 
 /* Drop the changes that are not yet such a step. */
-void edits_revert(struct bench *bench);
+void undo_stack_revert(struct app *app);
 
-bool edits_can_undo(const struct bench *bench);
-bool edits_can_redo(const struct bench *bench);
-void edits_undo(struct bench *bench);
-void edits_redo(struct bench *bench);
+bool undo_stack_can_undo(const struct open_job *open_job);
+bool undo_stack_can_redo(const struct open_job *open_job);
+void undo_stack_undo(struct open_job *open_job);
+void undo_stack_redo(struct open_job *open_job);
 
 /* The job has been written to `path`. */
-void edits_saved(struct bench *bench, const char *path);
-bool edits_unsaved(const struct bench *bench);
+void undo_stack_mark_saved(struct open_job *open_job, const char *path);
+bool undo_stack_has_unsaved(const struct open_job *open_job);
 
-void edits_close(struct bench *bench);
+void undo_stack_close(struct open_job *open_job);
 
 #endif

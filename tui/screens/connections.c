@@ -6,9 +6,9 @@
 #include "model/job_tree.h"
 #include "model/metadata.h"
 #include "model/task.h"
+#include "screens/screens.h"
 #include "shell/dialog.h"
 #include "shell/frame.h"
-#include "shell/screen.h"
 #include "widgets/list.h"
 
 enum { NAME_WIDTH = 14, SAMPLE_WIDTH = 24 };
@@ -27,9 +27,9 @@ struct connections {
     struct test *tested;
 };
 
-static struct connections *self(const struct bench *bench)
+static struct connections *self(const struct app *app)
 {
-    return bench->states[SCREEN_CONNECTIONS];
+    return app->ui->states[SCREEN_CONNECTIONS];
 }
 
 static rs_element *connection_at(const rs_job *job, size_t index)
@@ -40,46 +40,46 @@ static rs_element *connection_at(const rs_job *job, size_t index)
     return connection;
 }
 
-static rs_element *current(const struct bench *bench)
+static rs_element *current(const struct app *app)
 {
-    return connection_at(bench->job, self(bench)->list.cursor);
+    return connection_at(app->open_job->job, self(app)->list.cursor);
 }
 
-static const struct test *current_test(const struct bench *bench)
+static const struct test *current_test(const struct app *app)
 {
-    const struct test *test = self(bench)->tested;
-    return test && text_same(test->database.text, database_name(current(bench)).text) ? test : NULL;
+    const struct test *test = self(app)->tested;
+    return test && text_same(test->database.text, database_name(current(app)).text) ? test : NULL;
 }
 
-static void start_test(struct bench *bench);
+static void start_test(struct app *app);
 
-static void update(struct bench *bench, struct area area)
+static void update(struct app *app, struct area area)
 {
     size_t count = 0;
-    while (connection_at(bench->job, count))
+    while (connection_at(app->open_job->job, count))
         count++;
-    list_fit(&self(bench)->list, count, area.height - 1);
-    const struct test *test = current_test(bench);
-    bool is_stale = !test || test->epoch != bench->facts->epoch;
-    if (count && is_stale && !self(bench)->testing && !bench->dialog)
-        start_test(bench);
+    list_fit(&self(app)->list, count, area.height - 1);
+    const struct test *test = current_test(app);
+    bool is_stale = !test || test->epoch != app->metadata->epoch;
+    if (count && is_stale && !self(app)->testing && !app->ui->dialog)
+        start_test(app);
 }
 
-static bool key(struct bench *bench, struct key pressed)
+static bool key(struct app *app, struct key pressed)
 {
-    bool moved = list_key(&self(bench)->list, pressed.code);
+    bool moved = list_key(&self(app)->list, pressed.code);
     if (moved)
-        task_abandon(&self(bench)->testing);
+        task_cancel(&self(app)->testing);
     return moved;
 }
 
-static void draw(const struct bench *bench, struct area area)
+static void draw(const struct app *app, struct area area)
 {
-    const struct list *list = &self(bench)->list;
+    const struct list *list = &self(app)->list;
     struct pen pen = area_line(&area);
     pen_text(&pen, STYLE_STRONG, "Connections");
     for (size_t i = list->top; i < list_end(list); i++) {
-        const rs_element *connection = connection_at(bench->job, i);
+        const rs_element *connection = connection_at(app->open_job->job, i);
         pen = list_line(list, i, &area);
         pen_cell(&pen, NAME_WIDTH, STYLE_STRONG,
                  text_or(rs_element_get(connection, "name"), "(the target)"));
@@ -87,11 +87,11 @@ static void draw(const struct bench *bench, struct area area)
     }
 }
 
-static void describe(const struct bench *bench, struct lines *detail)
+static void describe(const struct app *app, struct lines *detail)
 {
-    const struct test *test = current_test(bench);
-    if (self(bench)->testing || !test)
-        describe_progress(detail, self(bench)->testing, "Connecting");
+    const struct test *test = current_test(app);
+    if (self(app)->testing || !test)
+        describe_progress(detail, self(app)->testing, "Connecting");
     else if (!test->catalog)
         lines_error(detail, &test->err);
     else if (!test->catalog->exists)
@@ -106,9 +106,9 @@ static void describe(const struct bench *bench, struct lines *detail)
     }
 }
 
-static void hint(const struct bench *bench, struct lines *message)
+static void hint(const struct app *app, struct lines *message)
 {
-    (void)bench;
+    (void)app;
     lines_add(message, STYLE_PLAIN,
               "Named connections serve SQL sources and lookups. No password is saved.");
 }
@@ -129,39 +129,39 @@ static rs_status run_test(struct task *task, rs_error *err)
     return rs_catalog_read(&test->catalog, task->job, test->name, NULL, task->monitor, err);
 }
 
-static void take_test(struct bench *bench, struct task *task)
+static void take_test(struct app *app, struct task *task)
 {
-    struct connections *connections = self(bench);
+    struct connections *connections = self(app);
     free_test(connections->tested);
     connections->tested = task->data;
     connections->tested->err = task->err;
     task->data = NULL;
 }
 
-static void start_test(struct bench *bench)
+static void start_test(struct app *app)
 {
     static const struct task_kind kind = {
         .work = run_test, .finish = take_test, .release = free_test};
     struct test *test = allocate(sizeof *test);
-    test->name = text_copy(rs_element_get(current(bench), "name"));
-    test->database = database_name(current(bench));
-    test->epoch = bench->facts->epoch;
-    task_start(bench, &self(bench)->testing, &kind, test);
+    test->name = text_copy(rs_element_get(current(app), "name"));
+    test->database = database_name(current(app));
+    test->epoch = app->metadata->epoch;
+    task_start(app, &self(app)->testing, &kind, test);
 }
 
-static void offer_tables(struct bench *bench, struct picker *picker, void *context)
+static void offer_tables(struct app *app, struct picker *picker, void *context)
 {
     (void)context;
-    const rs_catalog *catalog = current_test(bench)->catalog;
+    const rs_catalog *catalog = current_test(app)->catalog;
     for (size_t i = 0; i < catalog->table_count; i++)
         picker_offer(picker, catalog->tables[i].name, NULL,
                      table_size(catalog, &catalog->tables[i]).text);
 }
 
-static rs_status show_table(struct bench *bench, const char *name, void *context, rs_error *err)
+static rs_status show_table(struct app *app, const char *name, void *context, rs_error *err)
 {
     (void)context;
-    const rs_table_info *table = rs_catalog_table(current_test(bench)->catalog, name);
+    const rs_table_info *table = rs_catalog_table(current_test(app)->catalog, name);
     if (!table)
         return refuse(err, "There is no such table.");
     struct lines lines = {0};
@@ -184,45 +184,45 @@ static rs_status show_table(struct bench *bench, const char *name, void *context
                   values.text, NULL);
     }
     dialog_show(
-        bench,
-        phrase("%s, %s", table->name, table_size(current_test(bench)->catalog, table).text).text,
+        app->ui,
+        phrase("%s, %s", table->name, table_size(current_test(app)->catalog, table).text).text,
         &lines);
     return RS_OK;
 }
 
-static void browse(struct bench *bench)
+static void browse(struct app *app)
 {
-    dialog_prompt(bench, &(struct prompt){.title = "Look at table",
-                                          .strict = true,
-                                          .offer = offer_tables,
-                                          .accept = show_table});
+    dialog_prompt(app, &(struct prompt){.title = "Look at table",
+                                        .strict = true,
+                                        .offer = offer_tables,
+                                        .accept = show_table});
 }
 
-static rs_status add_named(struct bench *bench, const char *name, void *database, rs_error *err)
+static rs_status add_named(struct app *app, const char *name, void *database, rs_error *err)
 {
-    rs_element *connection = rs_element_add(rs_job_root(bench->job), "connection");
+    rs_element *connection = rs_element_add(rs_job_root(app->open_job->job), "connection");
     rs_status status = rs_element_set(connection, "name", *name ? name : NULL, err);
     if (status == RS_OK)
-        status = setting_change(bench, connection, "url", database, err);
+        status = setting_change(app, connection, "url", database, err);
     if (status != RS_OK) {
         rs_element_remove(connection);
         return status;
     }
-    self(bench)->list.cursor = self(bench)->list.count;
+    self(app)->list.cursor = self(app)->list.count;
     return RS_OK;
 }
 
-static rs_status make_target(struct bench *bench, const char *name, void *database, rs_error *err)
+static rs_status make_target(struct app *app, const char *name, void *database, rs_error *err)
 {
-    if (*name || !job_connection(bench->job))
-        return add_named(bench, name, database, err);
-    return setting_change(bench, job_connection(bench->job), "url", database, err);
+    if (*name || !job_connection(app->open_job->job))
+        return add_named(app, name, database, err);
+    return setting_change(app, job_connection(app->open_job->job), "url", database, err);
 }
 
-static void ask_name(struct bench *bench, const char *database)
+static void ask_name(struct app *app, const char *database)
 {
     dialog_prompt(
-        bench,
+        app,
         &(struct prompt){
             .title = "Name",
             .help =
@@ -231,57 +231,56 @@ static void ask_name(struct bench *bench, const char *database)
             .context = text_copy(database)});
 }
 
-static void offer_databases(struct bench *bench, struct picker *picker, void *context)
+static void offer_databases(struct app *app, struct picker *picker, void *context)
 {
-    (void)bench, (void)context;
+    (void)app, (void)context;
     picker_offer(picker, CHOICE_SERVER, NULL, "step by step");
     picker_offer_files(picker, looks_like_database);
 }
 
-static rs_status accept_database(struct bench *bench, const char *text, void *context,
-                                 rs_error *err)
+static rs_status accept_database(struct app *app, const char *text, void *context, rs_error *err)
 {
     (void)context;
     if (!*text)
         return refuse(err, "Type a path or a URL, or choose from the list.");
     if (text_same(text, CHOICE_SERVER))
-        server_ask(bench, false, ask_name);
+        server_prompt_open(app, false, ask_name);
     else
-        ask_name(bench, text);
+        ask_name(app, text);
     return RS_OK;
 }
 
-static void add(struct bench *bench)
+static void add(struct app *app)
 {
-    dialog_prompt(bench, &(struct prompt){.title = "Add a connection",
-                                          .help = "A SQLite file, or a postgresql:// URL.",
-                                          .offer = offer_databases,
-                                          .accept = accept_database});
+    dialog_prompt(app, &(struct prompt){.title = "Add a connection",
+                                        .help = "A SQLite file, or a postgresql:// URL.",
+                                        .offer = offer_databases,
+                                        .accept = accept_database});
 }
 
-static void edit(struct bench *bench)
+static void edit(struct app *app)
 {
-    editor_open(bench, current(bench), "url");
+    editor_open(app, current(app), "url");
 }
 
-static void drop(struct bench *bench)
+static void drop(struct app *app)
 {
-    rs_element_remove(current(bench));
+    rs_element_remove(current(app));
 }
 
-static const char *needs_connection(const struct bench *bench)
+static const char *needs_connection(const struct app *app)
 {
-    return current(bench) ? NULL : "There is no connection; + adds one.";
+    return current(app) ? NULL : "There is no connection; + adds one.";
 }
 
-static const char *needs_named(const struct bench *bench)
+static const char *needs_named(const struct app *app)
 {
-    return rs_element_get(current(bench), "name") ? NULL : "The target's connection is needed.";
+    return rs_element_get(current(app), "name") ? NULL : "The target's connection is needed.";
 }
 
-static const char *needs_tables(const struct bench *bench)
+static const char *needs_tables(const struct app *app)
 {
-    bool is_known = !self(bench)->testing && current_test(bench) && current_test(bench)->catalog;
+    bool is_known = !self(app)->testing && current_test(app) && current_test(app)->catalog;
     return is_known ? NULL : "This connection is not open; t tries again.";
 }
 
@@ -298,7 +297,7 @@ static const struct action actions[] = {
 static void release(void *state)
 {
     struct connections *connections = state;
-    task_abandon(&connections->testing);
+    task_cancel(&connections->testing);
     free_test(connections->tested);
 }
 

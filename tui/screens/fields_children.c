@@ -31,10 +31,10 @@ static bool points_at(const rs_table_info *table, const rs_table_info *parent)
 }
 
 /* In the order of likelihood. */
-enum kinship { LINKED_AND_NAMED, LINKED, UNLINKED, KINSHIP_COUNT };
+enum relation { LINKED_AND_NAMED, LINKED, UNLINKED, RELATION_COUNT };
 
-static enum kinship kinship(const rs_table_info *table, const rs_table_info *parent,
-                            const char *each)
+static enum relation relation(const rs_table_info *table, const rs_table_info *parent,
+                              const char *each)
 {
     if (!points_at(table, parent))
         return UNLINKED;
@@ -43,21 +43,22 @@ static enum kinship kinship(const rs_table_info *table, const rs_table_info *par
     return is_named ? LINKED_AND_NAMED : LINKED;
 }
 
-static void offer_child_tables(struct bench *bench, struct picker *picker, void *context)
+static void offer_child_tables(struct app *app, struct picker *picker, void *context)
 {
     const struct child *child = context;
-    const rs_table_info *parent = facts_table(bench->facts, child->parent);
-    const rs_catalog *catalog = bench->facts->catalog;
-    for (enum kinship wanted = 0; catalog && wanted < KINSHIP_COUNT; wanted++) {
+    const rs_table_info *parent = metadata_table(app->metadata, child->parent);
+    const rs_catalog *catalog = app->metadata->catalog;
+    for (enum relation wanted = 0; catalog && wanted < RELATION_COUNT; wanted++) {
         for (size_t i = 0; i < catalog->table_count; i++) {
             const rs_table_info *table = &catalog->tables[i];
             if (table != parent && !table->is_view &&
-                kinship(table, parent, child->each.text) == wanted)
+                relation(table, parent, child->each.text) == wanted)
                 picker_offer(picker, table->name, NULL,
                              wanted == UNLINKED ? "" : "has a foreign key to the parent");
         }
     }
-    offer_new_table(bench, picker, *child->each.text ? path_name(child->each.text) : "detail");
+    completion_add_new_table(app->metadata, picker,
+                             *child->each.text ? path_name(child->each.text) : "detail");
 }
 
 static struct phrase part_within(const rs_element *parent, const char *each)
@@ -108,24 +109,24 @@ static rs_status draft_child(struct task *task, rs_error *err)
                            : status;
 }
 
-static void take_child(struct bench *bench, struct task *task)
+static void take_child(struct app *app, struct task *task)
 {
     struct adding *adding = task->data;
-    edits_replace(bench, task->job);
+    undo_stack_replace_job(app->open_job, task->job);
     task->job = NULL;
     if (adding->profile)
-        facts_adopt_profile(bench, adding->profile);
+        metadata_adopt_profile(app, adding->profile);
     adding->profile = NULL;
-    const rs_element *parent = element_at(bench->job, adding->parent);
+    const rs_element *parent = element_at(app->open_job->job, adding->parent);
     const rs_element *child = rs_element_child(parent, "child");
     while (rs_element_next(child, "child"))
         child = rs_element_next(child, "child");
-    notes_forget(bench, parent, NULL); /* One of them said that the part is left out. */
-    notes_take(bench, adding->advice);
+    notes_forget(app->open_job, parent, NULL); /* One of them said that the part is left out. */
+    notes_take(app->open_job, adding->advice);
     adding->advice = NULL;
-    notify(bench, STYLE_GOOD, "Added the child table %s.", adding->table.text);
-    notes_describe(bench, &bench->notice, child, NULL);
-    draft_ask_next(bench);
+    notify(app->messages, STYLE_GOOD, "Added the child table %s.", adding->table.text);
+    notes_describe(app->open_job, &app->messages->notice, child, NULL);
+    draft_ask_next(app);
 }
 
 static void free_adding(void *data)
@@ -136,51 +137,51 @@ static void free_adding(void *data)
     free(adding);
 }
 
-static rs_status add_child(struct bench *bench, const char *table, void *context, rs_error *err)
+static rs_status add_child(struct app *app, const char *table, void *context, rs_error *err)
 {
     static const struct task_kind kind = {"Drafting the child table", draft_child, take_child,
                                           free_adding};
     const struct child *child = context;
-    if (needs_facts(bench))
-        return refuse(err, "%s", needs_facts(bench));
+    if (needs_metadata(app))
+        return refuse(err, "%s", needs_metadata(app));
     struct adding *adding = allocate(sizeof *adding);
-    adding->parent = element_ordinal(bench->job, child->parent);
+    adding->parent = element_ordinal(app->open_job->job, child->parent);
     adding->each = child->each;
     adding->part = part_within(child->parent, child->each.text);
     adding->table = phrase("%s", table);
-    adding->options = draft_options(bench, adding->table.text);
-    task_await(bench, &kind, adding);
+    adding->options = draft_options(app, adding->table.text);
+    task_await(app, &kind, adding);
     return RS_OK;
 }
 
-static rs_status accept_part(struct bench *bench, const char *part, void *context, rs_error *err)
+static rs_status accept_part(struct app *app, const char *part, void *context, rs_error *err)
 {
     (void)err;
     const struct child *child = context;
-    dialog_prompt(bench, &(struct prompt){.title = "Child table",
-                                          .strict = true,
-                                          .offer = offer_child_tables,
-                                          .accept = add_child,
-                                          .context = new_child(child->parent, part)});
+    dialog_prompt(app, &(struct prompt){.title = "Child table",
+                                        .strict = true,
+                                        .offer = offer_child_tables,
+                                        .accept = add_child,
+                                        .context = new_child(child->parent, part)});
     return RS_OK;
 }
 
-static void offer_child_parts(struct bench *bench, struct picker *picker, void *context)
+static void offer_child_parts(struct app *app, struct picker *picker, void *context)
 {
     const struct child *child = context;
-    offer_parts(bench, picker, child->parent);
-    while (
-        picker->list.cursor + 1 < picker->count && !*picker->entry.text &&
-        part_has_table(bench->job, part_within(child->parent, picker_choice(picker)->value).text))
+    completion_add_parts(app->metadata, picker, child->parent);
+    while (picker->list.cursor + 1 < picker->count && !*picker->entry.text &&
+           part_has_table(app->open_job->job,
+                          part_within(child->parent, picker_choice(picker)->value).text))
         picker->list.cursor++;
     picker_offer(picker, "", "(no repeated part)", "one child row for each parent");
 }
 
-void children_ask(struct bench *bench, rs_element *parent)
+void fields_children_ask(struct app *app, rs_element *parent)
 {
-    dialog_prompt(bench, &(struct prompt){.title = "Fill a child table from",
-                                          .strict = true,
-                                          .offer = offer_child_parts,
-                                          .accept = accept_part,
-                                          .context = new_child(parent, NULL)});
+    dialog_prompt(app, &(struct prompt){.title = "Fill a child table from",
+                                        .strict = true,
+                                        .offer = offer_child_parts,
+                                        .accept = accept_part,
+                                        .context = new_child(parent, NULL)});
 }

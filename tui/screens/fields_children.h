@@ -5,6 +5,6 @@
 #include "model/app.h"
 
 /* It needs the profile and the catalog. */
-void children_ask(struct bench *bench, rs_element *parent);
+void fields_children_ask(struct app *app, rs_element *parent);
 
 #endif

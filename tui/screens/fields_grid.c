@@ -13,10 +13,10 @@ enum { SAMPLE_WIDTH = 16 };
 /* The marks, the gaps, Match, Sum, and the least that is kept for the first row. */
 enum { FIXED_WIDTH = 34 };
 
-static void add_row(struct columns *columns, struct column_row row)
+static void add_row(struct fields_grid *grid, struct column_row row)
 {
-    columns->rows = extend(columns->rows, columns->count, sizeof row);
-    columns->rows[columns->count++] = row;
+    grid->rows = extend(grid->rows, grid->count, sizeof row);
+    grid->rows[grid->count++] = row;
 }
 
 static bool has_column(const rs_table_info *info, const char *name)
@@ -35,16 +35,16 @@ static rs_element *map_after(const rs_element *previous, const rs_element *table
     return text_same(rs_element_get(next, "to"), column) ? next : table_map(table, column);
 }
 
-static void add_table(struct columns *columns, rs_element *table, const rs_table_info *info)
+static void add_table(struct fields_grid *grid, rs_element *table, const rs_table_info *info)
 {
     if (element_is(table, "child"))
-        add_row(columns, (struct column_row){.table = table});
+        add_row(grid, (struct column_row){.table = table});
     const rs_element *previous = NULL;
     size_t listed = 0, maps = 0;
     for (size_t i = 0; info && i < info->column_count; i++) {
         const rs_column_info *column = &info->columns[i];
         rs_element *map = map_after(previous, table, column->name);
-        add_row(columns, (struct column_row){table, column->name, column, map});
+        add_row(grid, (struct column_row){table, column->name, column, map});
         previous = map ? map : previous;
         listed += map != NULL;
     }
@@ -54,23 +54,23 @@ static void add_table(struct columns *columns, rs_element *table, const rs_table
     for (rs_element *map = first; map && listed < maps; map = rs_element_next(map, "map")) {
         const char *name = text_or(rs_element_get(map, "to"), "");
         if (!has_column(info, name))
-            add_row(columns, (struct column_row){table, name, NULL, map});
+            add_row(grid, (struct column_row){table, name, NULL, map});
     }
 }
 
-void columns_clear(struct columns *columns)
+void fields_grid_clear(struct fields_grid *grid)
 {
-    free(columns->rows);
-    columns->rows = NULL;
-    columns->count = 0;
+    free(grid->rows);
+    grid->rows = NULL;
+    grid->count = 0;
 }
 
-void columns_update(struct columns *columns, const struct bench *bench, int height)
+void fields_grid_update(struct fields_grid *grid, const struct app *app, int height)
 {
-    columns_clear(columns);
-    for (rs_element *table = job_target(bench->job); table; table = next_table(table))
-        add_table(columns, table, facts_table(bench->facts, table));
-    list_fit(&columns->list, columns->count, height - 1);
+    fields_grid_clear(grid);
+    for (rs_element *table = job_target(app->open_job->job); table; table = next_table(table))
+        add_table(grid, table, metadata_table(app->metadata, table));
+    list_fit(&grid->list, grid->count, height - 1);
 }
 
 /* The parent's column that a child's is copied from, or NULL. */
@@ -89,9 +89,9 @@ static bool lacks_source(const struct column_row *row)
            !linked_to(row);
 }
 
-bool column_fails(const struct bench *bench, const struct column_row *row)
+bool column_fails(const struct app *app, const struct column_row *row)
 {
-    const rs_map_trial *trial = row->map ? facts_trial(bench, row->map) : NULL;
+    const rs_map_trial *trial = row->map ? metadata_trial(app, row->map) : NULL;
     return lacks_source(row) || (trial && (trial->problem || trial->failed));
 }
 
@@ -129,11 +129,11 @@ static struct phrase picture(const char *format)
     return result;
 }
 
-static struct phrase conversion(const struct bench *bench, const struct column_row *row)
+static struct phrase conversion(const struct app *app, const struct column_row *row)
 {
     if (!row->map)
         return phrase("%s", "");
-    const rs_map_trial *trial = facts_trial(bench, row->map);
+    const rs_map_trial *trial = metadata_trial(app, row->map);
     const char *type = text_or(rs_element_value(row->map, "type"), trial ? trial->type : NULL);
     const char *format = rs_element_get(row->map, "format");
     if (text_same(type, "enum"))
@@ -147,17 +147,17 @@ struct widths {
 };
 
 /* Sized by the rows in view, but never so as to crowd the first row's value out. */
-static struct widths measure(const struct columns *columns, const struct bench *bench, int width)
+static struct widths measure(const struct fields_grid *grid, const struct app *app, int width)
 {
     struct widths widths = {text_width("Column"), text_width("Source"), text_width("Convert")};
-    for (size_t i = columns->list.top; i < list_end(&columns->list); i++) {
-        const struct column_row *row = &columns->rows[i];
+    for (size_t i = grid->list.top; i < list_end(&grid->list); i++) {
+        const struct column_row *row = &grid->rows[i];
         if (!row->name)
             continue;
         widths.name = wider(widths.name, phrase("%s*", row->name).text);
         widths.origin = wider(widths.origin,
                               phrase("%s%s", column_origin(row).text, row->map ? " ?" : "").text);
-        widths.conversion = wider(widths.conversion, conversion(bench, row).text);
+        widths.conversion = wider(widths.conversion, conversion(app, row).text);
     }
     while (widths.name + widths.origin + widths.conversion > width - FIXED_WIDTH) {
         int *widest = widths.origin > widths.name ? &widths.origin : &widths.name;
@@ -166,9 +166,9 @@ static struct widths measure(const struct columns *columns, const struct bench *
     return widths;
 }
 
-static void draw_samples(const struct bench *bench, struct pen pen, const rs_element *map)
+static void draw_samples(const struct app *app, struct pen pen, const rs_element *map)
 {
-    const rs_map_trial *trial = facts_trial(bench, map);
+    const rs_map_trial *trial = metadata_trial(app, map);
     for (size_t i = 0; trial && i < trial->first.count && pen.x < pen.right; i++) {
         const rs_example *example = &trial->first.items[i];
         int room = pen.right - pen.x;
@@ -180,10 +180,10 @@ static void draw_samples(const struct bench *bench, struct pen pen, const rs_ele
     }
 }
 
-static void draw_row(const struct bench *bench, struct pen pen, const struct column_row *row,
+static void draw_row(const struct app *app, struct pen pen, const struct column_row *row,
                      struct widths widths)
 {
-    pen_text(&pen, STYLE_BAD, column_fails(bench, row) ? "! " : "  ");
+    pen_text(&pen, STYLE_BAD, column_fails(app, row) ? "! " : "  ");
     struct pen name = pen_column(&pen, widths.name);
     bool is_required = row->column && row->column->required;
     name.right -= is_required;
@@ -191,7 +191,7 @@ static void draw_row(const struct bench *bench, struct pen pen, const struct col
     name.right += is_required;
     pen_text(&name, STYLE_STRONG, is_required ? "*" : "");
     struct pen source = pen_column(&pen, widths.origin);
-    if (row->map && notes_doubt(bench, row->table, row->name))
+    if (row->map && notes_has_warning(app->open_job, row->table, row->name))
         pen_right(&source, STYLE_WARNING, "?");
     pen_text(&source,
              row->map            ? STYLE_PLAIN
@@ -200,33 +200,32 @@ static void draw_row(const struct bench *bench, struct pen pen, const struct col
              column_origin(row).text);
     if (!row->map)
         return;
-    pen_cell(&pen, widths.conversion, STYLE_PLAIN, conversion(bench, row).text);
+    pen_cell(&pen, widths.conversion, STYLE_PLAIN, conversion(app, row).text);
     bool is_id = column_is_request_id(row);
     pen_cell(&pen, 4, STYLE_KEY,
              is_id                                    ? "ID"
              : rs_draft_is_key(row->table, row->name) ? "key"
                                                       : "");
     pen_cell(&pen, 3, STYLE_PLAIN, is_id || element_says(row->map, "checksum", "no") ? " -" : " x");
-    draw_samples(bench, pen, row->map);
+    draw_samples(app, pen, row->map);
 }
 
-void columns_draw(const struct columns *columns, const struct bench *bench, struct area area)
+void fields_grid_draw(const struct fields_grid *grid, const struct app *app, struct area area)
 {
-    struct widths widths = measure(columns, bench, area.width);
+    struct widths widths = measure(grid, app, area.width);
     struct pen pen = area_line(&area);
     pen.x += 2;
     pen_cell(&pen, widths.name, STYLE_FAINT, "Column");
     pen_cell(&pen, widths.origin, STYLE_FAINT, "Source");
     pen_cell(&pen, widths.conversion, STYLE_FAINT, "Convert");
-    if (columns->count > columns->list.height)
-        pen_right(&pen, STYLE_FAINT,
-                  phrase("%zu/%zu", columns->list.cursor + 1, columns->count).text);
+    if (grid->count > grid->list.height)
+        pen_right(&pen, STYLE_FAINT, phrase("%zu/%zu", grid->list.cursor + 1, grid->count).text);
     pen_text(&pen, STYLE_FAINT, "Match Sum  First row");
-    for (size_t i = columns->list.top; i < list_end(&columns->list); i++) {
-        const struct column_row *row = &columns->rows[i];
-        pen = list_line(&columns->list, i, &area);
+    for (size_t i = grid->list.top; i < list_end(&grid->list); i++) {
+        const struct column_row *row = &grid->rows[i];
+        pen = list_line(&grid->list, i, &area);
         if (row->name)
-            draw_row(bench, pen, row, widths);
+            draw_row(app, pen, row, widths);
         else
             pen_format(&pen, STYLE_KEY, "Child table %s", element_summary(row->table).text);
     }

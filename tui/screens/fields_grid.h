@@ -13,20 +13,20 @@ struct column_row {
     rs_element *map;              /* NULL if nothing fills it. */
 };
 
-struct columns {
+struct fields_grid {
     struct column_row *rows;
     size_t count;
     struct list list;
 };
 
 /* The rows point into the job and the catalog, so this comes before every use. */
-void columns_update(struct columns *columns, const struct bench *bench, int height);
+void fields_grid_update(struct fields_grid *grid, const struct app *app, int height);
 
-void columns_draw(const struct columns *columns, const struct bench *bench, struct area area);
-void columns_clear(struct columns *columns);
+void fields_grid_draw(const struct fields_grid *grid, const struct app *app, struct area area);
+void fields_grid_clear(struct fields_grid *grid);
 
 /* Whether some rows would be rejected on account of this column. */
-bool column_fails(const struct bench *bench, const struct column_row *row);
+bool column_fails(const struct app *app, const struct column_row *row);
 
 /* Whether rows are matched by this column as their request ID. */
 bool column_is_request_id(const struct column_row *row);

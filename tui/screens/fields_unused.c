@@ -40,19 +40,19 @@ static bool is_mentioned(const char *mentions, const rs_field_info *field)
 }
 
 /* Columns mostly come in their fields' order, so each search starts where the last one ended. */
-struct unused unused_fields(const rs_job *job, const struct columns *columns,
+struct unused fields_unused(const rs_job *job, const struct fields_grid *grid,
                             const rs_profile *profile)
 {
     struct unused unused = {0};
     char *mentions = NULL;
     gather_mentions(&mentions, rs_job_root(job));
-    size_t *mapped = allocate(columns->count * sizeof *mapped), count = 0, at = 0;
-    for (size_t i = 0; i < columns->count; i++)
-        if (columns->rows[i].map)
+    size_t *mapped = allocate(grid->count * sizeof *mapped), count = 0, at = 0;
+    for (size_t i = 0; i < grid->count; i++)
+        if (grid->rows[i].map)
             mapped[count++] = i;
     for (size_t i = 0; i < profile->field_count; i++) {
         size_t tried = 0;
-        for (; tried < count && !uses(&columns->rows[mapped[at]], &profile->fields[i]); tried++)
+        for (; tried < count && !uses(&grid->rows[mapped[at]], &profile->fields[i]); tried++)
             at = (at + 1) % count;
         if (tried == count && !is_mentioned(mentions, &profile->fields[i]) && unused.count++ == 0)
             unused.first = &profile->fields[i];

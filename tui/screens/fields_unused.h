@@ -9,7 +9,7 @@ struct unused {
     size_t count;
 };
 
-struct unused unused_fields(const rs_job *job, const struct columns *columns,
+struct unused fields_unused(const rs_job *job, const struct fields_grid *grid,
                             const rs_profile *profile);
 
 #endif

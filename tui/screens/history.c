@@ -2,9 +2,9 @@
 #include "model/job_tree.h"
 #include "model/metadata.h"
 #include "model/task.h"
+#include "screens/screens.h"
 #include "shell/dialog.h"
 #include "shell/frame.h"
-#include "shell/screen.h"
 
 enum { FINDINGS_SHOWN = 200, NUMBER_WIDTH = 9 };
 
@@ -14,7 +14,7 @@ struct past_run {
 };
 
 /* What a worker is asked to do, and what it finds. */
-struct inquiry {
+struct request {
     rs_run_options options;
     bool repairs;
     struct past_run *runs;
@@ -22,96 +22,96 @@ struct inquiry {
     struct lines findings;
     uint64_t kinds[RS_FINDING_DRIFTED + 1];
     rs_verification verification;
-    rs_error refusal;
+    rs_error error;
 };
 
 struct history {
-    struct inquiry *listed;
-    struct task *listing;
+    struct request *listed;
+    struct task *reading;
     unsigned epoch;
     struct list list;
 };
 
-static struct history *self(const struct bench *bench)
+static struct history *self(const struct app *app)
 {
-    return bench->states[SCREEN_HISTORY];
+    return app->ui->states[SCREEN_HISTORY];
 }
 
-static struct inquiry *new_inquiry(const struct bench *bench, bool dry_run)
+static struct request *new_request(const struct app *app, bool dry_run)
 {
-    struct inquiry *inquiry = allocate(sizeof *inquiry);
-    inquiry->options = (rs_run_options){
-        .dry_run = dry_run, .memory_bytes = bench->options->memory_bytes, .context = inquiry};
-    return inquiry;
+    struct request *request = allocate(sizeof *request);
+    request->options = (rs_run_options){
+        .dry_run = dry_run, .memory_bytes = app->options->memory_bytes, .context = request};
+    return request;
 }
 
-static void free_inquiry(void *data)
+static void free_request(void *data)
 {
-    struct inquiry *inquiry = data;
-    if (!inquiry)
+    struct request *request = data;
+    if (!request)
         return;
-    for (size_t i = 0; i < inquiry->run_count; i++) {
-        free(inquiry->runs[i].started);
-        free(inquiry->runs[i].source);
+    for (size_t i = 0; i < request->run_count; i++) {
+        free(request->runs[i].started);
+        free(request->runs[i].source);
     }
-    free(inquiry->runs);
-    lines_clear(&inquiry->findings);
-    free(inquiry);
+    free(request->runs);
+    lines_clear(&request->findings);
+    free(request);
 }
 
-static struct inquiry *inquiry_of(const struct task *task)
+static struct request *request_of(const struct task *task)
 {
-    struct inquiry *inquiry = task->data;
-    inquiry->options.monitor = task->monitor;
-    return inquiry;
+    struct request *request = task->data;
+    request->options.monitor = task->monitor;
+    return request;
 }
 
 static void keep_run(void *context, const rs_past_run *run)
 {
-    struct inquiry *inquiry = context;
-    inquiry->runs = extend(inquiry->runs, inquiry->run_count, sizeof *inquiry->runs);
-    inquiry->runs[inquiry->run_count++] =
+    struct request *request = context;
+    request->runs = extend(request->runs, request->run_count, sizeof *request->runs);
+    request->runs[request->run_count++] =
         (struct past_run){text_copy(run->started), text_copy(text_or(run->source, "")), *run};
 }
 
 static void keep_finding(void *context, const rs_finding *finding)
 {
-    struct inquiry *inquiry = context;
-    inquiry->kinds[finding->kind]++;
-    if (finding->reason && inquiry->findings.count < FINDINGS_SHOWN)
-        lines_row(&inquiry->findings, STYLE_PLAIN, finding->table, finding->key, finding->reason,
+    struct request *request = context;
+    request->kinds[finding->kind]++;
+    if (finding->reason && request->findings.count < FINDINGS_SHOWN)
+        lines_row(&request->findings, STYLE_PLAIN, finding->table, finding->key, finding->reason,
                   NULL);
 }
 
 static rs_status read_history(struct task *task, rs_error *err)
 {
-    return rs_job_history(task->job, &inquiry_of(task)->options, keep_run, err);
+    return rs_job_history(task->job, &request_of(task)->options, keep_run, err);
 }
 
-static void take_history(struct bench *bench, struct task *task)
+static void take_history(struct app *app, struct task *task)
 {
-    struct history *history = self(bench);
-    free_inquiry(history->listed);
+    struct history *history = self(app);
+    free_request(history->listed);
     history->listed = task->data;
     task->data = NULL;
     if (task->status != RS_OK)
-        history->listed->refusal = task->err;
+        history->listed->error = task->err;
 }
 
-static void update(struct bench *bench, struct area area)
+static void update(struct app *app, struct area area)
 {
     static const struct task_kind kind = {
-        .work = read_history, .finish = take_history, .release = free_inquiry};
-    struct history *history = self(bench);
-    if (history->epoch != bench->facts->epoch && bench->path)
-        task_start(bench, &history->listing, &kind, new_inquiry(bench, false));
-    history->epoch = bench->path ? bench->facts->epoch : 0;
+        .work = read_history, .finish = take_history, .release = free_request};
+    struct history *history = self(app);
+    if (history->epoch != app->metadata->epoch && app->open_job->path)
+        task_start(app, &history->reading, &kind, new_request(app, false));
+    history->epoch = app->open_job->path ? app->metadata->epoch : 0;
     list_fit(&history->list, history->listed ? history->listed->run_count : 0, area.height - 2);
 }
 
-static bool key(struct bench *bench, struct key pressed)
+static bool key(struct app *app, struct key pressed)
 {
-    return list_key(&self(bench)->list, pressed.code);
+    return list_key(&self(app)->list, pressed.code);
 }
 
 static void draw_columns(struct pen pen, enum style style, const char *const cells[6])
@@ -123,9 +123,9 @@ static void draw_columns(struct pen pen, enum style style, const char *const cel
     pen_text(&pen, style, cells[5]);
 }
 
-static void draw(const struct bench *bench, struct area area)
+static void draw(const struct app *app, struct area area)
 {
-    const struct history *history = self(bench);
+    const struct history *history = self(app);
     struct pen pen = area_line(&area);
     pen_text(&pen, STYLE_STRONG, "History");
     draw_columns(
@@ -144,26 +144,26 @@ static void draw(const struct bench *bench, struct area area)
     }
 }
 
-static const char *needs_run_to_undo(const struct bench *bench)
+static const char *needs_run_to_undo(const struct app *app)
 {
-    const struct inquiry *listed = self(bench)->listed;
+    const struct request *listed = self(app)->listed;
     for (size_t i = 0; listed && i < listed->run_count; i++)
         if (!listed->runs[i].about.undone)
-            return needs_no_run(bench);
+            return needs_no_run(app);
     return "There is no run to undo.";
 }
 
-static void hint(const struct bench *bench, struct lines *message)
+static void hint(const struct app *app, struct lines *message)
 {
-    const struct history *history = self(bench);
-    if (history->listing)
-        describe_progress(message, history->listing, "Reading the journal");
-    else if (history->listed && history->listed->refusal.status != RS_OK)
-        lines_error(message, &history->listed->refusal);
-    else if (!needs_run_to_undo(bench))
+    const struct history *history = self(app);
+    if (history->reading)
+        describe_progress(message, history->reading, "Reading the journal");
+    else if (history->listed && history->listed->error.status != RS_OK)
+        lines_error(message, &history->listed->error);
+    else if (!needs_run_to_undo(app))
         lines_add(message, STYLE_PLAIN,
                   "Runs are undone newest first. You see the effect and are asked.");
-    else if (!rs_element_child(rs_job_root(bench->job), "journal"))
+    else if (!rs_element_child(rs_job_root(app->open_job->job), "journal"))
         lines_add(message, STYLE_WARNING, "This job keeps no journal. Turn it on in Rules.");
     else
         lines_add(message, STYLE_PLAIN, "There is no run to undo.");
@@ -172,109 +172,110 @@ static void hint(const struct bench *bench, struct lines *message)
 /* Rows that stand in the way are a finding to show, not a failure. */
 static rs_status undo(struct task *task, rs_error *err)
 {
-    struct inquiry *inquiry = inquiry_of(task);
-    rs_status status = rs_job_undo(task->job, &inquiry->options, keep_run, keep_finding, err);
-    if (status != RS_EDATA || !inquiry->findings.count)
+    struct request *request = request_of(task);
+    rs_status status = rs_job_undo(task->job, &request->options, keep_run, keep_finding, err);
+    if (status != RS_EDATA || !request->findings.count)
         return status;
-    inquiry->refusal = *err;
+    request->error = *err;
     return RS_OK;
 }
 
-static void take_undo(struct bench *bench, struct task *task);
+static void take_undo(struct app *app, struct task *task);
 
-static const struct task_kind undoing = {"Undoing", undo, take_undo, free_inquiry};
+static const struct task_kind undoing = {"Undoing", undo, take_undo, free_request};
 
-static void undo_for_real(struct bench *bench, void *context)
+static void undo_confirmed(struct app *app, void *context)
 {
     (void)context;
-    task_await(bench, &undoing, new_inquiry(bench, false));
+    task_await(app, &undoing, new_request(app, false));
 }
 
-static void ask_to_undo(struct bench *bench, struct lines *lines)
+static void ask_to_undo(struct app *app, struct lines *lines)
 {
-    static const struct answer answers[] = {{'y', "Undo", undo_for_real}, {0}};
+    static const struct answer answers[] = {{'y', "Undo", undo_confirmed}, {0}};
     lines_add(lines, STYLE_PLAIN, "What triggers did is not undone.");
-    dialog_ask(bench, "Undo the newest run?", lines, answers, NULL);
+    dialog_ask(app->ui, "Undo the newest run?", lines, answers, NULL);
 }
 
-static void take_undo(struct bench *bench, struct task *task)
+static void take_undo(struct app *app, struct task *task)
 {
-    const struct inquiry *inquiry = task->data;
+    const struct request *request = task->data;
     struct lines lines = {0};
     struct phrase effect = phrase("%s removed, %s reverted, %s restored",
-                                  counted(inquiry->kinds[RS_FINDING_REMOVED], "row").text,
-                                  number(inquiry->kinds[RS_FINDING_REVERTED]).text,
-                                  number(inquiry->kinds[RS_FINDING_RESTORED]).text);
-    const char *started = inquiry->run_count ? inquiry->runs[0].started : "";
-    if (inquiry->refusal.status != RS_OK) {
-        lines_error(&lines, &inquiry->refusal);
-        lines_append(&lines, &inquiry->findings);
-        dialog_show(bench, "The run cannot be undone", &lines);
-    } else if (inquiry->options.dry_run) {
+                                  counted(request->kinds[RS_FINDING_REMOVED], "row").text,
+                                  number(request->kinds[RS_FINDING_REVERTED]).text,
+                                  number(request->kinds[RS_FINDING_RESTORED]).text);
+    const char *started = request->run_count ? request->runs[0].started : "";
+    if (request->error.status != RS_OK) {
+        lines_error(&lines, &request->error);
+        lines_append(&lines, &request->findings);
+        dialog_show(app->ui, "The run cannot be undone", &lines);
+    } else if (request->options.dry_run) {
         lines_add(&lines, STYLE_STRONG, "The run of %s: %s.", started, effect.text);
-        ask_to_undo(bench, &lines);
+        ask_to_undo(app, &lines);
     } else {
-        notify(bench, STYLE_GOOD, "Undone: %s.", effect.text);
-        lines_add(&bench->farewell, STYLE_PLAIN, "Undid the run of %s: %s.", started, effect.text);
-        facts_forget_database(bench);
+        notify(app->messages, STYLE_GOOD, "Undone: %s.", effect.text);
+        lines_add(&app->messages->exit_summary, STYLE_PLAIN, "Undid the run of %s: %s.", started,
+                  effect.text);
+        metadata_invalidate_database(app);
     }
 }
 
 /* On a server a rehearsal is a preview, which takes locks, so there the question comes first. */
-static void start_undo(struct bench *bench)
+static void start_undo(struct app *app)
 {
-    if (is_server(job_connection(bench->job)))
-        ask_to_undo(bench, &(struct lines){0});
+    if (is_server(job_connection(app->open_job->job)))
+        ask_to_undo(app, &(struct lines){0});
     else
-        task_await(bench, &undoing, new_inquiry(bench, true));
+        task_await(app, &undoing, new_request(app, true));
 }
 
 static rs_status verify(struct task *task, rs_error *err)
 {
-    struct inquiry *inquiry = inquiry_of(task);
-    return rs_job_verify(&inquiry->verification, task->job, &inquiry->options, inquiry->repairs,
+    struct request *request = request_of(task);
+    return rs_job_verify(&request->verification, task->job, &request->options, request->repairs,
                          keep_finding, err);
 }
 
-static void take_verification(struct bench *bench, struct task *task);
+static void take_verification(struct app *app, struct task *task);
 
-static void start_verifying(struct bench *bench, bool repairs)
+static void start_verifying(struct app *app, bool repairs)
 {
-    static const struct task_kind kind = {"Verifying", verify, take_verification, free_inquiry};
-    struct inquiry *inquiry = new_inquiry(bench, false);
-    inquiry->repairs = repairs;
-    task_await(bench, &kind, inquiry);
+    static const struct task_kind kind = {"Verifying", verify, take_verification, free_request};
+    struct request *request = new_request(app, false);
+    request->repairs = repairs;
+    task_await(app, &kind, request);
 }
 
-static void repair(struct bench *bench, void *context)
+static void repair(struct app *app, void *context)
 {
     (void)context;
-    start_verifying(bench, true);
+    start_verifying(app, true);
 }
 
-static void take_verification(struct bench *bench, struct task *task)
+static void take_verification(struct app *app, struct task *task)
 {
     static const struct answer answers[] = {{'y', "Clear their checksums", repair}, {0}};
-    struct inquiry *inquiry = task->data;
-    const rs_verification *found = &inquiry->verification;
-    if (inquiry->repairs) {
-        notify(bench, STYLE_GOOD, "The next run will write %s again.",
+    struct request *request = task->data;
+    const rs_verification *found = &request->verification;
+    if (request->repairs) {
+        notify(app->messages, STYLE_GOOD, "The next run will write %s again.",
                counted(found->repaired, "row").text);
-        facts_forget_database(bench);
+        metadata_invalidate_database(app);
     } else if (found->drifted) {
         dialog_ask(
-            bench,
+            app->ui,
             phrase("%s changed behind the checksum", counted(found->drifted, "row").text).text,
-            &inquiry->findings, answers, NULL);
+            &request->findings, answers, NULL);
     } else {
-        notify(bench, STYLE_GOOD, "Checked %s: none has drifted.",
+        notify(app->messages, STYLE_GOOD, "Checked %s: none has drifted.",
                counted(found->checked, "row").text);
     }
 }
 
-static void look_for_drift(struct bench *bench)
+static void look_for_drift(struct app *app)
 {
-    start_verifying(bench, false);
+    start_verifying(app, false);
 }
 
 static const struct action actions[] = {
@@ -289,8 +290,8 @@ static const struct action actions[] = {
 static void release(void *state)
 {
     struct history *history = state;
-    task_abandon(&history->listing);
-    free_inquiry(history->listed);
+    task_cancel(&history->reading);
+    free_request(history->listed);
 }
 
 const struct screen history_screen = {

@@ -9,9 +9,9 @@
 #include "screens/row_detail.h"
 #include "screens/row_filter.h"
 #include "screens/rules.h"
+#include "screens/screens.h"
 #include "shell/dialog.h"
 #include "shell/frame.h"
-#include "shell/screen.h"
 
 #include <unistd.h>
 
@@ -26,21 +26,21 @@ struct preview {
     char *filter;
 };
 
-static struct preview *self(const struct bench *bench)
+static struct preview *self(const struct app *app)
 {
-    return bench->states[SCREEN_PREVIEW];
+    return app->ui->states[SCREEN_PREVIEW];
 }
 
-static bool shows_causes(const struct bench *bench)
+static bool shows_causes(const struct app *app)
 {
-    const struct preview *preview = self(bench);
+    const struct preview *preview = self(app);
     return preview->outcome == RS_REJECTED && !preview->within_cause && !preview->filter;
 }
 
-static const rs_cause *current_cause(const struct bench *bench)
+static const rs_cause *current_cause(const struct app *app)
 {
-    const struct preview *preview = self(bench);
-    const struct pass *pass = bench->passes->preview;
+    const struct preview *preview = self(app);
+    const struct pass *pass = app->runner->preview;
     if (!pass || preview->outcome != RS_REJECTED || preview->filter ||
         preview->causes.cursor >= pass->findings->cause_count)
         return NULL;
@@ -48,30 +48,30 @@ static const rs_cause *current_cause(const struct bench *bench)
 }
 
 /* Among the causes, it is the first row of the one under the cursor. */
-static const rs_report *current_report(const struct bench *bench)
+static const rs_report *current_report(const struct app *app)
 {
-    const struct pass *pass = bench->passes->preview;
-    const rs_listed *row = pass ? listing_row(&pass->rows, self(bench)->rows.cursor) : NULL;
+    const struct pass *pass = app->runner->preview;
+    const rs_listed *row = pass ? row_page_row(&pass->rows, self(app)->rows.cursor) : NULL;
     return row ? &row->report : NULL;
 }
 
-static void start(struct bench *bench)
+static void start(struct app *app)
 {
-    pass_start(bench, (struct pass_request){.dry_run = true});
-    self(bench)->within_cause = false;
+    pass_start(app, (struct pass_request){.dry_run = true});
+    self(app)->within_cause = false;
 }
 
-void preview_start(struct bench *bench)
+void preview_start(struct app *app)
 {
-    const struct pass *pass = bench->passes->preview;
-    bool is_asked_again = bench->screen == SCREEN_PREVIEW;
-    screen_show(bench, SCREEN_PREVIEW);
-    if (is_asked_again || !preview_is_current(bench) || pass->stopping ||
+    const struct pass *pass = app->runner->preview;
+    bool is_asked_again = app->ui->screen == SCREEN_PREVIEW;
+    screen_show(app, SCREEN_PREVIEW);
+    if (is_asked_again || !preview_is_current(app) || pass->stopping ||
         (!pass->task && pass->err.status != RS_OK))
-        start(bench);
+        start(app);
 }
 
-static rs_outcome most_telling(const rs_findings *findings)
+static rs_outcome default_outcome(const rs_findings *findings)
 {
     static const rs_outcome order[] = {RS_UPDATED,  RS_INSERTED,  RS_DELETED, RS_VANISHED,
                                        RS_REJECTED, RS_UNCHANGED, RS_SKIPPED, RS_RESUMED};
@@ -81,40 +81,40 @@ static rs_outcome most_telling(const rs_findings *findings)
     return RS_INSERTED;
 }
 
-static void update(struct bench *bench, struct area area)
+static void update(struct app *app, struct area area)
 {
-    struct preview *preview = self(bench);
-    if (!preview_is_current(bench) && !needs_engine(bench) &&
-        !is_server(job_connection(bench->job)))
-        start(bench);
-    struct pass *pass = bench->passes->preview;
+    struct preview *preview = self(app);
+    if (!preview_is_current(app) && !needs_engine(app) &&
+        !is_server(job_connection(app->open_job->job)))
+        start(app);
+    struct pass *pass = app->runner->preview;
     if (!pass)
         return;
     pass->findings = rs_preview_findings(pass->reports);
     if (!preview->chosen)
-        preview->outcome = most_telling(pass->findings);
-    int height = area.height - HEADING_HEIGHT - outcomes_counts_height(pass, area.width);
+        preview->outcome = default_outcome(pass->findings);
+    int height = area.height - HEADING_HEIGHT - preview_lists_counts_height(pass, area.width);
     list_fit(&preview->causes, pass->findings->cause_count, height);
-    if (shows_causes(bench))
+    if (shows_causes(app))
         preview->rows.cursor = 0;
-    selection_list(bench, pass,
-                   (struct selection){preview->outcome, current_cause(bench), preview->filter});
-    listing_show(bench, &pass->rows, &preview->rows, height);
+    row_filter_list(app, pass,
+                    (struct row_filter){preview->outcome, current_cause(app), preview->filter});
+    row_page_fetch(app->messages, &pass->rows, &preview->rows, height);
 }
 
-static bool key(struct bench *bench, struct key pressed)
+static bool key(struct app *app, struct key pressed)
 {
-    struct preview *preview = self(bench);
-    bool moved = list_key(shows_causes(bench) ? &preview->causes : &preview->rows, pressed.code);
+    struct preview *preview = self(app);
+    bool moved = list_key(shows_causes(app) ? &preview->causes : &preview->rows, pressed.code);
     preview->chosen |= moved;
     return moved;
 }
 
-static void draw_unasked(const struct bench *bench, struct area area)
+static void draw_no_preview(const struct app *app, struct area area)
 {
     struct lines lines = {0};
-    if (needs_engine(bench))
-        lines_add(&lines, STYLE_PLAIN, "%s", needs_engine(bench));
+    if (needs_engine(app))
+        lines_add(&lines, STYLE_PLAIN, "%s", needs_engine(app));
     else
         lines_add(
             &lines, STYLE_PLAIN,
@@ -124,27 +124,27 @@ static void draw_unasked(const struct bench *bench, struct area area)
     lines_clear(&lines);
 }
 
-static void draw(const struct bench *bench, struct area area)
+static void draw(const struct app *app, struct area area)
 {
-    const struct pass *pass = bench->passes->preview;
+    const struct pass *pass = app->runner->preview;
     if (!pass) {
-        draw_unasked(bench, area);
+        draw_no_preview(app, area);
         return;
     }
-    outcomes_draw_status(bench, area_line(&area), pass);
-    outcomes_draw_counts(self(bench)->outcome, &area, pass);
+    preview_lists_draw_status(app, area_line(&area), pass);
+    preview_lists_draw_counts(self(app)->outcome, &area, pass);
     area_rule(area_take_top(&area, 1));
-    if (shows_causes(bench))
-        outcomes_draw_causes(&self(bench)->causes, area, pass->findings);
+    if (shows_causes(app))
+        preview_lists_draw_causes(&self(app)->causes, area, pass->findings);
     else
-        outcomes_draw_rows(&self(bench)->rows, area, &pass->rows);
+        preview_lists_draw_rows(&self(app)->rows, area, &pass->rows);
 }
 
-static void describe(const struct bench *bench, struct lines *detail)
+static void describe(const struct app *app, struct lines *detail)
 {
-    const struct pass *pass = bench->passes->preview;
-    if (current_report(bench))
-        report_describe(detail, current_report(bench));
+    const struct pass *pass = app->runner->preview;
+    if (current_report(app))
+        row_detail_describe(detail, current_report(app));
     if (!pass || pass->task)
         return;
     if (detail->count && (pass->tables.count || pass->notices.count))
@@ -153,18 +153,18 @@ static void describe(const struct bench *bench, struct lines *detail)
     lines_append(detail, &pass->notices);
 }
 
-static rs_element *noisy_map(const struct bench *bench)
+static rs_element *noisy_map(const struct app *app)
 {
-    const struct pass *pass = bench->passes->preview;
-    if (!preview_is_current(bench) || !pass->findings->noisy)
+    const struct pass *pass = app->runner->preview;
+    if (!preview_is_current(app) || !pass->findings->noisy)
         return NULL;
-    return table_map(job_target(bench->job), pass->findings->noisy->column);
+    return table_map(job_target(app->open_job->job), pass->findings->noisy->column);
 }
 
-static void hint(const struct bench *bench, struct lines *message)
+static void hint(const struct app *app, struct lines *message)
 {
-    const struct preview *preview = self(bench);
-    const struct pass *pass = bench->passes->preview;
+    const struct preview *preview = self(app);
+    const struct pass *pass = app->runner->preview;
     const rs_findings *findings = pass ? pass->findings : NULL;
     if (!pass)
         return;
@@ -177,13 +177,13 @@ static void hint(const struct bench *bench, struct lines *message)
                   preview->filter);
     else if (pass->task)
         lines_add(message, STYLE_PLAIN, "The counts are still growing. Ctrl-C stops the preview.");
-    else if (noisy_map(bench))
+    else if (noisy_map(app))
         lines_add(message, STYLE_WARNING, "%s; %s differ only in %s. Press x to ignore that field.",
                   counted(findings->counts[RS_UPDATED], "update").text,
                   number(findings->noisy->alone).text, findings->noisy->column);
-    else if (preview->outcome == RS_UPDATED && *outcomes_by_column(findings).text)
+    else if (preview->outcome == RS_UPDATED && *preview_lists_by_column(findings).text)
         lines_add(message, STYLE_PLAIN, "Updates by column: %s",
-                  clipped(outcomes_by_column(findings).text, 120).text);
+                  clipped(preview_lists_by_column(findings).text, 120).text);
     else if (findings->counts[RS_REJECTED])
         lines_add(message, STYLE_PLAIN, "%s, for %s, will be set aside and not loaded.",
                   counted(findings->counts[RS_REJECTED], "row").text,
@@ -192,115 +192,104 @@ static void hint(const struct bench *bench, struct lines *message)
         lines_add(message, STYLE_PLAIN, "No row is rejected. R runs the job, after asking.");
 }
 
-static const char *needs_preview(const struct bench *bench)
+static const char *needs_preview(const struct app *app)
 {
-    return bench->passes->preview ? NULL : "There is no preview yet; p starts one.";
+    return app->runner->preview ? NULL : "There is no preview yet; p starts one.";
 }
 
-static const char *needs_row(const struct bench *bench)
+static const char *needs_row(const struct app *app)
 {
-    return current_report(bench) ? NULL : "There is no row under the cursor.";
+    return current_report(app) ? NULL : "There is no row under the cursor.";
 }
 
-static const char *needs_source_row(const struct bench *bench)
+static const char *needs_source_row(const struct app *app)
 {
-    if (current_report(bench) && current_report(bench)->line)
-        return pass_is_active(bench->passes->preview) && is_server(job_connection(bench->job))
+    if (current_report(app) && current_report(app)->line)
+        return pass_is_active(app->runner->preview) && is_server(job_connection(app->open_job->job))
                    ? "Wait for the preview to end."
-                   : needs_engine(bench);
+                   : needs_engine(app);
     return "Only a source row can be explained.";
 }
 
-static const char *needs_cause(const struct bench *bench)
+static const char *needs_cause(const struct app *app)
 {
-    return shows_causes(bench) && current_cause(bench) ? NULL
-                                                       : "There is no cause under the cursor.";
+    return shows_causes(app) && current_cause(app) ? NULL : "There is no cause under the cursor.";
 }
 
-static const char *needs_reject(const struct bench *bench)
+static const char *needs_reject(const struct app *app)
 {
     bool is_on_one =
-        self(bench)->outcome == RS_REJECTED && (current_cause(bench) || current_report(bench));
+        self(app)->outcome == RS_REJECTED && (current_cause(app) || current_report(app));
     return is_on_one ? NULL : "Only a rejected row has something to fix.";
 }
 
-static const char *needs_rejects(const struct bench *bench)
+static const char *needs_rejects(const struct app *app)
 {
-    const struct pass *pass = bench->passes->preview;
+    const struct pass *pass = app->runner->preview;
     return pass && pass->findings->cause_count ? NULL : "No row is rejected.";
 }
 
-static const char *needs_noisy_field(const struct bench *bench)
+static const char *needs_noisy_field(const struct app *app)
 {
-    return noisy_map(bench) ? NULL : "No one field makes most of the updates.";
+    return noisy_map(app) ? NULL : "No one field makes most of the updates.";
 }
 
-static const char *needs_narrowing(const struct bench *bench)
+static const char *needs_narrowing(const struct app *app)
 {
-    return self(bench)->filter || self(bench)->within_cause ? NULL : "The list is not narrowed.";
+    return self(app)->filter || self(app)->within_cause ? NULL : "The list is not narrowed.";
 }
 
-static void show_outcome(struct bench *bench, rs_outcome outcome)
+static void show_outcome(struct app *app, rs_outcome outcome)
 {
-    struct preview *preview = self(bench);
+    struct preview *preview = self(app);
     preview->outcome = outcome;
     preview->chosen = true;
     preview->within_cause = false;
     preview->rows = (struct list){0};
 }
 
-static void turn_outcome(struct bench *bench, unsigned step)
+static void step_outcome(struct app *app, unsigned step)
 {
-    rs_outcome outcome = self(bench)->outcome;
+    rs_outcome outcome = self(app)->outcome;
     do
         outcome = (outcome + step) % RS_OUTCOME_COUNT;
-    while (!outcome_is_listed(bench->passes->preview->findings, outcome));
-    show_outcome(bench, outcome);
+    while (!outcome_is_listed(app->runner->preview->findings, outcome));
+    show_outcome(app, outcome);
 }
 
-static void next_outcome(struct bench *bench)
+static void next_outcome(struct app *app)
 {
-    turn_outcome(bench, 1);
+    step_outcome(app, 1);
 }
 
-static void previous_outcome(struct bench *bench)
+static void previous_outcome(struct app *app)
 {
-    turn_outcome(bench, RS_OUTCOME_COUNT - 1);
+    step_outcome(app, RS_OUTCOME_COUNT - 1);
 }
 
-static void turn_cause(struct bench *bench, bool forward)
+static void step_cause(struct app *app, bool forward)
 {
-    struct list *causes = &self(bench)->causes;
-    if (shows_causes(bench))
+    struct list *causes = &self(app)->causes;
+    if (shows_causes(app))
         causes->cursor = (causes->cursor + (forward ? 1 : causes->count - 1)) % causes->count;
-    text_replace(&self(bench)->filter, NULL);
-    show_outcome(bench, RS_REJECTED);
+    text_replace(&self(app)->filter, NULL);
+    show_outcome(app, RS_REJECTED);
 }
 
-static void next_problem(struct bench *bench)
+static void open_cause(struct app *app)
 {
-    turn_cause(bench, true);
+    self(app)->within_cause = self(app)->chosen = true;
 }
 
-static void previous_problem(struct bench *bench)
+static void widen(struct app *app)
 {
-    turn_cause(bench, false);
+    text_replace(&self(app)->filter, NULL);
+    self(app)->within_cause = false;
 }
 
-static void open_cause(struct bench *bench)
+static void explain(struct app *app)
 {
-    self(bench)->within_cause = self(bench)->chosen = true;
-}
-
-static void widen(struct bench *bench)
-{
-    text_replace(&self(bench)->filter, NULL);
-    self(bench)->within_cause = false;
-}
-
-static void explain(struct bench *bench)
-{
-    report_explain(bench, current_report(bench)->line);
+    row_detail_explain(app, current_report(app)->line);
 }
 
 static rs_element *map_at_fault(const rs_job *job, const char *column, const char *field)
@@ -315,70 +304,70 @@ static rs_element *map_at_fault(const rs_job *job, const char *column, const cha
     return NULL;
 }
 
-static void fix(struct bench *bench)
+static void fix(struct app *app)
 {
-    const rs_report *report = current_report(bench);
-    rs_cause cause = current_cause(bench)
-                         ? *current_cause(bench)
+    const rs_report *report = current_report(app);
+    rs_cause cause = current_cause(app)
+                         ? *current_cause(app)
                          : (rs_cause){report->cause, report->field, report->column, 0, 0};
     const char *words = text_or(cause.cause, "");
-    rs_element *map = map_at_fault(bench->job, cause.column, cause.field);
+    rs_element *map = map_at_fault(app->open_job->job, cause.column, cause.field);
     if (strstr(words, "several"))
-        rules_show(bench, "target", "multi-match");
+        rules_show(app, "target", "multi-match");
     else if (map)
-        editor_mend(bench, map);
+        editor_open_at_problem(app, map);
     else if (strstr(words, "key") || strstr(words, "constraint"))
-        rules_show(bench, "match", RS_CONTENT);
+        rules_show(app, "match", RS_CONTENT);
     else
-        editor_open(bench, job_source(bench->job), "separator");
+        editor_open(app, job_source(app->open_job->job), "separator");
 }
 
-static void ignore_noisy_field(struct bench *bench)
+static void ignore_noisy_field(struct app *app)
 {
-    notify(bench, STYLE_PLAIN, "%s is now ignored when looking for changes; u undoes that.",
-           bench->passes->preview->findings->noisy->column);
-    setting_put(bench, noisy_map(bench), "checksum", "no");
+    notify(app->messages, STYLE_PLAIN, "%s is now ignored when looking for changes; u undoes that.",
+           app->runner->preview->findings->noisy->column);
+    setting_put(app, noisy_map(app), "checksum", "no");
 }
 
-static rs_status accept_filter(struct bench *bench, const char *text, void *context, rs_error *err)
+static rs_status accept_filter(struct app *app, const char *text, void *context, rs_error *err)
 {
     (void)context, (void)err;
-    text_replace(&self(bench)->filter, *text ? text_copy(text) : NULL);
+    text_replace(&self(app)->filter, *text ? text_copy(text) : NULL);
     return RS_OK;
 }
 
-static void ask_filter(struct bench *bench)
+static void ask_filter(struct app *app)
 {
-    dialog_prompt(bench, &(struct prompt){.title = "Show only rows with",
-                                          .text = self(bench)->filter,
-                                          .accept = accept_filter});
+    dialog_prompt(app, &(struct prompt){.title = "Show only rows with",
+                                        .text = self(app)->filter,
+                                        .accept = accept_filter});
 }
 
-static rs_status accept_export(struct bench *bench, const char *path, void *context, rs_error *err)
+static rs_status accept_export(struct app *app, const char *path, void *context, rs_error *err)
 {
     (void)context;
-    const struct preview *preview = self(bench);
+    const struct preview *preview = self(app);
     if (!*path || access(path, F_OK) == 0)
         return refuse(err, "Give a name that no file has yet.");
-    struct selection selection = {
-        preview->outcome, preview->within_cause ? current_cause(bench) : NULL, preview->filter};
-    selection_export(bench, bench->passes->preview, selection, path);
+    struct row_filter filter = {preview->outcome, preview->within_cause ? current_cause(app) : NULL,
+                                preview->filter};
+    row_filter_export(app, app->runner->preview, filter, path);
     return RS_OK;
 }
 
-static const char *needs_whole_preview(const struct bench *bench)
+static const char *needs_whole_preview(const struct app *app)
 {
-    return pass_is_active(bench->passes->preview) ? "Wait for the preview to end."
-                                                  : needs_preview(bench);
+    return pass_is_active(app->runner->preview) ? "Wait for the preview to end."
+                                                : needs_preview(app);
 }
 
-static void ask_export(struct bench *bench)
+static void ask_export(struct app *app)
 {
-    struct phrase name =
-        phrase("%s.%s.csv", source_stem(bench->job).text, rs_outcome_name(self(bench)->outcome));
-    dialog_prompt(bench, &(struct prompt){.title = "Export these rows to",
-                                          .text = name.text,
-                                          .accept = accept_export});
+    struct phrase name = phrase("%s.%s.csv", source_stem(app->open_job->job).text,
+                                rs_outcome_name(self(app)->outcome));
+    dialog_prompt(app, &(struct prompt){.title = "Export these rows to",
+                                        .text = name.text,
+                                        .accept = accept_export});
 }
 
 static const struct action actions[] = {
@@ -395,8 +384,10 @@ static const struct action actions[] = {
      explain},
     {"filter", '/', "Filter", "Show only the rows that hold some text", needs_preview, ask_filter},
     {"export", 'e', "Export", "Write the listed rows as CSV", needs_whole_preview, ask_export},
-    {"next-problem", 'n', NULL, "Go to the next cause of rejects", needs_rejects, next_problem},
-    {"previous-problem", 'N', NULL, "Go to the previous one", needs_rejects, previous_problem},
+    {"next-problem", 'n', NULL, "Go to the next cause of rejects", needs_rejects,
+     screen_next_problem},
+    {"previous-problem", 'N', NULL, "Go to the previous one", needs_rejects,
+     screen_previous_problem},
     {"all-rows", KEYS_ESCAPE, NULL, "Drop the filter, or go back to the causes", needs_narrowing,
      widen},
     {0},
@@ -414,6 +405,7 @@ const struct screen preview_screen = {
     .release = release,
     .update = update,
     .key = key,
+    .go_to_problem = step_cause,
     .draw = draw,
     .describe = describe,
     .hint = hint,

@@ -5,6 +5,6 @@
 #include "model/app.h"
 
 /* Show it, and start a preview unless the last one still holds. */
-void preview_start(struct bench *bench);
+void preview_start(struct app *app);
 
 #endif

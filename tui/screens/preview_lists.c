@@ -13,10 +13,10 @@ bool outcome_is_listed(const rs_findings *findings, rs_outcome outcome)
     return findings->counts[outcome] || outcome <= RS_UNCHANGED || outcome == RS_REJECTED;
 }
 
-void outcomes_draw_status(const struct bench *bench, struct pen pen, const struct pass *pass)
+void preview_lists_draw_status(const struct app *app, struct pen pen, const struct pass *pass)
 {
     pen_text(&pen, STYLE_STRONG, "DRY RUN, nothing written.  ");
-    if (!preview_is_current(bench)) {
+    if (!preview_is_current(app)) {
         pen_text(&pen, STYLE_BAD, "OUT OF DATE; p previews again.");
     } else if (pass->task) {
         rs_progress progress = rs_monitor_read(pass->task->monitor);
@@ -35,7 +35,7 @@ void outcomes_draw_status(const struct bench *bench, struct pen pen, const struc
     }
 }
 
-static struct phrase tally(const struct pass *pass, rs_outcome outcome)
+static struct phrase count_text(const struct pass *pass, rs_outcome outcome)
 {
     if (!outcome_is_listed(pass->findings, outcome))
         return phrase("%s", "");
@@ -48,7 +48,7 @@ static int line_of(const struct pass *pass, rs_outcome wanted, int width)
 {
     int line = 0, used = 0;
     for (rs_outcome outcome = 0; outcome <= wanted; outcome++) {
-        int cells = text_width(tally(pass, outcome).text);
+        int cells = text_width(count_text(pass, outcome).text);
         cells += cells ? 2 : 0;
         if (used + cells > width - 2) {
             line++;
@@ -59,12 +59,12 @@ static int line_of(const struct pass *pass, rs_outcome wanted, int width)
     return line;
 }
 
-int outcomes_counts_height(const struct pass *pass, int width)
+int preview_lists_counts_height(const struct pass *pass, int width)
 {
     return line_of(pass, RS_OUTCOME_COUNT - 1, width) + 1;
 }
 
-void outcomes_draw_counts(rs_outcome current, struct area *area, const struct pass *pass)
+void preview_lists_draw_counts(rs_outcome current, struct area *area, const struct pass *pass)
 {
     struct pen pen = area_line(area);
     for (rs_outcome outcome = 0; outcome < RS_OUTCOME_COUNT; outcome++) {
@@ -76,9 +76,10 @@ void outcomes_draw_counts(rs_outcome current, struct area *area, const struct pa
         if (!outcome_is_listed(pass->findings, outcome))
             continue;
         if (outcome == current)
-            pen_format(&pen, STYLE_CHOSEN, "[%s]", tally(pass, outcome).text);
+            pen_format(&pen, STYLE_CHOSEN, "[%s]", count_text(pass, outcome).text);
         else
-            pen_format(&pen, is_loss ? STYLE_BAD : STYLE_PLAIN, " %s ", tally(pass, outcome).text);
+            pen_format(&pen, is_loss ? STYLE_BAD : STYLE_PLAIN, " %s ",
+                       count_text(pass, outcome).text);
     }
 }
 
@@ -87,7 +88,8 @@ const char *cause_subject(const rs_cause *cause)
     return text_or(cause->field, text_or(cause->column, "(row)"));
 }
 
-void outcomes_draw_causes(const struct list *list, struct area area, const rs_findings *findings)
+void preview_lists_draw_causes(const struct list *list, struct area area,
+                               const rs_findings *findings)
 {
     int field_width = text_width("Field");
     for (size_t i = 0; i < findings->cause_count; i++)
@@ -107,7 +109,7 @@ void outcomes_draw_causes(const struct list *list, struct area area, const rs_fi
     }
 }
 
-void outcomes_draw_rows(const struct list *list, struct area area, const struct listing *rows)
+void preview_lists_draw_rows(const struct list *list, struct area area, const struct row_page *rows)
 {
     int key_width = text_width("Key");
     for (size_t i = 0; i < rows->fetched; i++)
@@ -119,17 +121,17 @@ void outcomes_draw_rows(const struct list *list, struct area area, const struct 
     if (list->count)
         pen_right(&pen, STYLE_FAINT,
                   phrase("%s of %s", number(list->cursor + 1).text, number(list->count).text).text);
-    for (size_t i = list->top; i < list_end(list) && listing_row(rows, i); i++) {
-        const rs_report *report = &listing_row(rows, i)->report;
+    for (size_t i = list->top; i < list_end(list) && row_page_row(rows, i); i++) {
+        const rs_report *report = &row_page_row(rows, i)->report;
         pen = list_line(list, i, &area);
         pen_cell_right(&pen, LINE_WIDTH, STYLE_FAINT,
                        report->line ? phrase("%" PRIu64, report->line).text : "");
         pen_cell(&pen, key_width, STYLE_STRONG, text_or(report->key, ""));
-        pen_text(&pen, STYLE_PLAIN, report_summary(report).text);
+        pen_text(&pen, STYLE_PLAIN, row_detail_summary(report).text);
     }
 }
 
-struct phrase outcomes_by_column(const rs_findings *findings)
+struct phrase preview_lists_by_column(const rs_findings *findings)
 {
     struct phrase list = {""};
     for (size_t i = 0; i < findings->column_count; i++)

@@ -8,19 +8,21 @@
 bool outcome_is_listed(const rs_findings *findings, rs_outcome outcome);
 
 /* Whether the preview is whole, partial, stopped or out of date. */
-void outcomes_draw_status(const struct bench *bench, struct pen pen, const struct pass *pass);
+void preview_lists_draw_status(const struct app *app, struct pen pen, const struct pass *pass);
 
 /* Counts that are not totals are marked. They take as many lines of `area` as they need. */
-void outcomes_draw_counts(rs_outcome current, struct area *area, const struct pass *pass);
-int outcomes_counts_height(const struct pass *pass, int width);
+void preview_lists_draw_counts(rs_outcome current, struct area *area, const struct pass *pass);
+int preview_lists_counts_height(const struct pass *pass, int width);
 
 /* The field or the column at fault, or else the row. */
 const char *cause_subject(const rs_cause *cause);
 
-void outcomes_draw_causes(const struct list *list, struct area area, const rs_findings *findings);
-void outcomes_draw_rows(const struct list *list, struct area area, const struct listing *rows);
+void preview_lists_draw_causes(const struct list *list, struct area area,
+                               const rs_findings *findings);
+void preview_lists_draw_rows(const struct list *list, struct area area,
+                             const struct row_page *rows);
 
 /* "salary 15, email 2". */
-struct phrase outcomes_by_column(const rs_findings *findings);
+struct phrase preview_lists_by_column(const rs_findings *findings);
 
 #endif

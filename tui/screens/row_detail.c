@@ -21,7 +21,7 @@ static struct phrase change_summary(const rs_change *change, rs_outcome outcome)
     return shown(outcome == RS_INSERTED || !change->before.bytes ? change->after : change->before);
 }
 
-struct phrase report_summary(const rs_report *report)
+struct phrase row_detail_summary(const rs_report *report)
 {
     if (report->reason && report->outcome != RS_UPDATED)
         return phrase("%s", report->reason);
@@ -83,7 +83,7 @@ static void describe_record(struct lines *lines, const rs_report *report)
         lines_add(lines, STYLE_PLAIN, "%s", shown(record).text);
 }
 
-void report_describe(struct lines *lines, const rs_report *report)
+void row_detail_describe(struct lines *lines, const rs_report *report)
 {
     struct phrase where =
         report->line ? phrase("Line %" PRIu64, report->line) : phrase("Stored row");
@@ -117,11 +117,11 @@ struct explaining {
     struct lines lines;
 };
 
-static void tell_columns(struct lines *lines, const rs_explanation *story)
+static void report_columns(struct lines *lines, const rs_explanation *explanation)
 {
     lines_row(lines, STYLE_KEY, "  Column", "From", "Converted", "In the table", NULL);
-    for (size_t i = 0; i < story->column_count; i++) {
-        const rs_explained_column *column = &story->columns[i];
+    for (size_t i = 0; i < explanation->column_count; i++) {
+        const rs_explained_column *column = &explanation->columns[i];
         enum style style = column->problem   ? STYLE_BAD
                            : column->differs ? STYLE_WARNING
                                              : STYLE_PLAIN;
@@ -133,31 +133,33 @@ static void tell_columns(struct lines *lines, const rs_explanation *story)
                          column->column, column->compared ? "" : " (ignored)")
                       .text,
                   column->formula, text_or(column->problem, shown(column->converted).text),
-                  story->match_count ? shown(column->stored).text : "", NULL);
+                  explanation->match_count ? shown(column->stored).text : "", NULL);
     }
 }
 
-static void tell(void *context, const rs_explanation *story)
+static void report_explanation(void *context, const rs_explanation *explanation)
 {
     struct lines *lines = &((struct explaining *)context)->lines;
-    lines_add(lines, STYLE_STRONG, "%s:%" PRIu64 ": %s%s%s", path_name(story->file), story->line,
-              outcome_label(story->outcome), story->reason ? "; " : "", text_or(story->reason, ""));
+    lines_add(lines, STYLE_STRONG, "%s:%" PRIu64 ": %s%s%s", path_name(explanation->file),
+              explanation->line, outcome_label(explanation->outcome),
+              explanation->reason ? "; " : "", text_or(explanation->reason, ""));
     lines_blank(lines);
-    if (story->qualification)
-        lines_row(lines, STYLE_PLAIN, "Looks for", story->qualification, NULL);
-    if (story->checksum)
-        lines_row(lines, STYLE_PLAIN, "Source sum", story->checksum, NULL);
-    for (size_t i = 0; i < story->match_count; i++) {
-        lines_row(lines, STYLE_PLAIN, "Matches", story->matches[i].key, NULL);
-        lines_row(lines, STYLE_PLAIN, "Stored sum", shown(story->matches[i].checksum).text, NULL);
+    if (explanation->qualification)
+        lines_row(lines, STYLE_PLAIN, "Looks for", explanation->qualification, NULL);
+    if (explanation->checksum)
+        lines_row(lines, STYLE_PLAIN, "Source sum", explanation->checksum, NULL);
+    for (size_t i = 0; i < explanation->match_count; i++) {
+        lines_row(lines, STYLE_PLAIN, "Matches", explanation->matches[i].key, NULL);
+        lines_row(lines, STYLE_PLAIN, "Stored sum", shown(explanation->matches[i].checksum).text,
+                  NULL);
     }
     lines_blank(lines);
-    tell_columns(lines, story);
+    report_columns(lines, explanation);
     lines_blank(lines);
     lines_row(lines, STYLE_KEY, "  Field", "In the source", NULL);
-    for (size_t i = 0; i < story->field_count; i++)
-        lines_row(lines, STYLE_PLAIN, phrase("  %s", story->fields[i].name).text,
-                  shown(story->fields[i].value).text, NULL);
+    for (size_t i = 0; i < explanation->field_count; i++)
+        lines_row(lines, STYLE_PLAIN, phrase("  %s", explanation->fields[i].name).text,
+                  shown(explanation->fields[i].value).text, NULL);
     lines_blank(lines);
 }
 
@@ -169,13 +171,13 @@ static rs_status explain(struct task *task, rs_error *err)
                               .memory_bytes = explaining->memory_bytes,
                               .monitor = task->monitor,
                               .context = explaining};
-    return rs_job_explain(task->job, &options, explaining->line, tell, err);
+    return rs_job_explain(task->job, &options, explaining->line, report_explanation, err);
 }
 
-static void show_story(struct bench *bench, struct task *task)
+static void show_explanation(struct app *app, struct task *task)
 {
     struct explaining *explaining = task->data;
-    dialog_show(bench, "Explain", &explaining->lines);
+    dialog_show(app->ui, "Explain", &explaining->lines);
 }
 
 static void free_explaining(void *data)
@@ -185,12 +187,12 @@ static void free_explaining(void *data)
     free(explaining);
 }
 
-void report_explain(struct bench *bench, uint64_t line)
+void row_detail_explain(struct app *app, uint64_t line)
 {
-    static const struct task_kind kind = {"Working up to that row", explain, show_story,
+    static const struct task_kind kind = {"Working up to that row", explain, show_explanation,
                                           free_explaining};
     struct explaining *explaining = allocate(sizeof *explaining);
     explaining->line = line;
-    explaining->memory_bytes = bench->options->memory_bytes;
-    task_await(bench, &kind, explaining);
+    explaining->memory_bytes = app->options->memory_bytes;
+    task_await(app, &kind, explaining);
 }

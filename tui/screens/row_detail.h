@@ -5,12 +5,12 @@
 #include "model/app.h"
 
 /* On one line: what changes, or why nothing does. */
-struct phrase report_summary(const rs_report *report);
+struct phrase row_detail_summary(const rs_report *report);
 
 /* In full: each column before and after, or the record with what is wrong with it. */
-void report_describe(struct lines *lines, const rs_report *report);
+void row_detail_describe(struct lines *lines, const rs_report *report);
 
 /* Work out the whole story of the row on this line, and show it. */
-void report_explain(struct bench *bench, uint64_t line);
+void row_detail_explain(struct app *app, uint64_t line);
 
 #endif

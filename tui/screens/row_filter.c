@@ -8,20 +8,20 @@ struct search {
     rs_preview *reports;
     rs_outcome outcome;
     char *cause, *field, *column, *text, *path;
-    struct listing *listing;
+    struct row_page *row_page;
     rs_rows *rows;
 };
 
-static struct search *new_search(const struct pass *pass, struct selection selection)
+static struct search *new_search(const struct pass *pass, struct row_filter filter)
 {
-    const rs_cause *cause = selection.cause ? selection.cause : &(rs_cause){0};
+    const rs_cause *cause = filter.cause ? filter.cause : &(rs_cause){0};
     struct search *search = allocate(sizeof *search);
     *search = (struct search){.reports = pass->reports,
-                              .outcome = selection.outcome,
+                              .outcome = filter.outcome,
                               .cause = text_copy(cause->cause),
                               .field = text_copy(cause->field),
                               .column = text_copy(cause->column),
-                              .text = text_copy(selection.text)};
+                              .text = text_copy(filter.text)};
     return search;
 }
 
@@ -49,50 +49,49 @@ static rs_status find_rows(struct task *task, rs_error *err)
     return status;
 }
 
-static void take_rows(struct bench *bench, struct task *task)
+static void take_rows(struct app *app, struct task *task)
 {
     struct search *search = task->data;
     if (task->status != RS_OK)
-        notify_error(bench, &task->err);
-    search->listing->rows = search->rows;
+        notify_error(app->messages, &task->err);
+    search->row_page->rows = search->rows;
     search->rows = NULL;
 }
 
-void selection_list(struct bench *bench, struct pass *pass, struct selection selection)
+void row_filter_list(struct app *app, struct pass *pass, struct row_filter filter)
 {
     static const struct task_kind searching = {
         .work = find_rows, .finish = take_rows, .release = free_search};
-    bool is_narrowed = selection.cause || selection.text;
-    uint64_t extent =
-        is_narrowed ? pass_is_active(pass) : pass->findings->counts[selection.outcome];
-    struct phrase query = phrase("%d %ju %ju %s", (int)selection.outcome, (uintmax_t)extent,
-                                 (uintmax_t)(selection.cause ? selection.cause->first_line + 1 : 0),
-                                 text_or(selection.text, ""));
-    if (!listing_renew(&pass->rows, query.text))
+    bool is_narrowed = filter.cause || filter.text;
+    uint64_t extent = is_narrowed ? pass_is_active(pass) : pass->findings->counts[filter.outcome];
+    struct phrase query = phrase("%d %ju %ju %s", (int)filter.outcome, (uintmax_t)extent,
+                                 (uintmax_t)(filter.cause ? filter.cause->first_line + 1 : 0),
+                                 text_or(filter.text, ""));
+    if (!row_page_set_query(&pass->rows, query.text))
         return;
     rs_error err;
     if (is_narrowed) {
-        struct search *search = new_search(pass, selection);
-        search->listing = &pass->rows;
-        task_start(bench, &pass->rows.task, &searching, search);
-    } else if (rs_preview_rows(&pass->rows.rows, pass->reports, selection.outcome, NULL, NULL, NULL,
+        struct search *search = new_search(pass, filter);
+        search->row_page = &pass->rows;
+        task_start(app, &pass->rows.task, &searching, search);
+    } else if (rs_preview_rows(&pass->rows.rows, pass->reports, filter.outcome, NULL, NULL, NULL,
                                &err) != RS_OK) {
-        notify_error(bench, &err);
+        notify_error(app->messages, &err);
     }
 }
 
-static void say_exported(struct bench *bench, struct task *task)
+static void say_exported(struct app *app, struct task *task)
 {
     const struct search *search = task->data;
-    notify(bench, STYLE_GOOD, "Exported %s to %s.",
+    notify(app->messages, STYLE_GOOD, "Exported %s to %s.",
            counted(rs_rows_count(search->rows), "row").text, search->path);
 }
 
-void selection_export(struct bench *bench, const struct pass *pass, struct selection selection,
-                      const char *path)
+void row_filter_export(struct app *app, const struct pass *pass, struct row_filter filter,
+                       const char *path)
 {
     static const struct task_kind exporting = {"Exporting", find_rows, say_exported, free_search};
-    struct search *search = new_search(pass, selection);
+    struct search *search = new_search(pass, filter);
     search->path = text_copy(path);
-    task_await(bench, &exporting, search);
+    task_await(app, &exporting, search);
 }

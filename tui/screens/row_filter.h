@@ -4,7 +4,7 @@
 
 #include "model/runner.h"
 
-struct selection {
+struct row_filter {
     rs_outcome outcome;
     const rs_cause *cause; /* Or NULL. */
     const char *text;      /* Or NULL. */
@@ -12,10 +12,10 @@ struct selection {
 
 /* Keep the pass's listing that of the selection. A search of the rows is done in the background,
  * and again when the pass ends. */
-void selection_list(struct bench *bench, struct pass *pass, struct selection selection);
+void row_filter_list(struct app *app, struct pass *pass, struct row_filter filter);
 
 /* Write the selected rows as CSV. */
-void selection_export(struct bench *bench, const struct pass *pass, struct selection selection,
-                      const char *path);
+void row_filter_export(struct app *app, const struct pass *pass, struct row_filter filter,
+                       const char *path);
 
 #endif

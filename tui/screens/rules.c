@@ -1,13 +1,15 @@
 /* Rules: how rows are matched, written and committed, and the rest of the job's settings. */
 #include "screens/rules.h"
 #include "forms/descriptions.h"
+#include "forms/form_actions.h"
 #include "forms/form_view.h"
 #include "model/job_tree.h"
 #include "model/metadata.h"
+#include "screens/screens.h"
 
-static struct form *self(const struct bench *bench)
+static struct form *self(const struct app *app)
 {
-    return bench->states[SCREEN_RULES];
+    return app->ui->states[SCREEN_RULES];
 }
 
 static bool is_setting(const struct form_row *row, const char *element, const char *setting)
@@ -65,36 +67,36 @@ static void add_place(struct form *form, const struct form *loose, const struct 
     }
 }
 
-static void build(struct bench *bench)
+static void build(struct app *app)
 {
     struct form loose = {0};
-    form_add(&loose, job_target(bench->job));
-    form_add(&loose, rs_job_root(bench->job));
-    form_clear(self(bench));
+    form_add(&loose, job_target(app->open_job->job));
+    form_add(&loose, rs_job_root(app->open_job->job));
+    form_clear(self(app));
     for (size_t i = 0; i < COUNT(places); i++)
-        add_place(self(bench), &loose, &places[i]);
+        add_place(self(app), &loose, &places[i]);
     form_clear(&loose);
 }
 
-static void update(struct bench *bench, struct area area)
+static void update(struct app *app, struct area area)
 {
-    build(bench);
-    form_fit(self(bench), area.height);
+    build(app);
+    form_fit(self(app), area.height);
 }
 
-void rules_show(struct bench *bench, const char *element, const char *setting)
+void rules_show(struct app *app, const char *element, const char *setting)
 {
-    struct form *form = self(bench);
-    screen_show(bench, SCREEN_RULES);
-    build(bench);
+    struct form *form = self(app);
+    screen_show(app, SCREEN_RULES);
+    build(app);
     for (size_t i = 0; i < form->count; i++)
         if (is_setting(&form->rows[i], element, setting))
             form->list.cursor = i;
 }
 
-static void describe_comparison(const struct bench *bench, struct lines *detail)
+static void describe_comparison(const struct app *app, struct lines *detail)
 {
-    const rs_element *target = job_target(bench->job);
+    const rs_element *target = job_target(app->open_job->job);
     char *ignored = NULL;
     for (const rs_element *map = rs_element_child(target, "map"); map;
          map = rs_element_next(map, "map"))
@@ -104,7 +106,7 @@ static void describe_comparison(const struct bench *bench, struct lines *detail)
     lines_add(detail, STYLE_PLAIN, "Ignored fields: %s.", text_or(ignored, "none"));
     free(ignored);
 
-    const rs_table_info *table = facts_table(bench->facts, target);
+    const rs_table_info *table = metadata_table(app->metadata, target);
     bool has_column = !table || rs_element_get(target, "checksum-column");
     for (size_t i = 0; !has_column && i < table->column_count; i++)
         has_column = table->columns[i].checksum;
@@ -113,21 +115,21 @@ static void describe_comparison(const struct bench *bench, struct lines *detail)
                   table->name);
 }
 
-static void describe(const struct bench *bench, struct lines *detail)
+static void describe(const struct app *app, struct lines *detail)
 {
-    const struct form_row *row = form_current(bench);
+    const struct form_row *row = form_current(app);
     bool is_of_keys =
         row->type && (text_same(row->type->name, "match") || text_same(row->type->name, "unique"));
     if (is_of_keys || is_setting(row, "target", "multi-match"))
-        describe_match(bench, detail);
-    form_describe(bench, detail);
+        describe_match(app, detail);
+    form_describe(app, detail);
     if (is_setting(row, "target", "compare") && !row->why_not)
-        describe_comparison(bench, detail);
+        describe_comparison(app, detail);
 }
 
-static void hint(const struct bench *bench, struct lines *message)
+static void hint(const struct app *app, struct lines *message)
 {
-    if (!form_describe_needs(bench, message) && !describe_trouble(bench, message))
+    if (!form_describe_needs(app, message) && !describe_problem(app, message))
         lines_add(message, STYLE_PLAIN, "Tab completes columns and fields while you edit.");
 }
 
@@ -139,6 +141,7 @@ const struct screen rules_screen = {
     .shows_trial = true,
     .update = update,
     .key = form_key,
+    .go_to_problem = form_go_to_problem,
     .draw = form_draw,
     .describe = describe,
     .hint = hint,

@@ -5,6 +5,6 @@
 #include "model/app.h"
 
 /* Show it with the cursor on a setting of the element called `element`. */
-void rules_show(struct bench *bench, const char *element, const char *setting);
+void rules_show(struct app *app, const char *element, const char *setting);
 
 #endif

@@ -7,35 +7,24 @@
 #include "screens/row_detail.h"
 #include "screens/row_filter.h"
 #include "screens/run_confirm.h"
+#include "screens/run_state.h"
+#include "screens/screens.h"
 #include "shell/dialog.h"
 #include "shell/frame.h"
-#include "shell/screen.h"
 
 #include <inttypes.h>
 
 enum { BAR_WIDTH = 50, FEWEST_REJECTS = 4 };
 
-struct run {
-    rs_progress progress;
-    double seconds;
-    bool parked;
-    struct list rejects; /* Follows the newest while the run goes on. */
-};
-
-static struct run *self(const struct bench *bench)
+static void update(struct app *app, struct area area)
 {
-    return bench->states[SCREEN_RUN];
-}
-
-static void update(struct bench *bench, struct area area)
-{
-    struct run *run = self(bench);
-    struct pass *pass = bench->passes->run;
+    struct run_state *run = run_state(app);
+    struct pass *pass = app->runner->run;
     if (!pass)
         return;
     if (pass->task) {
         run->progress = rs_monitor_read(pass->task->monitor);
-        run->parked = pass_is_parked(pass);
+        run->paused = pass_is_paused(pass);
         run->rejects.cursor = SIZE_MAX;
     } else {
         const rs_summary *summary = &pass->summary;
@@ -47,14 +36,15 @@ static void update(struct bench *bench, struct area area)
     run->seconds =
         pass->task ? (double)(clock_ms() - pass->started_ms) / 1000 : pass->summary.seconds;
     pass->findings = rs_preview_findings(pass->reports);
-    selection_list(bench, pass, (struct selection){.outcome = RS_REJECTED});
-    listing_show(bench, &pass->rows, &run->rejects,
-                 clamp(area.height / 3, FEWEST_REJECTS, area.height));
+    row_filter_list(app, pass, (struct row_filter){.outcome = RS_REJECTED});
+    row_page_fetch(app->messages, &pass->rows, &run->rejects,
+                   clamp(area.height / 3, FEWEST_REJECTS, area.height));
 }
 
-static bool key(struct bench *bench, struct key pressed)
+static bool key(struct app *app, struct key pressed)
 {
-    struct list *rejects = &self(bench)->rejects; /* It shows no cursor, so every step scrolls. */
+    struct list *rejects =
+        &run_state(app)->rejects; /* It shows no cursor, so every step scrolls. */
     bool is_down = pressed.code == KEYS_DOWN || pressed.code == 'j';
     rejects->cursor = is_down && rejects->count ? list_end(rejects) - 1 : rejects->top;
     return list_key(rejects, pressed.code);
@@ -74,7 +64,7 @@ static void draw_ending(struct pen pen, const struct pass *pass)
         pen_text(&pen, STYLE_PLAIN, ", with rejected rows");
 }
 
-static void draw_state(const struct run *run, struct pen pen, const struct pass *pass)
+static void draw_state(const struct run_state *run, struct pen pen, const struct pass *pass)
 {
     double fraction = run->progress.fraction;
     if (!pass->task) {
@@ -83,7 +73,7 @@ static void draw_state(const struct run *run, struct pen pen, const struct pass 
     }
     pen_cell(&pen, 8, STYLE_WARNING,
              pass->stopping  ? "STOPPING"
-             : run->parked   ? "PAUSED"
+             : run->paused   ? "PAUSED"
              : pass->pausing ? "PAUSING"
                              : "RUNNING");
     if (fraction < 0)
@@ -92,7 +82,7 @@ static void draw_state(const struct run *run, struct pen pen, const struct pass 
     pen_format(&pen, STYLE_STRONG, "  %d%%", (int)(fraction * 100));
 }
 
-static void draw_pace(const struct run *run, struct pen pen, bool is_active)
+static void draw_rate(const struct run_state *run, struct pen pen, bool is_active)
 {
     const rs_progress *progress = &run->progress;
     pen_format(&pen, STYLE_PLAIN, "%s read   ", counted(progress->read, "row").text);
@@ -105,7 +95,7 @@ static void draw_pace(const struct run *run, struct pen pen, bool is_active)
                    duration(run->seconds / progress->fraction - run->seconds).text);
 }
 
-static void draw_counts(const struct run *run, struct area *area, const struct pass *pass)
+static void draw_counts(const struct run_state *run, struct area *area, const struct pass *pass)
 {
     for (rs_outcome outcome = 0; outcome < RS_OUTCOME_COUNT; outcome++) {
         uint64_t count = run->progress.counts[outcome];
@@ -120,32 +110,32 @@ static void draw_counts(const struct run *run, struct area *area, const struct p
     }
 }
 
-static void draw_waiting(const struct bench *bench, struct area area)
+static void draw_waiting(const struct app *app, struct area area)
 {
     struct lines lines = {0};
-    if (confirm_is_pending(bench) && bench->passes->preview)
-        describe_progress(&lines, bench->passes->preview->task, "Checking what the run will do");
-    else if (!bench->dialog && !bench->awaited)
+    if (run_confirm_is_pending(app) && app->runner->preview)
+        describe_progress(&lines, app->runner->preview->task, "Checking what the run will do");
+    else if (!app->ui->dialog && !app->tasks->awaited)
         lines_add(&lines, STYLE_PLAIN, "R says what a run will write, and asks before it starts.");
     lines_draw(&lines, area, 0);
     lines_clear(&lines);
 }
 
-static bool shows_run(const struct bench *bench)
+static bool shows_run(const struct app *app)
 {
-    return bench->passes->run && !confirm_is_pending(bench);
+    return app->runner->run && !run_confirm_is_pending(app);
 }
 
-static void draw(const struct bench *bench, struct area area)
+static void draw(const struct app *app, struct area area)
 {
-    const struct run *run = self(bench);
-    const struct pass *pass = bench->passes->run;
-    if (!shows_run(bench)) {
-        draw_waiting(bench, area);
+    const struct run_state *run = run_state(app);
+    const struct pass *pass = app->runner->run;
+    if (!shows_run(app)) {
+        draw_waiting(app, area);
         return;
     }
     draw_state(run, area_line(&area), pass);
-    draw_pace(run, area_line(&area), pass->task != NULL);
+    draw_rate(run, area_line(&area), pass->task != NULL);
     area_take_top(&area, area.height > 7);
     draw_counts(run, &area, pass);
     area_take_top(&area, area.height > 1);
@@ -168,20 +158,20 @@ static void describe_extent(struct lines *detail, const struct list *rejects, bo
                   number(list_end(rejects)).text, number(rejects->count).text);
 }
 
-static void describe(const struct bench *bench, struct lines *detail)
+static void describe(const struct app *app, struct lines *detail)
 {
-    const struct list *rejects = &self(bench)->rejects;
-    const struct pass *pass = bench->passes->run;
-    if (!shows_run(bench))
+    const struct list *rejects = &run_state(app)->rejects;
+    const struct pass *pass = app->runner->run;
+    if (!shows_run(app))
         return;
     if (!pass->task && pass->err.status != RS_OK && pass->err.status != RS_ECANCELLED)
         lines_error(detail, &pass->err);
     if (rejects->count)
         describe_extent(detail, rejects, pass->task != NULL);
-    for (size_t i = rejects->top; i < list_end(rejects) && listing_row(&pass->rows, i); i++) {
-        const rs_report *report = &listing_row(&pass->rows, i)->report;
+    for (size_t i = rejects->top; i < list_end(rejects) && row_page_row(&pass->rows, i); i++) {
+        const rs_report *report = &row_page_row(&pass->rows, i)->report;
         lines_row(detail, STYLE_PLAIN, phrase("  line %" PRIu64, report->line).text,
-                  report_summary(report).text, NULL);
+                  row_detail_summary(report).text, NULL);
     }
     if (!pass->task) {
         lines_append(detail, &pass->tables);
@@ -189,65 +179,65 @@ static void describe(const struct bench *bench, struct lines *detail)
     }
 }
 
-static void hint(const struct bench *bench, struct lines *message)
+static void hint(const struct app *app, struct lines *message)
 {
-    const struct pass *pass = bench->passes->run;
+    const struct pass *pass = app->runner->run;
     if (pass_is_active(pass)) {
         lines_add(message, STYLE_PLAIN,
                   "Stopping keeps committed batches and rolls back the current one.");
-    } else if (!shows_run(bench)) {
-        if (bench->dialog || !describe_trouble(bench, message))
+    } else if (!shows_run(app)) {
+        if (app->ui->dialog || !describe_problem(app, message))
             lines_add(message, STYLE_PLAIN, "Nothing has been written yet.");
-    } else if (!describe_trouble(bench, message) && bench->path) {
-        char *command = files_replay_command(bench);
+    } else if (!describe_problem(app, message) && app->open_job->path) {
+        char *command = job_file_replay_command(app);
         lines_add(message, STYLE_PLAIN, "Replay it with: %s", command);
         free(command);
     }
 }
 
-static const char *needs_run(const struct bench *bench)
+static const char *needs_run(const struct app *app)
 {
-    return pass_is_active(bench->passes->run) ? NULL : "No run is under way; R starts one.";
+    return pass_is_active(app->runner->run) ? NULL : "No run is under way; R starts one.";
 }
 
-static const char *needs_batches(const struct bench *bench)
+static const char *needs_batches(const struct app *app)
 {
-    if (needs_run(bench) ||
-        rs_element_get(rs_element_child(rs_job_root(bench->job), "commit"), "size"))
-        return needs_run(bench);
+    if (needs_run(app) ||
+        rs_element_get(rs_element_child(rs_job_root(app->open_job->job), "commit"), "size"))
+        return needs_run(app);
     return "This run is one transaction, so it has no batches to pause between.";
 }
 
-static const char *needs_rejects(const struct bench *bench)
+static const char *needs_rejects(const struct app *app)
 {
-    return shows_run(bench) && self(bench)->rejects.count ? NULL : "No row has been rejected.";
+    return shows_run(app) && run_state(app)->rejects.count ? NULL : "No row has been rejected.";
 }
 
-static const char *needs_pending(const struct bench *bench)
+static const char *needs_pending(const struct app *app)
 {
-    return confirm_is_pending(bench) ? NULL : "No preview is being waited for.";
+    return run_confirm_is_pending(app) ? NULL : "No preview is being waited for.";
 }
 
-static void toggle_pause(struct bench *bench)
+static void toggle_pause(struct app *app)
 {
-    struct pass *pass = bench->passes->run;
+    struct pass *pass = app->runner->run;
     pass_pause(pass, !pass->pausing && !pass->stopping);
 }
 
-static void stop(struct bench *bench)
+static void stop(struct app *app)
 {
-    pass_stop(bench->passes->run);
+    pass_stop(app->runner->run);
 }
 
-static void give_up(struct bench *bench)
+static void cancel_check(struct app *app)
 {
-    confirm_drop(bench);
-    pass_stop(bench->passes->preview);
+    run_confirm_cancel(app);
+    pass_stop(app->runner->preview);
 }
 
-static void show_rejects(struct bench *bench)
+static void show_rejects(struct app *app)
 {
-    const rs_findings *findings = bench->passes->run->findings;
+    const rs_findings *findings = app->runner->run->findings;
     struct lines lines = {0};
     lines_row(&lines, STYLE_KEY, "Rows", "First line", "Field", "Reason", NULL);
     for (size_t i = 0; i < findings->cause_count; i++) {
@@ -256,7 +246,7 @@ static void show_rejects(struct bench *bench)
                   phrase("%" PRIu64, cause->first_line).text, cause_subject(cause), cause->cause,
                   NULL);
     }
-    dialog_show(bench, "Rejected rows, by cause", &lines);
+    dialog_show(app->ui, "Rejected rows, by cause", &lines);
 }
 
 static const struct action actions[] = {
@@ -266,16 +256,18 @@ static const struct action actions[] = {
     {"rejects", KEYS_ENTER, "Rejects", "Show the rejected rows by cause", needs_rejects,
      show_rejects},
     {"skip-preview", KEYS_ENTER, "Skip the check", "Ask without waiting for the preview",
-     needs_pending, confirm_hurry},
-    {"give-up", KEYS_CONTROL('C'), "Stop", "Stop checking, and do not run", needs_pending, give_up},
+     needs_pending, run_confirm_skip_preview},
+    {"give-up", KEYS_CONTROL('C'), "Stop", "Stop checking, and do not run", needs_pending,
+     cancel_check},
     {0},
 };
 
 const struct screen run_screen = {
     .title = "Run",
     .actions = actions,
-    .state_size = sizeof(struct run),
-    .fluid_keys = true,
+    .state_size = sizeof(struct run_state),
+    .release = run_confirm_release,
+    .hides_disabled_keys = true,
     .update = update,
     .key = key,
     .draw = draw,

@@ -7,6 +7,7 @@
 #include "model/runner.h"
 #include "model/task.h"
 #include "model/undo_stack.h"
+#include "screens/run_state.h"
 #include "shell/dialog.h"
 #include "shell/screen.h"
 
@@ -26,15 +27,20 @@ static void free_confirmation(void *data)
     free(confirmation);
 }
 
-void confirm_drop(struct bench *bench)
+void run_confirm_release(void *state)
 {
-    free_confirmation(bench->confirmation);
-    bench->confirmation = NULL;
+    free_confirmation(((struct run_state *)state)->confirmation);
 }
 
-bool confirm_is_pending(const struct bench *bench)
+void run_confirm_cancel(struct app *app)
 {
-    return bench->confirmation != NULL;
+    free_confirmation(run_state(app)->confirmation);
+    run_state(app)->confirmation = NULL;
+}
+
+bool run_confirm_is_pending(const struct app *app)
+{
+    return run_state(app)->confirmation != NULL;
 }
 
 static rs_status inspect(struct task *task, rs_error *err)
@@ -48,61 +54,62 @@ static rs_status inspect(struct task *task, rs_error *err)
     return status;
 }
 
-static const struct pass *fitting_preview(const struct bench *bench)
+static const struct pass *fitting_preview(const struct app *app)
 {
-    const struct pass *pass = bench->passes->preview;
-    bool fits = preview_is_current(bench) && !pass->stopping &&
-                pass->request.restart == bench->confirmation->restart;
+    const struct pass *pass = app->runner->preview;
+    bool fits = preview_is_current(app) && !pass->stopping &&
+                pass->request.restart == run_state(app)->confirmation->restart;
     return fits ? pass : NULL;
 }
 
-static void start_preview(struct bench *bench, struct task *task)
+static void start_preview(struct app *app, struct task *task)
 {
-    confirm_drop(bench);
-    bench->confirmation = task->data;
+    run_confirm_cancel(app);
+    run_state(app)->confirmation = task->data;
     task->data = NULL;
-    if (!fitting_preview(bench) && !is_server(job_connection(bench->job)))
-        pass_start(bench,
-                   (struct pass_request){.dry_run = true, .restart = bench->confirmation->restart});
+    if (!fitting_preview(app) && !is_server(job_connection(app->open_job->job)))
+        pass_start(app, (struct pass_request){.dry_run = true,
+                                              .restart = run_state(app)->confirmation->restart});
 }
 
-static void begin(struct bench *bench, bool restart)
+static void begin(struct app *app, bool restart)
 {
     static const struct task_kind kind = {"Looking at the database", inspect, start_preview,
                                           free_confirmation};
     struct confirmation *confirmation = allocate(sizeof *confirmation);
     confirmation->restart = restart;
-    screen_show(bench, SCREEN_RUN);
-    task_await(bench, &kind, confirmation);
+    screen_show(app, SCREEN_RUN);
+    task_await(app, &kind, confirmation);
 }
 
-void confirm_start(struct bench *bench)
+void run_confirm_start(struct app *app)
 {
-    begin(bench, false);
+    begin(app, false);
 }
 
-static void restart(struct bench *bench, void *context)
+static void restart(struct app *app, void *context)
 {
     (void)context;
-    begin(bench, true);
+    begin(app, true);
 }
 
-static void run(struct bench *bench, void *context)
+static void run(struct app *app, void *context)
 {
     const struct pass_request *request = context;
     rs_error err;
-    if (edits_unsaved(bench) && files_write(bench, files_destination(bench).text, &err) != RS_OK) {
-        notify_error(bench, &err);
+    if (undo_stack_has_unsaved(app->open_job) &&
+        job_file_write(app, job_file_destination(app).text, &err) != RS_OK) {
+        notify_error(app->messages, &err);
         return;
     }
-    lines_clear(&bench->notice);
-    pass_start(bench, *request);
+    lines_clear(&app->messages->notice);
+    pass_start(app, *request);
 }
 
-static void run_unprepared(struct bench *bench, void *context)
+static void run_unprepared(struct app *app, void *context)
 {
     ((struct pass_request *)context)->prepare = false;
-    run(bench, context);
+    run(app, context);
 }
 
 static void add_count(struct lines *lines, const char *label, uint64_t count, const char *remark)
@@ -110,13 +117,13 @@ static void add_count(struct lines *lines, const char *label, uint64_t count, co
     lines_row(lines, STYLE_PLAIN, label, phrase("%9s", number(count).text).text, remark, NULL);
 }
 
-static void describe_counts(const struct bench *bench, struct lines *lines, const struct pass *pass)
+static void describe_counts(const struct app *app, struct lines *lines, const struct pass *pass)
 {
     static const rs_outcome untouched[] = {RS_UNCHANGED, RS_SKIPPED, RS_SUPERSEDED, RS_RESUMED};
     const uint64_t *counts = pass->summary.counts;
-    const rs_element *missing = rs_element_child(job_target(bench->job), "missing");
+    const rs_element *missing = rs_element_child(job_target(app->open_job->job), "missing");
     const char *rejects =
-        rs_element_get(rs_element_child(rs_job_root(bench->job), "rejects"), "path");
+        rs_element_get(rs_element_child(rs_job_root(app->open_job->job), "rejects"), "path");
     uint64_t left = 0;
     struct phrase kinds = {""};
     for (size_t i = 0; i < COUNT(untouched); i++) {
@@ -141,8 +148,7 @@ static void describe_counts(const struct bench *bench, struct lines *lines, cons
     lines_append(lines, &pass->tables);
 }
 
-static void describe_preview(const struct bench *bench, struct lines *lines,
-                             const struct pass *pass)
+static void describe_preview(const struct app *app, struct lines *lines, const struct pass *pass)
 {
     if (!pass) {
         lines_add(lines, STYLE_WARNING, "This has not been previewed: Esc, then p, does that.");
@@ -150,18 +156,18 @@ static void describe_preview(const struct bench *bench, struct lines *lines,
         lines_add(lines, STYLE_WARNING, "The preview stopped, and the run is likely to stop too:");
         lines_error(lines, &pass->err);
     } else {
-        describe_counts(bench, lines, pass);
+        describe_counts(app, lines, pass);
         lines_blank(lines);
         lines_add(lines, STYLE_PLAIN,
-                  is_server(job_connection(bench->job))
+                  is_server(job_connection(app->open_job->job))
                       ? "The counts are from the preview; others may have written since."
                       : "File and table are as they were at the preview.");
     }
 }
 
-static void describe_first_steps(const struct bench *bench, struct lines *lines)
+static void describe_first_steps(const struct app *app, struct lines *lines)
 {
-    const struct confirmation *confirmation = bench->confirmation;
+    const struct confirmation *confirmation = run_state(app)->confirmation;
     if (confirmation->interrupted_rows)
         lines_add(lines, STYLE_WARNING, "A run was interrupted after %s. This %s.",
                   counted(confirmation->interrupted_rows, "row").text,
@@ -169,9 +175,9 @@ static void describe_first_steps(const struct bench *bench, struct lines *lines)
     for (size_t i = 0; i < confirmation->lacks->count; i++)
         lines_add(lines, STYLE_WARNING, "It will first create %s.",
                   confirmation->lacks->items[i].what);
-    if (edits_unsaved(bench))
+    if (undo_stack_has_unsaved(app->open_job))
         lines_add(lines, STYLE_PLAIN, "The job will be saved first, as %s.",
-                  files_destination(bench).text);
+                  job_file_destination(app).text);
 }
 
 static bool lacks_only_indexes(const rs_lacks *lacks)
@@ -197,10 +203,10 @@ static struct phrase question(const rs_job *job)
     return phrase(format, clipped(database.text, room).text, table.text);
 }
 
-static void ask(struct bench *bench)
+static void ask(struct app *app)
 {
-    const struct confirmation *confirmation = bench->confirmation;
-    const struct pass *pass = fitting_preview(bench);
+    const struct confirmation *confirmation = run_state(app)->confirmation;
+    const struct pass *pass = fitting_preview(app);
     bool can_resume = confirmation->interrupted_rows && !confirmation->restart;
     struct answer answers[4] = {0}, *next = answers;
     if (!pass || pass->err.status != RS_EJOB)
@@ -214,23 +220,23 @@ static void ask(struct bench *bench)
     *request = (struct pass_request){.restart = confirmation->restart,
                                      .prepare = confirmation->lacks->count > 0};
     struct lines lines = {0};
-    describe_preview(bench, &lines, pass);
-    describe_first_steps(bench, &lines);
-    dialog_ask(bench, question(bench->job).text, &lines, answers, request);
-    confirm_drop(bench);
+    describe_preview(app, &lines, pass);
+    describe_first_steps(app, &lines);
+    dialog_ask(app->ui, question(app->open_job->job).text, &lines, answers, request);
+    run_confirm_cancel(app);
 }
 
-void confirm_update(struct bench *bench)
+void run_confirm_update(struct app *app)
 {
-    if (!bench->confirmation || bench->dialog)
+    if (!run_state(app)->confirmation || app->ui->dialog)
         return;
-    if (bench->screen != SCREEN_RUN)
-        confirm_drop(bench);
-    else if (!pass_is_active(fitting_preview(bench)))
-        ask(bench);
+    if (app->ui->screen != SCREEN_RUN)
+        run_confirm_cancel(app);
+    else if (!pass_is_active(fitting_preview(app)))
+        ask(app);
 }
 
-void confirm_hurry(struct bench *bench)
+void run_confirm_skip_preview(struct app *app)
 {
-    pass_stop(bench->passes->preview);
+    pass_stop(app->runner->preview);
 }

@@ -4,17 +4,20 @@
 
 #include "model/app.h"
 
-void confirm_start(struct bench *bench);
+void run_confirm_start(struct app *app);
 
 /* Whether the confirmation is waiting for the preview. */
-bool confirm_is_pending(const struct bench *bench);
+bool run_confirm_is_pending(const struct app *app);
 
 /* Ask once the preview is over. Leaving the Run screen drops the question. */
-void confirm_update(struct bench *bench);
+void run_confirm_update(struct app *app);
 
 /* Stop the preview and ask at once. */
-void confirm_hurry(struct bench *bench);
+void run_confirm_skip_preview(struct app *app);
 
-void confirm_drop(struct bench *bench);
+void run_confirm_cancel(struct app *app);
+
+/* Free what the Run screen's state holds. */
+void run_confirm_release(void *state);
 
 #endif

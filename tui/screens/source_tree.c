@@ -3,12 +3,12 @@
 
 enum { NAME_WIDTH = 34, COUNT_WIDTH = 9 };
 
-void paths_clear(struct paths *paths)
+void source_tree_clear(struct source_tree *tree)
 {
-    while (paths->count)
-        free(paths->twigs[--paths->count].path);
-    free(paths->twigs);
-    paths->twigs = NULL;
+    while (tree->count)
+        free(tree->nodes[--tree->count].path);
+    free(tree->nodes);
+    tree->nodes = NULL;
 }
 
 static bool is_within(const char *path, const char *parent, size_t length)
@@ -17,70 +17,70 @@ static bool is_within(const char *path, const char *parent, size_t length)
 }
 
 /* The twig for the first `length` bytes of a path. A new one goes after its parent's others. */
-static size_t reach(struct paths *paths, const char *path, size_t length)
+static size_t find_or_add_node(struct source_tree *tree, const char *path, size_t length)
 {
     const char *slash = memrchr(path, '/', length);
     size_t parent_length = slash ? (size_t)(slash - path) : 0;
-    size_t at = slash ? reach(paths, path, parent_length) + 1 : 0;
-    for (; at < paths->count && (!slash || is_within(paths->twigs[at].path, path, parent_length));
+    size_t at = slash ? find_or_add_node(tree, path, parent_length) + 1 : 0;
+    for (; at < tree->count && (!slash || is_within(tree->nodes[at].path, path, parent_length));
          at++)
-        if (is_within(paths->twigs[at].path, path, length))
+        if (is_within(tree->nodes[at].path, path, length))
             return at;
-    paths->twigs = extend(paths->twigs, paths->count, sizeof *paths->twigs);
-    memmove(paths->twigs + at + 1, paths->twigs + at, (paths->count++ - at) * sizeof *paths->twigs);
-    paths->twigs[at] = (struct twig){.path = text_format("%.*s", (int)length, path)};
+    tree->nodes = extend(tree->nodes, tree->count, sizeof *tree->nodes);
+    memmove(tree->nodes + at + 1, tree->nodes + at, (tree->count++ - at) * sizeof *tree->nodes);
+    tree->nodes[at] = (struct tree_node){.path = text_format("%.*s", (int)length, path)};
     return at;
 }
 
-static struct twig *twig_for(struct paths *paths, const char *path)
+static struct tree_node *node_for(struct source_tree *tree, const char *path)
 {
-    size_t at = reach(paths, path, strlen(path));
-    return &paths->twigs[at];
+    size_t at = find_or_add_node(tree, path, strlen(path));
+    return &tree->nodes[at];
 }
 
-void paths_update(struct paths *paths, const rs_profile *profile, int height)
+void source_tree_update(struct source_tree *tree, const rs_profile *profile, int height)
 {
-    paths_clear(paths);
+    source_tree_clear(tree);
     for (size_t i = 0; profile && i < profile->field_count; i++) {
         const rs_field_info *field = &profile->fields[i];
         struct phrase path = phrase("%s", text_or(field->part, field->name));
         if (field->part && !text_same(field->name, "."))
             path = phrase("%s/%s", field->part, field->name);
-        twig_for(paths, path.text)->field = field;
+        node_for(tree, path.text)->field = field;
     }
     for (size_t i = 0; profile && i < profile->part_count; i++)
-        twig_for(paths, profile->parts[i])->repeats = true;
-    list_fit(&paths->list, paths->count, height);
+        node_for(tree, profile->parts[i])->repeats = true;
+    list_fit(&tree->list, tree->count, height);
 }
 
-static void draw_twig(struct pen pen, const struct twig *twig)
+static void draw_node(struct pen pen, const struct tree_node *node)
 {
     struct pen name = pen_column(&pen, NAME_WIDTH);
-    for (const char *at = twig->path; *at; at++)
+    for (const char *at = node->path; *at; at++)
         name.x += *at == '/' ? 2 : 0;
-    pen_text(&name, twig->field ? STYLE_PLAIN : STYLE_STRONG, path_name(twig->path));
-    pen_text(&name, STYLE_KEY, twig->repeats ? " (repeats)" : "");
-    if (!twig->field)
+    pen_text(&name, node->field ? STYLE_PLAIN : STYLE_STRONG, path_name(node->path));
+    pen_text(&name, STYLE_KEY, node->repeats ? " (repeats)" : "");
+    if (!node->field)
         return;
-    pen_cell_right(&pen, COUNT_WIDTH, STYLE_PLAIN, number(twig->field->filled).text);
-    if (twig->field->value_count)
-        pen_text(&pen, STYLE_PLAIN, shown(twig->field->values[0].value).text);
+    pen_cell_right(&pen, COUNT_WIDTH, STYLE_PLAIN, number(node->field->filled).text);
+    if (node->field->value_count)
+        pen_text(&pen, STYLE_PLAIN, shown(node->field->values[0].value).text);
 }
 
-void paths_draw(const struct paths *paths, struct area area)
+void source_tree_draw(const struct source_tree *tree, struct area area)
 {
     struct pen pen = area_line(&area);
     pen_cell(&pen, NAME_WIDTH, STYLE_FAINT, "Path");
     pen_cell_right(&pen, COUNT_WIDTH, STYLE_FAINT, "Values");
     pen_text(&pen, STYLE_FAINT, "Commonest");
-    for (size_t i = paths->list.top; i < list_end(&paths->list); i++) {
-        pen = list_line(&paths->list, i, &area);
-        list_draw_more(&paths->list, i, &pen);
-        draw_twig(pen, &paths->twigs[i]);
+    for (size_t i = tree->list.top; i < list_end(&tree->list); i++) {
+        pen = list_line(&tree->list, i, &area);
+        list_draw_more(&tree->list, i, &pen);
+        draw_node(pen, &tree->nodes[i]);
     }
 }
 
-const rs_field_info *paths_field(const struct paths *paths)
+const rs_field_info *source_tree_field(const struct source_tree *tree)
 {
-    return paths->count ? paths->twigs[paths->list.cursor].field : NULL;
+    return tree->count ? tree->nodes[tree->list.cursor].field : NULL;
 }

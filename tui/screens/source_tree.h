@@ -6,27 +6,27 @@
 
 #include <rowsmith/survey.h>
 
-struct twig {
+struct tree_node {
     char *path;                 /* From the record. */
     const rs_field_info *field; /* NULL if it only holds others. */
     bool repeats;
 };
 
 /* A zeroed one is empty. */
-struct paths {
-    struct twig *twigs;
+struct source_tree {
+    struct tree_node *nodes;
     size_t count;
     struct list list;
 };
 
 /* Lay out the fields of a profile, which may be NULL and is borrowed until the next call. */
-void paths_update(struct paths *paths, const rs_profile *profile, int height);
+void source_tree_update(struct source_tree *tree, const rs_profile *profile, int height);
 
-void paths_draw(const struct paths *paths, struct area area);
+void source_tree_draw(const struct source_tree *tree, struct area area);
 
 /* The field under the cursor, or NULL. */
-const rs_field_info *paths_field(const struct paths *paths);
+const rs_field_info *source_tree_field(const struct source_tree *tree);
 
-void paths_clear(struct paths *paths);
+void source_tree_clear(struct source_tree *tree);
 
 #endif

@@ -10,9 +10,10 @@
 #include "forms/setting.h"
 #include "model/job_tree.h"
 #include "model/metadata.h"
+#include "screens/screens.h"
 #include "screens/start_sample.h"
 #include "shell/frame.h"
-#include "shell/screen.h"
+#include "shell/help.h"
 
 #include <unistd.h>
 
@@ -31,21 +32,22 @@ struct start {
     char *table;               /* Chosen, and waiting until the whole source is read. */
 };
 
-static struct start *self(const struct bench *bench)
+static struct start *self(const struct app *app)
 {
-    return bench->states[SCREEN_START];
+    return app->ui->states[SCREEN_START];
 }
 
 static void offer_sources(struct picker *picker)
 {
     picker_offer_files(picker, looks_like_source);
     for (size_t i = 0; i < picker->count; i++)
-        if (looks_like_source(picker->choices[i].value) && files_is_job(picker->choices[i].value))
+        if (looks_like_source(picker->choices[i].value) &&
+            job_file_is_job(picker->choices[i].value))
             text_replace(&picker->choices[i].help, text_copy("a job: open it"));
     if (*picker->entry.text)
         return;
-    picker_insist(picker, CHOICE_QUERY, NULL, "read from a database");
-    picker_insist(picker, CHOICE_SAMPLE, NULL, "try Rowsmith on made-up data");
+    picker_add(picker, CHOICE_QUERY, NULL, "read from a database");
+    picker_add(picker, CHOICE_SAMPLE, NULL, "try Rowsmith on made-up data");
 }
 
 /* The databases that the jobs in this folder use. */
@@ -53,20 +55,20 @@ static void offer_known_servers(struct picker *picker)
 {
     struct picker files = {0};
     entry_set(&files.entry, "");
-    picker_offer_files(&files, files_is_job);
+    picker_offer_files(&files, job_file_is_job);
     for (size_t i = 0; i < files.count; i++) {
         rs_job *job = NULL;
         rs_error err;
         if (rs_job_load(&job, files.choices[i].value, &err) == RS_OK &&
             is_server(job_connection(job)))
-            picker_insist(picker, database_name(job_connection(job)).text, NULL,
-                          phrase("as in %s", files.choices[i].value).text);
+            picker_add(picker, database_name(job_connection(job)).text, NULL,
+                       phrase("as in %s", files.choices[i].value).text);
         rs_job_free(job);
     }
     picker_clear(&files);
 }
 
-static void offer_databases(const struct bench *bench, struct picker *picker)
+static void offer_databases(const struct app *app, struct picker *picker)
 {
     picker_offer_files(picker, looks_like_database);
     if (*picker->entry.text)
@@ -75,218 +77,221 @@ static void offer_databases(const struct bench *bench, struct picker *picker)
     while (files < picker->count && *path_name(picker->choices[files].value))
         files++;
     picker->list.cursor = files ? 0 : picker->count; /* A new file is likelier than a folder. */
-    struct phrase fresh = phrase("%s.db", source_stem(bench->job).text);
+    struct phrase fresh = phrase("%s.db", source_stem(app->open_job->job).text);
     if (access(fresh.text, F_OK) != 0)
-        picker_insist(picker, fresh.text, NULL, "a new SQLite file, made when you run");
+        picker_add(picker, fresh.text, NULL, "a new SQLite file, made when you run");
     offer_known_servers(picker);
-    picker_insist(picker, CHOICE_SERVER, NULL, "add a connection step by step");
+    picker_add(picker, CHOICE_SERVER, NULL, "add a connection step by step");
 }
 
-static void offer(struct bench *bench)
+static void offer(struct app *app)
 {
-    struct start *start = self(bench);
+    struct start *start = self(app);
     picker_begin(&start->picker);
     if (start->step == STEP_SOURCE)
         offer_sources(&start->picker);
     else if (start->step == STEP_DATABASE)
-        offer_databases(bench, &start->picker);
+        offer_databases(app, &start->picker);
     else
-        offer_ranked_tables(bench, &start->picker);
+        completion_add_ranked_tables(app, &start->picker);
     start->picker.choosing |= !*start->picker.entry.text;
-    start->ranked[0] = bench->facts->profile;
-    start->ranked[1] = bench->facts->catalog;
+    start->ranked[0] = app->metadata->profile;
+    start->ranked[1] = app->metadata->catalog;
 }
 
-static void go_to(struct bench *bench, enum step step)
+static void go_to(struct app *app, enum step step)
 {
-    struct start *start = self(bench);
+    struct start *start = self(app);
     picker_clear(&start->picker);
     text_replace(&start->table, NULL);
     start->step = step;
     start->picker.strict = step == STEP_TABLE;
     entry_set(&start->picker.entry, step < STEP_TABLE ? start->answers[step] : NULL);
-    offer(bench);
+    offer(app);
     start->picker.choosing &= step == STEP_TABLE || !start->answers[step];
 }
 
-static rs_status draft_source(struct bench *bench, const char *path, rs_error *err)
+static rs_status draft_source(struct app *app, const char *path, rs_error *err)
 {
     const char *why_not = why_once_only(path);
-    return why_not ? refuse(err, "%s", why_not) : rs_draft_source(bench->job, path, NULL, err);
+    return why_not ? refuse(err, "%s", why_not)
+                   : rs_draft_source(app->open_job->job, path, NULL, err);
 }
 
-static void take_source(struct bench *bench, const char *path)
+static void take_source(struct app *app, const char *path)
 {
-    struct start *start = self(bench);
+    struct start *start = self(app);
     rs_error err;
-    if (!text_same(path, start->answers[STEP_SOURCE]) && draft_source(bench, path, &err) != RS_OK) {
+    if (!text_same(path, start->answers[STEP_SOURCE]) && draft_source(app, path, &err) != RS_OK) {
         entry_set(&start->picker.entry, path);
-        offer(bench);
-        notify_error(bench, &err);
+        offer(app);
+        notify_error(app->messages, &err);
         return;
     }
     text_replace(&start->answers[STEP_SOURCE], text_copy(path));
-    go_to(bench, STEP_DATABASE);
+    go_to(app, STEP_DATABASE);
 }
 
 /* A password stays in the stand-in, where it is used but never saved or shown. */
-static void take_database(struct bench *bench, const char *path_or_url)
+static void take_database(struct app *app, const char *path_or_url)
 {
-    struct start *start = self(bench);
+    struct start *start = self(app);
     rs_error err;
     if (!text_same(path_or_url, start->answers[STEP_DATABASE])) {
-        if (rs_draft_database(bench->job, path_or_url, &err) != RS_OK) {
-            notify_error(bench, &err);
+        if (rs_draft_database(app->open_job->job, path_or_url, &err) != RS_OK) {
+            notify_error(app->messages, &err);
             return;
         }
         char *bare = rs_url_without_password(path_or_url);
-        if (start->answers[STEP_DATABASE] || !bench->database)
-            text_replace(&bench->database,
+        if (start->answers[STEP_DATABASE] || !app->open_job->database)
+            text_replace(&app->open_job->database,
                          text_same(bare, path_or_url) ? NULL : text_copy(path_or_url));
-        rs_job_use_database(bench->job, bench->database);
+        rs_job_use_database(app->open_job->job, app->open_job->database);
         text_replace(&start->answers[STEP_DATABASE], bare);
     }
-    go_to(bench, STEP_TABLE);
-    if (element_says(job_source(bench->job), "type", "sql") && !bench->facts->profile)
-        editor_open(bench, job_source(bench->job), "table");
+    go_to(app, STEP_TABLE);
+    if (element_says(job_source(app->open_job->job), "type", "sql") && !app->metadata->profile)
+        editor_open(app, job_source(app->open_job->job), "table");
 }
 
-void start_with(struct bench *bench, const char *source, const char *database)
+void start_with(struct app *app, const char *source, const char *database)
 {
-    go_to(bench, STEP_SOURCE);
+    go_to(app, STEP_SOURCE);
     if (source)
-        take_source(bench, source);
-    if (self(bench)->step == STEP_DATABASE) {
-        take_database(bench, text_or(database, phrase("%s.db", source_stem(bench->job).text).text));
+        take_source(app, source);
+    if (self(app)->step == STEP_DATABASE) {
+        take_database(
+            app, text_or(database, phrase("%s.db", source_stem(app->open_job->job).text).text));
     } else if (database) {
-        struct phrase typed = phrase("%s", self(bench)->picker.entry.text);
-        take_database(bench, database);
-        go_to(bench, STEP_SOURCE);
-        entry_set(&self(bench)->picker.entry, typed.text);
-        offer(bench);
+        struct phrase typed = phrase("%s", self(app)->picker.entry.text);
+        take_database(app, database);
+        go_to(app, STEP_SOURCE);
+        entry_set(&self(app)->picker.entry, typed.text);
+        offer(app);
     }
 }
 
-static void take_sample(struct bench *bench)
+static void take_sample(struct app *app)
 {
     rs_error err;
-    if (sample_enter(&err) != RS_OK) {
-        notify_error(bench, &err);
+    if (start_sample_create(&err) != RS_OK) {
+        notify_error(app->messages, &err);
         return;
     }
-    start_with(bench, SAMPLE_SOURCE, SAMPLE_DATABASE);
+    start_with(app, SAMPLE_SOURCE, SAMPLE_DATABASE);
     char *folder = getcwd(NULL, 0);
-    lines_add(&bench->farewell, STYLE_PLAIN, "The sample's files are in %s.", text_or(folder, "."));
+    lines_add(&app->messages->exit_summary, STYLE_PLAIN, "The sample's files are in %s.",
+              text_or(folder, "."));
     free(folder);
 }
 
-static void take_query(struct bench *bench)
+static void take_query(struct app *app)
 {
-    rs_element_remove(job_source(bench->job));
-    setting_put(bench, rs_element_add(rs_job_root(bench->job), "source"), "type", "sql");
-    text_replace(&self(bench)->answers[STEP_SOURCE], text_copy(CHOICE_QUERY));
-    go_to(bench, STEP_DATABASE);
+    rs_element_remove(job_source(app->open_job->job));
+    setting_put(app, rs_element_add(rs_job_root(app->open_job->job), "source"), "type", "sql");
+    text_replace(&self(app)->answers[STEP_SOURCE], text_copy(CHOICE_QUERY));
+    go_to(app, STEP_DATABASE);
 }
 
-static void accept_source(struct bench *bench, const char *text)
+static void accept_source(struct app *app, const char *text)
 {
     if (text_same(text, CHOICE_SAMPLE))
-        take_sample(bench);
+        take_sample(app);
     else if (text_same(text, CHOICE_QUERY))
-        take_query(bench);
-    else if (files_is_job(text))
-        files_open(bench, text);
+        take_query(app);
+    else if (job_file_is_job(text))
+        job_file_open(app, text);
     else
-        take_source(bench, text);
+        take_source(app, text);
 }
 
-static void accept_table(struct bench *bench, const char *text)
+static void accept_table(struct app *app, const char *text)
 {
-    struct start *start = self(bench);
-    if (start->table && !needs_facts(bench))
-        draft_target(bench, start->table);
+    struct start *start = self(app);
+    if (start->table && !needs_metadata(app))
+        draft_target(app, start->table);
     text_replace(&start->table, start->table ? NULL : text_copy(text));
 }
 
-static void open_source_settings(struct bench *bench)
+static void open_source_settings(struct app *app)
 {
-    editor_open(bench, job_source(bench->job), NULL);
+    editor_open(app, job_source(app->open_job->job), NULL);
 }
 
-static void accept(struct bench *bench)
+static void accept(struct app *app)
 {
-    struct start *start = self(bench);
+    struct start *start = self(app);
     const struct choice *choice = picker_choice(&start->picker);
     struct phrase text = phrase("%s", choice ? choice->value : start->picker.entry.text);
     for (size_t end = strlen(text.text); end > 0 && text.text[end - 1] == ' '; end--)
         text.text[end - 1] = '\0';
     if (start->step == STEP_TABLE && choice) {
-        accept_table(bench, choice->value);
+        accept_table(app, choice->value);
     } else if (start->step == STEP_TABLE) {
-        if (bench->facts->source_error.status != RS_OK)
-            open_source_settings(bench);
-        else if (bench->facts->database_error.status != RS_OK)
-            go_to(bench, STEP_DATABASE);
+        if (app->metadata->source_error.status != RS_OK)
+            open_source_settings(app);
+        else if (app->metadata->database_error.status != RS_OK)
+            go_to(app, STEP_DATABASE);
     } else if (!*path_name(text.text) && !strstr(text.text, "://")) {
         picker_take(&start->picker);
-        offer(bench);
+        offer(app);
     } else if (start->step == STEP_SOURCE) {
-        accept_source(bench, text.text);
+        accept_source(app, text.text);
     } else if (text_same(text.text, CHOICE_SERVER)) {
-        server_ask(bench, true, take_database);
+        server_prompt_open(app, true, take_database);
     } else {
-        take_database(bench, text.text);
+        take_database(app, text.text);
     }
 }
 
-static void update(struct bench *bench, struct area area)
+static void update(struct app *app, struct area area)
 {
-    struct start *start = self(bench);
-    const struct facts *facts = bench->facts;
+    struct start *start = self(app);
+    const struct metadata *metadata = app->metadata;
     if (!start->picker.entry.text)
-        go_to(bench, STEP_SOURCE);
+        go_to(app, STEP_SOURCE);
     start->picker.list.height = (size_t)clamp(area.height - 8, 1, area.height);
-    bool is_stale = start->ranked[0] != facts->profile || start->ranked[1] != facts->catalog;
+    bool is_stale = start->ranked[0] != metadata->profile || start->ranked[1] != metadata->catalog;
     if (start->step == STEP_TABLE && is_stale) {
         size_t cursor = start->picker.list.cursor;
-        offer(bench);
+        offer(app);
         start->picker.list.cursor = cursor < start->picker.count ? cursor : 0;
     }
-    if (start->table && !facts->profiling)
-        accept_table(bench, NULL);
+    if (start->table && !metadata->profiling)
+        accept_table(app, NULL);
 }
 
-static bool key(struct bench *bench, struct key pressed)
+static bool key(struct app *app, struct key pressed)
 {
-    enum picker_effect effect = picker_key(&self(bench)->picker, pressed);
+    enum picker_effect effect = picker_key(&self(app)->picker, pressed);
     if (effect == PICKER_EDITED)
-        offer(bench);
+        offer(app);
     if (effect != PICKER_IGNORED)
-        text_replace(&self(bench)->table, NULL);
+        text_replace(&self(app)->table, NULL);
     return effect != PICKER_IGNORED;
 }
 
-static void describe_database(const struct bench *bench, struct lines *lines)
+static void describe_database(const struct app *app, struct lines *lines)
 {
-    const struct facts *facts = bench->facts;
-    if (facts->cataloguing)
-        describe_progress(lines, facts->cataloguing, "Opening");
-    else if (facts->database_error.status != RS_OK)
-        lines_error(lines, &facts->database_error);
-    else if (facts->catalog && !facts->catalog->exists)
+    const struct metadata *metadata = app->metadata;
+    if (metadata->reading_catalog)
+        describe_progress(lines, metadata->reading_catalog, "Opening");
+    else if (metadata->database_error.status != RS_OK)
+        lines_error(lines, &metadata->database_error);
+    else if (metadata->catalog && !metadata->catalog->exists)
         lines_add(lines, STYLE_PLAIN, "a new file, made when you run the job");
-    else if (facts->catalog)
+    else if (metadata->catalog)
         lines_add(lines, STYLE_PLAIN, "%s; only read until you run the job",
-                  counted(facts->catalog->table_count, "table").text);
+                  counted(metadata->catalog->table_count, "table").text);
 }
 
-static void draw_status(const struct bench *bench, struct area *area, enum step step)
+static void draw_status(const struct app *app, struct area *area, enum step step)
 {
     struct lines lines = {0};
-    if (step == STEP_SOURCE && self(bench)->answers[step])
-        describe_source(bench, &lines);
-    else if (self(bench)->answers[step])
-        describe_database(bench, &lines);
+    if (step == STEP_SOURCE && self(app)->answers[step])
+        describe_source(app->metadata, &lines);
+    else if (self(app)->answers[step])
+        describe_database(app, &lines);
     int width = area->width - LABEL_WIDTH - 2;
     struct area status =
         area_take_top(area, clamp(lines_height(&lines, width), 1, 5) + (area->height > 12));
@@ -294,10 +299,10 @@ static void draw_status(const struct bench *bench, struct area *area, enum step 
     lines_clear(&lines);
 }
 
-static void draw(const struct bench *bench, struct area area)
+static void draw(const struct app *app, struct area area)
 {
     static const char *const labels[] = {"Source file", "Database", "Load into"};
-    const struct start *start = self(bench);
+    const struct start *start = self(app);
     struct pen typing = {0};
     for (enum step step = 0; step < STEP_COUNT; step++) {
         struct pen pen = area_line(&area);
@@ -307,51 +312,52 @@ static void draw(const struct bench *bench, struct area area)
         else if (step < STEP_TABLE)
             pen_text(&pen, STYLE_STRONG, text_or(start->answers[step], ""));
         if (step < STEP_TABLE)
-            draw_status(bench, &area, step);
+            draw_status(app, &area, step);
     }
     area_rule(area_take_top(&area, 1));
     picker_draw_choices(&start->picker, area);
     entry_draw(&start->picker.entry, typing);
 }
 
-static void hint(const struct bench *bench, struct lines *message)
+static void hint(const struct app *app, struct lines *message)
 {
     static const char *const hints[] = {
         "Choose a file to load, or a job to open. Tab completes a path.",
         "Choose a database, or type a SQLite path or a postgresql:// URL.",
         "Choose a table. Type to narrow the list, or to name a new one."};
-    const struct start *start = self(bench);
+    const struct start *start = self(app);
     if (start->table) {
-        describe_progress(message, bench->facts->profiling, "Reading the whole source");
+        describe_progress(message, app->metadata->profiling, "Reading the whole source");
         lines_add(message, STYLE_PLAIN, "Enter drafts from its first rows instead.");
-    } else if (start->step == STEP_TABLE && bench->facts->source_error.status != RS_OK) {
+    } else if (start->step == STEP_TABLE && app->metadata->source_error.status != RS_OK) {
         lines_add(message, STYLE_WARNING, "Ctrl-O opens the source's settings; Esc goes back.");
-    } else if (start->step == STEP_TABLE && bench->facts->database_error.status != RS_OK) {
+    } else if (start->step == STEP_TABLE && app->metadata->database_error.status != RS_OK) {
         lines_add(message, STYLE_WARNING, "Esc goes back to choose another database.");
     } else {
         lines_add(message, STYLE_PLAIN, "%s", hints[start->step]);
     }
 }
 
-static bool has_mistyped_url(const struct bench *bench)
+static bool has_mistyped_url(const struct app *app)
 {
-    return bench->facts->database_error.status != RS_OK && is_server(job_connection(bench->job));
+    return app->metadata->database_error.status != RS_OK &&
+           is_server(job_connection(app->open_job->job));
 }
 
-static void step_back(struct bench *bench)
+static void step_back(struct app *app)
 {
-    const struct start *start = self(bench);
+    const struct start *start = self(app);
     enum step step = start->table || start->step == STEP_SOURCE ? start->step : start->step - 1;
-    go_to(bench, step);
-    if (step == STEP_DATABASE && !has_mistyped_url(bench)) {
-        entry_set(&self(bench)->picker.entry, NULL);
-        offer(bench);
+    go_to(app, step);
+    if (step == STEP_DATABASE && !has_mistyped_url(app)) {
+        entry_set(&self(app)->picker.entry, NULL);
+        offer(app);
     }
 }
 
-static const char *needs_source(const struct bench *bench)
+static const char *needs_source(const struct app *app)
 {
-    return job_source(bench->job) ? NULL : "Choose a source first.";
+    return job_source(app->open_job->job) ? NULL : "Choose a source first.";
 }
 
 static const struct action actions[] = {
@@ -360,8 +366,8 @@ static const struct action actions[] = {
     {"previous", KEYS_BACK_TAB, NULL, "The same", NULL, step_back},
     {"settings", KEYS_CONTROL('O'), "Source settings", "Set the encoding, header row and the like",
      needs_source, open_source_settings},
-    {"help", KEYS_F1, "Help", "Show these keys", NULL, screen_help},
-    {"quit", KEYS_CONTROL('C'), "Quit", "Quit", NULL, screen_quit},
+    {"help", KEYS_F1, "Help", "Show these keys", NULL, help_show},
+    {"quit", KEYS_CONTROL('C'), "Quit", "Quit", NULL, job_file_quit},
     {0},
 };
 

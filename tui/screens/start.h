@@ -5,6 +5,6 @@
 #include "model/app.h"
 
 /* Fill in what is already known. Either may be NULL. */
-void start_with(struct bench *bench, const char *source, const char *database);
+void start_with(struct app *app, const char *source, const char *database);
 
 #endif

@@ -16,7 +16,7 @@ static const char rows[] = "Stock No,Plant,Height cm,Price,Potted On,Hardy\n"
                            "0107,Olive,140,55.00,17/02/2025,no\n"
                            "0108,Hellebore,30,8.25,09/01/2025,yes\n";
 
-rs_status sample_enter(rs_error *err)
+rs_status start_sample_create(rs_error *err)
 {
     struct phrase folder = phrase("%s/rowsmith-sample-XXXXXX", text_or(getenv("TMPDIR"), "/tmp"));
     FILE *file =

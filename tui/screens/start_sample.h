@@ -8,6 +8,6 @@
 #define SAMPLE_DATABASE "nursery.db"
 
 /* Write the sample's source in a new temporary folder, and make that the current one. */
-rs_status sample_enter(rs_error *err);
+rs_status start_sample_create(rs_error *err);
 
 #endif

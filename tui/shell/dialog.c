@@ -1,8 +1,6 @@
 /* Prompts, questions and pages of text. */
 #include "shell/dialog.h"
 
-#include "shell/keybar.h"
-
 enum { WIDEST_PROMPT = 78, WIDEST_QUESTION = 72, MOST_CHOICES_SHOWN = 7 };
 
 struct dialog {
@@ -31,34 +29,34 @@ static void free_dialog(struct dialog *dialog)
     free(dialog);
 }
 
-void dialog_close(struct bench *bench)
+void dialog_close(struct ui *ui)
 {
-    free_dialog(bench->dialog);
-    bench->dialog = NULL;
+    free_dialog(ui->dialog);
+    ui->dialog = NULL;
 }
 
-static struct dialog *open_dialog(struct bench *bench, const char *title, void *context)
+static struct dialog *open_dialog(struct ui *ui, const char *title, void *context)
 {
-    dialog_close(bench);
-    bench->dialog = allocate(sizeof *bench->dialog);
-    bench->dialog->title = text_copy(title);
-    bench->dialog->context = context;
-    return bench->dialog;
+    dialog_close(ui);
+    ui->dialog = allocate(sizeof *ui->dialog);
+    ui->dialog->title = text_copy(title);
+    ui->dialog->context = context;
+    return ui->dialog;
 }
 
-static void reconsider(struct bench *bench, struct dialog *dialog)
+static void refresh_prompt(struct app *app, struct dialog *dialog)
 {
     picker_begin(&dialog->picker);
     if (dialog->prompt.offer)
-        dialog->prompt.offer(bench, &dialog->picker, dialog->context);
+        dialog->prompt.offer(app, &dialog->picker, dialog->context);
     lines_clear(&dialog->remarks);
     if (dialog->prompt.review)
-        dialog->prompt.review(bench, &dialog->remarks, dialog->picker.entry.text, dialog->context);
+        dialog->prompt.review(app, &dialog->remarks, dialog->picker.entry.text, dialog->context);
 }
 
-void dialog_prompt(struct bench *bench, const struct prompt *prompt)
+void dialog_prompt(struct app *app, const struct prompt *prompt)
 {
-    struct dialog *dialog = open_dialog(bench, prompt->title, prompt->context);
+    struct dialog *dialog = open_dialog(app->ui, prompt->title, prompt->context);
     dialog->prompt = *prompt;
     lines_split(&dialog->lines, STYLE_PLAIN, text_or(prompt->help, ""));
     dialog->picker.strict = prompt->strict;
@@ -66,31 +64,31 @@ void dialog_prompt(struct bench *bench, const struct prompt *prompt)
     dialog->picker.list.height = MOST_CHOICES_SHOWN;
     dialog->picker.is_preset = prompt->text != NULL;
     entry_set(&dialog->picker.entry, prompt->text);
-    reconsider(bench, dialog);
+    refresh_prompt(app, dialog);
     if (prompt->strict)
         entry_set(&dialog->picker.entry, ""); /* The text has placed the cursor in the list. */
 }
 
-void dialog_show(struct bench *bench, const char *title, struct lines *lines)
+void dialog_show(struct ui *ui, const char *title, struct lines *lines)
 {
-    open_dialog(bench, title, NULL)->lines = *lines;
+    open_dialog(ui, title, NULL)->lines = *lines;
     *lines = (struct lines){0};
 }
 
-void dialog_ask(struct bench *bench, const char *title, struct lines *lines,
-                const struct answer *answers, void *context)
+void dialog_ask(struct ui *ui, const char *title, struct lines *lines, const struct answer *answers,
+                void *context)
 {
-    dialog_show(bench, title, lines);
-    struct dialog *dialog = bench->dialog;
+    dialog_show(ui, title, lines);
+    struct dialog *dialog = ui->dialog;
     dialog->context = context;
     for (; answers->key; answers++)
         dialog->answers[dialog->answer_count++] = *answers;
     dialog->focus = dialog->answer_count;
     dialog->answers[dialog->answer_count++] = (struct answer){KEYS_ESCAPE, "Cancel", NULL};
-    input_discard(&bench->input);
+    input_discard(&ui->input);
 }
 
-static void accept(struct bench *bench, struct dialog *dialog)
+static void accept(struct app *app, struct dialog *dialog)
 {
     struct picker *picker = &dialog->picker;
     const struct choice *choice = picker_choice(picker);
@@ -100,38 +98,38 @@ static void accept(struct bench *bench, struct dialog *dialog)
                           *choice->value && !picker->strict;
     picker_take(picker);
     if (only_completes) {
-        reconsider(bench, dialog);
+        refresh_prompt(app, dialog);
         return;
     }
     rs_error err;
-    bench->dialog = NULL;
-    if (dialog->prompt.accept(bench, picker->entry.text, dialog->context, &err) == RS_OK) {
+    app->ui->dialog = NULL;
+    if (dialog->prompt.accept(app, picker->entry.text, dialog->context, &err) == RS_OK) {
         free_dialog(dialog);
         return;
     }
-    bench->dialog = dialog;
-    reconsider(bench, dialog);
+    app->ui->dialog = dialog;
+    refresh_prompt(app, dialog);
     if (!dialog->remarks.count || dialog->remarks.items[0].style == STYLE_GOOD) {
         lines_clear(&dialog->remarks);
         lines_error(&dialog->remarks, &err);
     }
 }
 
-static void prompt_key(struct bench *bench, struct dialog *dialog, struct key key)
+static void prompt_key(struct app *app, struct dialog *dialog, struct key key)
 {
     if (key.code == KEYS_ENTER) {
-        accept(bench, dialog);
+        accept(app, dialog);
     } else if (key.code == KEYS_ESCAPE) {
-        void (*cancel)(struct bench *) = dialog->prompt.cancel;
-        dialog_close(bench);
+        void (*cancel)(struct app *) = dialog->prompt.cancel;
+        dialog_close(app->ui);
         if (cancel)
-            cancel(bench);
+            cancel(app);
     } else if (picker_key(&dialog->picker, key) == PICKER_EDITED) {
-        reconsider(bench, dialog);
+        refresh_prompt(app, dialog);
     }
 }
 
-static void question_key(struct bench *bench, struct dialog *dialog, int code)
+static void question_key(struct app *app, struct dialog *dialog, int code)
 {
     size_t count = dialog->answer_count;
     if (code == KEYS_TAB || code == KEYS_RIGHT)
@@ -141,28 +139,28 @@ static void question_key(struct bench *bench, struct dialog *dialog, int code)
     for (size_t i = 0; i < count; i++) {
         if (code != dialog->answers[i].key && (code != KEYS_ENTER || i != dialog->focus))
             continue;
-        bench->dialog = NULL;
+        app->ui->dialog = NULL;
         if (dialog->answers[i].run)
-            dialog->answers[i].run(bench, dialog->context);
+            dialog->answers[i].run(app, dialog->context);
         free_dialog(dialog);
         return;
     }
 }
 
-void dialog_key(struct bench *bench, struct key key)
+void dialog_key(struct app *app, struct key key)
 {
-    struct dialog *dialog = bench->dialog;
+    struct dialog *dialog = app->ui->dialog;
     if (key.code == KEYS_CONTROL('C'))
         key.code = KEYS_ESCAPE;
     if (dialog->prompt.accept)
-        prompt_key(bench, dialog, key);
+        prompt_key(app, dialog, key);
     else if (key.pasted || list_key(&dialog->scroll, key.code == ' ' ? KEYS_PAGE_DOWN : key.code))
         return;
     else if (dialog->answer_count)
-        question_key(bench, dialog, key.code);
+        question_key(app, dialog, key.code);
     else if (key.code == KEYS_ESCAPE || key.code == KEYS_ENTER || key.code == 'q' ||
              key.code == '?')
-        dialog_close(bench);
+        dialog_close(app->ui);
 }
 
 static struct area clear_band(struct area body, int width, int height)
@@ -175,9 +173,9 @@ static struct area clear_band(struct area body, int width, int height)
 }
 
 /* It sits at the top, so that the detail pane can show what the text does as it is typed. */
-static void draw_prompt(struct bench *bench, struct area body, struct pen *key_bar)
+static void draw_prompt(struct ui *ui, struct area body, struct pen *key_bar)
 {
-    const struct dialog *dialog = bench->dialog;
+    const struct dialog *dialog = ui->dialog;
     const struct picker *picker = &dialog->picker;
     int width = body.width <= WIDEST_PROMPT + 2 ? body.width : WIDEST_PROMPT;
     int help = lines_height(&dialog->lines, width - 2);
@@ -200,19 +198,19 @@ static void draw_prompt(struct bench *bench, struct area body, struct pen *key_b
     pen_text(&text, STYLE_KEY, picker->strict ? "Narrow: " : ": ");
     entry_draw(&picker->entry, text);
 
-    draw_key(bench, key_bar, KEYS_ENTER, picker->strict ? "Choose" : "Accept");
+    ui_draw_key(ui, key_bar, KEYS_ENTER, picker->strict ? "Choose" : "Accept");
     if (picker->count && !picker->strict)
-        draw_key(bench, key_bar, KEYS_TAB, "Complete");
-    draw_key(bench, key_bar, KEYS_ESCAPE, "Cancel");
+        ui_draw_key(ui, key_bar, KEYS_TAB, "Complete");
+    ui_draw_key(ui, key_bar, KEYS_ESCAPE, "Cancel");
     if (picker->count)
-        draw_key(bench, key_bar, KEYS_DOWN, "Next choice");
+        ui_draw_key(ui, key_bar, KEYS_DOWN, "Next choice");
     if (!picker->strict)
-        draw_key(bench, key_bar, KEYS_CONTROL('U'), "Clear");
+        ui_draw_key(ui, key_bar, KEYS_CONTROL('U'), "Clear");
 }
 
-static void draw_buttons(struct bench *bench, struct pen pen)
+static void draw_buttons(struct ui *ui, struct pen pen)
 {
-    const struct dialog *dialog = bench->dialog;
+    const struct dialog *dialog = ui->dialog;
     for (size_t i = dialog->answer_count; i-- > 0;) {
         const struct answer *answer = &dialog->answers[i];
         bool focused = i == dialog->focus;
@@ -221,40 +219,40 @@ static void draw_buttons(struct bench *bench, struct pen pen)
                   phrase(focused ? ">[ %s %s ]<" : " [ %s %s ] ", key_label(answer->key).text,
                          answer->label)
                       .text);
-        input_add_hotspot(&bench->input, (struct hotspot){pen.y, pen.right, right, answer->key});
+        input_add_hotspot(&ui->input, (struct hotspot){pen.y, pen.right, right, answer->key});
         if (focused)
             pen_cursor(&(struct pen){pen.y, pen.right + 1, right, false});
     }
 }
 
-static void draw_text(struct bench *bench, struct area body, struct pen *key_bar)
+static void draw_text(struct ui *ui, struct area body, struct pen *key_bar)
 {
-    struct dialog *dialog = bench->dialog;
+    struct dialog *dialog = ui->dialog;
     bool asks = dialog->answer_count > 0;
     int width = asks ? clamp(WIDEST_QUESTION, 0, body.width) : body.width;
     int height = lines_height(&dialog->lines, width - 2);
     struct area inside = area_box(asks ? clear_band(body, width, height + 4) : body, dialog->title);
     if (asks) {
         struct area buttons = area_take_bottom(&inside, 1);
-        draw_buttons(bench, area_line(&buttons));
+        draw_buttons(ui, area_line(&buttons));
     }
     int hidden = clamp(height - inside.height, 0, height);
     list_fit(&dialog->scroll, (size_t)hidden + 1, inside.height);
     lines_draw(&dialog->lines, inside, (int)dialog->scroll.cursor);
     for (size_t i = 0; i < dialog->answer_count; i++)
-        draw_key(bench, key_bar, dialog->answers[i].key, dialog->answers[i].label);
+        ui_draw_key(ui, key_bar, dialog->answers[i].key, dialog->answers[i].label);
     if (!asks)
-        draw_key(bench, key_bar, KEYS_ESCAPE, "Close");
+        ui_draw_key(ui, key_bar, KEYS_ESCAPE, "Close");
     if (dialog->scroll.cursor < (size_t)hidden)
-        draw_key(bench, key_bar, KEYS_PAGE_DOWN, "More");
+        ui_draw_key(ui, key_bar, KEYS_PAGE_DOWN, "More");
     if (dialog->scroll.cursor > 0)
-        draw_key(bench, key_bar, KEYS_PAGE_UP, "Back up");
+        ui_draw_key(ui, key_bar, KEYS_PAGE_UP, "Back up");
 }
 
-void dialog_draw(struct bench *bench, struct area body, struct pen key_bar)
+void dialog_draw(struct ui *ui, struct area body, struct pen key_bar)
 {
-    if (bench->dialog->prompt.accept)
-        draw_prompt(bench, body, &key_bar);
+    if (ui->dialog->prompt.accept)
+        draw_prompt(ui, body, &key_bar);
     else
-        draw_text(bench, body, &key_bar);
+        draw_text(ui, body, &key_bar);
 }

@@ -3,7 +3,7 @@
 #ifndef SHELL_DIALOG_H
 #define SHELL_DIALOG_H
 
-#include "model/app.h"
+#include "shell/ui.h"
 #include "widgets/picker.h"
 
 /* Only `title` and `accept` are needed. */
@@ -11,37 +11,37 @@ struct prompt {
     const char *title, *help, *text;
     bool strict; /* The answer must be one of the choices. */
     bool secret;
-    void (*offer)(struct bench *bench, struct picker *picker, void *context);
+    void (*offer)(struct app *app, struct picker *picker, void *context);
     /* Comment on the text as it is typed. */
-    void (*review)(struct bench *bench, struct lines *remarks, const char *text, void *context);
+    void (*review)(struct app *app, struct lines *remarks, const char *text, void *context);
     /* A failure is shown in the prompt, which stays open. */
-    rs_status (*accept)(struct bench *bench, const char *text, void *context, rs_error *err);
-    void (*cancel)(struct bench *bench);
+    rs_status (*accept)(struct app *app, const char *text, void *context, rs_error *err);
+    void (*cancel)(struct app *app);
     void *context;
 };
 
 /* Ask for a line of text. */
-void dialog_prompt(struct bench *bench, const struct prompt *prompt);
+void dialog_prompt(struct app *app, const struct prompt *prompt);
 
 /* A list of these ends with a zeroed one. Cancel is added to it. */
 struct answer {
     int key;
     const char *label;
-    void (*run)(struct bench *bench, void *context);
+    void (*run)(struct app *app, void *context);
 };
 
 /* Ask for one key, ignoring any that were typed ahead. It takes `lines` over. */
-void dialog_ask(struct bench *bench, const char *title, struct lines *lines,
-                const struct answer *answers, void *context);
+void dialog_ask(struct ui *ui, const char *title, struct lines *lines, const struct answer *answers,
+                void *context);
 
 /* Show text that scrolls. It takes `lines` over. */
-void dialog_show(struct bench *bench, const char *title, struct lines *lines);
+void dialog_show(struct ui *ui, const char *title, struct lines *lines);
 
-void dialog_key(struct bench *bench, struct key key);
+void dialog_key(struct app *app, struct key key);
 
 /* Draw it over `body`, and its keys in the key bar. */
-void dialog_draw(struct bench *bench, struct area body, struct pen key_bar);
+void dialog_draw(struct ui *ui, struct area body, struct pen key_bar);
 
-void dialog_close(struct bench *bench);
+void dialog_close(struct ui *ui);
 
 #endif

@@ -14,7 +14,7 @@ enum {
     LEAST_WIDTH = 60,
     LEAST_HEIGHT = 15,
     SIDE_BY_SIDE_WIDTH = 120,
-    PATIENCE_MS = 150
+    PROGRESS_DELAY_MS = 150
 };
 
 struct layout {
@@ -48,42 +48,42 @@ static const char *mode_label(const rs_element *target)
     return choice ? choice->label : "";
 }
 
-static void draw_title(const struct bench *bench, struct pen pen)
+static void draw_title(const struct open_job *open_job, struct pen pen)
 {
-    const rs_element *target = job_target(bench->job);
+    const rs_element *target = job_target(open_job->job);
     if (!target) {
         pen_text(&pen, STYLE_STRONG, "Rowsmith: new job");
         return;
     }
     pen_right(&pen, STYLE_PLAIN,
-              phrase("%s%s", bench->path ? path_name(bench->path) : "not saved",
-                     edits_unsaved(bench) ? " *" : "")
+              phrase("%s%s", open_job->path ? path_name(open_job->path) : "not saved",
+                     undo_stack_has_unsaved(open_job) ? " *" : "")
                   .text);
-    struct phrase database = database_name(job_connection(bench->job));
+    struct phrase database = database_name(job_connection(open_job->job));
     if (!*database.text)
-        database = phrase("%s", text_or(rs_element_get(job_connection(bench->job), "url"), ""));
+        database = phrase("%s", text_or(rs_element_get(job_connection(open_job->job), "url"), ""));
     database.text[strcspn(database.text, "?")] = '\0';
-    pen_format(&pen, STYLE_STRONG, "%s -> %s:%s", source_name(bench->job).text,
+    pen_format(&pen, STYLE_STRONG, "%s -> %s:%s", source_name(open_job->job).text,
                path_name(database.text), element_resolved(target, "table").text);
     pen_format(&pen, STYLE_PLAIN, "   %s", mode_label(target));
 }
 
-static void draw_tabs(struct bench *bench, struct pen pen)
+static void draw_tabs(struct app *app, struct pen pen)
 {
-    if (!job_target(bench->job)) {
+    if (!job_target(app->open_job->job)) {
         pen_text(&pen, STYLE_FAINT, "Nothing is written until you run the job.");
         return;
     }
-    if (pass_is_active(bench->passes->run) && bench->screen != SCREEN_RUN)
+    if (pass_is_active(app->runner->run) && app->ui->screen != SCREEN_RUN)
         pen_right(&pen, STYLE_WARNING, "a run is under way");
     for (int tab = 0; tab < TAB_COUNT; tab++) {
-        bool is_current = tab == (int)bench->tab;
+        bool is_current = tab == (int)app->ui->tab;
         int left = pen.x;
         pen_format(&pen, is_current ? STYLE_CHOSEN : STYLE_PLAIN,
                    is_current ? "[%d %s]" : " %d %s ", tab + 1,
-                   screen_of((enum screen_id)tab)->title);
-        if (!bench->dialog)
-            input_add_hotspot(&bench->input, (struct hotspot){pen.y, left, pen.x++, '1' + tab});
+                   screen_of(app->ui, (enum screen_id)tab)->title);
+        if (!app->ui->dialog)
+            input_add_hotspot(&app->ui->input, (struct hotspot){pen.y, left, pen.x++, '1' + tab});
         else
             pen.x++;
     }
@@ -100,68 +100,68 @@ void describe_progress(struct lines *lines, const struct task *task, const char 
     lines_add(lines, STYLE_WARNING, "%s... %s", doing, text_or(progress.activity, amount.text));
 }
 
-static bool is_kept_waiting(const struct bench *bench)
+static bool shows_progress(const struct tasks *tasks)
 {
-    return bench->awaited && clock_ms() - bench->awaited->started_ms > PATIENCE_MS;
+    return tasks->awaited && clock_ms() - tasks->awaited->started_ms > PROGRESS_DELAY_MS;
 }
 
 /* Fill `message`, and give its height on screen. */
-static int compose_message(struct lines *message, const struct bench *bench, struct area whole)
+static int compose_message(struct lines *message, const struct app *app, struct area whole)
 {
-    const struct screen *screen = screen_of(bench->screen);
-    if (is_kept_waiting(bench))
-        describe_progress(message, bench->awaited, bench->awaited->kind->doing);
-    else if (bench->notice.count)
-        lines_append(message, &bench->notice);
+    const struct screen *screen = screen_current(app->ui);
+    if (shows_progress(app->tasks))
+        describe_progress(message, app->tasks->awaited, app->tasks->awaited->kind->doing);
+    else if (app->messages->notice.count)
+        lines_append(message, &app->messages->notice);
     else if (screen->hint)
-        screen->hint(bench, message);
+        screen->hint(app, message);
     return clamp(lines_height(message, whole.width), 1,
                  whole.height > 3 ? (whole.height - 1) / 3 : 1);
 }
 
-static void update_screen(struct bench *bench, int message_height)
+static void update_screen(struct app *app, int message_height)
 {
     enum screen_id updated;
     do {
-        updated = bench->screen;
-        const struct screen *screen = screen_of(updated);
-        screen->update(bench, lay_out(screen, canvas_area(), message_height).main);
-    } while (bench->screen != updated);
+        updated = app->ui->screen;
+        const struct screen *screen = screen_of(app->ui, updated);
+        screen->update(app, lay_out(screen, canvas_area(), message_height).main);
+    } while (app->ui->screen != updated);
 }
 
 /* The message is made from the screen's state, so its height is known only after an update. */
-void frame_update(struct bench *bench)
+void frame_update(struct app *app)
 {
     struct lines message = {0};
-    update_screen(bench, bench->message_height);
-    int height = compose_message(&message, bench, canvas_area());
-    if (height != bench->message_height)
-        update_screen(bench, height);
-    bench->message_height = height;
+    update_screen(app, app->messages->height);
+    int height = compose_message(&message, app, canvas_area());
+    if (height != app->messages->height)
+        update_screen(app, height);
+    app->messages->height = height;
     lines_clear(&message);
 }
 
-static void draw_message(const struct bench *bench, struct area area)
+static void draw_message(const struct app *app, struct area area)
 {
     struct lines message = {0};
-    compose_message(&message, bench, canvas_area());
+    compose_message(&message, app, canvas_area());
     area_rule(area_take_top(&area, 1));
     lines_draw(&message, area, 0);
     lines_clear(&message);
 }
 
-static void draw_body(const struct bench *bench, const struct layout *layout)
+static void draw_body(const struct app *app, const struct layout *layout)
 {
-    const struct screen *screen = screen_of(bench->screen);
-    screen->draw(bench, layout->main);
+    const struct screen *screen = screen_current(app->ui);
+    screen->draw(app, layout->main);
     if (!screen->describe)
         return;
     struct lines detail = {.compact = true};
-    screen->describe(bench, &detail);
+    screen->describe(app, &detail);
     if (detail.count)
         area_rule(layout->divider);
     lines_draw(&detail, layout->detail, 0);
-    if (layout->divider.height == 1 && !bench->dialog &&
+    if (layout->divider.height == 1 && !app->ui->dialog &&
         lines_height(&detail, layout->detail.width) > layout->detail.height) {
         struct area divider = layout->divider;
         struct pen pen = area_line(&divider);
@@ -170,30 +170,30 @@ static void draw_body(const struct bench *bench, const struct layout *layout)
     lines_clear(&detail);
 }
 
-static void draw_whole(struct bench *bench, struct area whole)
+static void draw_whole(struct app *app, struct area whole)
 {
-    struct layout layout = lay_out(screen_of(bench->screen), whole, bench->message_height);
-    draw_title(bench, area_line(&layout.top));
-    draw_tabs(bench, area_line(&layout.top));
+    struct layout layout = lay_out(screen_current(app->ui), whole, app->messages->height);
+    draw_title(app->open_job, area_line(&layout.top));
+    draw_tabs(app, area_line(&layout.top));
     area_rule(layout.top);
-    draw_body(bench, &layout);
+    draw_body(app, &layout);
     struct pen key_bar = area_line(&layout.keys);
-    draw_message(bench, layout.message);
-    if (bench->dialog)
-        dialog_draw(bench, layout.body, key_bar);
-    else if (is_kept_waiting(bench))
-        draw_key(bench, &key_bar, KEYS_ESCAPE, "Stop");
+    draw_message(app, layout.message);
+    if (app->ui->dialog)
+        dialog_draw(app->ui, layout.body, key_bar);
+    else if (shows_progress(app->tasks))
+        ui_draw_key(app->ui, &key_bar, KEYS_ESCAPE, "Stop");
     else
-        keybar_draw(bench, key_bar);
+        keybar_draw(app, key_bar);
 }
 
-void frame_draw(struct bench *bench)
+void frame_draw(struct app *app)
 {
     struct area whole = canvas_area();
     canvas_begin();
-    bench->input.hotspot_count = 0;
+    app->ui->input.hotspot_count = 0;
     if (whole.width >= LEAST_WIDTH && whole.height >= LEAST_HEIGHT) {
-        draw_whole(bench, whole);
+        draw_whole(app, whole);
     } else {
         struct pen pen = area_line(&whole);
         pen_format(&pen, STYLE_WARNING, "Window too small: needs %dx%d", LEAST_WIDTH, LEAST_HEIGHT);

@@ -2,12 +2,13 @@
 #ifndef SHELL_FRAME_H
 #define SHELL_FRAME_H
 
-#include "model/app.h"
+#include "model/task.h"
+#include "shell/ui.h"
 
 /* Let the current screen catch up with the job and the size of the terminal. */
-void frame_update(struct bench *bench);
+void frame_update(struct app *app);
 
-void frame_draw(struct bench *bench);
+void frame_draw(struct app *app);
 
 /* Add "reading... 61%" or the like for a task that is under way. NULL adds nothing. */
 void describe_progress(struct lines *lines, const struct task *task, const char *doing);

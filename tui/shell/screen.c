@@ -6,56 +6,55 @@
 #include "model/runner.h"
 #include "shell/dialog.h"
 
-const struct screen *screen_of(enum screen_id id)
+const struct screen *screen_of(const struct ui *ui, enum screen_id id)
 {
-    static const struct screen *const screens[SCREEN_COUNT] = {
-        [SCREEN_SOURCE] = &source_screen,   [SCREEN_FIELDS] = &fields_screen,
-        [SCREEN_RULES] = &rules_screen,     [SCREEN_PREVIEW] = &preview_screen,
-        [SCREEN_RUN] = &run_screen,         [SCREEN_START] = &start_screen,
-        [SCREEN_EDITOR] = &editor_screen,   [SCREEN_CONNECTIONS] = &connections_screen,
-        [SCREEN_HISTORY] = &history_screen,
-    };
-    return screens[id];
+    return ui->screens[id];
 }
 
-void screen_show(struct bench *bench, enum screen_id id)
+const struct screen *screen_current(const struct ui *ui)
 {
-    bench->screen = id;
+    return screen_of(ui, ui->screen);
+}
+
+void screen_show(struct app *app, enum screen_id id)
+{
+    app->ui->screen = id;
+    app->runner->run_is_shown = id == SCREEN_RUN;
     if (id <= SCREEN_START)
-        bench->tab = id;
-    if (!pass_is_active(bench->passes->run))
-        facts_review(bench, false);
+        app->ui->tab = id;
+    if (!pass_is_active(app->runner->run))
+        metadata_refresh(app, false);
 }
 
-void screen_back(struct bench *bench)
+void screen_back(struct app *app)
 {
-    if (bench->screen != bench->tab)
-        screen_show(bench, bench->tab);
-    else if (bench->screen != SCREEN_START)
-        screen_show(bench, SCREEN_FIELDS);
+    if (app->ui->screen != app->ui->tab)
+        screen_show(app, app->ui->tab);
+    else if (app->ui->screen != SCREEN_START)
+        screen_show(app, SCREEN_FIELDS);
 }
 
-const char *action_why_disabled(const struct bench *bench, const struct action *action)
+const char *action_why_disabled(const struct app *app, const struct action *action)
 {
-    return action->why_disabled ? action->why_disabled(bench) : NULL;
+    return action->why_disabled ? action->why_disabled(app) : NULL;
 }
 
-void action_run(struct bench *bench, const struct action *action)
+void action_run(struct app *app, const struct action *action)
 {
-    const char *why = action_why_disabled(bench, action);
+    const char *why = action_why_disabled(app, action);
     if (why)
-        notify(bench, STYLE_WARNING, "%s", why);
+        notify(app->messages, STYLE_WARNING, "%s", why);
     else
-        action->run(bench);
+        action->run(app);
 }
 
-const struct action *action_for_key(const struct bench *bench, int code)
+const struct action *action_for_key(const struct app *app, int code)
 {
-    const struct action *tables[] = {screen_of(bench->screen)->actions, common_actions};
+    const struct action *tables[] = {screen_current(app->ui)->actions, app->ui->global_actions};
     const struct action *disabled = NULL;
     for (size_t i = 0; i < COUNT(tables); i++) {
         for (const struct action *action = tables[i]; action->name; action++) {
-            if (action->key == code && !action_why_disabled(bench, action))
+            if (action->key == code && !action_why_disabled(app, action))
                 return action;
             if (action->key == code && !disabled)
                 disabled = action;
@@ -70,59 +69,70 @@ static bool is_for_terminal(int code)
     return code == KEYS_CONTROL('L') || code == KEYS_CONTROL('Z');
 }
 
-void screen_key(struct bench *bench, struct key key)
+void screen_key(struct app *app, struct key key)
 {
-    const struct screen *screen = screen_of(bench->screen);
-    lines_clear(&bench->notice);
-    if (bench->dialog && !is_for_terminal(key.code)) {
-        dialog_key(bench, key);
+    const struct screen *screen = screen_current(app->ui);
+    lines_clear(&app->messages->notice);
+    if (app->ui->dialog && !is_for_terminal(key.code)) {
+        dialog_key(app, key);
     } else if (key.pasted && !screen->takes_text) {
-        notify(bench, STYLE_WARNING, "Pasted text is taken only by text fields.");
-    } else if (!(screen->key && screen->key(bench, key)) && !key.pasted) {
-        const struct action *action = action_for_key(bench, key.code == KEYS_F1 ? '?' : key.code);
+        notify(app->messages, STYLE_WARNING, "Pasted text is taken only by text fields.");
+    } else if (!(screen->key && screen->key(app, key)) && !key.pasted) {
+        const struct action *action = action_for_key(app, key.code == KEYS_F1 ? '?' : key.code);
         if (action)
-            action_run(bench, action);
+            action_run(app, action);
     }
 }
 
-void screen_enlarge_detail(struct bench *bench)
+void screen_next_problem(struct app *app)
+{
+    screen_current(app->ui)->go_to_problem(app, true);
+}
+
+void screen_previous_problem(struct app *app)
+{
+    screen_current(app->ui)->go_to_problem(app, false);
+}
+
+void screen_enlarge_detail(struct app *app)
 {
     struct lines detail = {0};
-    screen_of(bench->screen)->describe(bench, &detail);
+    screen_current(app->ui)->describe(app, &detail);
     if (detail.count)
-        dialog_show(bench, "Detail", &detail);
+        dialog_show(app->ui, "Detail", &detail);
     else
-        notify(bench, STYLE_WARNING, "The detail pane is empty.");
+        notify(app->messages, STYLE_WARNING, "The detail pane is empty.");
 }
 
-void screens_open(struct bench *bench)
+void screens_open(struct ui *ui)
 {
     for (int id = 0; id < SCREEN_COUNT; id++)
-        bench->states[id] = allocate(screen_of((enum screen_id)id)->state_size);
+        ui->states[id] = allocate(screen_of(ui, (enum screen_id)id)->state_size);
 }
 
-void screens_close(struct bench *bench)
+void screens_close(struct ui *ui)
 {
     for (int id = 0; id < SCREEN_COUNT; id++) {
-        const struct screen *screen = screen_of((enum screen_id)id);
+        const struct screen *screen = screen_of(ui, (enum screen_id)id);
         if (screen->release)
-            screen->release(bench->states[id]);
-        free(bench->states[id]);
+            screen->release(ui->states[id]);
+        free(ui->states[id]);
     }
 }
 
-const char *needs_job(const struct bench *bench)
+const char *needs_job(const struct app *app)
 {
-    return job_target(bench->job) ? NULL : "There is no job yet: choose a table to load into.";
+    return job_target(app->open_job->job) ? NULL
+                                          : "There is no job yet: choose a table to load into.";
 }
 
-const char *needs_no_run(const struct bench *bench)
+const char *needs_no_run(const struct app *app)
 {
-    return pass_is_active(bench->passes->run) ? "A run is under way: 5 shows it, Ctrl-C stops it."
-                                              : needs_job(bench);
+    return pass_is_active(app->runner->run) ? "A run is under way: 5 shows it, Ctrl-C stops it."
+                                            : needs_job(app);
 }
 
-const char *needs_engine(const struct bench *bench)
+const char *needs_engine(const struct app *app)
 {
-    return text_or(needs_no_run(bench), needs_rereadable_source(bench));
+    return text_or(needs_no_run(app), needs_rereadable_source(app->metadata));
 }

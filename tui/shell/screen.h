@@ -3,7 +3,7 @@
 #ifndef SHELL_SCREEN_H
 #define SHELL_SCREEN_H
 
-#include "model/app.h"
+#include "shell/ui.h"
 
 /* A table of these ends with a zeroed one. Where two have one key, the first that is enabled runs.
  */
@@ -12,8 +12,8 @@ struct action {
     int key;           /* 0 if it has only its name. */
     const char *label; /* NULL keeps it out of the key bar. */
     const char *help;
-    const char *(*why_disabled)(const struct bench *bench); /* NULL when it is enabled. */
-    void (*run)(struct bench *bench);
+    const char *(*why_disabled)(const struct app *app); /* NULL when it is enabled. */
+    void (*run)(struct app *app);
 };
 
 /* Only `title`, `actions`, `update` and `draw` are needed. */
@@ -24,54 +24,51 @@ struct screen {
     void (*release)(void *state);
     bool shows_trial;
     bool takes_text;
-    bool fluid_keys; /* The key bar keeps no place for a disabled action. */
+    bool hides_disabled_keys; /* The key bar keeps no place for a disabled action. */
 
-    void (*update)(struct bench *bench, struct area area);
+    void (*update)(struct app *app, struct area area);
     /* Sees each key first, to move a cursor or take text, and says whether it did. */
-    bool (*key)(struct bench *bench, struct key key);
-    void (*draw)(const struct bench *bench, struct area area);
-    void (*describe)(const struct bench *bench, struct lines *detail);
-    void (*hint)(const struct bench *bench, struct lines *message);
+    bool (*key)(struct app *app, struct key key);
+
+    /* Move the cursor to the next or previous problem, for the two actions below. */
+    void (*go_to_problem)(struct app *app, bool forward);
+
+    void (*draw)(const struct app *app, struct area area);
+    void (*describe)(const struct app *app, struct lines *detail);
+    void (*hint)(const struct app *app, struct lines *message);
 };
 
-extern const struct screen start_screen, source_screen, fields_screen, rules_screen, preview_screen,
-    run_screen, editor_screen, connections_screen, history_screen;
+const struct screen *screen_of(const struct ui *ui, enum screen_id id);
+const struct screen *screen_current(const struct ui *ui);
 
-/* The actions of every screen. */
-extern const struct action common_actions[];
-
-const struct screen *screen_of(enum screen_id id);
-void screen_show(struct bench *bench, enum screen_id id);
+void screen_show(struct app *app, enum screen_id id);
 
 /* Leave a screen that covers a tab. */
-void screen_back(struct bench *bench);
+void screen_back(struct app *app);
 
-void screen_key(struct bench *bench, struct key key);
+void screen_key(struct app *app, struct key key);
+
+void screen_next_problem(struct app *app);
+void screen_previous_problem(struct app *app);
 
 /* Show the detail pane at full size. */
-void screen_enlarge_detail(struct bench *bench);
+void screen_enlarge_detail(struct app *app);
 
-/* Stop the process, once it holds no lock in the database. */
-void screen_suspend(struct bench *bench);
-
-void screen_help(struct bench *bench);
-void screen_quit(struct bench *bench);
-
-void screens_open(struct bench *bench);
-void screens_close(struct bench *bench);
+void screens_open(struct ui *ui);
+void screens_close(struct ui *ui);
 
 /* The action that a key stands for just now, or NULL. */
-const struct action *action_for_key(const struct bench *bench, int code);
+const struct action *action_for_key(const struct app *app, int code);
 
 /* NULL if the action is enabled. */
-const char *action_why_disabled(const struct bench *bench, const struct action *action);
+const char *action_why_disabled(const struct app *app, const struct action *action);
 
 /* Run it, or say why not. */
-void action_run(struct bench *bench, const struct action *action);
+void action_run(struct app *app, const struct action *action);
 
 /* Reasons that several actions share. */
-const char *needs_job(const struct bench *bench);
-const char *needs_no_run(const struct bench *bench);
-const char *needs_engine(const struct bench *bench); /* To preview or run. */
+const char *needs_job(const struct app *app);
+const char *needs_no_run(const struct app *app);
+const char *needs_engine(const struct app *app); /* To preview or run. */
 
 #endif

@@ -45,7 +45,7 @@ void canvas_show(void)
     refresh();
 }
 
-void canvas_forget(void)
+void canvas_invalidate(void)
 {
     clearok(curscr, TRUE);
 }

@@ -33,7 +33,7 @@ void canvas_begin(void);
 void canvas_show(void);
 
 /* Make the next picture repaint every cell. */
-void canvas_forget(void);
+void canvas_invalidate(void);
 
 /* Split lines off the top or the bottom of `area`, or columns off its right. */
 struct area area_take_top(struct area *area, int height);

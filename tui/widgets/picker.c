@@ -41,7 +41,7 @@ static struct phrase typed(const struct picker *picker)
     return phrase("%.*s", (int)(entry->cursor - picker->start), entry->text + picker->start);
 }
 
-void picker_insist(struct picker *picker, const char *value, const char *label, const char *help)
+void picker_add(struct picker *picker, const char *value, const char *label, const char *help)
 {
     bool is_sought = *picker->entry.text || (picker->is_preset && !picker->touched);
     if (is_sought && text_same(value, picker->entry.text))
@@ -65,7 +65,7 @@ void picker_offer(struct picker *picker, const char *value, const char *label, c
     struct phrase word = typed(picker);
     if ((picker->whole && !picker->touched) || holds(value, word.text) ||
         (label && holds(label, word.text)))
-        picker_insist(picker, value, label, help);
+        picker_add(picker, value, label, help);
 }
 
 static void offer_file(struct picker *picker, const char *folder, const char *name, bool is_folder,
@@ -82,8 +82,8 @@ static void offer_file(struct picker *picker, const char *folder, const char *na
         return;
     char *value =
         text_format("%.*s%s%s", (int)(path_name(text) - text), text, name, is_folder ? "/" : "");
-    picker_insist(picker, value, phrase("%s%s", name, is_folder ? "/" : "").text,
-                  is_folder ? "" : counted((uint64_t)file.st_size, "byte").text);
+    picker_add(picker, value, phrase("%s%s", name, is_folder ? "/" : "").text,
+               is_folder ? "" : counted((uint64_t)file.st_size, "byte").text);
     free(value);
 }
 

@@ -31,7 +31,7 @@ void picker_begin_word(struct picker *picker, size_t start);
 void picker_offer(struct picker *picker, const char *value, const char *label, const char *help);
 
 /* Offer one whatever is typed. */
-void picker_insist(struct picker *picker, const char *value, const char *label, const char *help);
+void picker_add(struct picker *picker, const char *value, const char *label, const char *help);
 
 /* Offer the files that start with what is typed. Until a name is begun, `wanted`, if not NULL,
  * chooses among them. */

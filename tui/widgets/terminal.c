@@ -126,7 +126,7 @@ static void set_modes(bool color)
         init_pair((short)each, (short)each, -1);
 }
 
-static const char *why_unfit(void)
+static const char *why_unsupported(void)
 {
     if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
         return "the workbench needs a terminal";
@@ -140,7 +140,7 @@ static const char *why_unfit(void)
 
 static const char *start_curses(struct terminal *terminal)
 {
-    const char *why = why_unfit();
+    const char *why = why_unsupported();
     if (why)
         return why;
     tcgetattr(STDIN_FILENO, &shell_modes);
@@ -247,7 +247,7 @@ static void forget_keyboard_signals(void)
     handle(typed, COUNT(typed), note_signal);
 }
 
-bool terminal_lend(struct terminal *terminal, const char *command, const char *argument)
+bool terminal_run_command(struct terminal *terminal, const char *command, const char *argument)
 {
     const char *words[] = {"sh", "-c", command, "sh", argument, NULL};
     posix_spawnattr_t attributes;

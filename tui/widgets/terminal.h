@@ -29,6 +29,6 @@ bool terminal_wants_suspend(void);
 void terminal_suspend(struct terminal *terminal);
 
 /* Lend the terminal to a shell command, with `argument` as its $1. True if it succeeded. */
-bool terminal_lend(struct terminal *terminal, const char *command, const char *argument);
+bool terminal_run_command(struct terminal *terminal, const char *command, const char *argument);
 
 #endif

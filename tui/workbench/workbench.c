@@ -9,76 +9,86 @@
 #include "model/task.h"
 #include "model/undo_stack.h"
 #include "screens/run_confirm.h"
+#include "screens/screens.h"
 #include "screens/start.h"
 #include "shell/dialog.h"
 #include "shell/frame.h"
 #include "shell/screen.h"
 #include "widgets/safe.h"
+#include "workbench/global_actions.h"
 
 #include <signal.h>
 
 enum { TICK_MS = 100, BURST_MS = 30, EXIT_USAGE = 2 };
 
-static bool keys_must_wait(const struct bench *bench)
+static const struct screen *const screens[SCREEN_COUNT] = {
+    [SCREEN_SOURCE] = &source_screen,   [SCREEN_FIELDS] = &fields_screen,
+    [SCREEN_RULES] = &rules_screen,     [SCREEN_PREVIEW] = &preview_screen,
+    [SCREEN_RUN] = &run_screen,         [SCREEN_START] = &start_screen,
+    [SCREEN_EDITOR] = &settings_screen, [SCREEN_CONNECTIONS] = &connections_screen,
+    [SCREEN_HISTORY] = &history_screen,
+};
+
+static bool keys_must_wait(const struct app *app)
 {
-    return bench->awaited || facts_imminent(bench->facts);
+    return app->tasks->awaited || metadata_is_imminent(app->metadata);
 }
 
-static void notice_edits(struct bench *bench)
+static void record_edits(struct app *app)
 {
-    if (edits_notice(bench))
-        facts_review(bench, true);
+    if (undo_stack_record(app->open_job, app->ui->dialog != NULL))
+        metadata_refresh(app, true);
 }
 
-static void catch_up(struct bench *bench)
+static void update_all(struct app *app)
 {
-    notice_edits(bench);
-    if (needs_job(bench) && bench->tab != SCREEN_START)
-        screen_show(bench, SCREEN_START);
-    confirm_update(bench);
-    frame_update(bench);
+    record_edits(app);
+    if (needs_job(app) && app->ui->tab != SCREEN_START)
+        screen_show(app, SCREEN_START);
+    run_confirm_update(app);
+    frame_update(app);
 }
 
 /* Keys that come in a burst are all handled before anything is drawn. False if some may be left. */
-static bool handle_keys(struct bench *bench)
+static bool handle_keys(struct app *app)
 {
     int64_t until_ms = clock_ms() + BURST_MS;
     struct key key;
-    while (!keys_must_wait(bench) && !bench->quitting && input_read(&key, &bench->input)) {
-        screen_key(bench, key);
-        catch_up(bench);
-        if (bench->passes->when_parked || clock_ms() > until_ms)
+    while (!keys_must_wait(app) && !app->ui->quitting && input_read(&key, &app->ui->input)) {
+        screen_key(app, key);
+        update_all(app);
+        if (app->runner->when_paused || clock_ms() > until_ms)
             return false;
     }
-    if (keys_must_wait(bench) && input_hold(&bench->input, bench->awaited != NULL))
-        rs_monitor_cancel(bench->awaited->monitor);
+    if (keys_must_wait(app) && input_hold(&app->ui->input, app->tasks->awaited != NULL))
+        rs_monitor_cancel(app->tasks->awaited->monitor);
     return true;
 }
 
-static bool is_working(struct bench *bench)
+static bool is_working(struct app *app)
 {
-    struct pass *run = bench->passes->run;
-    for (const struct task *task = bench->tasks; task; task = task->next)
-        if (task->kind && !(run && task == run->task && pass_is_parked(run)))
+    struct pass *run = app->runner->run;
+    for (const struct task *task = app->tasks->first; task; task = task->next)
+        if (task->kind && !(run && task == run->task && pass_is_paused(run)))
             return true;
     return false;
 }
 
-static void loop(struct bench *bench)
+static void loop(struct app *app)
 {
     while (!terminal_ending()) {
         if (terminal_wants_suspend())
-            screen_suspend(bench);
-        tasks_collect(bench);
-        passes_update(bench);
-        catch_up(bench);
-        bool is_drained = handle_keys(bench);
-        if (bench->quitting)
+            global_actions_suspend(app);
+        tasks_collect(app);
+        runner_update(app);
+        update_all(app);
+        bool is_drained = handle_keys(app);
+        if (app->ui->quitting)
             return;
-        facts_try(bench,
-                  screen_of(bench->screen)->shows_trial && !pass_is_active(bench->passes->run));
-        frame_draw(bench);
-        terminal_wait(bench->terminal, !is_drained ? 0 : is_working(bench) ? TICK_MS : -1);
+        metadata_set_trial(app, screen_current(app->ui)->shows_trial &&
+                                    !pass_is_active(app->runner->run));
+        frame_draw(app);
+        terminal_wait(app->ui->terminal, !is_drained ? 0 : is_working(app) ? TICK_MS : -1);
     }
 }
 
@@ -87,68 +97,68 @@ static bool names_database(const char *argument)
     return looks_like_database(argument) || strstr(argument, "://");
 }
 
-static void open_arguments(struct bench *bench)
+static void open_arguments(struct app *app)
 {
-    const struct workbench_options *options = bench->options;
+    const struct workbench_options *options = app->options;
     const char *first = options->argument_count > 0 ? options->arguments[0] : NULL;
     const char *second = options->argument_count > 1 ? options->arguments[1] : NULL;
-    bool is_job = first && files_is_job(first);
-    bench->source = text_copy(options->source);
-    bench->database = text_copy(is_job ? text_or(second, options->database) : options->database);
-    edits_begin(bench, rs_job_new(), NULL);
-    screen_show(bench, SCREEN_START);
+    bool is_job = first && job_file_is_job(first);
+    app->open_job->source = text_copy(options->source);
+    app->open_job->database =
+        text_copy(is_job ? text_or(second, options->database) : options->database);
+    undo_stack_begin(app->open_job, rs_job_new(), NULL);
+    screen_show(app, SCREEN_START);
     if (is_job)
-        files_open(bench, first);
+        job_file_open(app, first);
     else if (first && !second && !options->database && names_database(first))
-        start_with(bench, options->source, first);
+        start_with(app, options->source, first);
     else
-        start_with(bench, text_or(first, options->source), text_or(second, options->database));
+        start_with(app, text_or(first, options->source), text_or(second, options->database));
 }
 
 /* A run is waited for, so that the farewell can say what it committed. */
-static void wind_down(struct bench *bench)
+static void finish_work(struct app *app)
 {
-    pass_stop(bench->passes->run);
-    while (pass_is_active(bench->passes->run)) {
-        input_discard(&bench->input);
-        terminal_wait(bench->terminal, TICK_MS);
-        tasks_collect(bench);
+    pass_stop(app->runner->run);
+    while (pass_is_active(app->runner->run)) {
+        input_discard(&app->ui->input);
+        terminal_wait(app->ui->terminal, TICK_MS);
+        tasks_collect(app);
     }
     if (terminal_ending())
-        files_keep_recovery(bench);
-    if (bench->path) {
-        char *command = files_replay_command(bench);
-        lines_add(&bench->farewell, STYLE_PLAIN, "Replay this job with: %s", command);
+        job_file_write_recovery(app);
+    if (app->open_job->path) {
+        char *command = job_file_replay_command(app);
+        lines_add(&app->messages->exit_summary, STYLE_PLAIN, "Replay this job with: %s", command);
         free(command);
     }
 }
 
-static void close_bench(struct bench *bench)
+static void close_app(struct app *app)
 {
-    dialog_close(bench);
-    confirm_drop(bench);
-    screens_close(bench);
-    passes_drop(bench);
-    facts_close(bench);
-    tasks_close(bench);
-    passes_free(bench->passes);
-    notes_clear(bench);
-    edits_close(bench);
-    free(bench->source);
-    free(bench->database);
-    lines_clear(&bench->notice);
-    terminal_close(bench->terminal);
+    dialog_close(app->ui);
+    screens_close(app->ui);
+    runner_drop(app);
+    metadata_close(app);
+    tasks_close(app);
+    runner_free(app->runner);
+    notes_clear(app->open_job);
+    undo_stack_close(app->open_job);
+    free(app->open_job->source);
+    free(app->open_job->database);
+    lines_clear(&app->messages->notice);
+    terminal_close(app->ui->terminal);
 }
 
-static void say_farewell(struct lines *farewell)
+static void print_exit_summary(struct lines *exit_summary)
 {
-    for (size_t i = 0; i < farewell->count; i++) {
-        const char *text = farewell->items[i].cells[0];
+    for (size_t i = 0; i < exit_summary->count; i++) {
+        const char *text = exit_summary->items[i].cells[0];
         safe_print(stdout, text, strlen(text));
         putchar('\n');
     }
     fflush(stdout);
-    lines_clear(farewell);
+    lines_clear(exit_summary);
 }
 
 static bool wants_color(enum workbench_color color)
@@ -161,22 +171,30 @@ static bool wants_color(enum workbench_color color)
 int workbench_main(const struct workbench_options *options)
 {
     const char *why;
-    struct bench bench = {.options = options, .message_height = 1};
-    bench.terminal = terminal_open(wants_color(options->color), options->mouse, &why);
-    if (!bench.terminal) {
+    struct ui ui = {.screens = screens, .global_actions = global_actions};
+    ui.terminal = terminal_open(wants_color(options->color), options->mouse, &why);
+    if (!ui.terminal) {
         fprintf(stderr, "rowsmith: %s\nTo run a job with no screen, use `rowsmith run JOB`.\n",
                 why);
         return EXIT_USAGE;
     }
-    input_start(&bench.input);
-    bench.facts = allocate(sizeof *bench.facts);
-    bench.passes = passes_new();
-    screens_open(&bench);
-    open_arguments(&bench);
-    loop(&bench);
-    wind_down(&bench);
-    close_bench(&bench);
-    say_farewell(&bench.farewell);
+    input_start(&ui.input);
+    struct app app = {
+        .options = options,
+        .open_job =
+            &(struct open_job){.defines = options->defines, .define_count = options->define_count},
+        .metadata = allocate(sizeof *app.metadata),
+        .runner = runner_new(),
+        .tasks = &(struct tasks){.terminal = ui.terminal},
+        .messages = &(struct messages){.height = 1},
+        .ui = &ui,
+    };
+    screens_open(app.ui);
+    open_arguments(&app);
+    loop(&app);
+    finish_work(&app);
+    close_app(&app);
+    print_exit_summary(&app.messages->exit_summary);
     if (terminal_ending())
         raise(terminal_ending());
     return terminal_ending() ? 128 + terminal_ending() : EXIT_SUCCESS;

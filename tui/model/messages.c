@@ -1,23 +1,23 @@
 /* Messages to the operator. */
-#include "model/app.h"
+#include "model/messages.h"
 
 #include <stdio.h>
 
-void notify(struct bench *bench, enum style style, const char *format, ...)
+void notify(struct messages *messages, enum style style, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     char *text = text_vformat(format, arguments);
     va_end(arguments);
-    lines_clear(&bench->notice);
-    lines_add(&bench->notice, style, "%s", text);
+    lines_clear(&messages->notice);
+    lines_add(&messages->notice, style, "%s", text);
     free(text);
 }
 
-void notify_error(struct bench *bench, const rs_error *err)
+void notify_error(struct messages *messages, const rs_error *err)
 {
-    lines_clear(&bench->notice);
-    lines_error(&bench->notice, err);
+    lines_clear(&messages->notice);
+    lines_error(&messages->notice, err);
 }
 
 rs_status refuse(rs_error *err, const char *format, ...)

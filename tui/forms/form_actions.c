@@ -1,0 +1,141 @@
+/* The actions of a screen that is a form. */
+#include "forms/form_actions.h"
+
+#include "forms/editor.h"
+#include "forms/form.h"
+#include "forms/setting.h"
+#include "model/undo_stack.h"
+#include "shell/dialog.h"
+#include "shell/frame.h"
+
+static const char *needs_usable_row(const struct app *app)
+{
+    const struct form_row *row = form_current(app);
+    return !row || row->why_not ? "This does not apply as the job stands." : NULL;
+}
+
+static const char *needs_choice(const struct app *app)
+{
+    const struct form_row *row = form_current(app);
+    if (needs_usable_row(app))
+        return needs_usable_row(app);
+    bool has_choices = row->kind == FORM_SETTING && (row->setting->kind == RS_SETTING_FLAG ||
+                                                     row->setting->kind == RS_SETTING_CHOICE);
+    return has_choices || row->kind == FORM_SWITCH ? NULL : "This is not a choice; Enter edits it.";
+}
+
+static const char *needs_value_set(const struct app *app)
+{
+    const struct form_row *row = form_current(app);
+    bool is_set = row && row->element &&
+                  (row->kind != FORM_SETTING || rs_element_get(row->element, row->setting->name));
+    return is_set ? NULL : "This is not set.";
+}
+
+static rs_element *present(const struct form_row *row)
+{
+    return row->element ? row->element : rs_element_add(row->parent, row->type->name);
+}
+
+static void edit_row(struct app *app)
+{
+    const struct form_row *row = form_current(app);
+    if (row->kind == FORM_SETTING)
+        setting_edit(app, present(row), row->setting);
+    else if (row->kind == FORM_VALUE)
+        editor_ask_stored_value(app, row->value->before);
+    else if (row->kind != FORM_SWITCH)
+        editor_open(app, present(row), NULL);
+    else if (row->element)
+        rs_element_remove(row->element);
+    else
+        present(row);
+}
+
+/* A choice can drop settings that do not apply to it. So that passing over it loses nothing, each
+ * press starts again from the job as it was before the first. */
+static void toggle_row(struct app *app)
+{
+    struct form *form = form_of(app);
+    const struct form_row *row = form_current(app);
+    bool is_switch = row->kind == FORM_SWITCH, was_on = row->element != NULL;
+    const char *next = is_switch ? NULL : setting_next_choice(row->setting, form_row_value(row));
+    if (form->before_toggling) {
+        undo_stack_replace_job(app->open_job, rs_job_copy(form->before_toggling));
+        frame_update(app);
+        row = form_current(app);
+    } else {
+        form->before_toggling = rs_job_copy(app->open_job->job);
+    }
+    if (!is_switch && !text_same(next, form_row_value(row)))
+        setting_put(app, present(row), row->setting->name, next);
+    else if (is_switch && was_on == (row->element != NULL))
+        edit_row(app);
+}
+
+static void clear_row(struct app *app)
+{
+    const struct form_row *row = form_current(app);
+    if (row->kind == FORM_SETTING)
+        setting_put(app, row->element, row->setting->name, NULL);
+    else
+        rs_element_remove(row->element);
+}
+
+static bool has_problem(const void *rows, size_t index)
+{
+    const struct form_row *row = (const struct form_row *)rows + index;
+    return row->kind == FORM_VALUE || form_row_is_needed(row);
+}
+
+void form_go_to_problem(struct app *app, bool forward)
+{
+    if (!list_seek(&form_of(app)->list, forward, has_problem, form_of(app)->rows))
+        notify(app->messages, STYLE_PLAIN, "No setting is missing here.");
+}
+
+static void offer_rows(struct app *app, struct picker *picker, void *context)
+{
+    (void)context;
+    const struct form *form = form_of(app);
+    for (size_t i = 0; i < form->count; i++) {
+        const struct form_row *row = &form->rows[i];
+        if (form_row_label(row) &&
+            (i == 0 || !text_same(form_row_label(row), form_row_label(row - 1))))
+            picker_offer(picker, form_row_label(row), NULL,
+                         row->kind == FORM_SETTING ? row->setting->help : row->type->help);
+    }
+}
+
+static rs_status go_to_row(struct app *app, const char *label, void *context, rs_error *err)
+{
+    (void)context, (void)err;
+    struct form *form = form_of(app);
+    for (size_t i = form->count; i-- > 0;)
+        if (text_same(form_row_label(&form->rows[i]), label))
+            form->list.cursor = i;
+    return RS_OK;
+}
+
+static void find_row(struct app *app)
+{
+    dialog_prompt(app, &(struct prompt){.title = "Go to setting",
+                                        .strict = true,
+                                        .offer = offer_rows,
+                                        .accept = go_to_row});
+}
+
+const struct action form_actions[] = {
+    {"change", KEYS_ENTER, "Edit", "Change this setting", needs_usable_row, edit_row},
+    {"toggle", ' ', "Toggle", "Go on to the next choice", needs_choice, toggle_row},
+    {"done", KEYS_ESCAPE, "Back", "Go back; changes are kept, and u undoes them", NULL,
+     editor_back},
+    {"clear", 'd', "Clear", "Remove this, or go back to its default", needs_value_set, clear_row},
+    {"alias", '+', "Alias", "Give a label to a value that has none", editor_needs_unknown_values,
+     editor_add_alias},
+    {"filter", '/', "Find", "Narrow the settings by name, and go to one", NULL, find_row},
+    {"next-problem", 'n', NULL, "Go to the next missing setting or unknown value", NULL,
+     screen_next_problem},
+    {"previous-problem", 'N', NULL, "Go to the previous one", NULL, screen_previous_problem},
+    {0},
+};
