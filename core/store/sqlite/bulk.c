@@ -4,6 +4,9 @@
  * needs no statement journal, whose cost would undo the gain, and the guilty row is known. */
 #include "store/sqlite/driver.h"
 
+/* Before this version, a function that fails can leave the earlier rows in place, uncounted. */
+enum { FIRST_VERSION = 3040000 };
+
 static bool suits(const rs_call *call, const rs_call *first, const rs_form *form)
 {
     const rs_query *query = form->query;
@@ -68,7 +71,7 @@ static const rs_form *shared_form(const rs_lite *lite, const rs_call *calls)
     const rs_query *query = &calls->statement->query;
     if (query->verb != RS_INSERT || query->returns.count || query->skip_if_duplicate ||
         !((const rs_lite_table *)query->table->traits)->takes_bulk ||
-        sqlite3_get_autocommit(lite->db))
+        sqlite3_get_autocommit(lite->db) || sqlite3_libversion_number() < FIRST_VERSION)
         return NULL;
     const rs_form *form = rs_statement_form(calls->statement, calls->parameters);
     const size_t most = (size_t)sqlite3_limit(lite->db, SQLITE_LIMIT_VARIABLE_NUMBER, -1);

@@ -221,8 +221,17 @@ rs_status rs_lite_limit_cache(rs_lite *lite, size_t most_bytes, rs_error *err)
     return kib ? rs_lite_exec(lite, sql, err) : RS_OK;
 }
 
+/* SQLite turns a real into text with 15 digits before 3.52, and by default with 17 from then on.
+ * A key must be spelt as it was stored. Earlier versions ignore the option and lack its name. */
+static void pin_real_digits(sqlite3 *db)
+{
+    enum { DBCONFIG_FP_DIGITS = 1023, DIGITS = 15 };
+    sqlite3_db_config(db, DBCONFIG_FP_DIGITS, DIGITS, (int *)NULL);
+}
+
 static rs_status configure(rs_lite *lite, rs_error *err)
 {
+    pin_real_digits(lite->db);
     sqlite3_extended_result_codes(lite->db, 1);
     sqlite3_progress_handler(lite->db, STEPS_BETWEEN_CHECKS, on_progress, lite);
     sqlite3_create_function(lite->db, "rowsmith_test", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, lite,
