@@ -18,10 +18,13 @@ shared_buffers = 32MB
 max_connections = 200
 max_prepared_transactions = 32
 """
+SERVER_USER = "postgres" if os.geteuid() == 0 else None  # A server refuses to be root.
 
 
 def find_tool(name):
     """Debian keeps the server's programs off the PATH."""
+    if chosen := os.environ.get("ROWSMITH_TEST_POSTGRES_BIN"):
+        return Path(chosen, name)
     found = sorted(glob.glob(f"/usr/lib/postgresql/*/bin/{name}")) or [shutil.which(name)]
     if not found[-1]:
         raise FileNotFoundError(f"{name} is missing: install the PostgreSQL server")
@@ -33,7 +36,7 @@ class Cluster:
 
     def __init__(self):
         self.home = Path(tempfile.mkdtemp(prefix="rowsmith-pg-"))
-        self.user = "postgres" if os.geteuid() == 0 else None  # The server refuses to be root.
+        self.user = SERVER_USER
         self.running = False
         if self.user:
             shutil.chown(self.home, self.user)
