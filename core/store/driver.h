@@ -87,6 +87,9 @@ struct rs_driver {
                       rs_scan_fn *visit, void *context, rs_error *err);
     rs_status (*index_for)(const char **name, rs_store *store, const rs_query *query,
                            rs_error *err);
+    /* NULL where no column respells. */
+    rs_status (*respell)(rs_value *out, rs_store *store, const rs_column *column,
+                         const rs_value *value, rs_arena *arena, rs_error *err);
     /* NULL where the database sees to it. */
     rs_status (*number_past)(rs_store *store, const rs_table *table, size_t column, int64_t used,
                              rs_error *err);

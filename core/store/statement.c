@@ -185,6 +185,12 @@ rs_status rs_store_highest(uint64_t *out, rs_store *store, const rs_table *table
     return status;
 }
 
+rs_status rs_store_respell(rs_value *out, rs_store *store, const rs_column *column,
+                           const rs_value *value, rs_arena *arena, rs_error *err)
+{
+    return store->driver->respell(out, store, column, value, arena, err);
+}
+
 rs_status rs_store_number_past(rs_store *store, const rs_table *table, size_t column, int64_t used,
                                rs_error *err)
 {

@@ -130,6 +130,10 @@ rs_status rs_store_highest(uint64_t *out, rs_store *store, const rs_table *table
 rs_status rs_store_number_past(rs_store *store, const rs_table *table, size_t column, int64_t used,
                                rs_error *err);
 
+/* What a column that `respells` would give back for `value`, which is not NULL. */
+rs_status rs_store_respell(rs_value *out, rs_store *store, const rs_column *column,
+                           const rs_value *value, rs_arena *arena, rs_error *err);
+
 /* A user's own query, which may only read, or with `query` NULL a whole table. Streamed. */
 typedef struct rs_cursor rs_cursor;
 

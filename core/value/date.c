@@ -1,4 +1,5 @@
 /* The date and datetime types, on the Gregorian calendar of the years 1 to 9999. */
+#include "base/text.h"
 #include "value/attempt.h"
 #include "value/moment.h"
 
@@ -226,11 +227,20 @@ static bool move_to(rs_moment *moment, int64_t second, const rs_attempt *attempt
            rs_attempt_fail(attempt, "out of range", "years run from 1 to 9999");
 }
 
+static bool is_infinity(rs_text text)
+{
+    return rs_text_alike(text, rs_text_of("infinity")) ||
+           rs_text_alike(text, rs_text_of("-infinity"));
+}
+
 static bool read_moment(rs_moment *out, const rs_attempt *attempt, const char *cause)
 {
     rs_text text;
     if (!rs_attempt_text(&text, attempt))
         return false;
+    if (is_infinity(text))
+        return rs_attempt_fail(attempt, "not a finite date",
+                               "type=\"text\" passes infinity and -infinity on as they are");
     if (!rs_moment_read(out, text, attempt->conversion->format))
         return rs_attempt_fail(attempt, cause, advise_format(attempt, text));
     while (out->fraction.length && out->fraction.bytes[out->fraction.length - 1] == '0')

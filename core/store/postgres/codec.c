@@ -38,7 +38,9 @@ static rs_text spell(const rs_value *value, rs_arena *arena)
 
 void rs_pg_encode(rs_buffer *out, const rs_column *column, const rs_value *value, rs_arena *arena)
 {
-    const rs_text text = spell(value, arena);
+    rs_text text = spell(value, arena);
+    if (column && rs_pg_column_of(column)->oid == RS_PG_MONEY_OID)
+        text = rs_pg_money_spell(rs_pg_column_of(column)->money, text, arena);
     if (column ? rs_pg_column_of(column)->type == RS_PG_BYTEA : value->kind == RS_BLOB) {
         rs_buffer_text(out, "\\x");
         for (size_t i = 0; i < text.length; i++) {
@@ -122,6 +124,22 @@ rs_value rs_pg_decode(rs_pg_type type, char *text, size_t length)
     else if (type == RS_PG_TIMESTAMPTZ && length > 3 && memcmp(text + length - 3, "+00", 3) == 0)
         length -= 3;
     return rs_value_text(text, length);
+}
+
+rs_status rs_pg_respell(rs_value *out, rs_store *store, const rs_column *column,
+                        const rs_value *value, rs_arena *arena, rs_error *err)
+{
+    rs_pg *pg = rs_pg_of(store);
+    pg->bytes.length = 0;
+    rs_pg_encode(&pg->bytes, column, value, arena);
+    const char *text = rs_buffer_string(&pg->bytes);
+    PGresult *result =
+        rs_pg_send(pg, rs_arena_format(arena, "SELECT $1::%s", column->declared), 1, &text);
+    const rs_status status = rs_pg_check(pg, result, NULL, err);
+    if (status == RS_OK)
+        *out = rs_pg_cell(result, 0, 0, rs_pg_reading(column), arena);
+    PQclear(result);
+    return status;
 }
 
 rs_pg_type rs_pg_reading(const rs_column *column)

@@ -17,8 +17,12 @@ enum {
     SCALE_SIGN = 1024,
     SECONDS_END = 19,
     FINEST_SECONDS = 6,
-    UUID_DIGITS = 32
+    UUID_DIGITS = 32,
+    NAME_BYTES = 63
 };
+
+/* Types that are text to us, and that drop a part of a value without a word. */
+enum { CHAR_OID = 18, NAME_OID = 19, INTERVAL_OID = 1186, TIMETZ_OID = 1266 };
 
 static const rs_type default_types[] = {
     [RS_PG_OTHER] = RS_TYPE_TEXT,         [RS_PG_TEXT] = RS_TYPE_TEXT,
@@ -93,6 +97,14 @@ static rs_value time_form(rs_text text, rs_arena *arena)
                                            time.fraction.length ? time.fraction.bytes : ""));
 }
 
+static rs_value money_form(rs_pg_money money, rs_text text, rs_arena *arena)
+{
+    rs_numeral amount;
+    if (rs_pg_money_read(&amount, money, text))
+        text = rs_numeral_spell(arena, &amount);
+    return rs_value_text(text.bytes, text.length);
+}
+
 /* The value in the column's own type, before any limit that the column puts on that. */
 static bool read_as_column(rs_value *out, const rs_column *column, const rs_value *value,
                            rs_arena *arena, rs_flaw *flaw)
@@ -137,6 +149,8 @@ static void add_form(rs_buffer *out, const rs_column *column, const rs_value *va
         held = time_form(rs_value_bytes(&held), &arena);
     else if (type == RS_PG_JSONB)
         held = jsonb_form(&verdict, rs_value_bytes(&held), &arena);
+    else if (rs_pg_column_of(column)->oid == RS_PG_MONEY_OID)
+        held = money_form(rs_pg_column_of(column)->money, rs_value_bytes(&held), &arena);
     rs_value_pack(out, &held);
     rs_arena_free(&arena);
 }
@@ -145,6 +159,7 @@ static void add_form(rs_buffer *out, const rs_column *column, const rs_value *va
 typedef struct {
     const rs_column *column;
     int modifier;
+    rs_type type; /* Of what was given. */
     const rs_value *given;
     rs_value held;
     rs_arena *arena;
@@ -182,6 +197,15 @@ static bool within_int4(const trial *t)
     return within_range(t, INT32_MAX);
 }
 
+static bool keeps_places(const trial *t, rs_numeral *numeral, int places)
+{
+    if (numeral->exponent >= -places)
+        return true;
+    rs_numeral_round(numeral, places);
+    const rs_value rounded = rs_value_string(rs_numeral_spell(t->arena, numeral).bytes);
+    return rs_column_alters(t->column, t->given, &rounded, t->arena, t->flaw);
+}
+
 static bool within_digits(const trial *t)
 {
     rs_numeral numeral;
@@ -193,11 +217,7 @@ static bool within_digits(const trial *t)
     const int scale = ((coded & (2 * SCALE_SIGN - 1)) ^ SCALE_SIGN) - SCALE_SIGN;
     if ((int64_t)numeral.count + numeral.exponent > precision - scale)
         return refuse(t, "out of range");
-    if (numeral.exponent >= -scale)
-        return true;
-    rs_numeral_round(&numeral, scale);
-    const rs_value rounded = rs_value_string(rs_numeral_spell(t->arena, &numeral).bytes);
-    return rs_column_alters(t->column, t->given, &rounded, t->arena, t->flaw);
+    return keeps_places(t, &numeral, scale);
 }
 
 static bool keeps_fraction(const trial *t, size_t digits)
@@ -238,38 +258,145 @@ static bool has_no_repeats(const trial *t)
            refuse(t, "repeats a member, which its column would drop");
 }
 
-static bool (*const limits[RS_COUNT(default_types)])(const trial *t) = {
-    [RS_PG_TEXT] = within_length,
-    [RS_PG_PADDED] = within_length,
-    [RS_PG_UUID] = is_uuid,
-    [RS_PG_JSONB] = has_no_repeats,
-    [RS_PG_TIME] = is_time,
-    [RS_PG_TIMESTAMP] = within_precision,
-    [RS_PG_TIMESTAMPTZ] = within_precision,
-    [RS_PG_INT2] = within_int2,
-    [RS_PG_INT4] = within_int4,
-    [RS_PG_NUMERIC] = within_digits,
-};
+static bool is_money(const trial *t)
+{
+    const rs_pg_money money = rs_pg_column_of(t->column)->money;
+    const rs_text text = rs_value_bytes(&t->held);
+    rs_numeral amount;
+    if (!rs_pg_money_read(&amount, money, text))
+        return refuse(t, "not a plain number, nor money as the database spells it");
+    if (t->type == RS_TYPE_TEXT && rs_pg_money_is_ambiguous(money, text))
+        return refuse(t, "its point may mark a fraction or thousands: give it type=\"decimal\"");
+    return keeps_places(t, &amount, money.places);
+}
+
+static bool is_name(const trial *t)
+{
+    return t->held.length <= NAME_BYTES || refuse(t, "too long for its column");
+}
+
+/* The server spells a byte above 127 as a backslash and three digits. */
+static bool is_one_byte(const trial *t)
+{
+    return t->held.length <= 1 || (t->held.length == strlen("\\377") && *t->held.bytes == '\\') ||
+           refuse(t, "too long for its column");
+}
+
+/* Of an interval or a time with a zone. Only the low half of the modifier is a precision. */
+static bool keeps_seconds(const trial *t)
+{
+    const char *text = rs_arena_copy(t->arena, t->held.bytes, t->held.length);
+    const char *minutes = strchr(text, ':');
+    const char *point = minutes ? minutes + strspn(minutes, ":0123456789") : "";
+    size_t digits = *point == '.' ? strspn(point + 1, "0123456789") : 0;
+    while (digits && point[digits] == '0')
+        digits--;
+    trial seconds = *t;
+    seconds.modifier = (int)rs_min((uint16_t)t->modifier, FINEST_SECONDS);
+    return keeps_fraction(&seconds, digits);
+}
+
+static bool fits(const rs_column *column, rs_type type, const rs_value *value, rs_arena *arena,
+                 rs_flaw *flaw);
+
+/* An element that we cannot convert, such as NaN, is the server's to judge. */
+static bool element_fits(const trial *t, const rs_column *element, rs_text text)
+{
+    const rs_pg_column *traits = rs_pg_column_of(element);
+    /* The server would drop a date's time. */
+    const rs_conversion conversion = {.type = element->type == RS_TYPE_DATE ? RS_TYPE_DATETIME
+                                                                            : element->type};
+    rs_value value = rs_value_text(text.bytes, text.length);
+    rs_flaw unread = {0};
+    rs_numeral plain;
+    /* An array is sent as it stands, so its amounts are not given the database's point. */
+    if (traits->oid == RS_PG_MONEY_OID && traits->money.point != '.' &&
+        memchr(text.bytes, '.', text.length) && rs_numeral_parse(&plain, text, ".", NULL))
+        return refuse(t, "has an amount that is not spelt as the database spells money");
+    return !rs_convert(&value, &value, &conversion, t->arena, &unread) ||
+           fits(element, conversion.type, &value, t->arena, t->flaw);
+}
+
+/* An array's modifier is that of its elements. */
+static bool elements_fit(const trial *t)
+{
+    rs_column element = *t->column;
+    rs_pg_column traits = *rs_pg_column_of(t->column);
+    traits.oid = rs_pg_element_of(traits.oid);
+    traits.type = rs_pg_type_of(traits.oid);
+    rs_pg_classify(&element, &traits);
+    rs_text rest = rs_value_bytes(&t->held), text;
+    while (rs_pg_next_element(&text, &rest, t->arena))
+        if (!element_fits(t, &element, text))
+            return false;
+    return true;
+}
+
+typedef bool limit_fn(const trial *t);
+
+/* What a value of the column's own type must pass, or NULL. */
+static limit_fn *limit_of(const rs_pg_column *traits)
+{
+    static limit_fn *const limits[RS_COUNT(default_types)] = {
+        [RS_PG_TEXT] = within_length,
+        [RS_PG_PADDED] = within_length,
+        [RS_PG_UUID] = is_uuid,
+        [RS_PG_JSONB] = has_no_repeats,
+        [RS_PG_TIME] = is_time,
+        [RS_PG_TIMESTAMP] = within_precision,
+        [RS_PG_TIMESTAMPTZ] = within_precision,
+        [RS_PG_INT2] = within_int2,
+        [RS_PG_INT4] = within_int4,
+        [RS_PG_NUMERIC] = within_digits,
+    };
+    if (traits->type != RS_PG_OTHER)
+        return limits[traits->type];
+    switch (traits->oid) {
+    case RS_PG_MONEY_OID:
+        return is_money;
+    case NAME_OID:
+        return is_name;
+    case CHAR_OID:
+        return is_one_byte;
+    case INTERVAL_OID:
+    case TIMETZ_OID:
+        return keeps_seconds;
+    default:
+        return rs_pg_element_of(traits->oid) ? elements_fit : NULL;
+    }
+}
 
 static bool takes_all(const rs_column *column, rs_type type)
 {
     const rs_pg_column *traits = rs_pg_column_of(column);
     if (traits->type == RS_PG_TEXT)
         return traits->modifier < 0 && type != RS_TYPE_ATTACH && type != RS_TYPE_AUTO;
-    return type == column->type && !limits[traits->type] && traits->type != RS_PG_FLOAT4;
+    return type == column->type && !limit_of(traits) && traits->type != RS_PG_FLOAT4;
+}
+
+/* Our dates are finite, so these can reach a column of dates only as text. */
+static bool is_infinite_date(const rs_column *column, const rs_value *value)
+{
+    return (column->type == RS_TYPE_DATE || column->type == RS_TYPE_DATETIME) &&
+           value->kind == RS_TEXT &&
+           (rs_text_equal(rs_value_bytes(value), rs_text_of("infinity")) ||
+            rs_text_equal(rs_value_bytes(value), rs_text_of("-infinity")));
 }
 
 static bool fits(const rs_column *column, rs_type type, const rs_value *value, rs_arena *arena,
                  rs_flaw *flaw)
 {
+    if (type == RS_TYPE_TEXT && is_infinite_date(column, value))
+        return true;
     const rs_pg_column *traits = rs_pg_column_of(column);
-    trial t = {column, traits->modifier, value, *value, arena, flaw};
+    trial t = {column, traits->modifier, type, value, *value, arena, flaw};
     /* A value of the column's own type is in its canonical form already. */
     const bool as_is = type == column->type && traits->type != RS_PG_FLOAT4;
     if ((!as_is || traits->type == RS_PG_PADDED) &&
         !read_as_column(&t.held, column, value, arena, flaw))
         return false;
-    if (limits[traits->type] && !limits[traits->type](&t))
+    limit_fn *limit = limit_of(traits);
+    if (limit && !limit(&t))
         return false;
     return as_is || column->type == RS_TYPE_TEXT || column->type == RS_TYPE_ATTACH ||
            rs_column_gives_back(column, type, value, &t.held, arena, flaw);

@@ -1,8 +1,10 @@
 /* Connect to PostgreSQL, and fix all that changes how the server reads and spells values. */
 #include "store/postgres/driver.h"
 
+/* DateStyle keeps the database's order of day and month, which the user's own SQL may count on.
+ * Our dates start with a year of four digits, and so read the same in any order. */
 static const char session_sql[] =
-    "SET DateStyle = 'ISO, YMD'; SET TimeZone = 'UTC'; SET IntervalStyle = 'postgres';"
+    "SET DateStyle = 'ISO'; SET TimeZone = 'UTC'; SET IntervalStyle = 'postgres';"
     " SET extra_float_digits = 3; SET bytea_output = 'hex'; SET standard_conforming_strings = on;"
     " SET client_min_messages = error; SET jit = off; SET cursor_tuple_fraction = 1;"
     /* A table must be read from its start each time, or a source's positions would shift. */
@@ -10,7 +12,8 @@ static const char session_sql[] =
 
 static const char facts_sql[] =
     "SELECT 'postgresql:' || current_database() || ':' || pg_postmaster_start_time(),"
-    " current_setting('max_prepared_transactions')::integer > 0";
+    " current_setting('max_prepared_transactions')::integer > 0,"
+    " coalesce(substring(1::money::text FROM '1([^0-9])0'), '.'), scale(1::money::numeric)";
 
 static void ignore_notice(void *context, const char *message)
 {
@@ -86,6 +89,7 @@ static rs_status set_up_session(rs_pg *pg, rs_error *err)
         return status;
     store->facts.identity = facts.cells[0];
     store->facts.two_phase = rs_cell_is_true(facts.cells[1]);
+    pg->money = (rs_pg_money){*facts.cells[2], (int)strtol(facts.cells[3], NULL, 10)};
     /* So that a dead run's claims go even while its session waits. Not all servers can. */
     PQclear(rs_pg_send(pg, "SET client_connection_check_interval = '1s'", 0, NULL));
     return RS_OK;
@@ -108,7 +112,13 @@ rs_status rs_pg_open(rs_store *store, rs_error *err)
                        "check the URL and that the server runs; a password can come from"
                        " PGPASSWORD or ~/.pgpass",
                        "cannot connect: %s", rs_pg_complaint(pg));
-    return set_up_session(pg, err);
+    const rs_status status = rs_pg_need_own_session(pg, err);
+    if (status == RS_OK)
+        return set_up_session(pg, err);
+    /* The locks that closing would release are not ours. */
+    PQfinish(pg->conn);
+    pg->conn = NULL;
+    return status;
 }
 
 void rs_pg_close(rs_store *store)

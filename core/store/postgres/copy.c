@@ -56,7 +56,8 @@ static void add_row(rs_buffer *out, rs_pg *pg, const rs_form *form, const rs_val
         const rs_value *value = &parameters[form->bindings[i].parameter];
         if (value->kind == RS_NULL) {
             rs_buffer_text(out, "\\N");
-        } else if (value->kind == RS_TEXT && column->type != RS_TYPE_ATTACH) {
+        } else if (value->kind == RS_TEXT && column->type != RS_TYPE_ATTACH &&
+                   rs_pg_column_of(column)->oid != RS_PG_MONEY_OID) {
             add_escaped(out, rs_value_bytes(value));
         } else {
             pg->bytes.length = 0;

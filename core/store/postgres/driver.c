@@ -277,6 +277,7 @@ const rs_driver rs_postgres_driver = {
     .call = rs_pg_call,
     .scan = rs_pg_scan,
     .index_for = rs_pg_index_for,
+    .respell = rs_pg_respell,
     .number_past = number_past,
     .cursor_open = rs_pg_cursor_open,
     .cursor_next = rs_pg_cursor_next,

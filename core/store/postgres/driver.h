@@ -3,6 +3,7 @@
 #define RS_STORE_POSTGRES_DRIVER_H
 
 #include "store/driver.h"
+#include "value/numeral.h"
 
 #include <libpq-fe.h>
 
@@ -97,6 +98,11 @@ PGconn *rs_pg_connect(const rs_pg *pg);
 rs_status rs_pg_open(rs_store *store, rs_error *err);
 void rs_pg_close(rs_store *store);
 
+/* pooler.c */
+
+/* Find the store's `backend`. RS_EJOB if other clients share it. Changes nothing in the session. */
+rs_status rs_pg_need_own_session(rs_pg *pg, rs_error *err);
+
 /* exchange.c: the only waiting for the server. */
 
 /* Wait until some bytes have moved either way. False if the connection is lost. */
@@ -110,6 +116,9 @@ PGresult *rs_pg_finish(rs_pg *pg);
 
 /* Send `sql` and finish it. With `values` NULL it may be several statements. */
 PGresult *rs_pg_send(rs_pg *pg, const char *sql, size_t count, const char *const *values);
+
+/* Send one query on a connection of its own. NULL if it is not answered within a second. */
+PGresult *rs_pg_ask_aside(const rs_pg *pg, const char *sql);
 
 /* Ask the server to give up the statement that it is running. */
 void rs_pg_interrupt(const rs_pg *pg);
@@ -162,12 +171,36 @@ const char *const *rs_pg_bind(rs_pg *pg, const rs_form *form, const rs_value *pa
 /* The value that the server spelt as `text`, which it may change and borrow. */
 rs_value rs_pg_decode(rs_pg_type type, char *text, size_t length);
 
+rs_status rs_pg_respell(rs_value *out, rs_store *store, const rs_column *column,
+                        const rs_value *value, rs_arena *arena, rs_error *err);
+
 /* The type to decode a column's values as, so that they can be written back exactly. */
 rs_pg_type rs_pg_reading(const rs_column *column);
 
 /* A cell of a result, in `arena`. */
 rs_value rs_pg_cell(const PGresult *result, size_t row, size_t column, rs_pg_type type,
                     rs_arena *arena);
+
+/* money.c */
+
+enum { RS_PG_MONEY_OID = 790 };
+
+/* Read a plain number, or else an amount as the database spells one. */
+bool rs_pg_money_read(rs_numeral *out, rs_pg_money money, rs_text text);
+
+/* Whether the text is a plain number that the database would take for thousands, as in 1.200. */
+bool rs_pg_money_is_ambiguous(rs_pg_money money, rs_text text);
+
+/* A plain number as the server reads it. Other text is left as it is. */
+rs_text rs_pg_money_spell(rs_pg_money money, rs_text text, rs_arena *arena);
+
+/* array.c */
+
+/* The type of the elements of a built-in array that could alter them, or InvalidOid. */
+Oid rs_pg_element_of(Oid array);
+
+/* Take the next element that is not NULL, at any depth, from the text of an array. */
+bool rs_pg_next_element(rs_text *out, rs_text *rest, rs_arena *arena);
 
 /* column.c */
 

@@ -5,7 +5,7 @@
 #include <poll.h>
 #include <sys/socket.h>
 
-enum { POLL_MS = 100 };
+enum { POLL_MS = 100, ASIDE_MS = 1000 };
 
 /* How long the server may be silent before we ask why, and how long after we have cancelled. */
 static const double curious_seconds = 0.5, abandon_seconds = 5;
@@ -19,16 +19,28 @@ void rs_pg_interrupt(const rs_pg *pg)
     PQfreeCancel(request);
 }
 
+/* A pooler that has no session free keeps a client waiting for minutes. */
+PGresult *rs_pg_ask_aside(const rs_pg *pg, const char *sql)
+{
+    PGconn *other = rs_pg_connect(pg);
+    struct pollfd server = {.fd = PQsocket(other), .events = POLLIN};
+    bool answers = PQsendQuery(other, sql);
+    while (answers && PQisBusy(other))
+        answers = poll(&server, 1, ASIDE_MS) > 0 && PQconsumeInput(other);
+    PGresult *result = answers ? PQgetResult(other) : NULL;
+    PQfinish(other);
+    return result;
+}
+
 /* A session cannot say that it waits for a lock, so another one asks, for a moment. */
 static bool is_blocked(rs_pg *pg)
 {
-    PGconn *other = rs_pg_connect(pg);
-    const char *pid = rs_arena_format(&pg->scratch, "%d", PQbackendPID(pg->conn));
-    PGresult *result =
-        PQexecParams(other, "SELECT unnest(pg_blocking_pids($1))", 1, NULL, &pid, NULL, NULL, 0);
+    if (!pg->backend)
+        return false;
+    PGresult *result = rs_pg_ask_aside(
+        pg, rs_arena_format(&pg->scratch, "SELECT unnest(pg_blocking_pids(%s))", pg->backend));
     const bool blocked = PQntuples(result) > 0;
     PQclear(result);
-    PQfinish(other);
     return blocked;
 }
 

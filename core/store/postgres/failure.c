@@ -89,9 +89,11 @@ static bool refused_how(rs_refused *how, const PGresult *result)
         const char *state;
         rs_refused how;
     } refusals[] = {
-        {"23505", RS_REFUSED_UNIQUE}, {"23502", RS_REFUSED_NULL}, {"23503", RS_REFUSED_FOREIGN_KEY},
-        {"23514", RS_REFUSED_CHECK},  {"23", RS_REFUSED_OTHER},   {"22", RS_REFUSED_TYPE},
-        {"54000", RS_REFUSED_TYPE},   {"P0", RS_REFUSED_TRIGGER}, {"27", RS_REFUSED_TRIGGER},
+        {"23505", RS_REFUSED_UNIQUE},      {"23502", RS_REFUSED_NULL},
+        {"23503", RS_REFUSED_FOREIGN_KEY}, {"23001", RS_REFUSED_FOREIGN_KEY},
+        {"23514", RS_REFUSED_CHECK},       {"23", RS_REFUSED_OTHER},
+        {"22", RS_REFUSED_TYPE},           {"54000", RS_REFUSED_TYPE},
+        {"P0", RS_REFUSED_TRIGGER},        {"27", RS_REFUSED_TRIGGER},
         {"21", RS_REFUSED_OTHER},
     };
     for (size_t i = 0; i < RS_COUNT(refusals); i++) {
