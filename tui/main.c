@@ -5,8 +5,10 @@
 #include "workbench/workbench.h"
 
 #include <locale.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #define WORKBENCH_OPTIONS                                                                          \
@@ -79,8 +81,17 @@ static int open_workbench(const struct arguments *args)
     return code;
 }
 
+/* malloc reserves 64 MiB of addresses for each thread's own heap, which `ulimit -v` counts. */
+static void share_heap_if_limited(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+        mallopt(M_ARENA_MAX, 1);
+}
+
 int main(int argc, char **argv)
 {
+    share_heap_if_limited();
     const struct command *command = argc > 1 ? command_named(argv[1]) : NULL;
     if (command)
         return command_main(command, argc - 1, argv + 1);

@@ -1,4 +1,5 @@
-/* Heap allocation that aborts when memory is gone. Check sizes that come from input first. */
+/* Heap allocation that aborts when memory is gone. Check sizes that come from input first.
+ * `errno` is then ENOMEM, by which a handler of SIGABRT can tell this from a broken invariant. */
 #ifndef RS_BASE_MEMORY_H
 #define RS_BASE_MEMORY_H
 

@@ -5,6 +5,7 @@
 #include "commands/output.h"
 #include "commands/progress.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -14,12 +15,24 @@ static const int stop_signals[] = {SIGHUP, SIGINT, SIGTERM};
 
 /* Shared with the signal handler. */
 static _Atomic(rs_monitor *) cancelled_by_signal;
+static _Atomic(struct call *) running;
 static atomic_int caught_signal;
 
 static void on_signal(int number)
 {
     caught_signal = number;
     rs_monitor_cancel(cancelled_by_signal);
+}
+
+/* An allocation that fails calls abort() itself, so this interrupts no other work of its thread.
+ * After any other abort it returns, and the process ends as usual. */
+static void on_abort(int number)
+{
+    (void)number;
+    if (errno != ENOMEM)
+        return;
+    output_out_of_memory(running);
+    _exit(EXIT_STOPPED);
 }
 
 /* No SA_RESTART, so that a wait for input ends. What nohup ignores stays ignored. */
@@ -77,7 +90,12 @@ static rs_status run_watched(const struct command *command, struct call *call, r
     signal(SIGXFSZ, SIG_IGN);
     if (!option_given(&call->args, OPT_QUIET))
         call->progress = progress_start(call->monitor);
+    running = call;
+    struct sigaction before;
+    sigaction(SIGABRT, &(struct sigaction){.sa_handler = on_abort, .sa_flags = (int)SA_RESETHAND}, &before);
     const rs_status status = command->run(call, err);
+    sigaction(SIGABRT, &before, NULL);
+    running = NULL;
     progress_stop(call->progress);
     call->progress = NULL;
     return status == RS_DONE ? RS_OK : status;

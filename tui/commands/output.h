@@ -21,6 +21,9 @@ const char *plural(uint64_t count);
 void output_open(struct call *call);
 void output_error(struct call *call, const rs_error *err);
 
+/* Say that memory has run out, on any thread and without taking more. The caller then exits. */
+void output_out_of_memory(struct call *call);
+
 /* These give false, having said so, if standard output could not be written. */
 bool output_close(struct call *call);
 bool output_flush(void);
