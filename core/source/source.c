@@ -18,6 +18,7 @@ struct rs_source {
     rs_arena arena;
 
     const char **paths; /* NULL for a format that reads no files. */
+    struct stat *as_opened; /* By path; zeroed unless it is a regular file. */
     rs_origin *origins;
     size_t count;
     rs_names columns;
@@ -39,6 +40,45 @@ static const rs_shape *shape_for(const rs_source *source, size_t index)
     return index == 0 && source->format->row ? NULL : &source->all;
 }
 
+static bool same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static rs_status fail_changed(const rs_source *source, size_t index, rs_error *err)
+{
+    return rs_fail(err, RS_EDATA, source->origins[index].name,
+                   "run the job again once the file is complete",
+                   "the file changed while the source was being read");
+}
+
+static rs_status check_file(const rs_source *source, size_t index, const struct stat *now,
+                            rs_error *err)
+{
+    const struct stat *was = &source->as_opened[index];
+    const bool unchanged = same_file(was, now) && was->st_size == now->st_size &&
+                           was->st_mtim.tv_sec == now->st_mtim.tv_sec &&
+                           was->st_mtim.tv_nsec == now->st_mtim.tv_nsec;
+    return unchanged ? RS_OK : fail_changed(source, index, err);
+}
+
+static rs_status check_open_file(const rs_source *source, rs_error *err)
+{
+    struct stat now;
+    return rs_stream_stat(&now, source->stream) ? check_file(source, source->current, &now, err) : RS_OK;
+}
+
+rs_status rs_source_check(const rs_source *source, rs_error *err)
+{
+    rs_status status = check_open_file(source, err);
+    for (size_t i = 0; status == RS_OK && source->paths && i < source->count; i++) {
+        struct stat now;
+        if (stat(source->paths[i], &now) == 0 && same_file(&source->as_opened[i], &now))
+            status = check_file(source, i, &now, err);
+    }
+    return status;
+}
+
 /* A file that is already open is rewound, since it may be a pipe, or have been replaced. */
 static rs_status open_stream(rs_source *source, size_t index, rs_error *err)
 {
@@ -46,8 +86,11 @@ static rs_status open_stream(rs_source *source, size_t index, rs_error *err)
         return rs_stream_rewind(source->stream, err);
     rs_stream_close(source->stream);
     const bool keep = source->options.rewindable || source->format->needs_seeking;
-    return rs_stream_open(&source->stream, source->paths[index], source->origins[index].name, keep,
+    const rs_status status = rs_stream_open(&source->stream, source->paths[index], source->origins[index].name, keep,
                           source->options.monitor, err);
+    if (!source->origins[index].layout)
+        rs_stream_stat(&source->as_opened[index], source->stream);
+    return status;
 }
 
 static rs_status open_reader(rs_source *source, size_t index, rs_arena *arena, rs_error *err)
@@ -83,8 +126,7 @@ static rs_status turn_to(rs_source *source, size_t index, rs_error *err)
     if (status != RS_OK)
         return err->status = status == RS_EJOB ? RS_EDATA : status;
     if (!same_columns(&source->reader.layout, source->origins[index].layout))
-        return rs_fail(err, RS_EDATA, source->origins[index].name, "run the job again",
-                       "the file changed while the source was being read");
+        return fail_changed(source, index, err);
     return RS_OK;
 }
 
@@ -129,6 +171,7 @@ static rs_status list_files(rs_source *source, rs_error *err)
         return status;
     source->paths = files.paths;
     source->count = files.count;
+    source->as_opened = rs_arena_array(&source->arena, files.count, sizeof *source->as_opened);
     source->facts.identity = files.identity;
     source->origins = rs_arena_array(&source->arena, files.count, sizeof *source->origins);
     for (size_t i = 0; i < files.count; i++) {
@@ -235,7 +278,9 @@ static rs_status fill(rs_source *source, rs_block *block, size_t max_rows, rs_er
             bytes += record->raw.length;
             block->count++;
         } else if (status == RS_DONE && source->current + 1 < source->count) {
-            status = turn_to(source, source->current + 1, err);
+            status = check_open_file(source, err);
+            if (status == RS_OK)
+                status = turn_to(source, source->current + 1, err);
         } else if (status == RS_EBUSY && source->stream) {
             block->silence = block->count == 0;
             return RS_OK;
@@ -259,8 +304,12 @@ rs_status rs_source_next(rs_source *source, rs_block *block, size_t max_rows, rs
     block->records = rs_arena_take(&block->arena, max_rows * sizeof *block->records);
     block->count = 0;
     block->silence = false;
-    if (source->end.status == RS_OK)
+    if (source->end.status == RS_OK) {
         source->end.status = fill(source, block, max_rows, &source->end);
+        /* This is also the true cause of any damage that the reader found. */
+        if (check_open_file(source, &source->end) != RS_OK)
+            block->count = 0;
+    }
     block->fraction = fraction(source);
     if (block->count)
         return RS_OK;

@@ -91,8 +91,13 @@ const rs_source_facts *rs_source_describe(const rs_source *source);
 
 /* Empty `block`, then fill it with up to `max_rows` records; fewer if they are large, or if a
  * pipe has no more ready. RS_DONE, with none, at the end. The good records before a damaged
- * place are all delivered before the call that fails there with RS_EDATA. */
+ * place are all delivered before the call that fails there with RS_EDATA. None is delivered that
+ * was read after its file was written to. */
 rs_status rs_source_next(rs_source *source, rs_block *block, size_t max_rows, rs_error *err);
+
+/* RS_EDATA if one of the files has been written to since the source was opened. A file that was
+ * only renamed, removed or replaced by another was read whole, and is no failure. */
+rs_status rs_source_check(const rs_source *source, rs_error *err);
 
 /* Start again from the first record. Origins stay valid. */
 rs_status rs_source_rewind(rs_source *source, rs_error *err);

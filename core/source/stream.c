@@ -26,6 +26,7 @@ struct rs_stream {
     rs_monitor *monitor;
     int pipe_fd; /* -1 unless there is a pipe that has not ended. */
     int file_fd; /* The file, or what is kept of the pipe, or -1. */
+    bool is_regular;
     off_t start, offset, size;
     gzip *gzip;
 };
@@ -176,6 +177,7 @@ static rs_status attach(rs_stream *stream, const char *path, bool keep, rs_error
         return keep ? rs_scratch_file(&stream->file_fd, err) : RS_OK;
     stream->pipe_fd = -1;
     stream->file_fd = fd;
+    stream->is_regular = true;
     stream->start = stream->offset = lseek(fd, 0, SEEK_CUR);
     stream->size = about.st_size;
     return RS_OK;
@@ -198,6 +200,11 @@ rs_status rs_stream_open(rs_stream **out, const char *path, const char *name, bo
     }
     *out = stream;
     return status;
+}
+
+bool rs_stream_stat(struct stat *out, const rs_stream *stream)
+{
+    return stream && stream->is_regular && fstat(stream->file_fd, out) == 0;
 }
 
 rs_status rs_stream_rewind(rs_stream *stream, rs_error *err)

@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "base/monitor.h"
 
+#include <sys/stat.h>
+
 enum { RS_WAIT_FOREVER = -1 };
 
 typedef struct rs_stream rs_stream;
@@ -18,6 +20,9 @@ rs_status rs_stream_open(rs_stream **out, const char *path, const char *name, bo
  * nothing to say for `wait_ms`. */
 rs_status rs_stream_read(size_t *got, rs_stream *stream, char *into, size_t room, int wait_ms,
                          rs_error *err);
+
+/* The regular file that is being read, as it is now. False for anything else. */
+bool rs_stream_stat(struct stat *out, const rs_stream *stream);
 
 rs_status rs_stream_rewind(rs_stream *stream, rs_error *err);
 
