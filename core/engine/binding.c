@@ -222,12 +222,13 @@ static bool is_pointed_at(const rs_binding *root, size_t column)
     return rs_columns_have(table->primary_key, column);
 }
 
-/* A delsert replaces the root row but for what identifies it to others. */
+/* A delsert replaces the root row but for what identifies it to others. A primary key that the job
+ * compares is written, or its change would be counted and then lost. */
 static void bind_delsert(rs_binding *root, binder *b)
 {
     const rs_table *table = root->table;
     for (size_t i = 0; i < root->mapping_count; i++)
-        if (rs_columns_have(table->primary_key, root->written.at[i]))
+        if (!root->mappings[i].summed && rs_columns_have(table->primary_key, root->written.at[i]))
             root->mappings[i].updated = false;
     for (size_t i = 0; i < table->column_count; i++) {
         const rs_column *column = &table->columns[i];
