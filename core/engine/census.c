@@ -28,6 +28,7 @@ struct rs_census {
     uint64_t bit_count;
     rs_buffer tag, entry;
     rs_value *unnamed;
+    rs_checkpoint *checkpoint; /* Where names are saved, or NULL. */
 };
 
 rs_census *rs_census_new(const rs_binding *root, size_t memory_bytes)
@@ -72,24 +73,53 @@ uint64_t rs_census_size(const rs_census *census)
     return census->size;
 }
 
+void rs_census_save_names(rs_census *census, rs_checkpoint *checkpoint)
+{
+    census->checkpoint = checkpoint;
+    census->rows_have_tags = false;
+}
+
+rs_text rs_census_last(const rs_census *census)
+{
+    return rs_buffer_view(&census->entry);
+}
+
+void rs_census_layout(rs_buffer *out, const rs_census *census)
+{
+    rs_buffer_text(out, census->by_key ? "by key" : "by identity");
+    for (size_t i = 0; i < census->columns.count; i++)
+        rs_buffer_format(out, "\n%s", census->root->table->columns[census->columns.at[i]].name);
+}
+
+/* The columns by which a row is named. */
+static rs_columns tag_columns(const rs_census *census)
+{
+    return census->by_key ? census->root->match.keys : census->root->table->identity;
+}
+
 /* What stands in the set for a key's values, or for an identity's. */
 static rs_key tag_of(rs_census *census, const rs_value *values)
 {
     const rs_table *table = census->root->table;
-    const rs_columns columns = census->by_key ? census->root->match.keys : table->identity;
+    const rs_columns columns = tag_columns(census);
     census->tag.length = 0;
     for (size_t i = 0; i < columns.count; i++)
         rs_column_key(&census->tag, &table->columns[columns.at[i]], &values[i]);
     return rs_key_of(rs_buffer_view(&census->tag));
 }
 
-rs_status rs_census_count(rs_census *census, const rs_value *stored, rs_error *err)
+static rs_text pack(rs_census *census, const rs_value *values, size_t count)
 {
     census->entry.length = 0;
-    for (size_t i = 0; i < census->columns.count; i++)
-        rs_value_pack(&census->entry, &stored[i]);
+    for (size_t i = 0; i < count; i++)
+        rs_value_pack(&census->entry, &values[i]);
+    return rs_buffer_view(&census->entry);
+}
+
+rs_status rs_census_count(rs_census *census, const rs_value *stored, rs_error *err)
+{
     census->size++;
-    return rs_spool_add(census->stored, rs_buffer_view(&census->entry), err);
+    return rs_spool_add(census->stored, pack(census, stored, census->columns.count), err);
 }
 
 static rs_status name_tag(rs_census *census, rs_key tag, rs_error *err)
@@ -98,9 +128,14 @@ static rs_status name_tag(rs_census *census, rs_key tag, rs_error *err)
     return rs_keymap_add(&earlier, census->named, tag, (rs_text){"", 0}, err);
 }
 
-static rs_status name_values(void *census, const rs_value *values, rs_error *err)
+static rs_status name_values(void *context, const rs_value *values, rs_error *err)
 {
-    return name_tag(census, tag_of(census, values), err);
+    rs_census *census = context;
+    const rs_status status = name_tag(census, tag_of(census, values), err);
+    if (status != RS_OK || !census->checkpoint)
+        return status;
+    return rs_checkpoint_add(census->checkpoint, RS_CHECKPOINT_NAME,
+                             pack(census, values, tag_columns(census).count), err);
 }
 
 static bool has_bit(const rs_census *census, const rs_value *identity)
@@ -153,10 +188,31 @@ static void make_set(rs_census *census)
     if (census->named)
         return;
     census->named = rs_keymap_new(census->memory_bytes / 2, 0);
-    if (census->root->table->identity.count > 1)
+    if (census->root->table->identity.count > 1 || census->checkpoint)
         return;
     census->bit_count = rs_min(census->size * BITS_PER_ROW, census->memory_bytes / 4 * 8);
     census->bits = rs_alloc(census->bit_count / 8 + 1, 1);
+}
+
+static bool unpack(rs_census *census, rs_text entry, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!rs_value_unpack(&census->unnamed[i], &entry))
+            return false;
+    return entry.length == 0;
+}
+
+rs_status rs_census_restore_row(bool *sound, rs_census *census, rs_text entry, rs_error *err)
+{
+    *sound = unpack(census, entry, census->columns.count);
+    return *sound ? rs_census_count(census, census->unnamed, err) : RS_OK;
+}
+
+rs_status rs_census_restore_name(bool *sound, rs_census *census, rs_text entry, rs_error *err)
+{
+    make_set(census);
+    *sound = unpack(census, entry, tag_columns(census).count);
+    return *sound ? name_tag(census, tag_of(census, census->unnamed), err) : RS_OK;
 }
 
 rs_status rs_census_name(rs_census *census, rs_store *store, const rs_row *rows, size_t count,
@@ -169,6 +225,8 @@ rs_status rs_census_name(rs_census *census, rs_store *store, const rs_row *rows,
     for (size_t i = 0; status == RS_OK && i < count; i++) {
         if (i + LOOK_AHEAD < count)
             rs_keymap_prefetch_slot(census->named, rows[i + LOOK_AHEAD].key.hash);
+        if (census->checkpoint && rows[i].outcome == RS_RESUMED)
+            continue;
         if (rows[i].key_state != RS_KEY_READ || rows[i].key_flaw || name_by_bit(census, &rows[i]))
             continue;
         status = census->by_key ? name_by_key(census, &rows[i], err)

@@ -2,6 +2,7 @@
 #ifndef RS_ENGINE_CENSUS_H
 #define RS_ENGINE_CENSUS_H
 
+#include "engine/checkpoint.h"
 #include "engine/row.h"
 
 typedef struct rs_census rs_census;
@@ -16,6 +17,20 @@ rs_columns rs_census_columns(const rs_census *census);
 
 /* Count a stored row. All are counted before any is named. */
 rs_status rs_census_count(rs_census *census, const rs_value *stored, rs_error *err);
+
+/* Add all that source rows name to `checkpoint`, and take no note of resumed rows: what they named
+ * comes from rs_census_restore_name(). */
+void rs_census_save_names(rs_census *census, rs_checkpoint *checkpoint);
+
+/* Count a row as rs_census_last() gave it, or name one as the checkpoint has it. */
+rs_status rs_census_restore_row(bool *sound, rs_census *census, rs_text entry, rs_error *err);
+rs_status rs_census_restore_name(bool *sound, rs_census *census, rs_text entry, rs_error *err);
+
+/* The row that was last counted, packed. */
+rs_text rs_census_last(const rs_census *census);
+
+/* What the packed rows and names are made of. It differs once the table's keys are altered. */
+void rs_census_layout(rs_buffer *out, const rs_census *census);
 
 uint64_t rs_census_size(const rs_census *census);
 

@@ -1,11 +1,10 @@
 /* Where each row's outcome goes: the rejects file, the changes file and the caller. */
 #include "engine/ledger.h"
 
+#include "engine/old_rejects.h"
 #include "engine/story.h"
 #include "source/rejects.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -17,6 +16,7 @@ struct rs_ledger {
     rs_buffer line;
 
     rs_rejects *rejects; /* NULL until a file is named or needed. */
+    rs_old_rejects *old; /* What the named file held, or NULL. */
     const char *rejects_path;
     char *absolute_path; /* Once there is a file. */
     bool wants_file, is_named, unsynced;
@@ -60,44 +60,28 @@ static const char *for_shard(rs_setup *setup, const char *path)
 {
     if (setup->options.shards == 1)
         return path;
-    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-    const char *dot = strrchr(name, '.');
-    const char *extension = dot && dot != name ? dot : name + strlen(name);
+    const char *extension = rs_path_extension(path);
     return rs_arena_format(&setup->arena, "%.*s.%u%s", (int)(extension - path), path,
                            setup->options.shard, extension);
-}
-
-/* Make the file unless it is there. Any other failure is left for the first write to report. */
-static bool reserve(const char *path)
-{
-    const int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (fd < 0)
-        return errno != EEXIST;
-    close(fd);
-    return true;
 }
 
 /* NAME.rejects-TIMESTAMP beside the job, and never the file of another run, even one at work. */
 static const char *reserve_default_path(rs_setup *setup)
 {
     const rs_spec *spec = setup->spec;
-    struct tm utc;
-    char stamp[32];
-    strftime(stamp, sizeof stamp, "%Y%m%dT%H%M%SZ", gmtime_r(&setup->started, &utc));
     char *name = rs_arena_strdup(&setup->arena, spec->name);
     for (char *slash = strchr(name, '/'); slash; slash = strchr(slash, '/'))
         *slash = '_';
     const bool here = !spec->folder || !*spec->folder || strcmp(spec->folder, ".") == 0;
-    const char *stem = rs_arena_format(&setup->arena, "%s%s%s.rejects-%s", here ? "" : spec->folder,
-                                       here ? "" : "/", name, stamp);
+    const char *stem = here ? name : rs_arena_format(&setup->arena, "%s/%s", spec->folder, name);
     const char *extension = rs_rejects_extension(setup->source);
-    const char *path = for_shard(setup, rs_arena_format(&setup->arena, "%s%s", stem, extension));
-    for (unsigned again = 2; !reserve(path); again++)
-        path = for_shard(setup, rs_arena_format(&setup->arena, "%s-%u%s", stem, again, extension));
-    return path;
+    if (setup->options.shards > 1)
+        extension = rs_arena_format(&setup->arena, ".%u%s", setup->options.shard, extension);
+    return rs_rejects_reserve(stem, setup->started, extension, &setup->arena);
 }
 
-static rs_status open_rejects(rs_ledger *ledger, const rs_earlier_rejects *earlier, rs_error *err)
+static rs_status open_rejects(rs_ledger *ledger, const rs_earlier_rejects *earlier,
+                              rs_converter *converter, rs_error *err)
 {
     rs_setup *setup = ledger->setup;
     const char *path = setup->options.rejects_path;
@@ -124,8 +108,10 @@ static rs_status open_rejects(rs_ledger *ledger, const rs_earlier_rejects *earli
     ledger->rejects_bytes = goes_on ? earlier->bytes : 0;
     ledger->filed_position = goes_on ? earlier->position : 0;
     ledger->rejects = rs_rejects_new(setup->source, path, ledger->rejects_bytes);
-    if (!goes_on)
+    if (!goes_on) {
+        ledger->old = rs_old_rejects_read(setup, path, converter);
         return RS_OK;
+    }
     /* What lies beyond belongs to a batch that was never committed. */
     ledger->absolute_path = rs_strdup(earlier->path);
     return rs_rejects_truncate(ledger->rejects, earlier->bytes, err);
@@ -146,12 +132,12 @@ static rs_status open_changes(rs_ledger *ledger, const char *path, rs_error *err
 }
 
 rs_status rs_ledger_open(rs_ledger **out, rs_setup *setup, const rs_earlier_rejects *earlier,
-                         rs_error *err)
+                         rs_converter *converter, rs_error *err)
 {
     rs_ledger *ledger = rs_alloc(1, sizeof *ledger);
     ledger->setup = setup;
     ledger->rejected = earlier->count;
-    rs_status status = open_rejects(ledger, earlier, err);
+    rs_status status = open_rejects(ledger, earlier, converter, err);
     if (status == RS_OK && setup->options.changes_path)
         status = open_changes(ledger, setup->options.changes_path, err);
     *out = status == RS_OK ? ledger : NULL;
@@ -170,6 +156,7 @@ void rs_ledger_close(rs_ledger *ledger)
         (void)!ftruncate(fileno(ledger->changes), ledger->changes_committed);
         fclose(ledger->changes);
     }
+    rs_old_rejects_free(ledger->old);
     rs_rejects_free(ledger->rejects);
     rs_buffer_free(&ledger->line);
     rs_arena_free(&ledger->arena);
@@ -215,6 +202,9 @@ static rs_status file_reject(rs_ledger *ledger, const rs_row *row, const char *r
         ledger->rejects_path = reserve_default_path(ledger->setup);
         ledger->rejects = rs_rejects_new(ledger->setup->source, ledger->rejects_path, 0);
     }
+    const rs_status status = rs_old_rejects_move(ledger->old, err);
+    if (status != RS_OK)
+        return status;
     ledger->unsynced = true;
     return rs_rejects_add(ledger->rejects, row->record, reason, err);
 }
@@ -227,6 +217,11 @@ static rs_status over_limit(const rs_ledger *ledger, rs_error *err)
                    "%" PRIu64 " rejected row%s over the limit of %.15g%s", ledger->rejected,
                    ledger->rejected == 1 ? " is" : "s are", limit->amount,
                    limit->is_percent ? "%" : "");
+}
+
+rs_status rs_ledger_see(rs_ledger *ledger, const rs_row *rows, size_t count, rs_error *err)
+{
+    return rs_old_rejects_see(ledger->old, rows, count, err);
 }
 
 rs_status rs_ledger_row(rs_ledger *ledger, const rs_row *row, rs_error *err)
@@ -247,6 +242,8 @@ rs_status rs_ledger_row(rs_ledger *ledger, const rs_row *row, rs_error *err)
     if (status != RS_OK || row->outcome != RS_REJECTED)
         return status;
     status = file_reject(ledger, row, story.reason, err);
+    if (status == RS_OK)
+        status = rs_old_rejects_see(ledger->old, row, 1, err);
     if (status == RS_OK && limit->given && !limit->is_percent &&
         (double)ledger->rejected > limit->amount)
         return over_limit(ledger, err);
@@ -277,6 +274,7 @@ rs_status rs_ledger_sync(rs_ledger *ledger, rs_error *err)
 
 void rs_ledger_committed(rs_ledger *ledger)
 {
+    rs_old_rejects_committed(ledger->old);
     if (ledger->changes)
         ledger->changes_committed = ftello(ledger->changes);
 }
@@ -287,9 +285,15 @@ rs_status rs_ledger_finish(rs_ledger *ledger, uint64_t read, rs_error *err)
     if (limit->given && limit->is_percent &&
         (double)ledger->rejected * 100 > limit->amount * (double)read)
         return over_limit(ledger, err);
-    if (ledger->is_named && !ledger->unsynced && !ledger->rejects_bytes)
-        return rs_rejects_truncate(ledger->rejects, 0, err);
-    return RS_OK;
+    if (!ledger->is_named || ledger->unsynced || ledger->rejects_bytes)
+        return RS_OK;
+    const rs_status status = rs_old_rejects_move(ledger->old, err);
+    return status == RS_OK ? rs_rejects_truncate(ledger->rejects, 0, err) : status;
+}
+
+void rs_ledger_conclude(rs_ledger *ledger)
+{
+    rs_old_rejects_conclude(ledger->old);
 }
 
 const char *rs_ledger_rejects(const rs_ledger *ledger)

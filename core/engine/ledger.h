@@ -2,8 +2,7 @@
 #ifndef RS_ENGINE_LEDGER_H
 #define RS_ENGINE_LEDGER_H
 
-#include "engine/row.h"
-#include "engine/setup.h"
+#include "engine/convert.h"
 
 /* What an interrupted run had rejected. */
 typedef struct {
@@ -16,13 +15,16 @@ typedef struct {
 typedef struct rs_ledger rs_ledger;
 
 rs_status rs_ledger_open(rs_ledger **out, rs_setup *setup, const rs_earlier_rejects *earlier,
-                         rs_error *err);
+                         rs_converter *converter, rs_error *err);
 
 /* NULL is allowed. */
 void rs_ledger_close(rs_ledger *ledger);
 
 /* The outcomes that rs_ledger_row() does something with, each as 1u << outcome. */
 unsigned rs_ledger_wants(const rs_ledger *ledger);
+
+/* Take note of decided rows, of any outcome, which may repeat what an earlier run rejected. */
+rs_status rs_ledger_see(rs_ledger *ledger, const rs_row *rows, size_t count, rs_error *err);
 
 /* Record a decided row. RS_EDATA if it stops the run: one reject too many, or a refusal where
  * there is no fallback. */
@@ -37,9 +39,13 @@ rs_status rs_ledger_sync(rs_ledger *ledger, rs_error *err);
 /* The batch has committed. If the run stops, the changes file is cut back to here. */
 void rs_ledger_committed(rs_ledger *ledger);
 
-/* The source has ended after `read` rows: judge a limit that is a percentage, and remove a named
- * rejects file that this run had no use for. */
+/* The source has ended after `read` rows: judge a limit that is a percentage, and clear away a
+ * named rejects file that this run had no use for. */
 rs_status rs_ledger_finish(rs_ledger *ledger, uint64_t read, rs_error *err);
+
+/* The run is over, and synced: drop the earlier rejects that it replaced, unless they are needed.
+ */
+void rs_ledger_conclude(rs_ledger *ledger);
 
 /* The rejects file, for people; NULL if there is none. */
 const char *rs_ledger_rejects(const rs_ledger *ledger);

@@ -3,6 +3,7 @@
  */
 #include "engine/missing.h"
 
+#include "base/text.h"
 #include "engine/cascade.h"
 #include "engine/census.h"
 #include "engine/columns.h"
@@ -22,6 +23,11 @@ struct rs_missing {
     rs_binding marking; /* The root, writing only the mark and the checksum. */
     rs_value mark[2];   /* What that writes. */
     rs_census *census;
+    uint64_t in_scope; /* When the run began, before any interruption. */
+    rs_checkpoint *checkpoint;
+    bool keys_stay;
+    bool saves_rows; /* The census goes in the checkpoint. */
+    bool restored;   /* It came from there. */
     bool saw_a_row;
     const char *doubt; /* Why nothing may be treated, or NULL. */
 
@@ -94,6 +100,7 @@ rs_status rs_missing_open(rs_missing **out, rs_setup *setup, const rs_plan *plan
     missing->setup = setup;
     missing->spec = setup->spec->missing;
     missing->memory_bytes = plan->share_bytes;
+    missing->keys_stay = plan->keys_stay;
     missing->census = rs_census_new(setup->root, plan->share_bytes);
     rs_status status = bind_scope(missing, err);
     if (status == RS_OK && missing->spec->mark)
@@ -146,7 +153,11 @@ static rs_status count_row(void *context, const rs_value *row, rs_error *err)
     rs_missing *missing = context;
     if (missing->spec->mark && is_mark(missing, &row[rs_census_columns(missing->census).count]))
         return RS_OK;
-    return rs_census_count(missing->census, row, err);
+    const rs_status status = rs_census_count(missing->census, row, err);
+    if (status != RS_OK || !missing->saves_rows)
+        return status;
+    return rs_checkpoint_add(missing->checkpoint, RS_CHECKPOINT_ROW,
+                             rs_census_last(missing->census), err);
 }
 
 static rs_query select_in_scope(const rs_missing *missing, rs_columns returns)
@@ -158,27 +169,112 @@ static rs_query select_in_scope(const rs_missing *missing, rs_columns returns)
                       .returns = returns};
 }
 
-rs_status rs_missing_begin(rs_missing *missing, rs_writer *writer, rs_error *err)
+static rs_status count_rows(rs_missing *missing, rs_store *store, rs_error *err)
 {
+    const rs_query query =
+        select_in_scope(missing, rs_columns_join(rs_census_columns(missing->census),
+                                                 mark_column(missing), &missing->arena));
+    return rs_store_scan(store, &query, missing->operands, count_row, missing, err);
+}
+
+static rs_status cast_doubt(rs_missing *missing, const char *doubt, rs_error *err)
+{
+    missing->doubt = doubt;
+    return rs_checkpoint_add(missing->checkpoint, RS_CHECKPOINT_DOUBT, rs_text_of(doubt), err);
+}
+
+static rs_text layout(rs_missing *missing)
+{
+    missing->scratch.length = 0;
+    rs_buffer_text(&missing->scratch, missing->keys_stay ? "" : "with names ");
+    rs_census_layout(&missing->scratch, missing->census);
+    return rs_buffer_view(&missing->scratch);
+}
+
+/* Where each row that the run writes is found again by its key, a resumed run can count the table
+ * afresh, and needs only its former size, for the limit. */
+static rs_status begin_afresh(rs_missing *missing, rs_store *store, rs_error *err)
+{
+    missing->saves_rows = !missing->keys_stay || rs_setup_inserts_blindly(missing->setup);
+    rs_status status =
+        rs_checkpoint_add(missing->checkpoint, RS_CHECKPOINT_LAYOUT, layout(missing), err);
+    if (status == RS_OK)
+        status = count_rows(missing, store, err);
+    missing->in_scope = rs_census_size(missing->census);
+    if (status != RS_OK || missing->saves_rows)
+        return status;
+    missing->scratch.length = 0;
+    rs_buffer_varint(&missing->scratch, missing->in_scope);
+    return rs_checkpoint_add(missing->checkpoint, RS_CHECKPOINT_SIZE,
+                             rs_buffer_view(&missing->scratch), err);
+}
+
+static rs_status restore(bool *sound, void *context, rs_checkpoint_kind kind, rs_text entry,
+                         rs_error *err)
+{
+    rs_missing *missing = context;
+    switch (kind) {
+    case RS_CHECKPOINT_LAYOUT:
+        *sound = missing->restored = rs_text_equal(entry, layout(missing));
+        return RS_OK;
+    case RS_CHECKPOINT_SIZE:
+        missing->restored = false;
+        *sound = rs_text_varint(&missing->in_scope, &entry);
+        return RS_OK;
+    case RS_CHECKPOINT_ROW:
+        missing->in_scope++;
+        return rs_census_restore_row(sound, missing->census, entry, err);
+    case RS_CHECKPOINT_NAME:
+        return rs_census_restore_name(sound, missing->census, entry, err);
+    case RS_CHECKPOINT_DOUBT:
+        missing->doubt = rs_arena_copy(&missing->arena, entry.bytes, entry.length);
+        return RS_OK;
+    }
+    *sound = false;
+    return RS_OK;
+}
+
+static rs_status resume(rs_missing *missing, rs_writer *writer, rs_error *err)
+{
+    rs_checkpoint_facts saved;
+    rs_status status =
+        rs_checkpoint_load(&saved, missing->checkpoint, writer->state, restore, missing, err);
+    if (status != RS_OK || missing->doubt)
+        return status;
+    if (!saved.sound || (!missing->keys_stay && !saved.current))
+        return cast_doubt(missing, "it is not known which rows the interrupted run matched", err);
+    if (!missing->restored)
+        status = count_rows(missing, writer->store, err);
+    if (!saved.found)
+        missing->in_scope = rs_census_size(missing->census);
+    return status;
+}
+
+rs_status rs_missing_begin(rs_missing *missing, rs_writer *writer, rs_checkpoint *checkpoint,
+                           rs_error *err)
+{
+    missing->checkpoint = checkpoint;
     if (rs_source_describe(missing->setup->source)->is_rejects) {
         missing->doubt = "the source is a rejects file";
         return RS_OK;
     }
+    if (!missing->keys_stay)
+        rs_census_save_names(missing->census, checkpoint);
     const rs_status status = work_out_scope(missing, err);
     if (status != RS_OK)
         return status;
-    const rs_query query =
-        select_in_scope(missing, rs_columns_join(rs_census_columns(missing->census),
-                                                 mark_column(missing), &missing->arena));
-    return rs_store_scan(writer->store, &query, missing->operands, count_row, missing, err);
+    return rs_checkpoint_resumes(checkpoint) ? resume(missing, writer, err)
+                                             : begin_afresh(missing, writer->store, err);
 }
 
 /* Why the row may stand for a stored row that it does not name; or NULL. */
 static const char *doubt_about(const rs_missing *missing, const rs_row *row)
 {
+    if (row->outcome == RS_RESUMED && !missing->keys_stay)
+        return NULL; /* Its lookups may answer otherwise by now; the checkpoint has any doubt. */
     if (row->key_state == RS_KEY_UNREADABLE || row->key_flaw)
         return "could not be read";
-    if (row->key_state == RS_KEY_EMPTY && row->outcome == RS_RESUMED &&
+    if (row->key_state == RS_KEY_EMPTY && row->outcome == RS_RESUMED && !missing->restored &&
         rs_setup_inserts_blindly(missing->setup))
         return "is empty, and the interrupted run may have inserted that row";
     return NULL;
@@ -191,13 +287,19 @@ rs_status rs_missing_see(rs_missing *missing, rs_writer *writer, const rs_row *r
     for (size_t i = 0; i < count && !missing->doubt; i++) {
         const char *doubt = doubt_about(missing, &rows[i]);
         if (doubt)
-            missing->doubt =
-                rs_arena_format(&missing->arena, "the key at %s:%" PRIu64 " %s",
-                                rows[i].record->origin->name, rows[i].record->line, doubt);
+            return cast_doubt(missing,
+                              rs_arena_format(&missing->arena, "the key at %s:%" PRIu64 " %s",
+                                              rows[i].record->origin->name, rows[i].record->line,
+                                              doubt),
+                              err);
     }
 
-    return missing->doubt ? RS_OK
-                          : rs_census_name(missing->census, writer->store, rows, count, err);
+    if (missing->doubt)
+        return RS_OK;
+    const rs_status status = rs_census_name(missing->census, writer->store, rows, count, err);
+    if (!missing->keys_stay)
+        rs_checkpoint_touch(missing->checkpoint);
+    return status;
 }
 
 /* The whole row, locked; or NULL if it has gone, been marked, left the scope or changed its key. */
@@ -255,7 +357,7 @@ static rs_status spool_row(rs_spool *spool, rs_missing *missing, const rs_value 
 static rs_status check_limit(const rs_missing *missing, uint64_t count, rs_error *err)
 {
     const rs_limit limit = missing->spec->limit;
-    const uint64_t in_scope = rs_census_size(missing->census);
+    const uint64_t in_scope = missing->in_scope;
     if (count && !missing->saw_a_row)
         return rs_fail(
             err, RS_EDATA, missing->spec->where, "see why the source is empty",

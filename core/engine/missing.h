@@ -2,6 +2,7 @@
 #ifndef RS_ENGINE_MISSING_H
 #define RS_ENGINE_MISSING_H
 
+#include "engine/checkpoint.h"
 #include "engine/ledger.h"
 #include "engine/writer.h"
 
@@ -14,8 +15,10 @@ rs_status rs_missing_open(rs_missing **out, rs_setup *setup, const rs_plan *plan
 /* NULL is allowed. */
 void rs_missing_close(rs_missing *missing);
 
-/* Called once, in the first writer's first transaction, before any row is written. */
-rs_status rs_missing_begin(rs_missing *missing, rs_writer *writer, rs_error *err);
+/* Called once, in the first writer's first transaction, before any row is written. A resumed run
+ * goes on from `checkpoint`, which is borrowed. */
+rs_status rs_missing_begin(rs_missing *missing, rs_writer *writer, rs_checkpoint *checkpoint,
+                           rs_error *err);
 
 /* Take note of decided rows, of any outcome, whose keys and operands have been worked out. */
 rs_status rs_missing_see(rs_missing *missing, rs_writer *writer, const rs_row *rows, size_t count,

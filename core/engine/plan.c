@@ -195,7 +195,7 @@ static void plan_commits(rs_plan *plan, const rs_setup *setup)
     if (!store->one_writer)
         rs_setup_walk(setup, note_lock, &plan->state_parts);
     if (plan->resumable && plan->writers > 1)
-        plan->state_parts |= RS_STATE_RESUME;
+        plan->state_parts |= RS_STATE_RESUME | (spec->missing ? RS_STATE_RESUME_MISSING : 0);
     if (plan->two_phase)
         plan->state_parts |= RS_STATE_DECISIONS;
 }
@@ -240,6 +240,7 @@ rs_status rs_plan_make(rs_plan *out, rs_setup *setup, rs_error *err)
     *out = (rs_plan){
         .why_no_spans = setup->options.plain ? asked_for : why_no_spans(setup),
         .why_no_index = setup->options.plain ? asked_for : why_no_index(setup),
+        .keys_stay = !why_entangled(setup),
     };
     rs_status status = RS_OK;
     if (search->condition) {

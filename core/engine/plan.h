@@ -16,6 +16,7 @@ typedef struct {
     size_t block_rows, blocks;
     bool screens_ahead, converts_ahead;
     bool sums_ahead;
+    bool keys_stay; /* A key matches the same rows, whatever the run has written. */
     bool resumable; /* Batches leave records. */
     bool two_phase;
     bool keeps_rows;      /* A batch can be lost, and is then done again. */

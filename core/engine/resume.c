@@ -33,7 +33,10 @@ struct rs_trail {
     bool differs;
     rs_unique *unique; /* While verifying. */
 
-    pending *pending; /* By writer. */
+    uint64_t line; /* Of the last row that was verified. */
+
+    rs_checkpoint *checkpoint; /* Or NULL. */
+    pending *pending;          /* By writer. */
     uint64_t position;
 };
 
@@ -148,6 +151,7 @@ void rs_trail_close(rs_trail *trail)
         return;
     for (unsigned i = 0; i < trail->plan->writers; i++)
         rs_hasher_free(trail->pending[i].hasher);
+    rs_checkpoint_free(trail->checkpoint);
     free(trail->open);
     rs_arena_free(&trail->arena);
     free(trail);
@@ -191,6 +195,7 @@ static rs_status verify_row(void *context, rs_row *row, rs_error *err)
     for (size_t i = 0; ours && i < trail->open_count; i++)
         if (covers(trail, trail->open[i].record, row))
             add_print(trail->open[i].hasher, row, trail->setup);
+    trail->line = row->record->line;
     /* What lies beyond the last record may be damaged, and is not to be read yet. */
     advance(trail, row->position + 1, true);
     const bool over = trail->differs || (trail->reached == trail->count && !trail->open_count);
@@ -245,6 +250,20 @@ uint64_t rs_trail_rows(const rs_trail *trail)
     for (size_t i = 0; i < trail->count; i++)
         rows += trail->records[i].rows;
     return rows;
+}
+
+uint64_t rs_trail_line(const rs_trail *trail)
+{
+    return trail->count ? trail->line : 0;
+}
+
+rs_checkpoint *rs_trail_checkpoint(rs_trail *trail)
+{
+    assert(!trail->checkpoint);
+    uint64_t last = 0;
+    for (size_t i = 0; i < trail->count; i++)
+        last = rs_max(last, trail->records[i].last);
+    return trail->checkpoint = rs_checkpoint_new(&trail->owner, last, trail->plan->resumable);
 }
 
 int64_t rs_trail_journal_run(const rs_trail *trail)
@@ -316,6 +335,8 @@ rs_status rs_trail_record(rs_trail *trail, rs_writer *writer, const rs_ledger *l
     rs_status status = rs_writer_begin(writer, err);
     if (status == RS_OK)
         status = rs_state_make(writer->state, RS_STATE_RESUME, err);
+    if (status == RS_OK && trail->checkpoint)
+        status = rs_checkpoint_save(trail->checkpoint, writer->state, &record, err);
     return status == RS_OK ? rs_resume_add(writer->state, &trail->owner, &record, err) : status;
 }
 

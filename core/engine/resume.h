@@ -3,6 +3,7 @@
 #ifndef RS_ENGINE_RESUME_H
 #define RS_ENGINE_RESUME_H
 
+#include "engine/checkpoint.h"
 #include "engine/ledger.h"
 #include "engine/unique.h"
 #include "engine/writer.h"
@@ -29,8 +30,12 @@ rs_status rs_trail_verify(rs_trail *trail, rs_unique *unique, rs_converter *conv
 
 /* What the run being resumed did. All are zero if there is none. */
 uint64_t rs_trail_rows(const rs_trail *trail);
+uint64_t rs_trail_line(const rs_trail *trail); /* Of its last committed row. */
 int64_t rs_trail_journal_run(const rs_trail *trail);
 rs_earlier_rejects rs_trail_rejects(const rs_trail *trail);
+
+/* Start a checkpoint, which the trail owns, and saves with each record. */
+rs_checkpoint *rs_trail_checkpoint(rs_trail *trail);
 
 /* Take each of the shard's rows in order, once it is known whether it is superseded, and decide it
  * as resumed if it was committed before. */

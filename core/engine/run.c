@@ -61,7 +61,8 @@ static rs_status open_stages(rs_run *run, rs_error *err)
         return status;
     const rs_earlier_rejects earlier = rs_trail_rejects(run->trail);
     run->summary.earlier_rejects = earlier.count;
-    return rs_ledger_open(&run->ledger, setup, &earlier, err);
+    run->summary.committed_line = rs_trail_line(run->trail);
+    return rs_ledger_open(&run->ledger, setup, &earlier, converter, err);
 }
 
 rs_status rs_run_open(rs_run **out, const rs_job *job, const rs_run_options *options, rs_error *err)
@@ -126,7 +127,7 @@ static rs_status start(rs_run *run, rs_error *err)
     if (status == RS_OK && run->missing)
         status = rs_writer_begin(run->first, err);
     if (status == RS_OK && run->missing)
-        status = rs_missing_begin(run->missing, run->first, err);
+        status = rs_missing_begin(run->missing, run->first, rs_trail_checkpoint(run->trail), err);
     if (status == RS_OK)
         run->feed = rs_feed_open(run->setup, &run->plan);
     return status;
@@ -173,9 +174,10 @@ static rs_status tidy_up(rs_run *run, rs_error *err)
 
 static void add_up(rs_run *run, uint64_t *read, uint64_t counts[RS_OUTCOME_COUNT], bool committed)
 {
+    const uint64_t resumed = committed ? rs_trail_rows(run->trail) : run->resumed;
     *read = 0;
     for (size_t outcome = 0; outcome < RS_OUTCOME_COUNT; outcome++) {
-        counts[outcome] = outcome == RS_RESUMED ? run->resumed : 0;
+        counts[outcome] = outcome == RS_RESUMED ? resumed : 0;
         for (unsigned i = 0; i < run->plan.writers; i++) {
             const rs_writer *writer = run->crew->writers[i];
             counts[outcome] += (committed ? &writer->committed : &writer->tally)->counts[outcome];
@@ -188,7 +190,9 @@ static rs_status finish(rs_run *run, rs_error *err)
 {
     rs_progress all;
     add_up(run, &all.read, all.counts, false);
-    rs_status status = rs_ledger_finish(run->ledger, all.read, err);
+    rs_status status = rs_source_check(run->setup->source, err);
+    if (status == RS_OK)
+        status = rs_ledger_finish(run->ledger, all.read, err);
     if (status == RS_OK && run->missing)
         status = rs_writer_begin(run->first, err);
     if (status == RS_OK && run->missing)
@@ -229,6 +233,9 @@ static rs_status account(rs_run *run, rs_row *rows, size_t count, rs_error *err)
 {
     const unsigned wanted = rs_ledger_wants(run->ledger);
     rs_status status = RS_OK;
+    /* <missing> looks up the keys of rows that no writer has seen, and a lookup may take a lock. */
+    if (run->missing && !run->plan.keys_stay)
+        status = rs_writer_begin(run->first, err);
     for (rs_row *row = rows; status == RS_OK && row < rows + count; row++) {
         if (row->foreign)
             continue;
@@ -245,6 +252,8 @@ static rs_status account(rs_run *run, rs_row *rows, size_t count, rs_error *err)
         if (status == RS_OK && run->missing)
             status = rs_row_look_up_key(row, &run->first->converter, err);
     }
+    if (status == RS_OK)
+        status = rs_ledger_see(run->ledger, rows, count, err);
     run->line = rows[count - 1].record->line;
     if (status != RS_OK || !run->missing)
         return status;
@@ -270,8 +279,10 @@ static rs_status handle_rows(rs_run *run, size_t *budget, rs_error *err)
 {
     const rs_load *load = run->load;
     rs_row *rows = load->rows + run->next;
-    /* A filter with a lookup must see the row before it written. */
-    const size_t ready = run->plan.screens_ahead ? rs_min(*budget, load->count - run->next) : 1;
+    /* A filter with a lookup must see the row before it written, and <missing> must learn what a
+     * row names before a later row changes that. */
+    const bool alone = !run->plan.screens_ahead || (run->missing && !run->plan.keys_stay);
+    const size_t ready = alone ? 1 : rs_min(*budget, load->count - run->next);
     const size_t most = until_observed(run, rows, ready);
     size_t count = 0;
     rs_status status = RS_OK;
@@ -338,12 +349,15 @@ rs_status rs_run_step(rs_run *run, size_t max_rows, rs_error *err)
         status = advance(run, max_rows, err);
     run->done = status == RS_DONE;
     publish(run);
+    if (run->done)
+        rs_ledger_conclude(run->ledger);
     if (status == RS_OK || status == RS_DONE)
         return status;
     for (unsigned i = 0; i < run->plan.writers; i++)
         rs_writer_abandon(run->crew->writers[i]);
     /* The rejects that led here are worth keeping, though their batch is not. */
-    (void)rs_ledger_sync(run->ledger, &(rs_error){0});
+    if (rs_ledger_sync(run->ledger, &(rs_error){0}) == RS_OK)
+        rs_ledger_conclude(run->ledger);
     return status;
 }
 

@@ -31,6 +31,42 @@ const char *rs_rejects_extension(const rs_source *source)
     return form_of(source)->extension;
 }
 
+const char *rs_path_extension(const char *path)
+{
+    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    const char *dot = strrchr(name, '.');
+    return dot && dot != name ? dot : name + strlen(name);
+}
+
+static bool is_taken(const char *path)
+{
+    const int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return errno == EEXIST;
+    close(fd);
+    return false;
+}
+
+const char *rs_rejects_reserve(const char *stem, time_t when, const char *extension,
+                               rs_arena *arena)
+{
+    struct tm utc;
+    char stamp[32];
+    strftime(stamp, sizeof stamp, "%Y%m%dT%H%M%SZ", gmtime_r(&when, &utc));
+    const char *path = rs_arena_format(arena, "%s.rejects-%s%s", stem, stamp, extension);
+    for (unsigned again = 2; is_taken(path); again++)
+        path = rs_arena_format(arena, "%s.rejects-%s-%u%s", stem, stamp, again, extension);
+    return path;
+}
+
+void rs_rejects_content(rs_buffer *out, const rs_source *source, const rs_record *record,
+                        rs_arena *scratch)
+{
+    rs_record unplaced = *record;
+    unplaced.line = 0;
+    form_of(source)->entry(out, source, &unplaced, "", scratch);
+}
+
 static uint64_t without_tail(const rs_rejects *rejects, uint64_t bytes)
 {
     return bytes > rejects->tail.length ? bytes - rejects->tail.length : 0;

@@ -17,7 +17,7 @@ struct rs_source {
     rs_source_facts facts;
     rs_arena arena;
 
-    const char **paths; /* NULL for a format that reads no files. */
+    const char **paths;     /* NULL for a format that reads no files. */
     struct stat *as_opened; /* By path; zeroed unless it is a regular file. */
     rs_origin *origins;
     size_t count;
@@ -65,7 +65,8 @@ static rs_status check_file(const rs_source *source, size_t index, const struct 
 static rs_status check_open_file(const rs_source *source, rs_error *err)
 {
     struct stat now;
-    return rs_stream_stat(&now, source->stream) ? check_file(source, source->current, &now, err) : RS_OK;
+    return rs_stream_stat(&now, source->stream) ? check_file(source, source->current, &now, err)
+                                                : RS_OK;
 }
 
 rs_status rs_source_check(const rs_source *source, rs_error *err)
@@ -86,8 +87,9 @@ static rs_status open_stream(rs_source *source, size_t index, rs_error *err)
         return rs_stream_rewind(source->stream, err);
     rs_stream_close(source->stream);
     const bool keep = source->options.rewindable || source->format->needs_seeking;
-    const rs_status status = rs_stream_open(&source->stream, source->paths[index], source->origins[index].name, keep,
-                          source->options.monitor, err);
+    const rs_status status =
+        rs_stream_open(&source->stream, source->paths[index], source->origins[index].name, keep,
+                       source->options.monitor, err);
     if (!source->origins[index].layout)
         rs_stream_stat(&source->as_opened[index], source->stream);
     return status;

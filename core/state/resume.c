@@ -13,6 +13,17 @@ static const rs_own_query clear = {RS_OWN_RESUME, RS_DELETE, .keys = RS_BITS_BEL
 static const rs_own_query clear_run = {RS_OWN_RESUME, RS_DELETE,
                                        .keys = RS_BIT(RESUME_JOURNAL_RUN)};
 
+static const rs_own_query load_pages = {RS_OWN_RESUME_MISSING, RS_SELECT,
+                                        .keys = RS_BITS_BELOW(OWNER_COLUMNS),
+                                        .returns = RS_BITS_BELOW(MISSING_COLUMNS),
+                                        .order = RS_BIT(MISSING_LAST) | RS_BIT(MISSING_NUMBER)};
+static const rs_own_query add_page = {RS_OWN_RESUME_MISSING, RS_INSERT,
+                                      .writes = RS_BITS_BELOW(MISSING_COLUMNS)};
+static const rs_own_query clear_pages = {RS_OWN_RESUME_MISSING, RS_DELETE,
+                                         .keys = RS_BITS_BELOW(OWNER_COLUMNS)};
+static const rs_own_query clear_run_pages = {RS_OWN_RESUME_MISSING, RS_DELETE,
+                                             .keys = RS_BIT(MISSING_JOURNAL_RUN)};
+
 static void name_owner(rs_value *row, const rs_resume_owner *owner)
 {
     row[RESUME_JOB] = rs_value_string(owner->job);
@@ -95,15 +106,63 @@ rs_status rs_resume_add(rs_state *state, const rs_resume_owner *owner,
     return rs_own_run(NULL, state, &add, row, NULL, err);
 }
 
+typedef struct {
+    rs_resume_page_fn *visit;
+    void *context;
+} page_visitor;
+
+static rs_status take_page(void *context, const rs_value *row, rs_error *err)
+{
+    const page_visitor *visitor = context;
+    const rs_value *bytes = &row[MISSING_PAGE];
+    const rs_resume_page page = {
+        .last = rs_own_number(&row[MISSING_LAST]),
+        .number = rs_own_number(&row[MISSING_NUMBER]),
+        .journal_run = (int64_t)rs_own_number(&row[MISSING_JOURNAL_RUN]),
+        .bytes = bytes->kind == RS_BLOB ? rs_value_bytes(bytes) : (rs_text){0},
+    };
+    return visitor->visit(visitor->context, &page, err);
+}
+
+rs_status rs_resume_scan_pages(rs_state *state, const rs_resume_owner *owner,
+                               rs_resume_page_fn *visit, void *context, rs_error *err)
+{
+    rs_value key[OWNER_COLUMNS];
+    name_owner(key, owner);
+    return rs_own_scan(state, &load_pages, key, take_page, &(page_visitor){visit, context}, err);
+}
+
+rs_status rs_resume_add_page(rs_state *state, const rs_resume_owner *owner,
+                             const rs_resume_page *page, rs_error *err)
+{
+    rs_value row[MISSING_COLUMNS] = {
+        [MISSING_LAST] = rs_value_integer((int64_t)page->last),
+        [MISSING_NUMBER] = rs_value_integer((int64_t)page->number),
+        [MISSING_JOURNAL_RUN] = rs_value_integer(page->journal_run),
+        [MISSING_PAGE] = rs_value_blob(page->bytes.bytes, page->bytes.length),
+    };
+    name_owner(row, owner);
+    return rs_own_run(NULL, state, &add_page, row, NULL, err);
+}
+
+rs_status rs_resume_clear_pages(rs_state *state, const rs_resume_owner *owner, rs_error *err)
+{
+    rs_value key[OWNER_COLUMNS];
+    name_owner(key, owner);
+    return rs_own_run(NULL, state, &clear_pages, key, NULL, err);
+}
+
 rs_status rs_resume_clear(rs_state *state, const rs_resume_owner *owner, rs_error *err)
 {
     rs_value key[OWNER_COLUMNS];
     name_owner(key, owner);
-    return rs_own_run(NULL, state, &clear, key, NULL, err);
+    const rs_status status = rs_own_run(NULL, state, &clear, key, NULL, err);
+    return status == RS_OK ? rs_resume_clear_pages(state, owner, err) : status;
 }
 
 rs_status rs_resume_clear_run(rs_state *state, int64_t journal_run, rs_error *err)
 {
     const rs_value key = rs_value_integer(journal_run);
-    return rs_own_run(NULL, state, &clear_run, &key, NULL, err);
+    const rs_status status = rs_own_run(NULL, state, &clear_run, &key, NULL, err);
+    return status == RS_OK ? rs_own_run(NULL, state, &clear_run_pages, &key, NULL, err) : status;
 }

@@ -27,11 +27,31 @@ typedef struct {
 rs_status rs_resume_load(const rs_resume_record **out, size_t *count, rs_state *state,
                          const rs_resume_owner *owner, rs_arena *arena, rs_error *err);
 
-/* The three below work in the open transaction. Adding needs RS_STATE_RESUME. */
+/* A part of what <missing> saved with the record that ends at `last`. */
+typedef struct {
+    uint64_t last, number;
+    int64_t journal_run;
+    rs_text bytes;
+} rs_resume_page;
+
+typedef rs_status rs_resume_page_fn(void *context, const rs_resume_page *page, rs_error *err);
+
+/* Visit the owner's pages in the order in which they were saved. */
+rs_status rs_resume_scan_pages(rs_state *state, const rs_resume_owner *owner,
+                               rs_resume_page_fn *visit, void *context, rs_error *err);
+
+/* Those below work in the open transaction. Adding a record needs RS_STATE_RESUME, and adding a
+ * page RS_STATE_RESUME_MISSING. */
+
+rs_status rs_resume_add_page(rs_state *state, const rs_resume_owner *owner,
+                             const rs_resume_page *page, rs_error *err);
+
+rs_status rs_resume_clear_pages(rs_state *state, const rs_resume_owner *owner, rs_error *err);
 
 rs_status rs_resume_add(rs_state *state, const rs_resume_owner *owner,
                         const rs_resume_record *record, rs_error *err);
 
+/* Remove the records, and their pages. */
 rs_status rs_resume_clear(rs_state *state, const rs_resume_owner *owner, rs_error *err);
 
 /* Remove the records of a journalled run, whoever owns them. */

@@ -45,6 +45,18 @@ static const rs_new_column resume[] = {
     [RESUME_JOURNAL_RUN] = INTEGER("journal_run"),
 };
 
+static const rs_new_column resume_missing[] = {
+    [RESUME_JOB] = TEXT("job"),
+    [RESUME_TABLE] = TEXT("table_name"),
+    [RESUME_SOURCE] = TEXT("source"),
+    [RESUME_SHARD] = INTEGER("shard"),
+    [RESUME_SHARDS] = INTEGER("shards"),
+    [MISSING_LAST] = INTEGER("last_position"),
+    [MISSING_NUMBER] = INTEGER("page_number"),
+    [MISSING_JOURNAL_RUN] = INTEGER("journal_run"),
+    [MISSING_PAGE] = {.name = "page", .type = RS_TYPE_ATTACH},
+};
+
 static const rs_new_column one_way[] = {
     [ONE_WAY_LABEL] = TEXT("label"),
     [ONE_WAY_SOURCE_KEY] = TEXT("source_key"),
@@ -96,6 +108,14 @@ static const rs_own_schema schemas[RS_OWN_COUNT] = {
             .version = 1,
             .table = {TABLE("rowsmith_resume", resume)},
             .index = {INDEX("rowsmith_resume", "_job"), KEY("job", "table_name")},
+        },
+    [RS_OWN_RESUME_MISSING] =
+        {
+            .part = RS_STATE_RESUME_MISSING,
+            .version = 1,
+            .table = {TABLE("rowsmith_resume_missing", resume_missing)},
+            .index = {INDEX("rowsmith_resume_missing", "_job"),
+                      KEY("job", "table_name", "last_position", "page_number")},
         },
     [RS_OWN_ONE_WAY] =
         {

@@ -8,6 +8,7 @@
 typedef enum {
     RS_OWN_FORMAT,
     RS_OWN_RESUME,
+    RS_OWN_RESUME_MISSING,
     RS_OWN_ONE_WAY,
     RS_OWN_TWO_WAY,
     RS_OWN_LOCK,
@@ -38,6 +39,15 @@ enum {
     RESUME_REJECTS_BYTES,
     RESUME_JOURNAL_RUN,
     RESUME_COLUMNS
+};
+
+/* After the columns that name the owner, which are as above. */
+enum {
+    MISSING_LAST = RESUME_SHARDS + 1,
+    MISSING_NUMBER,
+    MISSING_JOURNAL_RUN,
+    MISSING_PAGE,
+    MISSING_COLUMNS
 };
 
 enum { ONE_WAY_LABEL, ONE_WAY_SOURCE_KEY, ONE_WAY_TARGET_KEY, ONE_WAY_TABLE };

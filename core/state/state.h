@@ -15,7 +15,8 @@ enum {
     RS_STATE_TWO_WAY = 1 << 2,
     RS_STATE_LOCKS = 1 << 3,
     RS_STATE_DECISIONS = 1 << 4,
-    RS_STATE_JOURNAL = 1 << 5
+    RS_STATE_JOURNAL = 1 << 5,
+    RS_STATE_RESUME_MISSING = 1 << 6
 };
 
 /* Asks the database nothing yet. `store` is borrowed. */

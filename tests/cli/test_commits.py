@@ -153,16 +153,17 @@ class Rejects(Case):
 
     def test_a_named_file_is_replaced_and_then_removed_by_a_clean_run(self):
         self.job(STOCK_TARGET, '<rejects path="bad.csv"/>')
-        self.write("bad.csv", "stale")
+        stale = "rowsmith_line,rowsmith_reason,sku,qty\n2,stale,a,x\n"
+        self.write("bad.csv", stale)
         self.write("feed.csv", self.BAD)
         self.rowsmith("preview", "job.xml", status=3)
-        self.assertEqual(self.read("bad.csv"), "stale")
+        self.assertEqual(self.read("bad.csv"), stale)
         self.load(inserted=2, rejected=2)
         rows = self.read_csv("bad.csv")
         self.assertEqual(list(rows[0]), ["rowsmith_line", "rowsmith_reason", "sku", "qty"])
         self.assertEqual([(row["rowsmith_line"], row["sku"]) for row in rows],
                          [("3", "b"), ("4", "c")])
-        self.load("sku,qty\na,1\n", unchanged=1)
+        self.load("sku,qty\na,1\nb,1\nc,1\n", unchanged=1, inserted=2)
         self.assertEqual(self.files(), [])
 
     def test_a_preview_writes_rejects_when_asked(self):

@@ -92,7 +92,8 @@ static rs_status run_watched(const struct command *command, struct call *call, r
         call->progress = progress_start(call->monitor);
     running = call;
     struct sigaction before;
-    sigaction(SIGABRT, &(struct sigaction){.sa_handler = on_abort, .sa_flags = (int)SA_RESETHAND}, &before);
+    sigaction(SIGABRT, &(struct sigaction){.sa_handler = on_abort, .sa_flags = (int)SA_RESETHAND},
+              &before);
     const rs_status status = command->run(call, err);
     sigaction(SIGABRT, &before, NULL);
     running = NULL;

@@ -119,11 +119,13 @@ void output_error(struct call *call, const rs_error *err)
 void output_out_of_memory(struct call *call)
 {
     static const char message[] = "out of memory";
-    static const char hint[] = "give a lower --memory, or let the process have more (see `ulimit -v`)";
+    static const char hint[] =
+        "give a lower --memory, or let the process have more (see `ulimit -v`)";
     progress_hide(call->progress);
     /* Never unlocked, so that only the first thread to run out says so. */
     flockfile(stderr);
-    fprintf(stderr, "rowsmith: %s\nhint: %s\nStopped. Only what was already committed is kept.\n", message, hint);
+    fprintf(stderr, "rowsmith: %s\nhint: %s\nStopped. Only what was already committed is kept.\n",
+            message, hint);
     while (call->json.depth > 1)
         json_end(&call->json);
     json_string(&call->json, "error", message);
