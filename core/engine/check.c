@@ -6,13 +6,30 @@
 #include "engine/lookup.h"
 #include "engine/missing.h"
 #include "engine/pairs.h"
+#include "engine/privileges.h"
 #include "engine/resume.h"
+#include "state/search_path.h"
 
 #include <inttypes.h>
+
+/* Rows would be inserted a second time if what earlier runs recorded were not found. */
+static rs_status check_search_path(const rs_setup *setup, rs_error *err)
+{
+    const rs_spec *spec = setup->spec;
+    const rs_table *table = setup->root->table;
+    rs_status status = RS_OK;
+    if (rs_setup_inserts_blindly(setup) && !setup->options.restart)
+        status = rs_search_path_check_resume(setup->store, table, spec->name, err);
+    for (size_t i = 0; status == RS_OK && i < spec->xref_count; i++)
+        status = rs_search_path_check_pairs(setup->store, table, &spec->xrefs[i], err);
+    return status;
+}
 
 rs_status rs_check_fit(rs_plan *plan, rs_setup *setup, rs_error *err)
 {
     rs_status status = rs_pairs_check(setup, err);
+    if (status == RS_OK)
+        status = check_search_path(setup, err);
     if (status == RS_OK)
         status = rs_cascade_check(setup, err);
     if (status == RS_OK && setup->spec->journal_keep)
@@ -206,6 +223,8 @@ static rs_status check(rs_setup *setup, rs_error *err)
     rs_status status = rs_check_fit(&plan, setup, err);
     if (status == RS_OK)
         status = rs_missing_open(&missing, setup, &plan, err);
+    if (status == RS_OK)
+        status = rs_privileges_check(setup, &plan, err);
     if (status == RS_OK)
         status = rs_writer_open(&writer, setup, &plan, 0, err);
     if (status != RS_OK)

@@ -37,6 +37,22 @@ static rs_status fail_redefined(const char *table, const char *how, const char *
                    "the run cannot be undone: table \"%s\" %s%s", table, how, what);
 }
 
+/* The table as known by the unique index on `columns`, or NULL if it has none. A journal may know
+ * rows by a key that is not trusted to name just one, as when the table has gained an heir. */
+static const rs_table *known_by(const rs_table *table, rs_columns columns, rs_arena *arena)
+{
+    for (size_t i = 0; i < table->index_count; i++) {
+        if (!table->indexes[i].unique || !same_list(table->indexes[i].columns, columns))
+            continue;
+        rs_table *known = rs_arena_take(arena, sizeof *known);
+        *known = *table;
+        known->identity = columns;
+        known->identity_moves = false;
+        return known;
+    }
+    return NULL;
+}
+
 static rs_status bind_site(rs_site *site, const rs_past_table *past, rs_arena *arena, rs_error *err)
 {
     const rs_table *table = site->table;
@@ -53,7 +69,9 @@ static rs_status bind_site(rs_site *site, const rs_past_table *past, rs_arena *a
     rs_columns identity = {0};
     for (size_t i = 0; i < past->identity.count; i++)
         rs_columns_add(&identity, site->columns.at[past->identity.at[i]], arena);
-    if (!identity.count || !same_list(identity, table->identity))
+    if (!same_list(identity, table->identity))
+        site->table = known_by(table, identity, arena);
+    if (!identity.count || !site->table)
         return fail_redefined(past->table, "has another primary key", "", err);
     site->view = (rs_table){.name = rs_arena_strdup(arena, past->table),
                             .columns = columns,

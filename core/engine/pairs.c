@@ -17,6 +17,14 @@ rs_status rs_pairs_check(const rs_setup *setup, rs_error *err)
     return RS_OK;
 }
 
+/* Whether the database has just numbered the row, perhaps as it once did another. */
+static bool may_have_reused_key(const rs_setup *setup, const rs_row *row)
+{
+    const rs_binding *root = setup->root;
+    return setup->spec->xref_count && row->outcome == RS_INSERTED && root->table->reuses_keys &&
+           !rs_columns_have(root->written, root->table->primary_key.at[0]);
+}
+
 rs_status rs_pairs_store(rs_scribe *scribe, rs_row *row, const rs_value *stored)
 {
     rs_writer *writer = scribe->writer;
@@ -25,6 +33,9 @@ rs_status rs_pairs_store(rs_scribe *scribe, rs_row *row, const rs_value *stored)
     rs_scope scope = rs_setup_scope(writer->setup, &writer->arena, scribe->err);
     scope.fields = row->record->item.cells;
     rs_status status = RS_OK;
+    if (stored && may_have_reused_key(writer->setup, row))
+        status = rs_xref_remove(&row->pairs, writer->state, table,
+                                &stored[table->primary_key.at[0]], &writer->arena, scribe->err);
     for (size_t i = 0; status == RS_OK && stored && i < spec->xref_count; i++) {
         const rs_xref_spec *xref = &spec->xrefs[i];
         rs_pair pair = {.label = xref->label,
@@ -40,6 +51,34 @@ rs_status rs_pairs_store(rs_scribe *scribe, rs_row *row, const rs_value *stored)
             scope.flaw.field = rs_expr_sole_field(xref->from);
     }
     return status == RS_EROW ? rs_scribe_reject(scribe, scope.flaw) : status;
+}
+
+rs_status rs_pairs_spare_stranger(rs_scribe *scribe, const rs_row *row, const rs_value *stored)
+{
+    rs_writer *writer = scribe->writer;
+    const rs_spec *spec = writer->setup->spec;
+    const rs_binding *root = writer->setup->root;
+    if (!spec->xref_count || !root->table->reuses_keys || root->compare != RS_COMPARE_CHECKSUM ||
+        stored[root->checksum].kind != RS_NULL ||
+        !(rs_expr_uses(root->spec->match) & RS_USES_LOOKUP))
+        return RS_OK;
+    rs_scope scope = rs_setup_scope(writer->setup, &writer->arena, scribe->err);
+    scope.fields = row->record->item.cells;
+    rs_pair pair = {.label = spec->xrefs->label,
+                    .side = spec->xrefs->side,
+                    .table = root->table,
+                    .target_key = stored[root->table->primary_key.at[0]]};
+    bool paired = false;
+    rs_status status = rs_expr_eval(&pair.source_key, spec->xrefs->from, &scope);
+    if (status == RS_OK && pair.source_key.kind != RS_NULL)
+        status = rs_xref_is_stored(&paired, writer->state, &pair, &writer->arena, scribe->err);
+    if (paired)
+        scope.flaw = (rs_flaw){
+            .cause = "its cross reference may name another's row",
+            .detail = "the row has no checksum, and SQLite may have reused a deleted row's key; "
+                      "delete the pair, or if the row is the right one set its checksum to ''",
+            .value = pair.source_key};
+    return paired || status == RS_EROW ? rs_scribe_reject(scribe, scope.flaw) : status;
 }
 
 rs_status rs_pairs_remove(rs_scribe *scribe, rs_row *row, const rs_value *stored)

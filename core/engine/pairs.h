@@ -10,6 +10,10 @@ rs_status rs_pairs_check(const rs_setup *setup, rs_error *err);
 /* Pair the row's keys with `stored`, the whole row that it wrote or matched. */
 rs_status rs_pairs_store(rs_scribe *scribe, rs_row *row, const rs_value *stored);
 
+/* Reject the row if its pair led to `stored`, whose key may have been reused, and which lacks the
+ * checksum that the pair's own row was written with. */
+rs_status rs_pairs_spare_stranger(rs_scribe *scribe, const rs_row *row, const rs_value *stored);
+
 /* Remove the pairs that name `stored`, which the row has deleted. */
 rs_status rs_pairs_remove(rs_scribe *scribe, rs_row *row, const rs_value *stored);
 

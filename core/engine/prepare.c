@@ -381,6 +381,9 @@ rs_status rs_prepare_plan(const rs_preparation **steps, size_t *count, rs_store 
 {
     planner plan = {.store = store, .spec = spec, .arena = arena, .err = err};
     rs_status status = plan_job(&plan);
+    for (size_t i = 0; status == RS_OK && i < plan.count; i++)
+        status = rs_definition_check(&plan.steps[i].definition, spec->connections->url,
+                                     spec->target.where, err);
     *steps = plan.steps;
     *count = status == RS_OK ? plan.count : 0;
     return status;

@@ -34,8 +34,17 @@ bool rs_request_ids_are_ours(const rs_setup *setup)
     return column && (!column->automatic || column->type == RS_TYPE_TEXT);
 }
 
-/* The ID that comes `step` after the highest one stored. */
-static rs_status next_id(rs_value *out, rs_writer *writer, uint64_t step, rs_error *err)
+/* A rollback would not take back the moving of a server's sequence. So a preview leaves it alone,
+ * and from the first given ID on, numbers rows as the moved sequence would. */
+static bool spares_sequence(const rs_writer *writer)
+{
+    return gives_ids(writer->setup) && writer->setup->options.dry_run &&
+           rs_store_about(writer->store)->remote;
+}
+
+/* The ID that comes `step` after `least`, or after the highest one stored if that is higher. */
+static rs_status next_id(rs_value *out, rs_writer *writer, uint64_t least, uint64_t step,
+                         rs_error *err)
 {
     const rs_binding *root = writer->setup->root;
     const char *prefix = writer->setup->spec->id_prefix;
@@ -46,7 +55,7 @@ static rs_status next_id(rs_value *out, rs_writer *writer, uint64_t step, rs_err
             return status;
         writer->knows_id = true;
     }
-    const uint64_t number = writer->last_id + step;
+    const uint64_t number = (writer->last_id > least ? writer->last_id : least) + step;
     const int digits = ID_WIDTH - (int)rs_min(strlen(prefix), ID_WIDTH);
     if (root->mappings[root->id].conversion.type == RS_TYPE_TEXT)
         *out = rs_value_string(
@@ -75,6 +84,8 @@ rs_status rs_request_ids_give(rs_writer *writer, rs_row *const *rows, size_t cou
     if (!gives_ids(writer->setup))
         return RS_OK;
     const bool ours = rs_request_ids_are_ours(writer->setup);
+    const uint64_t highest = ours ? 0 : highest_inserted(writer->setup, rows, count);
+    const bool numbers = ours || (spares_sequence(writer) && (highest || writer->last_id));
     uint64_t given = 0;
     rs_status status = RS_OK;
     for (size_t i = 0; status == RS_OK && i < count; i++) {
@@ -83,11 +94,10 @@ rs_status rs_request_ids_give(rs_writer *writer, rs_row *const *rows, size_t cou
         rs_writer_drop_index(writer); /* It would not know the new row by its ID. */
         rs_value *id = &rows[i]->entry.values[root->id];
         id->kind = RS_ABSENT;
-        if (ours)
-            status = next_id(id, writer, ++given, err);
+        if (numbers)
+            status = next_id(id, writer, highest, ++given, err);
     }
-    const uint64_t highest = ours ? 0 : highest_inserted(writer->setup, rows, count);
-    if (status != RS_OK || !highest)
+    if (status != RS_OK || !highest || numbers)
         return status;
     return rs_store_number_past(writer->store, root->table, root->written.at[root->id],
                                 (int64_t)highest, err);
@@ -95,7 +105,7 @@ rs_status rs_request_ids_give(rs_writer *writer, rs_row *const *rows, size_t cou
 
 void rs_request_ids_keep(rs_writer *writer, rs_row *const *rows, size_t count)
 {
-    if (!rs_request_ids_are_ours(writer->setup))
+    if (!rs_request_ids_are_ours(writer->setup) && !spares_sequence(writer))
         return;
     const uint64_t highest = highest_inserted(writer->setup, rows, count);
     if (highest > writer->last_id)

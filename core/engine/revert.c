@@ -119,7 +119,11 @@ static rs_status make(const char **trouble, rs_locator *locator, rs_site *site, 
         *trouble = rs_arena_format(arena, "cannot be %s: %s", before ? "put back" : "removed",
                                    rs_flaw_spell(arena, call.refusal));
     else if (status == RS_OK && !call.row_count)
-        *trouble = "is kept as it is by a trigger or rule";
+        *trouble = site->table->row_security
+                       ? "is kept as it is by a row security policy or a trigger"
+                       : "is kept as it is by a trigger or rule";
+    else if (status == RS_OK && call.row_count > 1 && verb != RS_INSERT)
+        *trouble = "shares its key with another row";
     if (status != RS_OK || *trouble || !before)
         return status;
     return rs_locator_follow(locator, site, call.rows, before, err);
@@ -149,7 +153,7 @@ static rs_status reinsert(const char **trouble, rs_locator *locator, rs_site *si
     size_t count = 0;
     rs_value *values = difference(&count, site, NULL, before, locator->passing);
     const size_t place = site->view.identity.at[0];
-    if (site->view.columns[place].hidden && !site->table->identity_moves) {
+    if (site->view.columns[place].hidden && !site->view.columns[place].computed) {
         rs_call holder = {0};
         const rs_status status =
             rs_statement_run(&holder, site->fetch, &before[place], locator->passing, err);

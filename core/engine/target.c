@@ -18,6 +18,9 @@ struct rs_statements {
 
 static const rs_flaw ignored = {.cause = "the database ignored the write",
                                 .detail = "a trigger or rule dropped it, or the row has gone"};
+static const rs_flaw suppressed = {
+    .cause = "the database ignored the write",
+    .detail = "a row security policy forbids it, or else a trigger dropped it or the row has gone"};
 
 rs_target *rs_target_new(const rs_binding *binding, rs_store *store, rs_images images,
                          rs_arena *arena)
@@ -235,6 +238,15 @@ static rs_status fetch_after(rs_target *target, rs_write *const *writes, size_t 
     return status;
 }
 
+/* The catalog cannot show every way in which a key fails to name one row. */
+static rs_status fail_several(const rs_target *target, size_t count, rs_error *err)
+{
+    return rs_fail(err, RS_EDATA, rs_store_about(target->store)->name,
+                   "give the table a primary key that tells all its rows apart",
+                   "a write meant for one row of \"%s\" reached %zu rows, and was not committed",
+                   target->binding->table->name, count);
+}
+
 rs_status rs_target_write(rs_target *target, rs_write *const *writes, size_t count, rs_arena *arena,
                           rs_error *err)
 {
@@ -260,8 +272,10 @@ rs_status rs_target_write(rs_target *target, rs_write *const *writes, size_t cou
         callers[i]->refusal = calls[i].refusal;
         if (status != RS_OK || calls[i].refusal)
             continue;
+        if (calls[i].row_count > 1 && callers[i]->verb != RS_INSERT)
+            return fail_several(target, calls[i].row_count, err);
         if (!calls[i].row_count)
-            callers[i]->refusal = &ignored;
+            callers[i]->refusal = target->binding->table->row_security ? &suppressed : &ignored;
         else if (returns[callers[i]->verb])
             callers[i]->identity = calls[i].rows;
     }

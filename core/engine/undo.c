@@ -8,6 +8,7 @@
 #include "engine/twins.h"
 #include "state/journal.h"
 #include "state/resume.h"
+#include "state/search_path.h"
 
 #include <inttypes.h>
 #include <rowsmith/trust.h>
@@ -40,7 +41,11 @@ static rs_status open_journal(undoing *undo, const rs_job *job, const rs_run_opt
     if (status != RS_OK)
         return status;
     undo->state = rs_state_new(undo->setup->store);
-    return list_runs(undo, err);
+    status = list_runs(undo, err);
+    if (status != RS_OK || undo->run_count)
+        return status;
+    const rs_setup *setup = undo->setup;
+    return rs_search_path_check_journal(setup->store, setup->root->table, setup->spec->name, err);
 }
 
 static void close_journal(undoing *undo)

@@ -68,7 +68,10 @@ static rs_status write_hit(rs_scribe *scribe, rs_row *row, const rs_hit *hit)
         return rs_scribe_reject(scribe, (rs_flaw){.cause = "someone else removed the matched row"});
 
     rs_status status = RS_OK;
-    if (hit && writes && (deletes || writer->setup->spec->mode == RS_MODE_DELSERT))
+    if (hit && hit->stored && writes && row->record)
+        status = rs_pairs_spare_stranger(scribe, row, hit->stored);
+    if (status == RS_OK && hit && writes &&
+        (deletes || writer->setup->spec->mode == RS_MODE_DELSERT))
         status = rs_document_clear(scribe, writer->target, hit->stored);
     const rs_value *stored = hit ? hit->stored : NULL;
     if (status == RS_OK && writes) {

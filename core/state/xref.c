@@ -77,6 +77,20 @@ rs_status rs_xref_find(rs_value *out, size_t *found, rs_state *state, const char
     return status;
 }
 
+rs_status rs_xref_is_stored(bool *out, rs_state *state, const rs_pair *pair, rs_arena *arena,
+                            rs_error *err)
+{
+    const view *side = &views[pair->side];
+    const rs_value wanted[] = {rs_value_string(pair->label), key_text(&pair->source_key, arena)};
+    const rs_value key = key_text(&pair->target_key, arena);
+    const rs_value table = rs_value_string(pair->table->name);
+    rs_call call;
+    const rs_status status = rs_own_run(&call, state, &side->by_source, wanted, arena, err);
+    *out = call.row_count == 1 && rs_value_identical(&call.rows[side->target_key], &key) &&
+           rs_value_identical(&call.rows[side->table], &table);
+    return status;
+}
+
 /* Another inserter of the row waits for this transaction even though the row is deleted again. */
 rs_status rs_xref_lock(rs_state *state, const char *label, rs_side side, const rs_value *key,
                        rs_error *err)

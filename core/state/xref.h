@@ -24,6 +24,10 @@ typedef struct {
     bool inserted;         /* The row is new, so an older pair with its key has lost its row. */
 } rs_pair;
 
+/* Whether the pair is stored, with its table, as the only one for its source key. */
+rs_status rs_xref_is_stored(bool *out, rs_state *state, const rs_pair *pair, rs_arena *arena,
+                            rs_error *err);
+
 /* Store the pair in the open transaction, replacing any whose target row is gone. RS_EROW, with
  * `flaw` and nothing written, if it would re-point a live pair. What it wrote, which is nothing
  * for a pair that is there already, is added to `edits` for the journal, in `arena`. Needs

@@ -62,6 +62,28 @@ rs_status rs_store_list(const char *const **names, size_t *count, rs_store *stor
     return status;
 }
 
+rs_status rs_store_schemas_with(const char *const **schemas, size_t *count, rs_store *store,
+                                const char *name, rs_error *err)
+{
+    rs_answer answer = {0};
+    const char *sql = store->driver->dialect->schemas_sql;
+    const rs_status status =
+        sql ? store->driver->ask(&answer, store, sql, name, &store->arena, err) : RS_OK;
+    *schemas = answer.cells;
+    *count = status == RS_OK ? answer.count : 0;
+    return status;
+}
+
+rs_status rs_store_may_create(bool *out, rs_store *store, rs_error *err)
+{
+    rs_answer answer = {0};
+    const char *sql = store->driver->dialect->may_create_sql;
+    const rs_status status =
+        sql ? store->driver->ask(&answer, store, sql, NULL, &store->arena, err) : RS_OK;
+    *out = !answer.count || rs_cell_is_true(answer.cells[0]);
+    return status;
+}
+
 rs_status rs_store_estimate(uint64_t *rows, rs_store *store, const rs_table *table, rs_error *err)
 {
     *rows = 0;

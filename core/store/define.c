@@ -76,6 +76,30 @@ void rs_definition_spell(rs_buffer *out, const char *url, const rs_definition *d
     }
 }
 
+static rs_status check_name(const char *name, size_t longest, const char *where, rs_error *err)
+{
+    const size_t length = strlen(name);
+    if (length <= longest)
+        return RS_OK;
+    return rs_fail(err, RS_EJOB, where, "give it a shorter name in the job",
+                   "the name \"%s\" is too long: the database keeps %zu bytes of its %zu", name,
+                   longest, length);
+}
+
+rs_status rs_definition_check(const rs_definition *definition, const char *url, const char *where,
+                              rs_error *err)
+{
+    const rs_driver *driver = rs_driver_for(url);
+    if (!driver || !driver->dialect->longest_name)
+        return RS_OK;
+    const char *dot = strchr(definition->table, '.');
+    const char *table = dot ? dot + 1 : definition->table;
+    rs_status status = check_name(table, driver->dialect->longest_name, where, err);
+    for (size_t i = 0; status == RS_OK && i < definition->column_count; i++)
+        status = check_name(definition->columns[i].name, driver->dialect->longest_name, where, err);
+    return status;
+}
+
 bool rs_definition_is_met(const rs_definition *definition, const rs_table *table)
 {
     if (!table || definition->what == RS_DEFINE_TABLE)

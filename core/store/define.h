@@ -27,6 +27,18 @@ typedef struct {
 /* Add the statement, with no semicolon, that the database at `url` would be sent. */
 void rs_definition_spell(rs_buffer *out, const char *url, const rs_definition *definition);
 
+/* RS_EJOB at `where` if the database at `url` would cut one of its names short. */
+rs_status rs_definition_check(const rs_definition *definition, const char *url, const char *where,
+                              rs_error *err);
+
+/* Whether the user may create a table whose name has no schema. */
+rs_status rs_store_may_create(bool *out, rs_store *store, rs_error *err);
+
+/* The schemas in which a table `name` has been created and may be read, those of the search path
+ * first. A database without schemas gives none. */
+rs_status rs_store_schemas_with(const char *const **schemas, size_t *count, rs_store *store,
+                                const char *name, rs_error *err);
+
 /* Carry it out in the open transaction. A table or index that is there already, or that another
  * process is making at the same moment, is no failure. Describe the table again afterwards. */
 rs_status rs_store_define(rs_store *store, const rs_definition *definition, rs_error *err);

@@ -43,6 +43,9 @@ struct rs_dialect {
     const char *automatic;    /* What follows the name of an automatic primary key. */
     const char *locking;      /* What makes a select lock its rows. */
     bool has_schemas;
+    size_t longest_name;        /* In bytes; 0 for no limit. */
+    const char *schemas_sql;    /* For rs_store_schemas_with(); or NULL. */
+    const char *may_create_sql; /* For rs_store_may_create(); or NULL. */
 
     /* Whether the database's own `op` means what ours does between `column` and `other`, or if
      * that is NULL a value of `kind`. */

@@ -6,6 +6,9 @@
 
 #define RS_NO_COLUMN SIZE_MAX
 
+/* Privileges, as bits. */
+enum { RS_MAY_SELECT = 1, RS_MAY_INSERT = 2, RS_MAY_UPDATE = 4, RS_MAY_DELETE = 8 };
+
 typedef struct {
     const char *name;
     const char *declared; /* Its type as the database spells it. */
@@ -15,7 +18,10 @@ typedef struct {
     bool automatic;    /* The database numbers it when an insert leaves it out. */
     bool computed;     /* It cannot be written. */
     bool one_spelling; /* Values that are equal in it are known to be stored alike. */
+    bool respells;     /* It may give a value back in another spelling than it was given. */
     bool hidden;       /* Not the user's: a rowid or the like. These come after all others. */
+    unsigned denied;   /* The RS_MAY_ privileges that the connection lacks on it. */
+    const char *denied_sequence; /* One that its default needs and the connection may not use. */
     const struct rs_column_traits *traits; /* The store's own. */
 } rs_column;
 
@@ -43,6 +49,7 @@ typedef struct {
 
 typedef struct {
     const char *name; /* One spelling for each table, which rs_store_describe() accepts. */
+    const char *schema, *bare_name; /* NULL in a database that has no schemas. */
     const rs_column *columns;
     size_t column_count;
     rs_columns primary_key;  /* May be empty. */
@@ -54,6 +61,8 @@ typedef struct {
     const rs_foreign_key *foreign_keys; /* From this table, and to it. */
     size_t foreign_key_count;
     bool is_view;
+    bool has_heirs;      /* Others inherit from it, and its indexes do not cover their rows. */
+    bool row_security;   /* Policies decide which rows the connection may see and write. */
     bool replaces;       /* It is declared ON CONFLICT REPLACE. */
     bool has_triggers;   /* Or rules, or anything else that makes a write do more than it says. */
     bool order_matters;  /* It has another constraint between rows, such as an exclusion. */

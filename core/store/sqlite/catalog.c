@@ -130,6 +130,7 @@ typedef struct {
     rs_table *table;
     rs_lite_table *traits;
     rs_column *columns;
+    rs_answer indexes; /* What indexes_sql gave. */
 } description;
 
 static rs_column *add_column(const description *d, const char *const *row)
@@ -164,13 +165,35 @@ static void add_hidden_rowid(const description *d)
     }
 }
 
-static void set_identity(const description *d, const char *words)
+/* The primary key may compare otherwise than its columns do, and only its way names one row. Each
+ * column then gets a hidden copy that has the key's collation. */
+static void identify_by_key(const description *d)
+{
+    rs_table *table = d->table;
+    const rs_columns key = table->identity = table->primary_key;
+    if (!key.count || table->indexes[0].exact)
+        return;
+    size_t *at = rs_arena_array(d->arena, key.count, sizeof *at);
+    for (size_t i = 0; i < key.count; i++) {
+        const char *collation = rs_answer_row(&d->indexes, i)[INDEX_COLLATION];
+        rs_lite_column *traits = rs_arena_array(d->arena, 1, sizeof *traits);
+        at[i] = table->column_count++;
+        rs_column *copy = &d->columns[at[i]];
+        *copy = d->columns[key.at[i]];
+        rs_lite_classify(copy, traits, collation, rs_cell_is_true(d->about[STRICT]));
+        spell_column(traits, copy, table, d->arena);
+        traits->base.equated = rs_arena_format(d->arena, "%s COLLATE %s", traits->base.value,
+                                               rs_sql_quoted(d->arena, collation));
+        copy->name = rs_arena_format(d->arena, "%s COLLATE %s", copy->name, collation);
+        copy->hidden = copy->computed = true;
+    }
+    table->identity = (rs_columns){at, key.count};
+}
+
+static void identify_by_rowid(const description *d, const char *words)
 {
     rs_table *table = d->table;
     size_t *rowid = &d->traits->base.rowid;
-    table->identity = table->primary_key;
-    if (table->is_view || rs_cell_is_true(d->about[WITHOUT_ROWID]))
-        return;
     if (table->primary_key.count == 1 && !rs_cell_is_true(d->about[KEY_INDEX]))
         *rowid = table->primary_key.at[0];
     else
@@ -189,13 +212,14 @@ static rs_status read_columns(description *d, rs_error *err)
     rs_answer answer;
     const rs_status status =
         rs_lite_ask(&answer, &d->lite->base, columns_sql, d->table->name, d->arena, err);
-    d->table->columns = d->columns = rs_arena_array(d->arena, answer.count + 1, sizeof *d->columns);
+    /* With room for the hidden ones. */
+    d->table->columns = d->columns = rs_arena_array(d->arena, answer.count * 2, sizeof *d->columns);
     for (size_t i = 0; i < answer.count; i++)
         add_column(d, rs_answer_row(&answer, i));
     return status;
 }
 
-static rs_status read_indexes(const description *d, rs_error *err)
+static rs_status read_indexes(description *d, rs_error *err)
 {
     rs_answer answer;
     const rs_status status =
@@ -211,6 +235,7 @@ static rs_status read_indexes(const description *d, rs_error *err)
             row[INDEX_EXACT] = NULL;
     }
     rs_table_set_indexes(d->table, &answer, d->arena);
+    d->indexes = answer;
     return status;
 }
 
@@ -278,7 +303,10 @@ rs_status rs_lite_describe(const rs_table **out, rs_store *store, const char *na
     if (status != RS_OK)
         return status;
     const char *words = words_of(d.about[CREATION], arena);
-    set_identity(&d, words);
+    if (!d.table->is_view && !rs_cell_is_true(d.about[WITHOUT_ROWID]))
+        identify_by_rowid(&d, words);
+    if (!d.table->identity.count)
+        identify_by_key(&d);
     set_hazards(&d, words);
     *out = d.table;
     return RS_OK;
