@@ -1,11 +1,14 @@
 /* Find the stored rows that no longer fit their checksum, and clear it on request. */
 #include "base/monitor.h"
 #include "engine/columns.h"
+#include "engine/compare.h"
 #include "engine/naming.h"
-#include "engine/setup.h"
+#include "engine/originals.h"
 #include "scratch/spool.h"
 
 #include <rowsmith/trust.h>
+
+static const char misfit[] = "no longer fits its checksum";
 
 /* A scanned row is the summed columns in the checksum's order, the checksum, the identity, and
  * then the columns that name it. */
@@ -21,7 +24,9 @@ typedef struct {
     rs_hasher *hasher;
     rs_buffer scratch;
     rs_arena passing;
-    rs_spool *drifted; /* The guard of each row to repair; or NULL. */
+    rs_spool *drifted;  /* The guard of each row to repair; or NULL. */
+    rs_spool *doubtful; /* Each row that does not fit, but has values that may only be respelt. */
+    uint64_t doubtful_count;
 } verifier;
 
 static rs_status check_job(const rs_setup *setup, bool repair, rs_error *err)
@@ -74,6 +79,11 @@ static void lay_out(verifier *v)
     v->hasher = rs_hasher_new(root->sum_names);
 }
 
+static const rs_column *column_at(const verifier *v, size_t i)
+{
+    return &v->setup->root->search.table->columns[v->scanned.at[i]];
+}
+
 /* Why the row does not fit its checksum, or NULL. */
 static const char *drift_of(verifier *v, const rs_value *row)
 {
@@ -81,8 +91,7 @@ static const char *drift_of(verifier *v, const rs_value *row)
     for (size_t i = 0; i < count; i++) {
         rs_flaw flaw;
         if (!rs_convert(&v->values[i], &row[i], &v->conversions[i], &v->passing, &flaw))
-            return rs_arena_format(&v->passing, "no longer fits its checksum (%s: %s)",
-                                   v->setup->root->search.table->columns[v->scanned.at[i]].name,
+            return rs_arena_format(&v->passing, "%s (%s: %s)", misfit, column_at(v, i)->name,
                                    flaw.cause);
     }
     v->scratch.length = 0;
@@ -92,7 +101,7 @@ static const char *drift_of(verifier *v, const rs_value *row)
     char hex[RS_DIGEST_HEX];
     rs_digest_spell(hex, &digest);
     const rs_value checksum = rs_value_text(hex, sizeof hex);
-    return rs_value_identical(&row[count], &checksum) ? NULL : "no longer fits its checksum";
+    return rs_value_identical(&row[count], &checksum) ? NULL : misfit;
 }
 
 static void tell_row(verifier *v, const rs_value *named, const char *reason)
@@ -107,11 +116,35 @@ static void tell_row(verifier *v, const rs_value *named, const char *reason)
         v->on_row(v->setup->options.context, &finding);
 }
 
+static rs_status keep(rs_spool *spool, verifier *v, const rs_value *values, size_t count,
+                      rs_error *err)
+{
+    v->scratch.length = 0;
+    for (size_t i = 0; i < count; i++)
+        rs_value_pack(&v->scratch, &values[i]);
+    return rs_spool_add(spool, rs_buffer_view(&v->scratch), err);
+}
+
+static rs_status note_drift(verifier *v, const rs_value *row, const char *reason, rs_error *err)
+{
+    const rs_value *guard = row + v->setup->root->sum_count;
+    v->tally->drifted++;
+    tell_row(v, guard + v->guard.count, reason);
+    return v->drifted ? keep(v->drifted, v, guard, v->guard.count, err) : RS_OK;
+}
+
+static bool may_be_respelt(const verifier *v, const rs_value *row)
+{
+    for (size_t i = 0; i < v->setup->root->sum_count; i++)
+        if (column_at(v, i)->respells && row[i].kind != RS_NULL)
+            return true;
+    return false;
+}
+
 static rs_status verify_row(void *context, const rs_value *row, rs_error *err)
 {
     verifier *v = context;
-    const rs_value *guard = row + v->setup->root->sum_count;
-    if (guard->kind == RS_NULL) {
+    if (row[v->setup->root->sum_count].kind == RS_NULL) {
         v->tally->unsummed++;
         return RS_OK;
     }
@@ -120,12 +153,71 @@ static rs_status verify_row(void *context, const rs_value *row, rs_error *err)
     const char *reason = drift_of(v, row);
     if (!reason)
         return RS_OK;
-    v->tally->drifted++;
-    tell_row(v, guard + v->guard.count, reason);
-    v->scratch.length = 0;
-    for (size_t i = 0; i < v->guard.count; i++)
-        rs_value_pack(&v->scratch, &guard[i]);
-    return v->drifted ? rs_spool_add(v->drifted, rs_buffer_view(&v->scratch), err) : RS_OK;
+    if (!may_be_respelt(v, row))
+        return note_drift(v, row, reason, err);
+    v->doubtful_count++;
+    return keep(v->doubtful, v, row, v->scanned.count, err);
+}
+
+/* Whether the row is what the database makes of the packed `original` values. */
+static rs_status holds(bool *out, verifier *v, const rs_value *row, rs_text original, rs_error *err)
+{
+    rs_status status = RS_OK;
+    *out = true;
+    for (size_t i = 0; *out && status == RS_OK && i < v->setup->root->sum_count; i++) {
+        const rs_column *column = column_at(v, i);
+        rs_value value, respelt = {0};
+        rs_value_unpack(&value, &original);
+        *out = rs_column_holds(column, &row[i], &value, &v->scratch);
+        if (*out || !column->respells || value.kind == RS_NULL)
+            continue;
+        status = rs_store_respell(&respelt, v->setup->store, column, &value, &v->passing, err);
+        *out = rs_value_identical(&row[i], &respelt);
+    }
+    return status;
+}
+
+static rs_status judge_row(verifier *v, const rs_value *row, rs_keymap *originals, rs_error *err)
+{
+    const rs_value *checksum = &row[v->setup->root->sum_count];
+    rs_text original = {0};
+    rs_status status =
+        rs_keymap_get(&original, originals, rs_key_of(rs_value_show(&v->passing, checksum)), err);
+    if (status != RS_OK)
+        return status;
+    if (!original.bytes)
+        return note_drift(v, row,
+                          "was edited, or only respelt by the database: no row of the source has "
+                          "its checksum",
+                          err);
+    bool same = false;
+    status = holds(&same, v, row, original, err);
+    return status != RS_OK || same ? status : note_drift(v, row, misfit, err);
+}
+
+static rs_status judge_doubtful(verifier *v, rs_error *err)
+{
+    rs_setup *setup = v->setup;
+    rs_keymap *originals = rs_keymap_new(setup->options.memory_bytes / 2, v->doubtful_count);
+    rs_status status = rs_originals_read(originals, setup, err);
+    if (status != RS_OK && status != RS_ECANCELLED) {
+        rs_setup_notice(setup, RS_NOTICE_WARNING,
+                        "the source is needed to tell an edit from a respelt value: %s: %s",
+                        err->where, err->message);
+        status = RS_OK;
+    }
+    rs_value *row = rs_arena_array(&setup->arena, v->scanned.count, sizeof *row);
+    rs_text entry;
+    while (status == RS_OK && (status = rs_spool_next(&entry, v->doubtful, err)) == RS_OK) {
+        for (size_t i = 0; i < v->scanned.count; i++)
+            rs_value_unpack(&row[i], &entry);
+        rs_arena_reset(&v->passing);
+        status = rs_monitor_check(setup->options.monitor, err);
+        if (status == RS_OK)
+            status = judge_row(v, row, originals, err);
+    }
+    rs_keymap_free(originals);
+    return status == RS_DONE ? RS_OK : status;
 }
 
 /* A row that a run has written since the scan has another checksum, and is left alone. */
@@ -162,11 +254,14 @@ static rs_status verify_table(verifier *v, bool repair, rs_error *err)
     rs_setup *setup = v->setup;
     lay_out(v);
     if (repair)
-        v->drifted = rs_spool_new(setup->options.memory_bytes / 2);
+        v->drifted = rs_spool_new(setup->options.memory_bytes / 4);
+    v->doubtful = rs_spool_new(setup->options.memory_bytes / 4);
     const rs_query query = {
         .verb = RS_SELECT, .table = setup->root->search.table, .returns = v->scanned};
     const char *activity = rs_monitor_announce(setup->options.monitor, "verifying checksums");
-    const rs_status status = rs_store_scan(setup->store, &query, NULL, verify_row, v, err);
+    rs_status status = rs_store_scan(setup->store, &query, NULL, verify_row, v, err);
+    if (status == RS_OK && v->doubtful_count)
+        status = judge_doubtful(v, err);
     rs_monitor_announce(setup->options.monitor, activity);
     return status == RS_OK && repair && v->tally->drifted ? repair_rows(v, err) : status;
 }
@@ -183,6 +278,7 @@ rs_status rs_job_verify(rs_verification *out, const rs_job *job, const rs_run_op
     if (status == RS_OK)
         status = verify_table(&v, repair, err);
     rs_spool_free(v.drifted);
+    rs_spool_free(v.doubtful);
     rs_hasher_free(v.hasher);
     rs_buffer_free(&v.scratch);
     rs_arena_free(&v.passing);

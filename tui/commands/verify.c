@@ -60,7 +60,8 @@ const struct command verify_command = {
     .name = "verify",
     .operands = "JOB",
     .summary = "Find stored rows that no longer fit their checksum",
-    .details = "Exits 3 if there are any, repaired or not. The source is not read.",
+    .details = "Exits 3 if there are any, repaired or not. The source is read only to tell\n"
+               "an edit from a value that the database respelt.",
     .options = JOB_OPTIONS | TAKES(OPT_REPAIR) | TAKES(OPT_MEMORY),
     .run = verify,
 };

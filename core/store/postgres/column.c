@@ -413,5 +413,8 @@ void rs_pg_classify(rs_column *column, rs_pg_column *traits)
 {
     traits->base.rules = &rules;
     column->type = default_types[traits->type];
+    column->respells = traits->type == RS_PG_OTHER || traits->type == RS_PG_PADDED ||
+                       traits->type == RS_PG_UUID || traits->type == RS_PG_JSONB ||
+                       traits->type == RS_PG_TIME;
     column->traits = &traits->base;
 }
