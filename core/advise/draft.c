@@ -326,8 +326,8 @@ static rs_pairing pair_again(rs_drafter *drafter, const rs_element *table, const
 /* What the operator has said of checksums, updates and empty values stays. */
 static void redraft_map(rs_drafter *drafter, rs_element *table, const rs_pairing *pairing)
 {
-    static const char *const guessed[] = {"formula", "type",     "format",
-                                          "decimal", "grouping", "not-found"};
+    static const char *const guessed[] = {"formula",  "type",     "format",   "decimal",
+                                          "grouping", "currency", "negative", "not-found"};
     rs_element *map = rs_map_to(table, pairing->name);
     map = map ? map : rs_element_add(table, "map");
     for (size_t i = 0; i < RS_COUNT(guessed); i++)

@@ -108,6 +108,9 @@ static void try_without_format(rs_evidence *evidence, rs_text text, uint64_t row
                   scratch))
         return;
     *(timed ? &evidence->iso_datetimes : &evidence->iso_dates) += rows;
+    evidence->zoned += date.is_utc ? rows : 0;
+    evidence->moved |= date.is_utc && !memmem(text.bytes, text.length,
+                                              date.bytes + strlen("YYYY-MM-DD "), strlen("hh:mm"));
     evidence->past_microseconds |= date.length > strlen("YYYY-MM-DD hh:mm:ss.ffffff");
 }
 
@@ -130,12 +133,30 @@ static void try_dates(rs_evidence *evidence, rs_text text, uint64_t rows, rs_are
                     outline + strlen(rs_day_layouts[d].outline), rows, scratch);
 }
 
+static bool looks_like_address(rs_text text)
+{
+    enum { PARTS = 4, LARGEST_PART = 255 };
+    size_t parts = 1;
+    int part = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        if (text.bytes[i] != '.' && !is_digit(text.bytes[i]))
+            return false;
+        parts += text.bytes[i] == '.';
+        part = text.bytes[i] == '.' ? 0 : part * 10 + (text.bytes[i] - '0');
+        if (part > LARGEST_PART)
+            return false;
+    }
+    return parts == PARTS;
+}
+
 /* 007, +4420 and 12E4 are more likely an ID, a telephone and a part than seven and so on. */
 static bool looks_like_code(rs_text text)
 {
     size_t start = text.bytes[0] == '-';
     bool marked = has_byte(text, '.') || has_byte(text, ',');
     if (text.length > start + 1 && text.bytes[start] == '0' && is_digit(text.bytes[start + 1]))
+        return true;
+    if (looks_like_address(text))
         return true;
     if (text.bytes[0] == '+' || has_byte(text, ' '))
         return !marked;
@@ -185,12 +206,13 @@ static bool could_be_numeral(rs_text text, size_t at)
     return c != '/' && c != ':' && (!is_letter(c) || (at > 0 && rs_ascii_lower(c) == 'e'));
 }
 
-static void try_numbers(rs_evidence *evidence, rs_text text, uint64_t rows, rs_arena *scratch)
+/* False if it is a number in no notation. */
+static bool try_numbers(rs_evidence *evidence, rs_text text, uint64_t rows, rs_arena *scratch)
 {
     size_t digits = 0, points = 0;
     for (size_t i = 0; i < text.length; i++) {
         if (!could_be_numeral(text, i))
-            return;
+            return false;
         digits += is_digit(text.bytes[i]);
         points += text.bytes[i] == '.';
     }
@@ -211,10 +233,57 @@ static void try_numbers(rs_evidence *evidence, rs_text text, uint64_t rows, rs_a
         any |= found.fits > 0;
     }
     if (!any || !looks_like_code(text))
-        return;
+        return any;
     if (evidence->codes == 0)
         memcpy(evidence->code, text.bytes, rs_min(text.length, sizeof evidence->code - 1));
     evidence->codes += rows;
+    return true;
+}
+
+/* Codes such as EUR are not looked for, since EUR100 may as well be a part. */
+static const char *find_currency(rs_text text)
+{
+    static const char *const signs[] = {"US$", "R$", "$", "€", "£", "¥", "₹", "₩", "₽", "₺", "₪"};
+    for (size_t i = 0; i < RS_COUNT(signs); i++)
+        if (memmem(text.bytes, text.length, signs[i], strlen(signs[i])))
+            return signs[i];
+    return NULL;
+}
+
+static rs_negative find_negative(rs_text text, const char *currency)
+{
+    if (rs_amount_of(text, currency, RS_NEGATIVE_MINUS).negative)
+        return RS_NEGATIVE_MINUS;
+    if (rs_amount_of(text, currency, RS_NEGATIVE_TRAILING).negative)
+        return RS_NEGATIVE_TRAILING;
+    return rs_amount_of(text, currency, RS_NEGATIVE_BRACKETS).negative ? RS_NEGATIVE_BRACKETS
+                                                                       : RS_NEGATIVE_MINUS;
+}
+
+/* A quick way past dates and most text. */
+static bool could_be_amount(rs_text text)
+{
+    const char first = text.bytes[0], last = text.bytes[text.length - 1];
+    if (is_letter(first))
+        return (first == 'U' || first == 'R') && has_byte(text, '$');
+    return !is_letter(last) && !(is_digit(first) && is_digit(last));
+}
+
+/* A field has one currency and one other way of being negative: the first that it shows. */
+static void try_amount(rs_evidence *evidence, rs_text text, uint64_t rows, rs_arena *scratch)
+{
+    const char *currency = evidence->currency ? evidence->currency : find_currency(text);
+    const rs_negative negative = evidence->negative != RS_NEGATIVE_MINUS
+                                     ? evidence->negative
+                                     : find_negative(text, currency);
+    const rs_text digits = rs_amount_of(text, currency, negative).digits;
+    if (digits.length == 0 || digits.length == text.length ||
+        !try_numbers(evidence, digits, rows, scratch))
+        return;
+    evidence->currency = currency;
+    evidence->negative = negative;
+    evidence->trailing_after_mark |=
+        negative == RS_NEGATIVE_TRAILING && (has_byte(digits, '.') || has_byte(digits, ','));
 }
 
 static void try_truth(rs_evidence *evidence, rs_text text, uint64_t rows, rs_arena *scratch)
@@ -224,6 +293,10 @@ static void try_truth(rs_evidence *evidence, rs_text text, uint64_t rows, rs_are
         !converts(&truth, text, (rs_conversion){.type = RS_TYPE_BOOLEAN}, scratch))
         return;
     evidence->truths[truth.integer != 0] += rows;
+    const char initial = rs_ascii_lower(text.bytes[0]);
+    evidence->truth_kinds |= is_digit(initial)                  ? RS_SAYS_DIGIT
+                             : initial == 't' || initial == 'f' ? RS_SAYS_TRUE
+                                                                : RS_SAYS_YES;
     evidence->truth_words += text.length >= strlen("true") ? rows : 0;
 }
 
@@ -235,10 +308,15 @@ void rs_evidence_add(rs_evidence *evidence, const rs_value *value, uint64_t rows
         return;
     }
     rs_text text = rs_text_trim(rs_value_show(scratch, value));
+    if (text.length > 0 && text.bytes[0] == '=' && rs_text_unguard(&text)) {
+        evidence->guarded = true;
+        evidence->values -= text.length == 0 ? rows : 0;
+    }
     if (text.length == 0 || text.length > MAX_NUMBER_BYTES)
         return;
     try_truth(evidence, text, rows, scratch);
-    try_numbers(evidence, text, rows, scratch);
+    if (!try_numbers(evidence, text, rows, scratch) && could_be_amount(text))
+        try_amount(evidence, text, rows, scratch);
     if (text.length >= strlen("1/1/24"))
         try_dates(evidence, text, rows, scratch);
 }

@@ -2,6 +2,7 @@
 #ifndef RS_ADVISE_EVIDENCE_H
 #define RS_ADVISE_EVIDENCE_H
 
+#include "value/spelling.h"
 #include "value/value.h"
 
 typedef struct {
@@ -26,14 +27,24 @@ typedef struct {
     bool too_fine; /* Some value would not survive as a real. */
 } rs_number_count;
 
+/* The ways to say true and false, as bits. */
+enum { RS_SAYS_DIGIT = 1, RS_SAYS_TRUE = 2, RS_SAYS_YES = 4 };
+
 /* A zeroed one has seen nothing. */
 typedef struct {
     uint64_t values, blobs;
     uint64_t truths[2], truth_words; /* False and true; and those spelt "true" or "false". */
-    uint64_t codes;                  /* Numbers whose spelling would be lost, such as 007. */
-    char code[24];                   /* The first of them. */
+    unsigned truth_kinds;
+    uint64_t codes; /* Numbers whose spelling would be lost, such as 007. */
+    char code[24];  /* The first of them. */
     rs_number_count numbers[RS_NOTATIONS];
+    const char *currency;     /* The first that was seen on a number. `numbers` allows for it, */
+    rs_negative negative;     /* and for this. */
+    bool trailing_after_mark; /* As in 7.50-, which unlike 1990- is no open range. */
+    bool guarded;             /* Some value is written ="so". The rest is about what is inside. */
     uint64_t iso_dates, iso_datetimes;
+    uint64_t zoned;         /* Of the latter, those that have a zone. */
+    bool moved;             /* Some zone is not UTC. */
     bool past_microseconds; /* Some time is finer than databases keep them. */
     uint64_t dates[RS_DAY_LAYOUTS][RS_TIME_LAYOUTS];
 } rs_evidence;

@@ -11,7 +11,7 @@
 
 #include <inttypes.h>
 
-enum { KEY_MEMORY_MIB = 64, MAX_CANDIDATES = 3 };
+enum { MAX_CANDIDATES = 3 };
 
 typedef struct {
     rs_keymap *seen;
@@ -48,7 +48,8 @@ static bool read_for_repeats(rs_drafter *drafter, const rs_job *job, rs_pairings
         shape.fields[i] = key.at[i].field->name;
     rs_spec *spec = NULL;
     rs_look look = {0};
-    key_watch watch = {rs_keymap_new(KEY_MEMORY_MIB * RS_MIB, 0), key.count, {0}, false};
+    key_watch watch = {.seen = rs_keymap_new(rs_profile_key_memory(options->profile), 0),
+                       .field_count = key.count};
     rs_status status = rs_spec_new_partial(&spec, job, drafter->err);
     if (status == RS_OK)
         status = rs_look_open(&look, spec,

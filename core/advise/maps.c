@@ -2,6 +2,7 @@
 #include "advise/catalog.h"
 #include "advise/drafter.h"
 #include "advise/names.h"
+#include "advise/profile.h"
 #include "advise/reading.h"
 #include "base/text.h"
 #include "value/unicode.h"
@@ -15,6 +16,7 @@ typedef struct {
     rs_element *map;
     const rs_pairing *pairing;
     const rs_field_info *field;
+    const rs_evidence *evidence;
 } choice;
 
 static void set(const choice *self, const char *setting, const char *value)
@@ -22,16 +24,53 @@ static void set(const choice *self, const char *setting, const char *value)
     rs_drafter_set(self->drafter, self->map, setting, value);
 }
 
+/* Whole numbers show no marks, so they take the file's: 350 today may be 12.000 tomorrow. */
+static rs_notation notation_of(const choice *self, const rs_reading *reading)
+{
+    const rs_number_count *plain = &self->evidence->numbers[RS_POINT];
+    if (!reading->decimal && !reading->grouping && plain->whole == plain->fits)
+        return *rs_profile_notation(self->drafter->options->profile);
+    return (rs_notation){.decimal = reading->decimal, .grouping = reading->grouping};
+}
+
 static void set_formats(const choice *self, const rs_reading *reading)
 {
+    static const char *const negatives[] = {
+        [RS_NEGATIVE_TRAILING] = "trailing", [RS_NEGATIVE_BRACKETS] = "brackets"};
+    const bool is_number = rs_type_is_number(rs_type_called(reading->type));
+    const rs_notation notation = is_number ? notation_of(self, reading) : (rs_notation){0};
     set(self, "format", reading->format);
-    set(self, "decimal", reading->decimal);
-    set(self, "grouping", reading->grouping);
+    set(self, "decimal", notation.decimal);
+    set(self, "grouping", notation.grouping);
+    set(self, "currency", is_number ? self->evidence->currency : NULL);
+    set(self, "negative", is_number ? negatives[self->evidence->negative] : NULL);
 }
 
 static bool has_formats(const rs_reading *reading)
 {
     return reading->format || reading->decimal || reading->grouping;
+}
+
+/* Say what the conversion does to values, beyond changing how they are written. */
+static void note_changes(const choice *self)
+{
+    rs_drafter *drafter = self->drafter;
+    const char *stated = rs_element_get(self->map, "type");
+    const rs_column_info *column = self->pairing->column;
+    const rs_type type = rs_type_called(stated ? stated : column ? column->type : "text");
+    if (self->evidence->guarded)
+        rs_drafter_note(drafter, RS_NOTE_GUESS, self->pairing,
+                        "A value written like =\"007\" is read as 007.");
+    if (rs_element_get(self->map, "currency"))
+        rs_drafter_note(drafter, RS_NOTE_GUESS, self->pairing, "The sign %s is dropped.",
+                        self->evidence->currency);
+    if (rs_element_get(self->map, "negative"))
+        rs_drafter_note(drafter, RS_NOTE_GUESS, self->pairing, "A number %s is negative.",
+                        self->evidence->negative == RS_NEGATIVE_BRACKETS ? "in brackets"
+                                                                         : "with a minus after it");
+    if (type == RS_TYPE_DATETIME && self->evidence->moved)
+        rs_drafter_note(drafter, RS_NOTE_GUESS, self->pairing,
+                        "Its times have offsets, and are stored in UTC.");
 }
 
 static void note(const choice *self, rs_note_kind kind, const char *text)
@@ -51,20 +90,74 @@ static bool lacks_century(const rs_reading *reading)
     return reading->format && strstr(reading->format, "%y");
 }
 
+static bool has_value(const choice *self, const char *value)
+{
+    return rs_profile_has_value(self->drafter->options->profile, self->field, rs_text_of(value));
+}
+
+/* Whether 3.10 comes with 3.1 or 3.9, as versions and sections do, and no 3.05 shows a fraction. */
+static bool counts_past_nine(const choice *self)
+{
+    rs_arena *arena = &self->drafter->arena;
+    bool found = false;
+    for (size_t i = 0; i < self->field->value_count; i++) {
+        const char *value = self->field->values[i].value.bytes, *point = strchr(value, '.');
+        if (point && ((point[1] == '0' && point[2]) || strlen(point) > strlen(".10")))
+            return false;
+        if (!point || strcmp(point, ".10") != 0)
+            continue;
+        const int whole = (int)(point - value);
+        found |= has_value(self, rs_arena_format(arena, "%.*s.1", whole, value)) ||
+                 has_value(self, rs_arena_format(arena, "%.*s.9", whole, value));
+    }
+    return found;
+}
+
+/* Why a field whose values all fit as numbers may be something else; or NULL. */
+static const char *doubt_numbers(const choice *self)
+{
+    const rs_evidence *evidence = self->evidence;
+    if (evidence->currency)
+        return NULL;
+    if (evidence->negative == RS_NEGATIVE_BRACKETS)
+        return "Brackets may or may not make its numbers negative.";
+    if (evidence->negative == RS_NEGATIVE_TRAILING && !evidence->trailing_after_mark)
+        return "A dash after its numbers may or may not be a minus.";
+    return counts_past_nine(self) ? "As numbers, 1.1 and 1.10 would be the same." : NULL;
+}
+
+/* How the type could make one key of two; or NULL. */
+static const char *doubt_key(const choice *self, rs_type type)
+{
+    if (type == RS_TYPE_REAL || type == RS_TYPE_DECIMAL)
+        return "As numbers, 1.1 and 1.10 would be one key.";
+    if (type == RS_TYPE_BOOLEAN)
+        return "As true and false, Y and T would be one key.";
+    if (type == RS_TYPE_INTEGER && self->evidence->currency)
+        return "As numbers, $5 and 5 would be one key.";
+    return NULL;
+}
+
 static void choose_for_new_column(const choice *self)
 {
     const rs_field_info *field = self->field;
     const rs_reading *best = &field->readings[0];
     rs_type type = rs_type_called(best->type);
     bool is_fraction = type == RS_TYPE_REAL || type == RS_TYPE_DECIMAL;
-    if (field->ambiguous) {
+    const char *doubt = rs_type_is_number(type) ? doubt_numbers(self) : NULL;
+    const char *merges = self->pairing->is_key ? doubt_key(self, type) : NULL;
+    if (self->evidence->guarded) {
+        note_kept_as_text(self, RS_NOTE_REASON, "Its values are guarded against being converted.");
+    } else if (field->ambiguous) {
         note_kept_as_text(self, RS_NOTE_ASK_FORMAT, field->evidence);
     } else if (best->fits < field->filled) {
         note_kept_as_text(self, RS_NOTE_GUESS, field->evidence);
     } else if (lacks_century(best)) {
         note_kept_as_text(self, RS_NOTE_GUESS, "Its dates have no century.");
-    } else if (is_fraction && self->pairing->is_key) {
-        note_kept_as_text(self, RS_NOTE_REASON, "As numbers, 1.1 and 1.10 would be one key.");
+    } else if (merges) {
+        note_kept_as_text(self, RS_NOTE_REASON, merges);
+    } else if (doubt) {
+        note_kept_as_text(self, RS_NOTE_GUESS, doubt);
     } else {
         /* SQLite can keep an exact decimal only as text, which neither sorts nor sums. */
         if (is_fraction && rs_catalog_is_remote(self->drafter->options->catalog))
@@ -187,7 +280,7 @@ static bool copy_labels(const choice *self)
 static bool invent_labels(const choice *self)
 {
     const rs_field_info *field = self->field;
-    if (field->more_values || field->value_count > MAX_INVENTED_LABELS ||
+    if (self->evidence->guarded || field->more_values || field->value_count > MAX_INVENTED_LABELS ||
         field->value_count == field->filled || self->pairing->column->parent_table ||
         self->drafter->existing->rows > 0)
         return false;
@@ -236,6 +329,8 @@ static void choose_for_typed_column(const choice *self, rs_type type)
 {
     const rs_field_info *field = self->field;
     const rs_reading *reading = rs_reading_for(field, type);
+    if (field->filled == 0 && rs_type_is_number(type))
+        set_formats(self, &(rs_reading){.type = rs_type_name(type)});
     if (field->filled == 0 || has_rival(field, reading)) {
         note(self, field->filled == 0 ? RS_NOTE_REASON : RS_NOTE_ASK_FORMAT, field->evidence);
         return;
@@ -252,20 +347,37 @@ static void choose_for_typed_column(const choice *self, rs_type type)
         note(self, RS_NOTE_REASON, field->evidence);
 }
 
+static void choose_for_existing_column(const choice *self)
+{
+    if (copy_labels(self))
+        return;
+    rs_type type = rs_type_called(self->pairing->column->type);
+    if (type == RS_TYPE_TEXT)
+        choose_for_text_column(self);
+    else
+        choose_for_typed_column(self, type);
+}
+
 void rs_drafter_map(rs_drafter *drafter, rs_element *map, const rs_pairing *pairing)
 {
-    const choice self = {drafter, map, pairing, pairing->field};
+    const choice self = {drafter, map, pairing, pairing->field,
+                         rs_profile_evidence(drafter->options->profile, pairing->field)};
     set(&self, "from", pairing->field->name);
     set(&self, "to", pairing->name);
-    if (!pairing->column) {
-        choose_for_new_column(&self);
-        return;
-    }
-    if (copy_labels(&self))
-        return;
-    rs_type type = rs_type_called(pairing->column->type);
-    if (type == RS_TYPE_TEXT)
-        choose_for_text_column(&self);
+    set(&self, "guarded", self.evidence->guarded ? "yes" : NULL);
+    if (pairing->column)
+        choose_for_existing_column(&self);
     else
-        choose_for_typed_column(&self, type);
+        choose_for_new_column(&self);
+    note_changes(&self);
+}
+
+rs_status rs_draft_reading(rs_element *map, const rs_profile *profile, const rs_field_info *field,
+                           const rs_reading *reading, rs_error *err)
+{
+    rs_drafter drafter = {.options = &(rs_draft_options){.profile = profile}, .err = err};
+    const choice self = {&drafter, map, NULL, field, rs_profile_evidence(profile, field)};
+    set(&self, "type", reading->type);
+    set_formats(&self, reading);
+    return drafter.status;
 }

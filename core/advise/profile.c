@@ -4,6 +4,7 @@
 #include "advise/look.h"
 #include "advise/reading.h"
 #include "advise/rows.h"
+#include "base/bounds.h"
 #include "base/text.h"
 #include "engine/row.h"
 
@@ -20,7 +21,9 @@ typedef struct {
     rs_field_info *fields; /* The shape's, then each of its parts' in turn. */
     gathered *gathered;    /* By field. */
     const char **parts;
-    bool is_document, is_pipe;
+    bool is_document, is_pipe, is_delimited;
+    const rs_notation *notation;
+    size_t memory_bytes; /* 0 for the default. */
     rs_error damage;
     rs_shelf *rows, *malformed; /* NULL unless rows are kept. */
     rs_packer packer;
@@ -104,6 +107,7 @@ static rs_status open_whole(snapshot *profile, rs_look *look, rs_spec *spec, uin
     profile->public.dialect = rs_arena_strdup(&profile->arena, facts->dialect);
     profile->public.header_line = facts->header_line;
     profile->is_document = facts->path_count > 0;
+    profile->is_delimited = spec->source.type == RS_SOURCE_CSV;
     profile->is_pipe = !facts->identity;
     if (!profile->is_pipe)
         shape_paths(&profile->shape, facts, 0, NULL, profile->target, &profile->arena);
@@ -183,11 +187,20 @@ static rs_status gather_record(void *context, const rs_record *record, rs_error 
     return status;
 }
 
+/* Semicolons alone only suggest commas, so with them 12.000 is left to be rejected. */
+static size_t notation_of_file(bool semicolons, bool comma, bool point)
+{
+    if (point)
+        return RS_POINT;
+    return comma ? RS_COMMA_GROUPED : semicolons ? RS_COMMA : RS_POINT;
+}
+
 static void conclude(snapshot *profile)
 {
     /* Semicolons part the cells where commas start fractions. */
     const char *dialect = profile->public.dialect;
-    bool comma = dialect && strncmp(dialect, "semicolon", strlen("semicolon")) == 0;
+    const bool semicolons = dialect && strncmp(dialect, "semicolon", strlen("semicolon")) == 0;
+    bool comma = false, point = false;
     for (size_t i = 0; i < profile->public.field_count; i++) {
         gathered *seen = &profile->gathered[i];
         for (size_t j = 0; j < seen->tallies.count; j++) {
@@ -197,12 +210,20 @@ static void conclude(snapshot *profile)
         }
         rs_arena_reset(&profile->scratch);
         comma |= rs_evidence_shows_comma(&seen->evidence);
+        point |= rs_evidence_shows_point(&seen->evidence);
     }
+    profile->notation =
+        &rs_notations[profile->is_delimited ? notation_of_file(semicolons, comma, point)
+                                            : RS_POINT];
     for (size_t i = 0; i < profile->public.field_count; i++) {
         rs_field_info *field = &profile->fields[i];
         field->values = rs_tallies_sorted(&profile->gathered[i].tallies, &profile->arena);
         field->value_count = profile->gathered[i].tallies.count;
-        rs_evidence_weigh(field, &profile->gathered[i].evidence, comma, &profile->arena);
+        /* A guard round nothing is an empty value. */
+        field->empty += field->filled - profile->gathered[i].evidence.values;
+        field->filled = profile->gathered[i].evidence.values;
+        rs_evidence_weigh(field, &profile->gathered[i].evidence, semicolons || comma,
+                          &profile->arena);
     }
     profile->public.fields = profile->fields;
     profile->public.parts = profile->parts;
@@ -276,6 +297,27 @@ bool rs_profile_has_value(const rs_profile *profile, const rs_field_info *field,
 {
     const gathered *seen = &((const snapshot *)profile)->gathered[field - profile->fields];
     return rs_tallies_find(&seen->tallies, value) != RS_NO_TALLY;
+}
+
+const rs_evidence *rs_profile_evidence(const rs_profile *profile, const rs_field_info *field)
+{
+    return &((const snapshot *)profile)->gathered[field - profile->fields].evidence;
+}
+
+const rs_notation *rs_profile_notation(const rs_profile *profile)
+{
+    return ((const snapshot *)profile)->notation;
+}
+
+void rs_profile_limit_memory(rs_profile *profile, size_t memory_bytes)
+{
+    ((snapshot *)profile)->memory_bytes = memory_bytes;
+}
+
+size_t rs_profile_key_memory(const rs_profile *profile)
+{
+    const size_t limit = ((const snapshot *)profile)->memory_bytes;
+    return limit ? limit / 2 : RS_DEFAULT_MEMORY_BYTES / 8;
 }
 
 bool rs_field_is_in(const rs_field_info *field, const char *part)

@@ -2,7 +2,18 @@
 #ifndef RS_ADVISE_PROFILE_H
 #define RS_ADVISE_PROFILE_H
 
+#include "advise/evidence.h"
+
 #include <rowsmith/survey.h>
+
+/* What the values of `field`, which is one of the profile's, have shown. */
+const rs_evidence *rs_profile_evidence(const rs_profile *profile, const rs_field_info *field);
+
+/* The notation that the file as a whole suggests for a field whose values show none. */
+const rs_notation *rs_profile_notation(const rs_profile *profile);
+
+/* How much memory a second reading of the source may fill with keys. */
+size_t rs_profile_key_memory(const rs_profile *profile);
 
 /* Whether `value` is among those kept of `field`, which is one of the profile's. */
 bool rs_profile_has_value(const rs_profile *profile, const rs_field_info *field, rs_text value);

@@ -9,6 +9,12 @@ bool rs_evidence_shows_comma(const rs_evidence *evidence)
     return fits == evidence->values && fits > evidence->numbers[RS_POINT_GROUPED].fits;
 }
 
+bool rs_evidence_shows_point(const rs_evidence *evidence)
+{
+    uint64_t fits = evidence->numbers[RS_POINT_GROUPED].fits;
+    return fits == evidence->values && fits > evidence->numbers[RS_COMMA_GROUPED].fits;
+}
+
 rs_type rs_type_called(const char *name)
 {
     rs_type type = RS_TYPE_TEXT;
@@ -102,6 +108,18 @@ static void offer_numbers(ranking *list, bool comma_elsewhere)
     }
 }
 
+/* Moving only some of a field's times to UTC would put them out of order with the others. */
+static bool mixes_zones(const rs_evidence *evidence)
+{
+    return evidence->moved && evidence->zoned < evidence->iso_datetimes + evidence->iso_dates;
+}
+
+/* Y, T and 1 in one field are three codes, not three ways to say yes. */
+static bool mixes_truths(const rs_evidence *evidence)
+{
+    return (evidence->truth_kinds & (evidence->truth_kinds - 1)) != 0;
+}
+
 static void offer_dates(ranking *list)
 {
     const rs_evidence *evidence = list->evidence;
@@ -109,7 +127,7 @@ static void offer_dates(ranking *list)
     if (evidence->iso_datetimes > 0)
         offer(list, RS_TYPE_DATETIME,
               (rs_reading){.fits = evidence->iso_datetimes + evidence->iso_dates},
-              !evidence->past_microseconds);
+              !evidence->past_microseconds && !mixes_zones(evidence));
     for (size_t i = 0; i < RS_DAY_LAYOUTS * RS_TIME_LAYOUTS; i++) {
         size_t d = i / RS_TIME_LAYOUTS, t = i % RS_TIME_LAYOUTS;
         if (evidence->dates[d][t] == 0)
@@ -151,6 +169,8 @@ static const char *explain(const rs_field_info *field, const rs_evidence *eviden
                 evidence->values, best->label, best[i].fits, best[i].label);
     if (rs_type_called(best->type) == RS_TYPE_TEXT && evidence->codes > 0)
         return rs_arena_format(arena, "As a number, %s would lose its spelling.", evidence->code);
+    if (rs_type_called(best->type) == RS_TYPE_TEXT && mixes_zones(evidence))
+        return "Only some of its times have a zone.";
     if (rs_type_called(best->type) == RS_TYPE_TEXT)
         return "No narrower type fits its values.";
     if (best->fits == evidence->values)
@@ -168,7 +188,8 @@ void rs_evidence_weigh(rs_field_info *field, const rs_evidence *evidence, bool c
     bool both_ways = (truths[0] > 0 && truths[1] > 0) || evidence->truth_words > 0;
     offer(&list, RS_TYPE_ATTACH, (rs_reading){.fits = evidence->blobs}, true);
     offer_numbers(&list, comma_elsewhere);
-    offer(&list, RS_TYPE_BOOLEAN, (rs_reading){.fits = truths[0] + truths[1]}, both_ways);
+    offer(&list, RS_TYPE_BOOLEAN, (rs_reading){.fits = truths[0] + truths[1]},
+          both_ways && !mixes_truths(evidence));
     offer_dates(&list);
     offer(&list, RS_TYPE_TEXT, (rs_reading){.fits = evidence->values}, true);
 

@@ -10,6 +10,9 @@
 /* Whether the field is numbers that only a decimal comma explains. */
 bool rs_evidence_shows_comma(const rs_evidence *evidence);
 
+/* Likewise for a decimal point. */
+bool rs_evidence_shows_point(const rs_evidence *evidence);
+
 /* Set the field's readings, `ambiguous` and `evidence`. Where other fields show a decimal comma,
  * 1.234 may be a thousand and more. */
 void rs_evidence_weigh(rs_field_info *field, const rs_evidence *evidence, bool comma_elsewhere,

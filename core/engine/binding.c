@@ -80,8 +80,8 @@ rs_status rs_mapping_bind(rs_mapping *out, const rs_map_spec *map, const rs_colu
         out->conversion.format &&
         (out->conversion.type == RS_TYPE_DATE || out->conversion.type == RS_TYPE_DATETIME);
     out->may_alter = !rs_column_takes_all(column, out->conversion.type);
-    out->is_verbatim =
-        map->value->op == RS_OP_FIELD && out->conversion.type == RS_TYPE_TEXT && !out->may_alter;
+    out->is_verbatim = map->value->op == RS_OP_FIELD && out->conversion.type == RS_TYPE_TEXT &&
+                       !out->conversion.guarded && !out->may_alter;
     return rs_conversion_check(&out->conversion, map->where, err);
 }
 

@@ -8,6 +8,7 @@
 #include "engine/pairs.h"
 #include "engine/privileges.h"
 #include "engine/resume.h"
+#include "job/variables.h"
 #include "state/search_path.h"
 
 #include <inttypes.h>
@@ -214,6 +215,18 @@ static rs_status warn_of_interruption(uint64_t *rows, rs_setup *setup, const rs_
     return status;
 }
 
+static void warn_of_keywords(rs_setup *setup, const rs_job *job)
+{
+    for (const rs_element *e = rs_job_root(job); e; e = rs_element_following(e)) {
+        const char *setting = NULL, *keyword = rs_stray_keyword(&setting, e);
+        if (keyword)
+            rs_setup_notice(setup, RS_NOTICE_WARNING,
+                            "%s in %s of <%s> is taken as those letters; a keyword has its value "
+                            "only in an expression",
+                            keyword, setting, rs_element_name(e));
+    }
+}
+
 static rs_status check(rs_setup *setup, rs_error *err)
 {
     rs_plan plan;
@@ -248,8 +261,10 @@ rs_status rs_job_check(const rs_job *job, const rs_run_options *options, rs_erro
     rs_setup *setup = NULL;
     const rs_access access = options && options->as_prepared ? RS_ACCESS_PRIVATE : RS_ACCESS_READ;
     rs_status status = rs_setup_open(&setup, job, options, access, err);
-    if (status == RS_OK)
+    if (status == RS_OK) {
+        warn_of_keywords(setup, job);
         status = check(setup, err);
+    }
     rs_setup_close(setup);
     return status;
 }

@@ -112,6 +112,7 @@ void rs_setup_set_clock(rs_setup *setup, time_t started)
     setup->started = started;
     setup->timestamp = rs_value_text(rs_arena_copy(&setup->arena, text, length), length);
     setup->date = rs_value_text(setup->timestamp.bytes, strlen("YYYY-MM-DD"));
+    setup->timestamp.is_utc = setup->date.is_utc = true;
 }
 
 static const char *user_name(rs_arena *arena)

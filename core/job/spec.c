@@ -199,11 +199,18 @@ static rs_conversion conversion(const rs_spec *spec, const rs_element *map)
     for (const rs_element *option = map->first; option; option = option->next)
         options[count++] =
             (rs_option){rs_element_raw(option, "label"), rs_element_raw(option, "value")};
+    const char *zone = rs_element_raw(map, "zone");
     return (rs_conversion){
         .type = (rs_type)(rank(map, "type") + 1),
         .format = rs_element_raw(map, "format"),
         .decimal = says(map, "decimal", ".") ? NULL : rs_element_raw(map, "decimal"),
         .grouping = rs_element_raw(map, "grouping"),
+        .currency = rs_element_raw(map, "currency"),
+        .negative = (rs_negative)rank(map, "negative"),
+        .guarded = says(map, "guarded", "yes"),
+        .zone_name = zone,
+        .zone = zone ? rs_zone_load(zone, &map->job->arena) : NULL,
+        .repeated_hour = (rs_repeated_hour)rank(map, "repeated-hour"),
         .options = count ? options : NULL,
         .option_count = count,
         .folder = path ? rs_path_folder(&map->job->arena, path) : spec->folder,

@@ -95,6 +95,20 @@ const rs_choice rs_type_choices[] = {
     {0},
 };
 
+const rs_choice rs_negative_choices[] = {
+    {"minus", "-5", "Only with a minus before it"},
+    {"trailing", "5-", "Also with a minus after it"},
+    {"brackets", "(5)", "Also in round brackets"},
+    {0},
+};
+
+const rs_choice rs_repeated_hour_choices[] = {
+    {"reject", "Reject the row", "Reject the row"},
+    {"first", "The first", "The time before the clocks went back"},
+    {"second", "The second", "The time after the clocks went back"},
+    {0},
+};
+
 const rs_choice rs_empty_choices[] = {
     {"null", "NULL", "Write NULL"},
     {"keep", "Keep the stored value", "Leave the column alone"},
@@ -223,6 +237,14 @@ const rs_condition rs_for_numbers = {.element = "map",
                                      .setting = "type",
                                      .values = "- integer ulong real decimal",
                                      .why = "applies only to numbers"};
+
+const rs_condition rs_for_datetimes = {.element = "map",
+                                       .setting = "type",
+                                       .values = "- datetime",
+                                       .why = "applies only to a datetime"};
+
+const rs_condition rs_for_zones = {
+    .element = "map", .setting = "zone", .why = "applies only with a zone"};
 
 const rs_condition rs_for_enums = {.element = "map",
                                    .setting = "type",

@@ -194,6 +194,43 @@ bool rs_has_variable(const char *text)
     return strstr(text, "${");
 }
 
+char *rs_job_variable_like(const rs_job *job, const char *name)
+{
+    rs_nearest nearest = {.typed = name};
+    char *text = rs_job_text(job);
+    for (char *at = text, *end; (at = strstr(at, "${")) && (end = strchr(at, '}')); at = end + 1) {
+        *end = '\0';
+        rs_nearest_offer(&nearest, at + 2);
+    }
+    char *best = nearest.best ? rs_strdup(nearest.best) : NULL;
+    free(text);
+    return best;
+}
+
+static const char *keyword_in(const char *value)
+{
+    static const char *const keywords[] = {"$TIMESTAMP$", "$DATE$", "$USER$", "$NULL$"};
+    for (size_t i = 0; value && i < RS_COUNT(keywords); i++)
+        if (strstr(value, keywords[i]))
+            return keywords[i];
+    return NULL;
+}
+
+const char *rs_stray_keyword(const char **setting, const rs_element *element)
+{
+    if (rs_element_is(element, "description"))
+        return NULL;
+    for (size_t i = 0; i < element->type->setting_count; i++) {
+        const rs_setting_entry *entry = &element->type->settings[i];
+        const char *keyword = keyword_in(element->values[i]);
+        if (keyword && !rs_setting_is_expression(entry)) {
+            *setting = entry->about.name;
+            return keyword;
+        }
+    }
+    return NULL;
+}
+
 const char *rs_variables_escape(rs_arena *arena, const char *text)
 {
     rs_buffer escaped = {0};

@@ -22,6 +22,10 @@ const char *rs_variables_escape(rs_arena *arena, const char *text);
 rs_status rs_variables_expand(const char **out, rs_variables *variables, const rs_element *element,
                               const rs_setting_entry *setting, const char *text, rs_error *err);
 
+/* The first keyword, such as $DATE$, in a setting of `element` that takes it as plain text; or
+ * NULL. *setting is then that setting's name. */
+const char *rs_stray_keyword(const char **setting, const rs_element *element);
+
 /* What would close the SQL string, name or comment that is open at `at`; NULL if none is. */
 const char *rs_sql_closer(const char *text, const char *at);
 

@@ -8,6 +8,7 @@ typedef struct {
     rs_cursor *cursor; /* NULL once everything is in the spool. */
     rs_spool *spool;
     size_t width;
+    bool *is_utc; /* By column, since a packed value does not say. */
     uint64_t position, total;
     rs_buffer packed;
 } sql_reader;
@@ -19,8 +20,10 @@ static rs_status fetch(rs_text *packed, sql_reader *sql, rs_error *err)
     const rs_value *row;
     const rs_status status = rs_cursor_next(&row, sql->cursor, err);
     sql->packed.length = 0;
-    for (size_t i = 0; status == RS_OK && i < sql->width; i++)
+    for (size_t i = 0; status == RS_OK && i < sql->width; i++) {
         rs_value_pack(&sql->packed, &row[i]);
+        sql->is_utc[i] |= row[i].is_utc;
+    }
     *packed = rs_buffer_view(&sql->packed);
     return status;
 }
@@ -53,11 +56,19 @@ static rs_status sql_open(rs_reader *reader, rs_error *err)
         return status;
     reader->layout.description = spec->query ? "SQL query" : "SQL table";
     const char *const *names = rs_cursor_names(sql->cursor, &sql->width);
+    sql->is_utc = rs_arena_array(reader->arena, sql->width, sizeof *sql->is_utc);
     status = rs_header_adopt(reader, rs_header_of_names(names, sql->width, reader->arena), err);
     /* Asked a second time, a database may give other rows, or the same in another order. */
     if (status == RS_OK && (options->read_whole || options->rewindable))
         return read_whole(sql, err);
     return status;
+}
+
+static void mark_utc(rs_record *record, const rs_layout *layout, const sql_reader *sql)
+{
+    rs_value *cells = (rs_value *)record->item.cells; /* They have only just been made. */
+    for (size_t i = 0; i < layout->pick_count; i++)
+        cells[i].is_utc = layout->picks[i] < sql->width && sql->is_utc[layout->picks[i]];
 }
 
 static rs_status sql_next(rs_record *record, rs_reader *reader, rs_arena *arena, rs_error *err)
@@ -69,6 +80,7 @@ static rs_status sql_next(rs_record *record, rs_reader *reader, rs_arena *arena,
         return status;
     record->line = ++sql->position;
     rs_record_take(record, &reader->layout, packed, arena);
+    mark_utc(record, &reader->layout, sql);
     return RS_OK;
 }
 

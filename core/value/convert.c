@@ -133,6 +133,18 @@ const char *rs_type_name(rs_type type)
     return (size_t)type < RS_COUNT(types) ? types[type].name : NULL;
 }
 
+/* False if the guard holds nothing. */
+static bool unguard(rs_value *value)
+{
+    if (value->kind != RS_TEXT)
+        return true;
+    rs_text text = rs_value_bytes(value);
+    if (!rs_text_unguard(&text))
+        return true;
+    *value = rs_value_text(text.bytes, text.length);
+    return text.length > 0;
+}
+
 bool rs_convert(rs_value *out, const rs_value *in, const rs_conversion *conversion, rs_arena *arena,
                 rs_flaw *flaw)
 {
@@ -144,7 +156,11 @@ bool rs_convert(rs_value *out, const rs_value *in, const rs_conversion *conversi
         *flaw = (rs_flaw){.cause = rs_value_copy(arena, in).bytes};
         return false;
     }
-    const rs_attempt attempt = {*in, conversion, arena, flaw};
+    rs_attempt attempt = {*in, conversion, arena, flaw};
+    if (conversion->guarded && !unguard(&attempt.in)) {
+        *out = (rs_value){.kind = RS_NULL};
+        return true;
+    }
     return types[conversion->type].convert(out, &attempt);
 }
 
@@ -166,7 +182,32 @@ static rs_status check_marks(const rs_conversion *conversion, const char *where,
     if (grouping && strcmp(decimal, grouping) == 0)
         return rs_fail(err, RS_EJOB, where, "for 1.234,5 set decimal=\",\" and grouping=\".\"",
                        "\"%s\" cannot be both the decimal and the grouping mark", grouping);
+    const char *currency = conversion->currency;
+    if (currency &&
+        (!*currency || strpbrk(currency, "0123456789+-()") || !strcmp(currency, decimal)))
+        return rs_fail(err, RS_EJOB, where, "give a sign or a code, such as currency=\"$\"",
+                       "\"%s\" cannot be the currency", currency);
     return RS_OK;
+}
+
+static rs_status check_zone(const rs_conversion *conversion, const char *where, rs_error *err)
+{
+    if (!conversion->zone_name || conversion->zone)
+        return RS_OK;
+    return rs_fail(err, RS_EJOB, where,
+                   "give an IANA name with its capitals, such as Europe/Berlin; the names come "
+                   "from the tzdata package",
+                   "there is no time zone \"%s\"", conversion->zone_name);
+}
+
+/* The name of a setting for numbers that is stated, or NULL. */
+static const char *number_setting(const rs_conversion *conversion)
+{
+    if (conversion->decimal || conversion->grouping)
+        return conversion->decimal ? "decimal" : "grouping";
+    if (conversion->currency)
+        return "currency";
+    return conversion->negative == RS_NEGATIVE_MINUS ? NULL : "negative";
 }
 
 static rs_status check_options(const rs_conversion *conversion, const char *where, rs_error *err)
@@ -189,10 +230,12 @@ static rs_status check_relevance(const rs_conversion *conversion, const char *wh
     if (conversion->format && !type->check_format)
         return rs_fail(err, RS_EJOB, where, "set type to date, datetime or attach",
                        "format means nothing to type %s", type->name);
-    if ((conversion->decimal || conversion->grouping) && !type->has_marks)
+    if (number_setting(conversion) && !type->has_marks)
         return rs_fail(err, RS_EJOB, where, "set type to decimal, real, integer or ulong",
-                       "%s means nothing to type %s", conversion->decimal ? "decimal" : "grouping",
-                       type->name);
+                       "%s means nothing to type %s", number_setting(conversion), type->name);
+    if (conversion->zone_name && conversion->type != RS_TYPE_DATETIME)
+        return rs_fail(err, RS_EJOB, where, "set type=\"datetime\"",
+                       "zone means nothing to type %s", type->name);
     if (conversion->option_count && conversion->type != RS_TYPE_ENUM)
         return rs_fail(err, RS_EJOB, where, "set type=\"enum\"",
                        "<option> means nothing to type %s", type->name);
@@ -206,5 +249,7 @@ rs_status rs_conversion_check(const rs_conversion *conversion, const char *where
         status = check_relevance(conversion, where, err);
     if (status == RS_OK)
         status = check_marks(conversion, where, err);
+    if (status == RS_OK)
+        status = check_zone(conversion, where, err);
     return status == RS_OK ? check_options(conversion, where, err) : status;
 }

@@ -2,7 +2,9 @@
 #ifndef RS_VALUE_CONVERT_H
 #define RS_VALUE_CONVERT_H
 
+#include "value/spelling.h"
 #include "value/value.h"
+#include "value/zone.h"
 
 typedef enum {
     RS_TYPE_AUTO, /* Not stated: the column decides. Resolved before any conversion. */
@@ -25,12 +27,21 @@ typedef struct {
     const char *label, *value;
 } rs_option;
 
+/* Which is meant by a local time that occurs twice. */
+typedef enum { RS_REPEATED_REJECT, RS_REPEATED_FIRST, RS_REPEATED_SECOND } rs_repeated_hour;
+
 /* With only `type` set, this reads a stored value back into its canonical form. */
 typedef struct {
     rs_type type;
     const char *format;   /* A strptime format, or an attachment's "base64", "hex" or "file". */
     const char *decimal;  /* One character; NULL means ".". */
     const char *grouping; /* One character, or NULL. */
+    const char *currency; /* What may stand before or after a number, or NULL. */
+    rs_negative negative;
+    bool guarded; /* ="007" is 007, and ="" is NULL. */
+    const char *zone_name;
+    const rs_zone *zone; /* Of times that have none. NULL if there is no such name. */
+    rs_repeated_hour repeated_hour;
     const rs_option *options;
     size_t option_count;
     const char *folder; /* Where format="file" may read. */

@@ -286,19 +286,48 @@ bool rs_attempt_date(rs_value *out, const rs_attempt *attempt)
     return true;
 }
 
+static bool has_zone(const rs_moment *moment, const rs_attempt *attempt)
+{
+    return attempt->in.is_utc || rs_moment_has(moment, RS_PART_OFFSET) ||
+           rs_moment_has(moment, RS_PART_EPOCH);
+}
+
+/* The offset that the mapping's zone has at `second` by its own clocks. */
+static bool find_offset(int64_t *out, int64_t second, const rs_attempt *attempt)
+{
+    const rs_conversion *conversion = attempt->conversion;
+    int64_t offsets[2];
+    const size_t count =
+        rs_zone_offsets(offsets, conversion->zone, second - first_day_of(1970) * DAY_SECONDS);
+    if (count == 0)
+        return rs_attempt_fail(attempt, "no such local time",
+                               rs_arena_format(attempt->arena,
+                                               "the clocks of %s went forward past it",
+                                               conversion->zone_name));
+    if (count > 1 && conversion->repeated_hour == RS_REPEATED_REJECT)
+        return rs_attempt_fail(attempt, "the local time occurs twice",
+                               "the clocks went back; set repeated-hour to first or second");
+    *out = offsets[conversion->repeated_hour == RS_REPEATED_SECOND ? count - 1 : 0];
+    return true;
+}
+
 bool rs_attempt_datetime(rs_value *out, const rs_attempt *attempt)
 {
-    if (is_canonical(attempt, DATETIME_LENGTH)) {
+    const bool in_zone = attempt->conversion->zone != NULL;
+    if (!in_zone && is_canonical(attempt, DATETIME_LENGTH)) {
         *out = attempt->in;
         return true;
     }
     rs_moment moment;
     if (!read_moment(&moment, attempt, "not a date and time"))
         return false;
-    const int64_t *parts = moment.parts, offset = parts[RS_PART_OFFSET];
-    if (offset &&
-        !move_to(&moment, day_of(parts) * DAY_SECONDS + second_of_day(parts) - offset, attempt))
+    const int64_t second = day_of(moment.parts) * DAY_SECONDS + second_of_day(moment.parts);
+    int64_t offset = moment.parts[RS_PART_OFFSET];
+    if (in_zone && !has_zone(&moment, attempt) && !find_offset(&offset, second, attempt))
+        return false;
+    if (offset && !move_to(&moment, second - offset, attempt))
         return false;
     *out = spell(&moment, RS_PART_SECOND, attempt->arena);
+    out->is_utc = in_zone || has_zone(&moment, attempt);
     return true;
 }

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-enum { SHORT_NAME = 3, FIRST_SHORT_YEAR = 1969, EPOCH_DIGITS = 12 };
+enum { SHORT_NAME = 3, SEPTEMBER = 9, FIRST_SHORT_YEAR = 1969, EPOCH_DIGITS = 12 };
 
 static const char *const months[] = {"January",   "February", "March",    "April",
                                      "May",       "June",     "July",     "August",
@@ -151,6 +151,9 @@ static bool read_month(int64_t *out, struct reader *reader, int width)
     (void)width;
     const bool found = take_name(out, reader, months, RS_COUNT(months));
     ++*out;
+    /* "Sept" is common, but the T of "%bT%H" is no part of it. */
+    if (found && *out == SEPTEMBER && rs_ascii_lower(*reader->format) != 't')
+        take_word(reader, "t", 1);
     return found;
 }
 

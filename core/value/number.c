@@ -38,7 +38,25 @@ static const char *advise_marks(rs_text text)
     for (size_t i = 0; i < RS_COUNT(styles); i++)
         if (rs_numeral_parse(&numeral, text, styles[i].decimal, styles[i].grouping))
             return styles[i].advice;
-    return text.length ? NULL : "it is empty text";
+    if (text.length == 0)
+        return "it is empty text";
+    if (text.bytes[0] == '(' && text.bytes[text.length - 1] == ')')
+        return "if brackets make it negative, set negative=\"brackets\"";
+    if (text.length > 1 && text.bytes[text.length - 1] == '-')
+        return "if the minus after it makes it negative, set negative=\"trailing\"";
+    return NULL;
+}
+
+static bool parse_amount(rs_numeral *out, rs_text text, const rs_conversion *conversion)
+{
+    const char *decimal = conversion->decimal ? conversion->decimal : ".";
+    if (rs_numeral_parse(out, text, decimal, conversion->grouping))
+        return true;
+    const rs_amount amount = rs_amount_of(text, conversion->currency, conversion->negative);
+    if (!rs_numeral_parse(out, amount.digits, decimal, conversion->grouping))
+        return false;
+    out->negative = amount.negative && out->count > 0;
+    return true;
 }
 
 /* SQLite can miss the nearest double when it reads a decimal, so a real that lies right beside a
@@ -74,9 +92,11 @@ static bool read_numeral(rs_numeral *out, const rs_attempt *attempt)
     rs_text text;
     if (!rs_attempt_text(&text, attempt))
         return false;
-    const char *decimal = conversion->decimal ? conversion->decimal : ".";
-    return rs_numeral_parse(out, text, decimal, conversion->grouping) ||
-           rs_attempt_fail(attempt, "not a number", advise_marks(text));
+    if (parse_amount(out, text, conversion))
+        return true;
+    const rs_amount amount = rs_amount_of(text, conversion->currency, conversion->negative);
+    return rs_attempt_fail(attempt, "not a number",
+                           advise_marks(amount.digits.length ? amount.digits : text));
 }
 
 /* The usual case, made quick: an integer, or a minus and a few digits. */

@@ -5,7 +5,7 @@
 #include "base/arena.h"
 #include "base/buffer.h"
 
-typedef enum {
+typedef enum __attribute__((packed)) {
     RS_NULL,
     RS_TEXT,    /* UTF-8 with no NUL. Dates and decimals are their canonical text. */
     RS_INTEGER, /* Also truth: 1 and 0. */
@@ -17,6 +17,7 @@ typedef enum {
 
 typedef struct {
     rs_kind kind;
+    bool is_utc;     /* A time whose zone is known, so that a mapping's `zone` does not move it. */
     uint32_t length; /* Of `bytes`. */
     union {
         const char *bytes; /* Borrowed, and not terminated. */

@@ -61,6 +61,11 @@ typedef struct {
     rs_monitor *monitor;
 } rs_draft_options;
 
+/* Set a <map> to read `field`, which is one of the profile's, by one of its readings. */
+RS_API rs_status rs_draft_reading(rs_element *map, const rs_profile *profile,
+                                  const rs_field_info *field, const rs_reading *reading,
+                                  rs_error *err);
+
 /* Replace the job's <target>, <unique> and <journal> with guesses. To see whether keys repeat, it
  * reads as much of the source again as the profile did. */
 RS_API rs_status rs_draft_target(rs_advice **out, rs_job *job, const rs_draft_options *options,

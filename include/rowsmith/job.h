@@ -28,6 +28,9 @@ RS_API void rs_job_free(rs_job *job);
 /* These three hold for this process only, and are never saved. Paths start at the current
  * folder. A NULL value, path or URL takes the earlier one back. */
 RS_API void rs_job_define(rs_job *job, const char *variable, const char *value);
+
+/* The variable in the job of which `name` may be a misspelling, for you to free; or NULL. */
+RS_API char *rs_job_variable_like(const rs_job *job, const char *name);
 RS_API void rs_job_use_source(rs_job *job, const char *path);
 RS_API void rs_job_use_database(rs_job *job, const char *path_or_url);
 

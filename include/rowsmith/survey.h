@@ -69,6 +69,9 @@ typedef struct {
  * `keep_rows` they can be listed afterwards. */
 RS_API rs_status rs_profile_read(rs_profile **out, const rs_job *job, uint64_t max_rows,
                                  bool keep_rows, rs_monitor *monitor, rs_error *err);
+
+/* Have drafts from this profile use the disk beyond `memory_bytes`; 0 for the default. */
+RS_API void rs_profile_limit_memory(rs_profile *profile, size_t memory_bytes);
 RS_API void rs_profile_free(rs_profile *profile);
 
 /* List the kept rows, or the malformed ones, that hold `text` in any case. With `text` NULL it

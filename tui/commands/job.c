@@ -18,6 +18,14 @@ static bool uses_variable(const rs_job *job, const char *name)
     return used;
 }
 
+static void warn_of_unused(struct call *call, const rs_job *job, const char *name)
+{
+    char *meant = rs_job_variable_like(job, name);
+    remark(call, "warning: -D %s has no effect: the job has no ${%s}%s%s%s", name, name,
+           meant ? "; did you mean " : "", meant ? meant : "", meant ? "?" : "");
+    free(meant);
+}
+
 static void define(struct call *call, rs_job *job, const char *definition)
 {
     const size_t name_length = strcspn(definition, "=");
@@ -25,7 +33,7 @@ static void define(struct call *call, rs_job *job, const char *definition)
     if (!name)
         abort();
     if (!uses_variable(job, name))
-        remark(call, "warning: -D %s has no effect: the job has no ${%s}", name, name);
+        warn_of_unused(call, job, name);
     rs_job_define(job, name, definition + name_length + 1);
     free(name);
 }

@@ -69,6 +69,7 @@ static rs_status draft_target(struct draft *draft, struct call *call, rs_error *
     const char **keys = calloc(args->option_count, sizeof *keys);
     if (!keys)
         abort();
+    rs_profile_limit_memory(draft->profile, option_memory_bytes(args));
     rs_draft_options options = {.profile = draft->profile,
                                 .catalog = draft->catalog,
                                 .table = args->operands[TABLE],
@@ -215,7 +216,7 @@ const struct command new_command = {
     .details = "It reads the whole source, and says what it had to guess. Without --key or\n"
                "--append, the key is that of one of the table's unique indexes.",
     .options = TAKES(OPT_KEY) | TAKES(OPT_APPEND) | TAKES(OPT_HEADER) | TAKES(OPT_ENCODING) |
-               TAKES(OPT_CREATE) | TAKES(OPT_OUTPUT) | TAKES(OPT_DEBUG),
+               TAKES(OPT_CREATE) | TAKES(OPT_OUTPUT) | TAKES(OPT_MEMORY) | TAKES(OPT_DEBUG),
     .required = TAKES(OPT_OUTPUT),
     .run = run_new,
 };

@@ -58,7 +58,6 @@ static void offer_readings(struct app *app, struct picker *picker, void *context
 
 static rs_status take_reading(struct app *app, const char *label, void *context, rs_error *err)
 {
-    (void)err;
     const struct subject *subject = context;
     const rs_field_info *field = field_of(app, subject);
     rs_element *map = table_map(subject->table, subject->name.text);
@@ -66,10 +65,10 @@ static rs_status take_reading(struct app *app, const char *label, void *context,
         const rs_reading *reading = &field->readings[i];
         if (!text_same(reading->label, label))
             continue;
+        const rs_status status = rs_draft_reading(map, app->metadata->profile, field, reading, err);
+        if (status != RS_OK)
+            return status;
         setting_put(app, map, "type", reading->type);
-        setting_put(app, map, "format", reading->format);
-        setting_put(app, map, "decimal", reading->decimal);
-        setting_put(app, map, "grouping", reading->grouping);
     }
     draft_ask_next(app);
     return RS_OK;

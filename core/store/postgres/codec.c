@@ -123,7 +123,9 @@ rs_value rs_pg_decode(rs_pg_type type, char *text, size_t length)
         length = without_trailing(text, without_trailing(text, length, '0'), '.');
     else if (type == RS_PG_TIMESTAMPTZ && length > 3 && memcmp(text + length - 3, "+00", 3) == 0)
         length -= 3;
-    return rs_value_text(text, length);
+    rs_value value = rs_value_text(text, length);
+    value.is_utc = type == RS_PG_TIMESTAMPTZ;
+    return value;
 }
 
 rs_status rs_pg_respell(rs_value *out, rs_store *store, const rs_column *column,
