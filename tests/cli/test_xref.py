@@ -96,6 +96,8 @@ class Queries(PostgresCase):
     def searches(self, table):
         self.wait_for(lambda: self.db.rows("""SELECT 1 FROM pg_stat_activity WHERE datname =
             current_database() AND pid <> pg_backend_pid()""") == [])
+        # PostgreSQL 14 publishes a session's counts some time after it has ended.
+        self.wait_for(lambda: self.db.rows("SELECT FROM pg_stat_user_tables WHERE n_tup_ins >= 100"))
         return self.db.rows(f"""SELECT seq_scan + idx_scan FROM pg_stat_user_tables
                                 WHERE relname = '{table}'""")[0][0]
 
