@@ -83,7 +83,8 @@ static void add_maps(rs_drafter *drafter, rs_element *table, rs_pairings pairing
     }
     for (size_t i = 0; i < profile->field_count; i++) {
         const rs_field_info *field = &profile->fields[i];
-        if (rs_field_is_in(field, part) && !rs_pairing_of(pairings, field))
+        if (rs_field_is_in(field, part) && !rs_pairing_of(pairings, field) &&
+            !rs_field_is_gap(field))
             rs_drafter_note(drafter, RS_NOTE_WARNING, &(rs_pairing){.field = field},
                             "It is left out: %s.", why_left_out(drafter, field));
     }

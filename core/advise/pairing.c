@@ -7,6 +7,7 @@
 #include "advise/reading.h"
 #include "base/text.h"
 #include "engine/prepare.h"
+#include "source/header.h"
 
 #include <stdio.h>
 
@@ -23,10 +24,16 @@ static const char *title_of(const rs_field_info *field)
     return slash ? slash + 1 : field->part;
 }
 
+bool rs_field_is_gap(const rs_field_info *field)
+{
+    return !field->filled && rs_header_lacks_name(field->name);
+}
+
 /* A job cannot name a field that the header has twice. */
 static bool is_usable(const rs_profile *profile, const rs_field_info *field, const char *part)
 {
-    if (!rs_field_is_in(field, part) || !rs_name_is_savable(rs_text_of(field->name)))
+    if (!rs_field_is_in(field, part) || rs_field_is_gap(field) ||
+        !rs_name_is_savable(rs_text_of(field->name)))
         return false;
     for (const rs_field_info *other = profile->fields;
          other < profile->fields + profile->field_count; other++)

@@ -31,4 +31,7 @@ rs_pairings rs_pair_new_columns(const rs_profile *profile, const char *part,
 /* The one that takes `field`, or NULL. */
 rs_pairing *rs_pairing_of(rs_pairings pairings, const rs_field_info *field);
 
+/* Whether the field is a column with neither a heading nor values. */
+bool rs_field_is_gap(const rs_field_info *field);
+
 #endif

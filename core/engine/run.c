@@ -186,8 +186,16 @@ static void add_up(rs_run *run, uint64_t *read, uint64_t counts[RS_OUTCOME_COUNT
     }
 }
 
+static void warn_of_source(rs_setup *setup)
+{
+    const rs_warnings *warnings = rs_source_warnings(setup->source);
+    for (size_t i = 0; i < warnings->count; i++)
+        rs_setup_notice(setup, RS_NOTICE_WARNING, "%s", warnings->texts[i]);
+}
+
 static rs_status finish(rs_run *run, rs_error *err)
 {
+    warn_of_source(run->setup);
     rs_progress all;
     add_up(run, &all.read, all.counts, false);
     rs_status status = rs_source_check(run->setup->source, err);

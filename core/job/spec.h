@@ -55,7 +55,9 @@ typedef struct {
     bool keep_spaces;
     const char **nulls;
     size_t null_count;
-    const char *ignore;
+    const char *ignore, *footer;
+    size_t columns; /* 0 for as many as the header names. */
+    bool pads_short_rows, skips_repeated_header;
     const char *sheet;
     const char *record;
     const rs_connection_spec *connection; /* For SQL: one of the spec's connections. */

@@ -39,6 +39,18 @@ const rs_choice rs_header_choices[] = {
     {0},
 };
 
+const rs_choice rs_short_rows_choices[] = {
+    {"reject", "Reject", "Reject the row"},
+    {"pad", "Pad", "Take the cells that are missing at its end as NULL"},
+    {0},
+};
+
+const rs_choice rs_repeated_header_choices[] = {
+    {"reject", "Reject", "Reject the row"},
+    {"skip", "Skip", "Pass over it, as over a blank line"},
+    {0},
+};
+
 const rs_choice rs_keep_choices[] = {
     {"last", "Last row wins", "Keep the last row of each key"},
     {"first", "First row wins", "Keep the first row of each key"},

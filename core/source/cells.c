@@ -30,6 +30,15 @@ size_t rs_cells_filled(rs_cells row)
     return filled;
 }
 
+rs_text rs_cells_label(rs_cells row)
+{
+    size_t first = 0;
+    while (first < row.count && rs_cell_is_blank(&row.cells[first]))
+        first++;
+    const bool is_text = first < row.count && row.cells[first].kind == RS_TEXT;
+    return is_text ? rs_text_trim(rs_value_bytes(&row.cells[first])) : rs_text_of("");
+}
+
 /* A workbook's numbers and errors count by how they are shown: null="-999|#N/A". */
 static bool means_null(const rs_value *cell, const rs_source_spec *spec, rs_arena *arena)
 {
@@ -94,7 +103,7 @@ void rs_record_take(rs_record *record, const rs_layout *layout, rs_text packed, 
 {
     record->raw = (rs_text){rs_arena_copy(arena, packed.bytes, packed.length), packed.length};
     const rs_cells row = rs_cells_unpack(record->raw, record->line, arena);
-    if (layout->header_line && rs_cells_extent(row) > layout->width) {
+    if ((layout->header_line || layout->spec->columns) && rs_cells_extent(row) > layout->width) {
         rs_record_spoil_ragged(record, layout, rs_cells_extent(row), arena);
         return;
     }

@@ -19,6 +19,9 @@ bool rs_cell_is_blank(const rs_value *cell);
 size_t rs_cells_extent(rs_cells row);
 size_t rs_cells_filled(rs_cells row);
 
+/* The first filled cell without outer spaces, if it is text; else the empty text. */
+rs_text rs_cells_label(rs_cells row);
+
 /* Whether cells need rs_cell_interpret(). */
 static inline bool rs_layout_interprets(const rs_layout *layout)
 {

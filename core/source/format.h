@@ -21,12 +21,19 @@ typedef struct rs_layout {
 
     /* For tables. */
     uint64_t header_line;
-    const char **names; /* Of each column up to the last that has one; others have "". */
+    const char **headings; /* Of each column, as they are written; "" for none. */
+    const char **names;    /* The same, but that a blank or repeated one is given a number. */
     size_t width;
+    size_t headed;       /* The columns up to the last that has a heading. */
     size_t own_columns;  /* Those at the start that are Rowsmith's, in a rejects file. */
     const size_t *picks; /* The column of each field of the shape, and then of its parts. */
     size_t pick_count;
     const char *separator;
+
+    /* For workbooks. */
+    const char *sheet;
+    size_t sheet_count;
+    rs_names visible_sheets;
 
     /* For XML: the path of the records, and its names without prefixes. */
     const char *record;
@@ -42,8 +49,13 @@ typedef struct {
     rs_arena *arena;            /* Outlives the reader. */
     struct rs_outline *outline; /* If set, documents are added to it. */
     rs_layout layout;           /* Its format and spec are given; open() fills in the rest. */
+    rs_warnings *warnings;      /* The source's. */
+    uint64_t footer_line;       /* Where a table has ended, or 0. */
     void *state;                /* The format's own. */
 } rs_reader;
+
+/* Add to the source's warnings, after the name of the file. None is given twice. */
+void rs_reader_warn(const rs_reader *reader, const char *format, ...) RS_PRINTF(2, 3);
 
 /* One row of a table, with all its cells. */
 typedef struct {

@@ -9,36 +9,80 @@
 
 enum { NAMES_SHOWN = 12, NAME_BYTES_SHOWN = 40, OWN_COLUMNS = 2 };
 
-/* Blank cells are NULL, and the others terminated text. None of those may come out empty, or a
- * rejects file would be narrower than its source: so an error is its code, and a NUL is "?". */
-static rs_cells names_in(rs_cells row, rs_arena *arena)
+#define UNHEADED "column "
+
+/* A header as it is written, and with a name for each column. */
+typedef struct {
+    const char **headings, **names;
+    size_t width, headed;
+} column_names;
+
+/* No cell that is filled may come out empty, or a rejects file would be narrower than its source:
+ * so an error is its code, and a NUL is "?". */
+static const char *heading_in(rs_value cell, bool is_rejects, rs_arena *arena)
+{
+    if (rs_cell_is_blank(&cell))
+        return "";
+    cell = is_rejects ? rs_sheet_restore(cell, arena) : cell;
+    const rs_text name =
+        cell.kind == RS_FAULT ? rs_sheet_error_in(&cell) : rs_value_show(arena, &cell);
+    char *copy = rs_arena_copy(arena, name.bytes, name.length);
+    for (char *nul = copy; (nul += strlen(nul)) < copy + name.length;)
+        *nul = '?';
+    return copy;
+}
+
+/* "column 3" for no heading; "note (1)" and "note (2)" for one that is there twice. */
+static const char *name_of(const column_names *all, size_t column, rs_arena *arena)
+{
+    const char *heading = all->headings[column];
+    if (!*heading)
+        return rs_arena_format(arena, UNHEADED "%zu", column + 1);
+    size_t place = 0, count = 0;
+    for (size_t i = 0; i < rs_min(all->headed, RS_MAX_FIELDS); i++) {
+        count += strcmp(all->headings[i], heading) == 0;
+        place = i == column ? count : place;
+    }
+    return count > 1 ? rs_arena_format(arena, "%s (%zu)", heading, place) : heading;
+}
+
+bool rs_header_lacks_name(const char *field)
+{
+    const size_t length = strlen(UNHEADED);
+    return strncmp(field, UNHEADED, length) == 0 &&
+           strspn(field + length, "0123456789") == strlen(field + length);
+}
+
+static column_names names_in(rs_cells row, const rs_source_spec *spec, rs_arena *arena)
 {
     const bool is_rejects = rs_header_is_rejects(row);
-    const size_t width = rs_cells_extent(row);
-    rs_value *names = rs_arena_array(arena, width, sizeof *names);
-    for (size_t i = 0; i < width; i++) {
-        if (rs_cell_is_blank(&row.cells[i]))
-            continue;
-        const rs_value cell = is_rejects ? rs_sheet_restore(row.cells[i], arena) : row.cells[i];
-        const rs_text name =
-            cell.kind == RS_FAULT ? rs_sheet_error_in(&cell) : rs_value_show(arena, &cell);
-        char *copy = rs_arena_copy(arena, name.bytes, name.length);
-        for (char *nul = copy; (nul += strlen(nul)) < copy + name.length;)
-            *nul = '?';
-        names[i] = rs_value_text(copy, name.length);
-    }
-    return (rs_cells){names, width, row.line};
+    column_names all = {.headed = rs_cells_extent(row)};
+    /* One column past the limit is enough to be refused. */
+    const size_t stated = is_rejects || !all.headed ? 0 : rs_min(spec->columns, RS_MAX_FIELDS + 1);
+    all.width = rs_max(all.headed, stated);
+    all.headings = rs_arena_array(arena, all.width, sizeof *all.headings);
+    all.names = rs_arena_array(arena, all.width, sizeof *all.names);
+    for (size_t i = 0; i < all.width; i++)
+        all.headings[i] = i < all.headed ? heading_in(row.cells[i], is_rejects, arena) : "";
+    for (size_t i = 0; i < all.width; i++)
+        all.names[i] = name_of(&all, i, arena);
+    return all;
 }
 
 /* How many columns `field` could mean; *column is one of them. */
-static size_t find_column(size_t *column, rs_cells names, const char *field)
+static size_t find_column(size_t *column, const column_names *all, const char *field)
 {
-    bool (*const tests[])(rs_text, rs_text) = {rs_text_equal, rs_field_alike};
+    const struct {
+        const char **among;
+        bool (*fits)(rs_text, rs_text);
+    } tries[] = {{all->headings, rs_text_equal},
+                 {all->headings, rs_field_alike},
+                 {all->names, rs_field_alike}};
     const rs_text wanted = rs_text_of(field);
     size_t found = 0;
-    for (size_t test = 0; test < RS_COUNT(tests) && !found; test++) {
-        for (size_t i = 0; i < names.count; i++) {
-            if (names.cells[i].length && tests[test](rs_value_bytes(&names.cells[i]), wanted)) {
+    for (size_t t = 0; t < RS_COUNT(tries) && !found; t++) {
+        for (size_t i = 0; i < all->width; i++) {
+            if (*tries[t].among[i] && tries[t].fits(rs_text_of(tries[t].among[i]), wanted)) {
                 *column = i;
                 found++;
             }
@@ -55,7 +99,7 @@ static size_t count_fields(const rs_shape *shape)
     return count;
 }
 
-static size_t count_present(const rs_shape *shape, rs_cells names)
+static size_t count_present(const rs_shape *shape, const column_names *names)
 {
     size_t count = 0, column;
     for (size_t i = 0; i < shape->field_count; i++)
@@ -69,13 +113,13 @@ bool rs_header_offer(rs_header_search *search, rs_cells row)
 {
     const rs_shape *shape = search->reader->shape;
     rs_arena scratch = {0};
-    const rs_cells names = names_in(row, &scratch);
-    const size_t present = count_present(shape, names);
+    const column_names names = names_in(row, search->reader->layout.spec, &scratch);
+    const size_t present = count_present(shape, &names);
     rs_arena_free(&scratch);
-    if (!names.count)
+    if (!names.headed)
         return false;
     /* Among rows that have as many of the fields, a row of several cells beats a title. */
-    const size_t score = 1 + 2 * present + (names.count > 1);
+    const size_t score = 1 + 2 * present + (names.headed > 1);
     if (score > search->score) {
         search->nearest = row;
         search->score = score;
@@ -97,54 +141,6 @@ rs_status rs_header_refuse(const rs_header_search *search, rs_error *err)
                    stated ? "check the source's header setting" : "check that the file is complete",
                    "the file has no header: %s",
                    stated ? "that line is empty" : "it is empty, or its first 50 lines are");
-}
-
-/* The number of columns that the most cells agree on. */
-static size_t usual_extent(const rs_cells *rows, size_t count)
-{
-    size_t usual = 0, most_cells = 0;
-    for (size_t i = 0; i < count; i++) {
-        const size_t extent = rs_cells_extent(rows[i]);
-        size_t cells = 0;
-        for (size_t j = 0; j < count; j++)
-            cells += rs_cells_extent(rows[j]) == extent ? extent : 0;
-        if (cells > most_cells) {
-            most_cells = cells;
-            usual = extent;
-        }
-    }
-    return usual;
-}
-
-static bool is_wordy(rs_cells row)
-{
-    for (size_t i = 0; i < rs_cells_extent(row); i++) {
-        const rs_value *cell = &row.cells[i];
-        if (cell->kind != RS_TEXT || !cell->length ||
-            (cell->bytes[0] >= '0' && cell->bytes[0] <= '9'))
-            return false;
-    }
-    return true;
-}
-
-/* A row with gaps above a full row of words only groups the columns. */
-static bool is_banner(rs_cells row, rs_cells next)
-{
-    return rs_cells_filled(row) + 2 <= rs_cells_extent(next) && is_wordy(next);
-}
-
-/* Titles and notes are narrower than the table, or have far fewer cells filled than its rows. */
-size_t rs_header_guess(const rs_cells *rows, size_t count)
-{
-    const size_t extent = usual_extent(rows, count);
-    size_t fullest = 0;
-    for (size_t i = 0; i < count; i++)
-        if (rs_cells_extent(rows[i]) == extent)
-            fullest = rs_max(fullest, rs_cells_filled(rows[i]));
-    for (size_t i = 0; i < count; i++)
-        if (rs_cells_extent(rows[i]) >= extent && 2 * rs_cells_filled(rows[i]) >= fullest)
-            return i + (i + 1 < count && is_banner(rows[i], rows[i + 1]));
-    return 0;
 }
 
 static bool is_named(rs_cells row, size_t column, const char *name)
@@ -179,8 +175,7 @@ static void advise(rs_buffer *hint, const rs_layout *layout, const char *field)
 {
     rs_nearest nearest = {.typed = field};
     for (size_t i = 0; i < layout->width; i++)
-        if (*layout->names[i])
-            rs_nearest_offer(&nearest, layout->names[i]);
+        rs_nearest_offer(&nearest, layout->names[i]);
     if (nearest.best && layout->spec->header != RS_HEADER_NONE) {
         rs_buffer_format(hint, "did you mean \"%s\"?", nearest.best);
         return;
@@ -200,7 +195,8 @@ static rs_status refuse_field(const rs_reader *reader, const rs_shape *shape, si
     const char *field = shape->fields[slot];
     const char *user = shape->wheres && shape->wheres[slot] ? shape->wheres[slot] : "the job";
     if (found)
-        return rs_fail(err, RS_EJOB, reader->name, "give each of those columns a name of its own",
+        return rs_fail(err, RS_EJOB, reader->name,
+                       "spell it as its heading does; if two are the same, add (1) or (2) to it",
                        "field \"%s\", which %s uses, is ambiguous: %zu columns have that name",
                        field, user, found);
     rs_buffer hint = {0};
@@ -211,8 +207,8 @@ static rs_status refuse_field(const rs_reader *reader, const rs_shape *shape, si
     return RS_EJOB;
 }
 
-static rs_status pick(size_t *picks, rs_reader *reader, const rs_shape *shape, rs_cells names,
-                      rs_error *err)
+static rs_status pick(size_t *picks, rs_reader *reader, const rs_shape *shape,
+                      const column_names *names, rs_error *err)
 {
     if (shape->each)
         return rs_fail(err, RS_EJOB, reader->name, "remove it, or read JSON or XML",
@@ -230,23 +226,24 @@ static rs_status pick(size_t *picks, rs_reader *reader, const rs_shape *shape, r
     return status;
 }
 
-static rs_status lay_out(rs_reader *reader, rs_cells names, rs_error *err)
+static rs_status lay_out(rs_reader *reader, column_names names, rs_error *err)
 {
     rs_layout *layout = &reader->layout;
-    if (names.count - layout->own_columns > RS_MAX_FIELDS)
+    if (names.width - layout->own_columns > RS_MAX_FIELDS)
         return rs_fail(err, RS_EJOB, reader->name, "export only the columns that the job needs",
                        "the source has more fields than the limit of 2,000");
-    const size_t room = reader->shape ? count_fields(reader->shape) : names.count;
+    const size_t room = reader->shape ? count_fields(reader->shape) : names.width;
     size_t *picks = rs_arena_array(reader->arena, room, sizeof *picks);
     layout->picks = picks;
-    layout->width = names.count;
-    layout->names = rs_arena_array(reader->arena, names.count, sizeof *layout->names);
-    for (size_t i = 0; i < names.count; i++) {
-        layout->names[i] = names.cells[i].length ? names.cells[i].bytes : "";
-        if (!reader->shape && names.cells[i].length && i >= layout->own_columns)
-            picks[layout->pick_count++] = i;
-    }
-    return reader->shape ? pick(picks, reader, reader->shape, names, err) : RS_OK;
+    layout->headings = names.headings;
+    layout->names = names.names;
+    layout->width = names.width;
+    layout->headed = names.headed;
+    if (reader->shape)
+        return pick(picks, reader, reader->shape, &names, err);
+    for (size_t i = layout->own_columns; i < names.width; i++)
+        picks[layout->pick_count++] = i;
+    return RS_OK;
 }
 
 rs_status rs_header_adopt(rs_reader *reader, rs_cells header, rs_error *err)
@@ -255,7 +252,7 @@ rs_status rs_header_adopt(rs_reader *reader, rs_cells header, rs_error *err)
     layout->header_line = header.line;
     layout->is_rejects = header.line && rs_header_is_rejects(header);
     layout->own_columns = layout->is_rejects ? OWN_COLUMNS : 0;
-    const rs_status status = lay_out(reader, names_in(header, reader->arena), err);
+    const rs_status status = lay_out(reader, names_in(header, layout->spec, reader->arena), err);
     if (status != RS_OK && header.line)
         rs_error_locate(err, reader->name, header.line);
     return status;

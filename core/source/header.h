@@ -23,8 +23,8 @@ bool rs_header_is_near(const rs_header_search *search);
 /* No row that was offered is the header: say what the nearest one lacks. */
 rs_status rs_header_refuse(const rs_header_search *search, rs_error *err);
 
-/* With no fields to go by: which of a table's first rows, none of them blank, looks like it. */
-size_t rs_header_guess(const rs_cells *rows, size_t count);
+/* Whether the field is named as a column with no heading is. */
+bool rs_header_lacks_name(const char *field);
 
 /* Whether this is the header of a rejects file. */
 bool rs_header_is_rejects(rs_cells row);

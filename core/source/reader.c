@@ -5,6 +5,11 @@
 #include "base/text.h"
 #include "source/cells.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
+enum { MOST_WARNINGS = 20, WARNING_BYTES = 1024 };
+
 /* Also as a spreadsheet saves one again. */
 static bool is_csv_rejects(rs_input *input)
 {
@@ -49,6 +54,25 @@ rs_status rs_reader_next(rs_record *record, rs_reader *reader, rs_arena *arena, 
     else if (format->row)
         rs_item_spread(&record->item, reader->shape, arena);
     return RS_OK;
+}
+
+void rs_reader_warn(const rs_reader *reader, const char *format, ...)
+{
+    rs_warnings *warnings = reader->warnings;
+    if (warnings->count == MOST_WARNINGS)
+        return;
+    char said[WARNING_BYTES];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(said, sizeof said, format, values);
+    va_end(values);
+    const char *text = rs_arena_format(&warnings->arena, "%s: %s", reader->name, said);
+    for (size_t i = 0; i < warnings->count; i++)
+        if (strcmp(warnings->texts[i], text) == 0)
+            return;
+    warnings->texts =
+        rs_arena_append(&warnings->arena, warnings->texts, warnings->count, sizeof text);
+    warnings->texts[warnings->count++] = text;
 }
 
 double rs_reader_fraction(const rs_reader *reader)

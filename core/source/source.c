@@ -15,6 +15,7 @@ struct rs_source {
     const rs_format *format;
     rs_source_options options;
     rs_source_facts facts;
+    rs_warnings warnings;
     rs_arena arena;
 
     const char **paths;     /* NULL for a format that reads no files. */
@@ -107,6 +108,7 @@ static rs_status open_reader(rs_source *source, size_t index, rs_arena *arena, r
                                  .shape = shape_for(source, index),
                                  .name = source->origins[index].name,
                                  .arena = arena,
+                                 .warnings = &source->warnings,
                                  .outline = source->outline};
     return rs_reader_open(&source->reader, source->spec, source->stream, err);
 }
@@ -335,6 +337,11 @@ const rs_source_facts *rs_source_describe(const rs_source *source)
     return &source->facts;
 }
 
+const rs_warnings *rs_source_warnings(const rs_source *source)
+{
+    return &source->warnings;
+}
+
 const rs_names *rs_source_columns(const rs_source *source)
 {
     return &source->columns;
@@ -360,6 +367,7 @@ void rs_source_close(rs_source *source)
     rs_reader_close(&source->reader);
     rs_stream_close(source->stream);
     rs_arena_free(&source->reader_arena);
+    rs_arena_free(&source->warnings.arena);
     rs_arena_free(&source->arena);
     free(source);
 }

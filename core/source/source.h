@@ -99,6 +99,15 @@ rs_status rs_source_next(rs_source *source, rs_block *block, size_t max_rows, rs
  * only renamed, removed or replaced by another was read whole, and is no failure. */
 rs_status rs_source_check(const rs_source *source, rs_error *err);
 
+/* What was odd about the records that have been read, though they could be. */
+typedef struct {
+    rs_arena arena;
+    const char **texts;
+    size_t count;
+} rs_warnings;
+
+const rs_warnings *rs_source_warnings(const rs_source *source);
+
 /* Start again from the first record. Origins stay valid. */
 rs_status rs_source_rewind(rs_source *source, rs_error *err);
 

@@ -137,6 +137,9 @@ static rs_status read_gzip(size_t *got, rs_stream *stream, char *into, size_t ro
     gz->z.next_out = (Bytef *)into;
     gz->z.avail_out = (uInt)room;
     for (;;) {
+        /* Tapes and some transfers pad a file with zeros. */
+        for (; gz->at_boundary && gz->z.avail_in && !*gz->z.next_in; gz->z.avail_in--)
+            gz->z.next_in++;
         if (gz->at_boundary && gz->z.avail_in) {
             inflateReset(&gz->z);
             gz->at_boundary = false;

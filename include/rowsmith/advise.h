@@ -48,6 +48,12 @@ typedef struct {
     size_t count;
 } rs_advice;
 
+/* Read up to `max_rows` of a CSV or workbook source to find its table: the sheet, whether there is
+ * a header, untidy rows and a footer. Only settings that the <source> lacks are set. A pipe,
+ * another kind of source and a file that cannot be read are left as they are. */
+RS_API rs_status rs_draft_layout(rs_advice **out, rs_job *job, uint64_t max_rows,
+                                 rs_monitor *monitor, rs_error *err);
+
 /* Zero this, then set what you need. */
 typedef struct {
     const rs_profile *profile;

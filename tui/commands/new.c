@@ -12,7 +12,7 @@ struct draft {
     rs_job *job;
     rs_catalog *catalog;
     rs_profile *profile;
-    rs_advice *advice;
+    rs_advice *layout, *advice;
     rs_lacks *lacks;
 };
 
@@ -51,6 +51,8 @@ static rs_status survey(struct draft *draft, struct call *call, rs_error *err)
         status = set_source_option(draft->job, args, OPT_HEADER, err);
     if (status == RS_OK)
         status = set_source_option(draft->job, args, OPT_ENCODING, err);
+    if (status == RS_OK)
+        status = rs_draft_layout(&draft->layout, draft->job, RS_ALL_ROWS, call->monitor, err);
     if (status == RS_OK)
         status = rs_catalog_read(&draft->catalog, draft->job, NULL, args->operands[TABLE],
                                  call->monitor, err);
@@ -154,6 +156,8 @@ static void report(const struct draft *draft, struct call *call)
     json_string(&call->json, "job", path);
     json_count(&call->json, "read", draft->profile->rows);
     json_array(&call->json, "notes");
+    for (size_t i = 0; i < draft->layout->count; i++)
+        report_note(call, &draft->layout->notes[i]);
     for (size_t i = 0; i < draft->advice->count; i++)
         report_note(call, &draft->advice->notes[i]);
     json_end(&call->json);
@@ -203,6 +207,7 @@ static rs_status run_new(struct call *call, rs_error *err)
     }
     rs_lacks_free(draft.lacks);
     rs_advice_free(draft.advice);
+    rs_advice_free(draft.layout);
     rs_profile_free(draft.profile);
     rs_catalog_free(draft.catalog);
     rs_job_free(draft.job);

@@ -111,11 +111,28 @@ static void go_to(struct app *app, enum step step)
     start->picker.choosing &= step == STEP_TABLE || !start->answers[step];
 }
 
+static const rs_note *weightiest(const rs_advice *advice)
+{
+    for (size_t i = 0; i < advice->count; i++)
+        if (advice->notes[i].kind == RS_NOTE_WARNING)
+            return &advice->notes[i];
+    return &advice->notes[0];
+}
+
 static rs_status draft_source(struct app *app, const char *path, rs_error *err)
 {
+    enum { ROWS_EXAMINED = 50000 };
     const char *why_not = why_once_only(path);
-    return why_not ? refuse(err, "%s", why_not)
-                   : rs_draft_source(app->open_job->job, path, NULL, err);
+    if (why_not)
+        return refuse(err, "%s", why_not);
+    rs_advice *layout = NULL;
+    rs_status status = rs_draft_source(app->open_job->job, path, NULL, err);
+    if (status == RS_OK)
+        status = rs_draft_layout(&layout, app->open_job->job, ROWS_EXAMINED, NULL, err);
+    if (status == RS_OK && layout->count)
+        notify(app->messages, STYLE_WARNING, "%s", weightiest(layout)->text);
+    rs_advice_free(layout);
+    return status;
 }
 
 static void take_source(struct app *app, const char *path)

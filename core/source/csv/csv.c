@@ -3,8 +3,11 @@
 
 #include "base/text.h"
 #include "expr/eval.h"
+#include "source/body.h"
 #include "source/cells.h"
 #include "source/sheet.h"
+
+#include <inttypes.h>
 
 rs_csv_dialect rs_csv_dialect_for(const rs_layout *layout)
 {
@@ -57,24 +60,48 @@ static void take_cells(rs_record *record, const rs_csv *csv, const rs_layout *la
     record->item.cells = cells;
     const char *raw = record->raw.bytes;
     const size_t *picks = layout->picks;
+    const size_t given = csv->cuts.count;
     for (size_t i = 0; i < count; i++)
-        cells[i] = read_cell(csv, raw, picks[i], arena);
+        cells[i] =
+            picks[i] < given ? read_cell(csv, raw, picks[i], arena) : (rs_value){.kind = RS_NULL};
     for (size_t i = 0; rs_layout_interprets(layout) && i < count; i++)
         cells[i] = rs_cell_interpret(cells[i], layout, arena);
     for (size_t i = 0; csv->cuts.has_nul && i < count; i++)
         cells[i] = rs_cell_vetted(cells[i]);
 }
 
-static void take_record(rs_record *record, const rs_csv *csv, const rs_layout *layout,
-                        const char *text, rs_arena *arena)
+/* The last heading rules out nearly every row, without the cost of reading all its cells. */
+static bool may_be_no_row(const rs_reader *reader, const char *raw, rs_arena *arena)
 {
+    const rs_csv *csv = reader->state;
+    const rs_layout *layout = &reader->layout;
+    if (layout->spec->footer)
+        return true;
+    if (csv->cuts.count < layout->headed)
+        return false;
+    const rs_value last = read_cell(csv, raw, layout->headed - 1, arena);
+    return last.length && rs_text_equal(rs_value_bytes(&last), csv->last_heading);
+}
+
+/* A line that is no row leaves the record with no raw text. */
+static void take_record(rs_record *record, rs_reader *reader, rs_arena *arena)
+{
+    const rs_csv *csv = reader->state;
+    const rs_layout *layout = &reader->layout;
+    const char *text = reader->input.window.bytes;
     const rs_cuts *cuts = &csv->cuts;
     char *raw = memcpy(rs_arena_take(arena, cuts->length), text, cuts->length);
+    if (may_be_no_row(reader, raw, arena) &&
+        rs_body_omits(record, reader, rs_csv_cells(csv, raw, record->line, arena), arena))
+        return;
     record->raw = (rs_text){raw, cuts->length};
+    if (record->malformed)
+        return;
+    const bool is_short = cuts->count < layout->headed && !layout->spec->pads_short_rows;
     if (cuts->has_stray)
         rs_record_spoil(record, layout, "text after a closing quote",
                         "double each quote inside a quoted cell, or set quote=\"none\"", arena);
-    else if (cuts->count < layout->width || !is_blank_from(csv, raw, layout->width, arena))
+    else if (is_short || !is_blank_from(csv, raw, layout->width, arena))
         rs_record_spoil_ragged(record, layout, cuts->count, arena);
     else
         take_cells(record, csv, layout, arena);
@@ -129,6 +156,17 @@ static rs_status cut_next(rs_reader *reader, rs_error *err)
     return RS_OK;
 }
 
+/* A file that was cut short in its last cell shows no other sign of it, unless that is quoted. */
+static void warn_of_open_end(const rs_reader *reader, const rs_record *last)
+{
+    const rs_text quote = ((const rs_csv *)reader->state)->dialect.quote;
+    if (quote.length && last->raw.bytes[last->raw.length - 1] == quote.bytes[quote.length - 1])
+        return;
+    rs_reader_warn(
+        reader, "line %" PRIu64 ", the last, has no line end; check that the file is not cut short",
+        last->line);
+}
+
 static rs_status csv_next(rs_record *record, rs_reader *reader, rs_arena *arena, rs_error *err)
 {
     const rs_csv *csv = reader->state;
@@ -143,7 +181,9 @@ static rs_status csv_next(rs_record *record, rs_reader *reader, rs_arena *arena,
         rs_place at = input->start;
         record->line = at.line;
         if (!is_blank_from(csv, input->window.bytes, 0, arena))
-            take_record(record, csv, &reader->layout, input->window.bytes, arena);
+            take_record(record, reader, arena);
+        if (record->raw.bytes && csv->cuts.length == input->window.length)
+            warn_of_open_end(reader, record);
         at.line += csv->cuts.breaks;
         rs_input_pass(input, &at, csv->cuts.length);
         rs_input_consume(input, at);

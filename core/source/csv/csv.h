@@ -7,6 +7,7 @@
 
 typedef struct {
     rs_csv_dialect dialect;
+    rs_text last_heading;
     rs_cuts cuts; /* Of the latest record. */
 } rs_csv;
 

@@ -4,6 +4,7 @@
 #include "source/cells.h"
 #include "source/csv/csv.h"
 #include "source/header.h"
+#include "source/looks.h"
 
 /* A title may open a quote that it never closes, so a header is not followed further than this. */
 enum { LONGEST_HEADER = 1 << 20 };
@@ -22,7 +23,7 @@ typedef struct {
 typedef struct {
     rs_reader *reader;
     const rs_source_spec *spec;
-    const char *separators[RS_COUNT(usual_separators)];
+    const char *separators[1 + RS_COUNT(usual_separators)];
     size_t separator_count;
     rs_place at;
     uint64_t last_line; /* That may be the header. */
@@ -81,7 +82,8 @@ static rs_cells header_in(search *s, rs_cells row)
 {
     if (s->spec->header != RS_HEADER_NONE || !rs_cells_extent(row))
         return row;
-    return rs_header_of_numbers(row.count, &s->scratch);
+    const size_t stated = rs_min(s->spec->columns, RS_MAX_FIELDS);
+    return rs_header_of_numbers(stated && row.count > 1 ? stated : row.count, &s->scratch);
 }
 
 static rs_status adopt(search *s, const reading *chosen, rs_error *err)
@@ -156,10 +158,8 @@ static rs_status take_sample(sample *some, search *s, const char *separator, rs_
     rs_status status = RS_OK;
     s->at = s->reader->input.start;
     while (some->count < RS_HEADER_LINES && (status = find_line(&line, s, err)) == RS_OK) {
-        const bool is_hint =
-            line.length == 5 && rs_text_alike((rs_text){line.bytes, 4}, rs_text_of("sep="));
         const reading tried = read_as(s, separator);
-        if (rs_cells_extent(tried.row) && !is_hint) {
+        if (rs_cells_extent(tried.row)) {
             some->readings[some->count] = tried;
             some->rows[some->count++] = tried.row;
         }
@@ -172,6 +172,17 @@ static rs_status take_sample(sample *some, search *s, const char *separator, rs_
     return status == RS_DONE || (status == RS_EDATA && some->count) ? RS_OK : status;
 }
 
+/* Commas are common inside cells, as in 1,5, so they lose to another separator that parts as many
+ * rows evenly. */
+static bool is_likelier(const sample *some, const sample *best)
+{
+    if (some->agreeing != best->agreeing)
+        return some->agreeing > best->agreeing;
+    const bool beats_comma = some->agreeing > 1 && some->agreeing == some->count &&
+                             *best->readings[0].separator == ',' && 2 * some->width > best->width;
+    return beats_comma || some->width > best->width;
+}
+
 /* With no fields to go by, the separator is the one under which most rows have the same width. */
 static rs_status find_by_looks(search *s, rs_error *err)
 {
@@ -182,14 +193,13 @@ static rs_status find_by_looks(search *s, rs_error *err)
         const rs_status status = take_sample(some, s, s->separators[i], err);
         if (status != RS_OK)
             return status;
-        if (!best || some->agreeing > best->agreeing ||
-            (some->agreeing == best->agreeing && some->width > best->width))
+        if (!best || is_likelier(some, best))
             best = some;
     }
     const bool stated = s->spec->header > 0;
     if (!best || !best->count || (stated && (int64_t)best->rows[0].line != s->spec->header))
         return adopt_emptiness(s, err);
-    return adopt(s, &best->readings[stated ? 0 : rs_header_guess(best->rows, best->count)], err);
+    return adopt(s, &best->readings[stated ? 0 : rs_looks_start(best->rows, best->count)], err);
 }
 
 static const char *describe(const rs_reader *reader)
@@ -207,17 +217,57 @@ static const char *describe(const rs_reader *reader)
                            input->had_bom ? " with BOM" : "", line_end);
 }
 
+/* Take a first line such as sep=; or "sep=;", which is Excel's, and give its character or NULL. */
+static const char *take_sep_line(rs_reader *reader)
+{
+    rs_input *input = &reader->input;
+    rs_place at = input->start;
+    rs_text line;
+    rs_error met_again_later;
+    if (rs_input_line(&line, input, &at, &met_again_later) != RS_OK)
+        return NULL;
+    const size_t quoted = line.length && line.bytes[0] == '"', prefix = quoted + strlen("sep=");
+    if (line.length <= prefix ||
+        !rs_text_alike((rs_text){line.bytes + quoted, prefix - quoted}, rs_text_of("sep=")))
+        return NULL;
+    rs_text rest = {line.bytes + prefix, line.length - prefix};
+    rs_text_next(&rest);
+    const char *separator =
+        rs_arena_copy(reader->arena, line.bytes + prefix, line.length - prefix - rest.length);
+    for (size_t i = 0; i < rest.length; i++)
+        if (!strchr("\",; \t", rest.bytes[i]))
+            return NULL;
+    if (!*separator || *separator == '"')
+        return NULL;
+    rs_input_pass(input, &at, line.length);
+    rs_input_consume(input, at);
+    return separator;
+}
+
+/* The job's fields can show a sep= line to be wrong, and looks cannot. */
+static void list_separators(search *s, const char *announced)
+{
+    if (s->spec->separator || announced)
+        s->separators[s->separator_count++] = s->spec->separator ? s->spec->separator : announced;
+    if (s->spec->separator || (announced && !s->reader->shape))
+        return;
+    for (size_t i = 0; i < RS_COUNT(usual_separators); i++)
+        s->separators[s->separator_count++] = usual_separators[i].text;
+}
+
 rs_status rs_csv_start(rs_reader *reader, rs_error *err)
 {
     const rs_source_spec *spec = reader->layout.spec;
+    const char *announced = take_sep_line(reader);
     search s = {.reader = reader, .spec = spec, .at = reader->input.start};
     s.last_line = spec->header > 0 ? (uint64_t)spec->header : RS_HEADER_LINES;
-    s.separator_count = spec->separator ? 1 : RS_COUNT(usual_separators);
-    for (size_t i = 0; i < s.separator_count; i++)
-        s.separators[i] = spec->separator ? spec->separator : usual_separators[i].text;
+    list_separators(&s, announced);
     const rs_status status = reader->shape ? find_by_fields(&s, err) : find_by_looks(&s, err);
-    if (status == RS_OK)
-        reader->layout.description = describe(reader);
+    if (status == RS_OK) {
+        rs_layout *layout = &reader->layout;
+        layout->description = describe(reader);
+        ((rs_csv *)reader->state)->last_heading = rs_text_of(layout->headings[layout->headed - 1]);
+    }
     rs_arena_free(&s.scratch);
     return status;
 }

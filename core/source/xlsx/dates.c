@@ -2,6 +2,7 @@
 #include "source/xlsx/dates.h"
 
 #include "base/text.h"
+#include "source/cells.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -12,6 +13,7 @@ enum {
     DAYS_FROM_1900_TO_1970 = 25569,
     DAYS_FROM_1900_TO_1904 = 1462,
     FALSE_LEAP_DAY = 60, /* Spreadsheets count a 29 February 1900. */
+    FIRST_DAY_OF_1000 = -328716,
     FIRST_DAY_OF_10000 = 2958466
 };
 
@@ -19,9 +21,11 @@ rs_shows rs_builtin_format_shows(uint64_t id)
 {
     if (id == 46)
         return RS_SHOWS_DURATION;
-    const bool western = (id >= 14 && id <= 22) || id == 45 || id == 47;
+    if ((id >= 18 && id <= 21) || id == 32 || id == 33 || id == 45 || id == 47)
+        return RS_SHOWS_TIME;
+    const bool western = id >= 14 && id <= 22;
     const bool asian = (id >= 27 && id <= 36) || (id >= 50 && id <= 58) || (id >= 71 && id <= 81);
-    return western || asian ? RS_SHOWS_MOMENT : RS_SHOWS_NUMBER;
+    return western || asian ? RS_SHOWS_DATE : RS_SHOWS_NUMBER;
 }
 
 static size_t find(rs_text code, size_t from, char wanted)
@@ -42,25 +46,28 @@ static bool is_elapsed(rs_text inside)
 
 rs_shows rs_format_code_shows(rs_text code)
 {
+    rs_shows shows = RS_SHOWS_NUMBER;
     for (size_t at = 0; at < code.length && code.bytes[at] != ';'; at++) {
         const char c = rs_ascii_lower(code.bytes[at]);
         const size_t after = at + 1;
-        if (c == 'y' || c == 'm' || c == 'd' || c == 'h' || c == 's')
-            return RS_SHOWS_MOMENT;
+        if (c == 'y' || c == 'd')
+            return RS_SHOWS_DATE;
+        if (c == 'm' || c == 'h' || c == 's')
+            shows = RS_SHOWS_TIME;
         if (c == '"' || c == '[')
             at = find(code, after, c == '[' ? ']' : '"');
         if (c == '[' && is_elapsed((rs_text){code.bytes + after, at - after}))
             return RS_SHOWS_DURATION;
         at += c == '\\' || c == '_' || c == '*';
     }
-    return RS_SHOWS_NUMBER;
+    return shows;
 }
 
 static int spell_day(char *out, size_t size, int64_t day)
 {
-    if (day == FALSE_LEAP_DAY)
-        return snprintf(out, size, "1900-02-29");
-    const time_t seconds = (day + (day < FALSE_LEAP_DAY) - DAYS_FROM_1900_TO_1970) * DAY_SECONDS;
+    /* Only programs that count no false leap day write days before 1900. */
+    const bool is_early = day > 0 && day < FALSE_LEAP_DAY;
+    const time_t seconds = (day + is_early - DAYS_FROM_1900_TO_1970) * DAY_SECONDS;
     struct tm date;
     gmtime_r(&seconds, &date);
     return snprintf(out, size, "%04d-%02d-%02d", date.tm_year + 1900, date.tm_mon + 1,
@@ -76,20 +83,31 @@ static void spell_time(char *out, size_t size, const char *before, int64_t ms)
         snprintf(out + length, size - (size_t)length, ".%03d", (int)(ms % 1000));
 }
 
-const char *rs_serial_spell(rs_arena *arena, double serial, rs_shows shows, bool from_1904)
+bool rs_serial_read(rs_value *out, double serial, rs_shows shows, bool from_1904, rs_arena *arena)
 {
     const int64_t epoch = from_1904 ? DAYS_FROM_1900_TO_1904 : 0;
-    if (shows == RS_SHOWS_NUMBER || serial < 0 || serial >= (double)(FIRST_DAY_OF_10000 - epoch))
-        return NULL;
+    if (shows == RS_SHOWS_NUMBER || serial >= (double)(FIRST_DAY_OF_10000 - epoch))
+        return false;
+    if (serial < FIRST_DAY_OF_1000) {
+        *out = rs_value_fault("the cell's date is before the year 1000");
+        return true;
+    }
     const int64_t day_ms = DAY_SECONDS * INT64_C(1000);
     const int64_t ms = llround(serial * (double)day_ms);
+    const int64_t time = (ms % day_ms + day_ms) % day_ms, day = (ms - time) / day_ms + epoch;
+    const bool has_no_day = shows == RS_SHOWS_TIME ? ms < day_ms : ms > 0 && ms < day_ms;
     char text[96];
-    if (shows == RS_SHOWS_DURATION || ms < day_ms) {
-        spell_time(text, sizeof text, "", ms);
+    if (shows == RS_SHOWS_DURATION || has_no_day) {
+        spell_time(text, sizeof text, ms < 0 ? "-" : "", llabs(ms));
+    } else if (ms == 0 || day == FALSE_LEAP_DAY) {
+        *out = ms ? rs_value_fault("the cell's date is 29 February 1900, a day that never was")
+                  : (rs_value){.kind = RS_NULL};
+        return true;
     } else {
-        const int length = spell_day(text, sizeof text, ms / day_ms + epoch);
-        if (ms % day_ms)
-            spell_time(text + length, sizeof text - (size_t)length, "T", ms % day_ms);
+        const int length = spell_day(text, sizeof text, day);
+        if (time)
+            spell_time(text + length, sizeof text - (size_t)length, "T", time);
     }
-    return rs_arena_strdup(arena, text);
+    *out = rs_value_string(rs_arena_strdup(arena, text));
+    return true;
 }

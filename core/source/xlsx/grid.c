@@ -53,7 +53,7 @@ static rs_status start_cell(rs_grid *grid, const rs_tag *tag, rs_error *err)
     const rs_text type = rs_tag_attribute(tag, "t");
     grid->cell.type = (char)(type.length == 0 ? 'n' : type.length == 1 ? type.bytes[0] : 't');
     grid->cell.shows = style < styles->length ? (rs_shows)styles->bytes[style] : RS_SHOWS_NUMBER;
-    grid->cell.has_formula = grid->cell.has_value = false;
+    grid->cell.has_formula = grid->cell.has_value = grid->cell.has_inline = false;
     return RS_OK;
 }
 
@@ -69,7 +69,12 @@ static rs_status on_start(void *context, const rs_tag *tag, rs_error *err)
     } else if (grid->in_row && tag->depth == CELL_DEPTH) {
         return strcmp(tag->name, "c") == 0 ? start_cell(grid, tag, err) : RS_OK;
     } else if (grid->in_row) {
-        rs_string_tag(&grid->gatherer, tag->name, true);
+        /* An inline string takes the place of a value that says the same. */
+        if (strcmp(tag->name, "is") == 0)
+            grid->gatherer.text.length = 0;
+        if (!grid->cell.has_inline || strcmp(tag->name, "v") != 0)
+            rs_string_tag(&grid->gatherer, tag->name, true);
+        grid->cell.has_inline |= strcmp(tag->name, "is") == 0;
         grid->cell.has_formula |= strcmp(tag->name, "f") == 0;
         grid->cell.has_value |= grid->gatherer.in_text;
     }
@@ -92,11 +97,21 @@ static rs_value number_in(rs_grid *grid, rs_text text)
     const double real = is_whole ? (double)integer : rs_numeral_real(&numeral);
     if (!isfinite(real))
         return rs_value_fault("the cell's number is out of range");
-    const char *date =
-        rs_serial_spell(&grid->scratch, real, grid->cell.shows, grid->workbook->from_1904);
-    return date       ? rs_value_string(date)
-           : is_whole ? rs_value_integer(integer)
-                      : rs_value_real(real);
+    rs_value date;
+    if (rs_serial_read(&date, real, grid->cell.shows, grid->workbook->from_1904, &grid->scratch))
+        return date;
+    return is_whole ? rs_value_integer(integer) : rs_value_real(real);
+}
+
+/* A program that cannot calculate saves nothing for a formula, or else 0 for every one of them. */
+static bool lacks_result(rs_grid *grid, rs_text text)
+{
+    if (!grid->cell.has_formula)
+        return false;
+    if (!text.length)
+        return !grid->cell.has_value || grid->cell.type == 'n';
+    grid->has_results |= !rs_text_equal(text, rs_text_of("0"));
+    return grid->workbook->awaits_calculation && !grid->has_results;
 }
 
 static rs_status read_cell(rs_value *out, rs_grid *grid, rs_error *err)
@@ -107,7 +122,7 @@ static rs_status read_cell(rs_value *out, rs_grid *grid, rs_error *err)
     rs_status status = RS_OK;
     if (type == 's' && text.length)
         status = rs_strings_get(&text, &grid->workbook->strings, rs_leading_number(text), err);
-    if (!text.length && grid->cell.has_formula && !(grid->cell.has_value && type != 'n'))
+    if (lacks_result(grid, text))
         *out = rs_value_fault("the cell's formula has no saved result");
     else if (!text.length)
         *out = (rs_value){.kind = RS_NULL};

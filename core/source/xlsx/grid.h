@@ -14,12 +14,13 @@ typedef struct {
     size_t stated_width;
 
     bool in_data, in_row, is_blank;
-    size_t column; /* Of the latest cell, from 1. */
-    size_t packed; /* How many cells of the row have been added. */
+    bool has_results; /* Some formula has had a saved result other than 0. */
+    size_t column;    /* Of the latest cell, from 1. */
+    size_t packed;    /* How many cells of the row have been added. */
     struct {
         char type; /* 's' shared, 't' other text, 'n' number, 'b' truth, 'e' error, 'd' ISO date. */
         rs_shows shows;
-        bool has_formula, has_value;
+        bool has_formula, has_value, has_inline;
     } cell;
     rs_string_gatherer gatherer;
     rs_arena scratch;

@@ -3,6 +3,7 @@
 
 #include "base/bounds.h"
 #include "base/text.h"
+#include "source/xlsx/alternate.h"
 
 #include <unistd.h>
 #include <zip.h>
@@ -14,6 +15,7 @@ struct rs_package {
     zip_t *archive;
     zip_file_t *member;
     rs_sax *sax;
+    rs_alternate alternate;
     uint64_t size, done;
     char piece[PIECE_BYTES];
 };
@@ -120,7 +122,8 @@ rs_status rs_package_begin(rs_package *package, const char *path, const rs_sax_h
     if (!package->member)
         return rs_fail_workbook(err, reader->name, zip_strerror(package->archive));
     const char *name = rs_arena_format(reader->arena, "%s(%s)", reader->name, path);
-    package->sax = rs_sax_new(handlers, context, name);
+    package->alternate = (rs_alternate){.handlers = handlers, .context = context};
+    package->sax = rs_sax_new(&rs_alternate_handlers, &package->alternate, name);
     package->size = about.size;
     package->done = 0;
     return RS_OK;

@@ -40,6 +40,12 @@ static char *attribute(loader *l, const rs_tag *tag, const char *name)
     return rs_arena_copy(&l->arena, value.bytes, value.length);
 }
 
+static bool is_set(loader *l, const rs_tag *tag, const char *name)
+{
+    const char *flag = attribute(l, tag, name);
+    return strcmp(flag, "1") == 0 || strcmp(flag, "true") == 0;
+}
+
 /* The name in the archive of `target`, which is absolute or starts at the loader's folder. */
 static const char *resolve(loader *l, const char *target)
 {
@@ -97,6 +103,12 @@ static void offer_sheet(loader *l, const rs_tag *tag)
     rs_buffer_format(&l->sheet_names, "%s \"%s\"", l->sheet_names.length ? "," : "its sheets are",
                      name);
     workbook->sheet_count++;
+    if (!strcasestr(attribute(l, tag, "state"), "hidden")) {
+        rs_arena *arena = l->reader->arena;
+        rs_names *visible = &workbook->visible;
+        visible->names = rs_arena_append(arena, visible->names, visible->count, sizeof name);
+        visible->names[visible->count++] = rs_arena_strdup(arena, name);
+    }
     if (l->is_exact || (wanted && !rs_field_alike(rs_text_of(name), rs_text_of(wanted))))
         return;
     l->is_exact = !wanted || strcmp(name, wanted) == 0;
@@ -110,8 +122,9 @@ static rs_status on_workbook(void *context, const rs_tag *tag, rs_error *err)
     if (l->sheet_names.length > RS_MIB)
         return rs_fail_workbook(err, l->reader->name, "it has too many sheets");
     if (tag->depth == 1 && strcmp(tag->name, "workbookPr") == 0) {
-        const char *flag = attribute(l, tag, "date1904");
-        l->workbook->from_1904 = strcmp(flag, "1") == 0 || strcmp(flag, "true") == 0;
+        l->workbook->from_1904 = is_set(l, tag, "date1904");
+    } else if (tag->depth == 1 && strcmp(tag->name, "calcPr") == 0) {
+        l->workbook->awaits_calculation = is_set(l, tag, "fullCalcOnLoad");
     } else if (strcmp(tag->name, "sheet") == 0) {
         offer_sheet(l, tag);
     }

@@ -9,8 +9,10 @@ typedef struct {
     rs_package *package;
     const char *sheet_name, *sheet_path;
     size_t sheet_count;
+    rs_names visible; /* The sheets that are not hidden. */
     bool from_1904;
-    rs_buffer styles; /* A byte for each: the rs_shows of its number format. */
+    bool awaits_calculation; /* Its writer left the formulas for a spreadsheet to work out. */
+    rs_buffer styles;        /* A byte for each: the rs_shows of its number format. */
     rs_strings strings;
 } rs_workbook;
 

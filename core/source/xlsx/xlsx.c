@@ -1,7 +1,9 @@
 /* One sheet of an Excel workbook. */
 #include "base/bounds.h"
+#include "source/body.h"
 #include "source/cells.h"
 #include "source/header.h"
+#include "source/looks.h"
 #include "source/sheet.h"
 #include "source/xlsx/grid.h"
 
@@ -49,6 +51,8 @@ static rs_cells number_columns(const rs_reader *reader, const rs_cells *rows, si
                                rs_arena *arena)
 {
     const xlsx_reader *xlsx = reader->state;
+    if (reader->layout.spec->columns)
+        return rs_header_of_numbers(rs_min(reader->layout.spec->columns, RS_MAX_FIELDS), arena);
     size_t width = count || !reader->shape ? xlsx->grid.stated_width : RS_MAX_FIELDS;
     width = rs_min(width, RS_MAX_FIELDS);
     for (size_t i = 0; i < count; i++)
@@ -65,7 +69,7 @@ static rs_status find_header(rs_reader *reader, rs_arena *scratch, rs_error *err
     if (header == RS_HEADER_NONE && !(count && rs_header_is_rejects(rows[0])))
         return rs_header_adopt(reader, number_columns(reader, rows, count, scratch), err);
     if (!reader->shape && count)
-        return rs_header_adopt(reader, rows[rs_header_guess(rows, count)], err);
+        return rs_header_adopt(reader, rows[rs_looks_start(rows, count)], err);
     rs_header_search search = {.reader = reader};
     for (size_t i = 0; i < count; i++)
         if (rs_header_offer(&search, rows[i]))
@@ -86,6 +90,9 @@ static rs_status xlsx_open(rs_reader *reader, rs_error *err)
                                   &xlsx->grid, err);
     if (status != RS_OK)
         return status;
+    reader->layout.sheet = workbook->sheet_name;
+    reader->layout.sheet_count = workbook->sheet_count;
+    reader->layout.visible_sheets = workbook->visible;
     reader->layout.description =
         rs_arena_format(reader->arena, "workbook, sheet \"%s\"", workbook->sheet_name);
     rs_arena scratch = {0};
@@ -103,12 +110,15 @@ static rs_status xlsx_next(rs_record *record, rs_reader *reader, rs_arena *arena
 {
     xlsx_reader *xlsx = reader->state;
     rs_text packed;
-    while (!rs_backlog_take(&packed, &record->line, &xlsx->grid.rows)) {
-        if (xlsx->end.status != RS_OK)
-            return (*err = xlsx->end).status;
-        pump(xlsx);
-    }
-    rs_record_take(record, &reader->layout, packed, arena);
+    do {
+        *record = (rs_record){0};
+        while (!rs_backlog_take(&packed, &record->line, &xlsx->grid.rows)) {
+            if (xlsx->end.status != RS_OK)
+                return (*err = xlsx->end).status;
+            pump(xlsx);
+        }
+        rs_record_take(record, &reader->layout, packed, arena);
+    } while (rs_body_omits(record, reader, rs_cells_of_record(record, arena), arena));
     return RS_OK;
 }
 
