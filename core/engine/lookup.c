@@ -226,11 +226,19 @@ static bool reads(const rs_lookups *lookups, const site *s, const rs_table *tabl
            strcmp(s->query.table->name, table->name) == 0;
 }
 
+/* Whether it may read the table's rows under another name, as a partition's or its parent's. */
+static bool reads_kin(const rs_lookups *lookups, const site *s, const rs_table *table)
+{
+    return s->query.table && s->store == lookups->setup->store && table->shares_rows &&
+           s->query.table->shares_rows && !reads(lookups, s, table);
+}
+
 bool rs_lookups_read_back(const rs_lookups *lookups)
 {
     for (const rs_binding *b = lookups->setup->root; b; b = rs_binding_next(b))
         for (size_t i = 0; i < lookups->count; i++)
-            if (reads(lookups, lookups->sites[i], b->table))
+            if (reads(lookups, lookups->sites[i], b->table) ||
+                reads_kin(lookups, lookups->sites[i], b->table))
                 return true;
     return false;
 }
@@ -298,7 +306,7 @@ static rs_status follow(rs_lookups *lookups, size_t number, const rs_write *writ
     if (!s->query.table || s->store != lookups->setup->store)
         return RS_OK;
     const bool direct = reads(lookups, s, write->binding->table);
-    if (spreads(write) || s->query.table->is_view ||
+    if (spreads(write) || s->query.table->is_view || reads_kin(lookups, s, write->binding->table) ||
         (direct && !rs_column_key_is_exact(&s->query.table->columns[s->column]))) {
         s->age++;
         return RS_OK;

@@ -71,7 +71,8 @@ static const char *first_lacking(rs_setup *setup, const rs_binding *binding, uns
 
 static rs_status check_own_tables(const rs_setup *setup, const rs_plan *plan, rs_error *err)
 {
-    const unsigned parts = plan->state_parts | (plan->resumable ? RS_STATE_RESUME : 0U) |
+    const unsigned resume = RS_STATE_RESUME | (setup->spec->missing ? RS_STATE_RESUME_MISSING : 0U);
+    const unsigned parts = plan->state_parts | (plan->resumable ? resume : 0U) |
                            (setup->spec->journal_keep ? RS_STATE_JOURNAL : 0U);
     rs_state *state = rs_state_new(setup->store);
     const rs_status status = rs_state_check_privileges(state, parts, err);

@@ -52,14 +52,15 @@ static rs_status refuse_records(search *s, const rs_table *own, const char *name
                    s->table->bare_name);
 }
 
-/* Whether the table's name without its schema could stand for it in `own`. */
-static rs_status goes_by_bare_name(bool *out, const search *s, const rs_table *own, rs_error *err)
+/* Whether the table's name without its schema could stand for it in `own`: it does unless it
+ * would find another table there. */
+static rs_status goes_by_bare_name(bool *out, search *s, const rs_table *own, rs_error *err)
 {
-    *out = strcmp(own->schema, s->table->schema) == 0;
-    if (*out || own != s->in_use)
-        return RS_OK;
+    const char *name = s->table->bare_name;
+    if (own != s->in_use || strcmp(own->schema, s->table->schema) == 0)
+        name = rs_arena_format(&s->arena, "%s.%s", own->schema, name);
     const rs_table *found = NULL;
-    const rs_status status = rs_store_describe(&found, s->store, s->table->bare_name, err);
+    const rs_status status = rs_store_describe(&found, s->store, name, err);
     *out = !found || strcmp(found->name, s->table->name) == 0;
     return status;
 }

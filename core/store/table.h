@@ -62,6 +62,7 @@ typedef struct {
     size_t foreign_key_count;
     bool is_view;
     bool has_heirs;      /* Others inherit from it, and its indexes do not cover their rows. */
+    bool shares_rows;    /* With other tables, through partitioning or inheritance. */
     bool row_security;   /* Policies decide which rows the connection may see and write. */
     bool replaces;       /* It is declared ON CONFLICT REPLACE. */
     bool has_triggers;   /* Or rules, or anything else that makes a write do more than it says. */

@@ -265,6 +265,19 @@ static void another_writers_commit_disturbs(void **state)
     rs_store_close(other);
 }
 
+static void a_stranger_writing_into_a_partition_disturbs(void **state)
+{
+    fixture *f = start(state);
+    rs_store *other = connect_with(f, (rs_store_options){0});
+    sql(f, "CREATE TABLE t (v int) PARTITION BY LIST (v); CREATE TABLE p PARTITION OF t DEFAULT");
+    describe(f, "t");
+    assert_ok(f, rs_store_begin(other, &f->err));
+    sql_on(f, other, "SET LOCAL application_name = stranger; DELETE FROM p");
+    assert_false(is_disturbed(f));
+    assert_true(is_disturbed(f));
+    rs_store_close(other);
+}
+
 static void numbers_go_on_from_the_highest_used(void **state)
 {
     fixture *f = start(state);
@@ -405,6 +418,7 @@ int main(void)
         ON_EACH(a_claim_has_one_holder_until_it_closes),
         ON_EACH(a_wait_for_a_lock_is_shown_and_can_be_cancelled),
         ON_EACH(another_writers_commit_disturbs),
+        ON_POSTGRES(a_stranger_writing_into_a_partition_disturbs),
         ON_EACH(numbers_go_on_from_the_highest_used),
         ON_SQLITE(a_rolling_back_constraint_loses_the_batch),
         ON_SQLITE(a_full_disk_is_a_failure_and_no_refusal),

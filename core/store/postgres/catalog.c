@@ -50,13 +50,23 @@ static const char hazards_sql[] =
            " row_security_active($1),"
            " EXISTS (SELECT FROM pg_inherits JOIN pg_class ON oid = inhrelid"
            "         WHERE inhparent = $1 AND NOT relispartition),"
+           " EXISTS (SELECT FROM pg_inherits WHERE $1 IN (inhrelid, inhparent)),"
            " EXISTS (SELECT FROM pg_constraint WHERE condeferred),"
            " (SELECT ' COLLATE ' || quote_ident(collname) FROM pg_collation, pg_database"
            "  WHERE datname = current_database() AND datctype IN ('C', 'POSIX')"
            "  AND getdatabaseencoding() = 'UTF8'"
            "  AND collname IN ('C.utf8', 'pg_c_utf8', 'und-x-icu') ORDER BY collname LIMIT 1)";
 
-enum { TRIGGERS, EXCLUSIONS, ROW_SECURITY, POLICIES_APPLY, HEIRS, ANY_DEFERRED, CASING };
+enum {
+    TRIGGERS,
+    EXCLUSIONS,
+    ROW_SECURITY,
+    POLICIES_APPLY,
+    HEIRS,
+    SHARES_ROWS,
+    ANY_DEFERRED,
+    CASING
+};
 
 /* A domain is followed down to its base type, gathering its modifier and constraints. */
 static const char columns_sql[] =
@@ -227,6 +237,7 @@ static void set_hazards(rs_table *table, rs_pg_table *traits, const char *const 
     table->order_matters = rs_cell_is_true(row[EXCLUSIONS]);
     table->row_security = rs_cell_is_true(row[POLICIES_APPLY]);
     table->has_heirs = rs_cell_is_true(row[HEIRS]);
+    table->shares_rows = rs_cell_is_true(row[SHARES_ROWS]);
     table->may_lose_batch = true; /* Any write can meet a deadlock. */
     traits->casing = row[CASING] ? row[CASING] : "";
     traits->defers = table->has_triggers && rs_cell_is_true(row[ANY_DEFERRED]);

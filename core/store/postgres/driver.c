@@ -135,6 +135,7 @@ static rs_status ask_whether(bool *out, rs_pg *pg, const char *sql, const char *
     "SELECT true FROM pg_locks WHERE granted"                                                      \
     " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"
 
+/* A write straight into a partition or an heir locks only that. */
 static rs_status strangers_write(bool *out, rs_pg *pg, rs_error *err)
 {
     const rs_store *store = &pg->base;
@@ -143,12 +144,14 @@ static rs_status strangers_write(bool *out, rs_pg *pg, rs_error *err)
     for (size_t i = 0; i < store->table_count; i++)
         rs_buffer_format(&pg->bytes, "%s%s", i ? "," : "", rs_pg_table_of(store->tables[i])->oid);
     rs_buffer_byte(&pg->bytes, '}');
-    return ask_whether(out, pg,
-                       LOCKS_HERE
-                       " AND mode = 'RowExclusiveLock' AND relation = ANY ($1)"
-                       " AND pid NOT IN (SELECT pid FROM pg_stat_get_activity(NULL) WHERE"
-                       "  application_name = current_setting('application_name'))",
-                       rs_buffer_string(&pg->bytes), err);
+    return ask_whether(
+        out, pg,
+        "WITH RECURSIVE family (oid) AS (SELECT unnest($1::oid[]) UNION"
+        " SELECT inhrelid FROM pg_inherits, family WHERE inhparent = family.oid) " LOCKS_HERE
+        " AND mode = 'RowExclusiveLock' AND relation IN (TABLE family)"
+        " AND pid NOT IN (SELECT pid FROM pg_stat_get_activity(NULL) WHERE"
+        "  application_name = current_setting('application_name'))",
+        rs_buffer_string(&pg->bytes), err);
 }
 
 /* A snapshot changes with any commit on the whole server. Between batches that follow one another
