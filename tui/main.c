@@ -1,4 +1,4 @@
-/* Picks a face: a headless command or the workbench. */
+/* Runs a headless command or opens the workbench. */
 #include "commands/command.h"
 #include "commands/help.h"
 #include "commands/output.h"
@@ -24,7 +24,7 @@ static bool has_word(char **argv, const char *word)
     return *argv != NULL;
 }
 
-/* A bare word that names no file was meant as a command. A path is the workbench's to judge. */
+/* A bare word that names no file was meant as a command. The workbench checks paths. */
 static rs_status check_operands(const struct arguments *args, rs_error *err)
 {
     const char *first = args->operand_count ? args->operands[0] : ".";

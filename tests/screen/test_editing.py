@@ -58,9 +58,9 @@ class Fields(Screen):
     def test_the_editor_has_the_settings_that_suit_the_columns_type(self):
         self.schema("CREATE TABLE item (sku TEXT UNIQUE, name REAL, row_checksum);")
         self.open_items(target(ITEM_MATCH + maps("sku") + '<map from="name" to="name"/>'))
-        self.assertNotIn("Decimal mark", self.press("Enter", "Text (as the column has it)"))
+        self.assertNotIn("Decimal mark", self.press("Enter", "Text (from the column's type)"))
         self.press("Escape", "m Match")
-        self.assertNotIn("Format", self.press("Down Enter", "Real (as the", "Decimal mark ."))
+        self.assertNotIn("Format", self.press("Down Enter", "Real (from the", "Decimal mark ."))
 
     def test_a_key_that_repeats_or_is_missing_is_pointed_out(self):
         self.open_items(rows=[("A1", "Anvil"), ("A1", "Axe")])
@@ -136,7 +136,7 @@ class Fields(Screen):
         self.open_items()
         self.press("Down F1", "x :toggle-checksum")
         self.press("q :", "Command")
-        self.type("unmop\n", "No choice holds that text")
+        self.type("unmop\n", "No choice matches that text")
         self.type("\x15unmap\n", "name (left alone)")
 
 
@@ -186,7 +186,7 @@ class Rules(Screen):
         self.press("C-u ' n a Tab", "'name'")
         self.type(" = ", "^")
         self.press("Enter", "^", "Esc Cancel")
-        self.type("$name$", "Valid.", "No index serves it")
+        self.type("$name$", "Valid.", "No index covers it")
         self.press("Enter", "? Help")
         self.assertEqual(self.saved().findtext(".//match"), "'name' = $name$")
 

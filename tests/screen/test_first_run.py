@@ -139,7 +139,7 @@ class Starting(Screen):
         self.open("stock.xlsx", see=['sheet "Count"', "stock (new table)"])
         self.press("Enter", "sku SKU", "key - 007")
         self.press("1", "2024-03-04")
-        self.run_job("Insert 2", "Set aside 1")
+        self.run_job("Insert 2", "Reject 1")
         self.press("q", "ended 0")
         self.load(job="stock.xml", unchanged=2, rejected=1)
 

@@ -39,7 +39,7 @@ class Text(Screen):
 
     def test_a_paste_is_never_a_command_and_its_newline_does_not_submit(self):
         self.open_items()
-        self.paste("quarterly\ndd", "only by text fields")
+        self.paste("quarterly\ndd", "only into a text field")
         self.assertNotIn("job.xml *", self.screen())
         self.press("1 /", "Show only rows with")
         self.paste("Zoë\nquits", ": Zoë quits")
@@ -179,4 +179,4 @@ class Signals(Screen):
         self.see("30 100")
         self.shell("fg")
         self.see("[2 Fields]", "─" * 100)
-        self.paste("q", "only by text fields")
+        self.paste("q", "only into a text field")

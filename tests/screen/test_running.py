@@ -23,7 +23,7 @@ class Preview(Screen):
     def test_an_update_is_shown_column_by_column_and_explained(self):
         self.open_items(rows=[("A1", "Axe"), ("B2", "Bolt")])
         self.press("p", "[1 update]", "name Anvil -> Axe", "~ name Anvil Axe", "All 2 rows")
-        self.press("w", "Explain", "'sku' = \"A1\"", "Stored sum")
+        self.press("w", "Explain", "'sku' = \"A1\"", "Stored checksum")
         self.press("q Tab", "[1 unchanged]", "B2")
 
     def test_the_value_at_fault_is_marked_where_it_stands_alone(self):

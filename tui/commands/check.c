@@ -76,7 +76,7 @@ const struct command check_command = {
     .name = "check",
     .operands = "JOB",
     .summary = "Validate a job against its source and target, and show its plan",
-    .details = "Warnings, such as of a match that no index serves, leave the exit code at 0.",
+    .details = "Warnings, such as a match without an index, leave the exit code at 0.",
     .options = JOB_OPTIONS | TAKES(OPT_SHARD) | TAKES(OPT_MEMORY) | TAKES(OPT_PLAIN),
     .run = check,
 };

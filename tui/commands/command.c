@@ -1,4 +1,4 @@
-/* The life of a headless command: its arguments, signals, errors and exit code. */
+/* Runs a headless command: its arguments, signals, errors and exit code. */
 #include "commands/command.h"
 
 #include "commands/help.h"
@@ -45,8 +45,8 @@ static void handle_stop_signals(void (*handler)(int))
     }
 }
 
-/* Else a file that is opened later would take a closed stream's place, and be printed into. Each
- * stand-in is open the wrong way round, so that using it still fails. */
+/* Otherwise a file opened later would get a closed stream's descriptor and be printed into. Each
+ * placeholder is open in the wrong direction, so that using it still fails. */
 static void fill_closed_streams(void)
 {
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {

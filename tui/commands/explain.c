@@ -1,4 +1,4 @@
-/* `rowsmith explain`: tell one source row's story. */
+/* `rowsmith explain`: show how one source row is handled. */
 #include "commands/command.h"
 #include "commands/output.h"
 
@@ -118,7 +118,7 @@ static rs_status explain(struct call *call, rs_error *err)
 const struct command explain_command = {
     .name = "explain",
     .operands = "JOB",
-    .summary = "Tell what a run would make of one source row, and why",
+    .summary = "Show what a run would do with one source row, and why",
     .details = "It previews the job up to that line, so the rows before it count, and\n"
                "changes nothing.",
     .options = JOB_OPTIONS | TAKES(OPT_LINE) | TAKES(OPT_IN_PLACE) | TAKES(OPT_RESTART) |

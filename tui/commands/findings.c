@@ -1,4 +1,4 @@
-/* What history, undo and verify say of past runs and of stored rows. */
+/* Output about past runs and stored rows, shared by history, undo and verify. */
 #include "commands/findings.h"
 
 void past_run_json(struct json *json, const rs_past_run *run)

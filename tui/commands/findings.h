@@ -1,4 +1,4 @@
-/* What history, undo and verify say of past runs and of stored rows. */
+/* Output about past runs and stored rows, shared by history, undo and verify. */
 #ifndef TUI_COMMANDS_FINDINGS_H
 #define TUI_COMMANDS_FINDINGS_H
 

@@ -28,7 +28,7 @@ void help_overview(uint64_t workbench_options)
 {
     puts("Usage: rowsmith [JOB]              Open the workbench\n"
          "       rowsmith SOURCE [DATABASE]  Open it on a new job\n"
-         "       rowsmith COMMAND ...        Work with no screen\n\n"
+         "       rowsmith COMMAND ...        Run a command without the workbench\n\n"
          "Load a feed into SQLite or PostgreSQL, and account for every row.\n\n"
          "Commands:");
     for (const struct command *const *command = commands; *command; command++)

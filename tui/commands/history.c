@@ -1,4 +1,4 @@
-/* `rowsmith history`: list the runs that a job's journal remembers. */
+/* `rowsmith history`: list the runs in a job's journal. */
 #include "commands/findings.h"
 #include "commands/output.h"
 

@@ -16,7 +16,7 @@ static rs_status import(struct call *call, rs_error *err)
     const rs_import_options options = {
         .database = option_value(&call->args, OPT_DATABASE), .on_note = show_note, .context = call};
     if (same_file(pipeline, output) || (options.database && same_file(options.database, output)))
-        return usage_error(err, "give the job a name of its own", "the job would replace %s",
+        return usage_error(err, "choose another name for the job", "the job would replace %s",
                            output);
 
     rs_job *job = NULL;

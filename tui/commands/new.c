@@ -96,12 +96,12 @@ static bool takes_text(const rs_catalog *catalog, const rs_note *note)
     return true;
 }
 
-/* There is no one to ask, so a question that has no harmless answer ends the command. */
+/* The command is not interactive, so a question that has no safe default is an error. */
 static rs_status refuse_questions(const struct draft *draft, const char *table, rs_error *err)
 {
     if (!rs_element_child(rs_element_child(rs_job_root(draft->job), "target"), "map"))
         return usage_error(err, "check the table's name and --header",
-                           "no field of the source suits table \"%s\"", table);
+                           "no source field matches a column of table \"%s\"", table);
     for (size_t i = 0; i < draft->advice->count; i++) {
         const rs_note *note = &draft->advice->notes[i];
         if (note->kind == RS_NOTE_ASK_KEY)

@@ -88,7 +88,7 @@ static void release(FILE *stream, struct held *held, FILE *destination)
 void output_open(struct call *call)
 {
     const bool quiet = option_given(&call->args, OPT_QUIET);
-    /* Whole lines, so that shards which share a log do not mix their letters. */
+    /* Whole lines, so that the output of shards that share a log does not interleave. */
     setvbuf(stderr, NULL, _IOLBF, 0);
     call->remarks = quiet ? hold(&call->held_remarks) : stderr;
     if (option_given(&call->args, OPT_JSON))

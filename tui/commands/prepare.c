@@ -54,7 +54,7 @@ const struct command prepare_command = {
     .name = "prepare",
     .operands = "JOB",
     .summary = "Create the file, tables, checksum column and indexes that a job lacks",
-    .details = "All of it is made in one transaction. What is there already is never changed.",
+    .details = "Everything is created in one transaction. Existing objects are never changed.",
     .options = JOB_OPTIONS | TAKES(OPT_PRINT),
     .run = run_prepare,
 };

@@ -29,7 +29,7 @@ void rejects_add(struct rejects *rejects, struct call *call, const rs_report *re
     count_cause(rejects, report);
 }
 
-static int commonest_first(const void *left, const void *right)
+static int most_common_first(const void *left, const void *right)
 {
     const struct reject_cause *a = left, *b = right;
     if (a->count != b->count)
@@ -43,7 +43,7 @@ void rejects_sum_up(struct rejects *rejects, struct call *call)
         return;
     remark(call, "... and %" PRIu64 " more. All %" PRIu64 " rejected rows, by cause:",
            rejects->count - REJECTS_SHOWN, rejects->count);
-    qsort(rejects->causes, rejects->cause_count, sizeof *rejects->causes, commonest_first);
+    qsort(rejects->causes, rejects->cause_count, sizeof *rejects->causes, most_common_first);
     uint64_t others = rejects->count;
     for (size_t i = 0; i < rejects->cause_count; i++) {
         const struct reject_cause *cause = &rejects->causes[i];

@@ -52,7 +52,8 @@ static void conclude(struct call *call, rs_status status, const rs_summary *summ
         if (summary->counts[RS_REJECTED] > 0 || summary->earlier_rejects > 0)
             call->exit = EXIT_FLAGGED;
     } else if (status != RS_EJOB || wrote_rows(summary)) {
-        /* A misfit that is found late, as in a glob's second file, cannot claim exit 2. */
+        /* A job error found after rows were written, as in a glob's second file, must not exit 2.
+         */
         summary_stopped(call, summary, dry_run);
         call->exit = EXIT_STOPPED;
     }
@@ -98,7 +99,7 @@ const struct command run_command = {
     .operands = "JOB",
     .summary = "Load the job's source into its target",
     .details = "Exits 0 when done, 1 if it stopped, 2 if the job is wrong and 3 if rows were\n"
-               "rejected. An interrupted run goes on from its last committed batch.",
+               "rejected. An interrupted run resumes from its last committed batch.",
     .options = REPLAY_OPTIONS,
     .run = run,
 };
@@ -106,7 +107,7 @@ const struct command run_command = {
 const struct command preview_command = {
     .name = "preview",
     .operands = "JOB",
-    .summary = "Give a run's outcomes and exit code, and change nothing",
+    .summary = "Show a run's outcomes and exit code, and change nothing",
     .details = "SQLite is previewed on a private copy. PostgreSQL is previewed in a transaction\n"
                "that is rolled back, which takes locks, fires triggers and uses up sequences.",
     .options = REPLAY_OPTIONS,

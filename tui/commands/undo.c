@@ -1,4 +1,4 @@
-/* `rowsmith undo`: take back the job's newest run, or say what that would do. */
+/* `rowsmith undo`: undo the job's newest run, or show what that would do. */
 #include "commands/findings.h"
 #include "commands/output.h"
 
@@ -6,7 +6,7 @@
 
 struct undoing {
     bool dry_run;
-    bool listing; /* The JSON array of rows is open. */
+    bool in_array; /* The JSON array of rows is open. */
     uint64_t counts[RS_FINDING_CONFLICT + 1];
     uint64_t shown;
 };
@@ -19,7 +19,7 @@ static void show_run(void *context, const rs_past_run *run)
     past_run_json(&call->json, run);
     json_end(&call->json);
     json_array(&call->json, "rows");
-    undoing->listing = true;
+    undoing->in_array = true;
     say(call, "The %srun of %s, from %s", run->finished ? "" : "unfinished ", run->started,
         run->source);
 }
@@ -44,7 +44,7 @@ static void conclude(struct call *call, const struct undoing *undoing, rs_status
                                         [RS_FINDING_REVERTED] = "reverted",
                                         [RS_FINDING_RESTORED] = "restored"};
     const uint64_t *counts = undoing->counts;
-    if (undoing->listing)
+    if (undoing->in_array)
         json_end(&call->json);
     json_bool(&call->json, "dry_run", undoing->dry_run);
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
@@ -59,9 +59,9 @@ static void conclude(struct call *call, const struct undoing *undoing, rs_status
         say(call, "%s: %" PRIu64 " removed, %" PRIu64 " reverted, %" PRIu64 " restored",
             undoing->dry_run ? "Would be undone" : "Undone", counts[RS_FINDING_REMOVED],
             counts[RS_FINDING_REVERTED], counts[RS_FINDING_RESTORED]);
-    else if (undoing->listing)
+    else if (undoing->in_array)
         snprintf(call->aftermath, sizeof call->aftermath, "%s",
-                 status == RS_EIO ? "`rowsmith history` tells whether the run was undone."
+                 status == RS_EIO ? "`rowsmith history` shows whether the run was undone."
                                   : "Nothing was changed.");
 }
 
@@ -84,7 +84,7 @@ static rs_status undo(struct call *call, rs_error *err)
 const struct command undo_command = {
     .name = "undo",
     .operands = "JOB",
-    .summary = "Take back the job's newest run that is not yet undone",
+    .summary = "Undo the job's newest run that is not yet undone",
     .details = "The job needs a <journal/>. If any of the run's rows has been changed since,\n"
                "they are named, nothing is changed, and the exit code is 1.",
     .options = JOB_OPTIONS | TAKES(OPT_DRY_RUN) | TAKES(OPT_MEMORY),

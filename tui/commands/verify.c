@@ -1,4 +1,4 @@
-/* `rowsmith verify`: find the stored rows that were edited behind their checksum's back. */
+/* `rowsmith verify`: find the stored rows that do not match their checksums. */
 #include "commands/findings.h"
 #include "commands/output.h"
 
@@ -26,10 +26,10 @@ static void sum_up(struct call *call, const rs_verification *found, bool repair)
         return;
     call->exit = EXIT_FLAGGED;
     if (repair)
-        say(call, "Cleared %" PRIu64 " checksum%s, for the next run to mend.", found->repaired,
-            plural(found->repaired));
+        say(call, "Cleared %" PRIu64 " checksum%s, so the next run rewrites those rows.",
+            found->repaired, plural(found->repaired));
     else
-        say(call, "With --repair, the next run will mend them.");
+        say(call, "With --repair, the next run will rewrite them.");
 }
 
 static rs_status verify(struct call *call, rs_error *err)
@@ -59,7 +59,7 @@ static rs_status verify(struct call *call, rs_error *err)
 const struct command verify_command = {
     .name = "verify",
     .operands = "JOB",
-    .summary = "Find stored rows that no longer fit their checksum",
+    .summary = "Find stored rows that do not match their checksum",
     .details = "Exits 3 if there are any, repaired or not. The source is read only to tell\n"
                "an edit from a value that the database respelt.",
     .options = JOB_OPTIONS | TAKES(OPT_REPAIR) | TAKES(OPT_MEMORY),

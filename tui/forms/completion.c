@@ -51,7 +51,7 @@ static bool is_offered(const struct picker *picker, const char *value)
     return false;
 }
 
-/* What holds other fields may repeat in tomorrow's file, though it does not in this one. */
+/* A group of fields may repeat in a later file, even if it does not in this one. */
 static void offer_groups(struct picker *picker, const char *path)
 {
     for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
@@ -78,7 +78,7 @@ void completion_add_parts(const struct metadata *metadata, struct picker *picker
             offer_groups(picker, profile->fields[i].name);
 }
 
-/* What is typed always names a new table too, so that one does not draw the cursor. */
+/* Any typed text could name a new table, so this choice does not move the cursor. */
 void completion_add_new_table(const struct metadata *metadata, struct picker *picker,
                               const char *untyped_name)
 {
@@ -86,7 +86,7 @@ void completion_add_new_table(const struct metadata *metadata, struct picker *pi
     char *name = rs_draft_name(*picker->entry.text ? picker->entry.text : untyped_name);
     if (metadata->catalog && !rs_catalog_table(metadata->catalog, name))
         picker_add(picker, name, phrase("%s (new table)", name).text,
-                   "made from the source's fields when you run");
+                   "created from the source's fields when you run");
     picker->list.cursor = cursor;
     free(name);
 }
@@ -127,7 +127,7 @@ static void offer_tables(const struct metadata *metadata, struct picker *picker)
                      table_size(catalog, &catalog->tables[i]).text);
 }
 
-/* A name as an expression spells it: between marks, with any that it holds doubled. */
+/* A name quoted for an expression, with any quote marks in it doubled. */
 static struct phrase marked(const char *name, const char *mark)
 {
     struct phrase inside = {""};
@@ -136,7 +136,7 @@ static struct phrase marked(const char *name, const char *mark)
     return phrase("%s%s%s", mark, inside.text, mark);
 }
 
-/* A table that is yet to be made has the columns that are mapped. */
+/* A table that does not exist yet has the columns that are mapped. */
 static void offer_columns(struct picker *picker, const rs_table_info *info, const rs_element *table,
                           const char *mark)
 {

@@ -5,7 +5,7 @@
 #include "model/app.h"
 #include "widgets/picker.h"
 
-/* By their names: the files to offer before anything is typed. A job looks like a source. */
+/* Judged by name: the files to offer before anything is typed. A job counts as a source. */
 bool looks_like_source(const char *path);
 bool looks_like_database(const char *path);
 
@@ -21,14 +21,14 @@ void completion_add_parts(const struct metadata *metadata, struct picker *picker
 void completion_add_new_table(const struct metadata *metadata, struct picker *picker,
                               const char *untyped_name);
 
-/* The target database's tables, the likeliest for the source first. */
+/* The target database's tables, the most likely for the source first. */
 void completion_add_ranked_tables(const struct app *app, struct picker *picker);
 
-/* Whatever suits a setting of `element`. */
+/* The choices for a setting of `element`. */
 void completion_add_for_setting(const struct app *app, struct picker *picker, rs_element *element,
                                 const rs_setting *setting);
 
-/* A few of its commonest values. */
+/* A few of its most common values. */
 struct phrase field_samples(const rs_field_info *field);
 
 /* "3 rows", or "about 2,500 rows" where they were not all counted. */

@@ -1,4 +1,4 @@
-/* What the facts say of the job. */
+/* Descriptions of the job, from its metadata. */
 #include "forms/descriptions.h"
 
 #include "model/job_tree.h"
@@ -97,7 +97,7 @@ void describe_match(const struct app *app, struct lines *lines)
     if (match->index)
         lines_add(lines, STYLE_GOOD, "Uses the index %s.", match->index);
     else if (metadata_table(metadata, job_target(app->open_job->job)))
-        lines_add(lines, STYLE_WARNING, "No index serves it, so a large table will be slow.");
+        lines_add(lines, STYLE_WARNING, "No index covers it, so a large table will be slow.");
     lines_add(lines, match->several ? STYLE_WARNING : STYLE_PLAIN,
               "Finds one row for %s, none for %s and several for %s%s.",
               counted(match->one, "key").text, number(match->none).text,

@@ -1,4 +1,4 @@
-/* What the facts say of the job, in words that several screens share. */
+/* Descriptions of the job that several screens share. */
 #ifndef FORMS_DESCRIPTIONS_H
 #define FORMS_DESCRIPTIONS_H
 
@@ -13,7 +13,7 @@ void describe_mapping(const struct app *app, struct lines *lines, const rs_eleme
 /* What the qualification finds, and whether an index serves it. */
 void describe_match(const struct app *app, struct lines *lines);
 
-/* Whatever stands between the job and a run, or an interrupted run. False if there is nothing. */
+/* Describe the error that prevents a run, or an interrupted run. False if there is neither. */
 bool describe_problem(const struct app *app, struct lines *lines);
 
 /* Where a mapping's value comes from. */

@@ -110,7 +110,7 @@ static void ask(struct app *app, rs_element *table, struct note *note)
     note->kind = RS_NOTE_WARNING;
     if (is_of_key && !element_is(table, "target"))
         return;
-    struct phrase title = is_of_key ? phrase("Which column tells one row from another?")
+    struct phrase title = is_of_key ? phrase("Which column identifies a row?")
                                     : phrase("How is %s written?", text_or(note->field, "it"));
     const rs_field_info *field =
         is_of_key ? NULL : metadata_field(app->metadata, table, note->field);
@@ -203,7 +203,7 @@ static rs_status accept_target(struct app *app, const char *table, void *context
 void draft_ask_target(struct app *app)
 {
     dialog_prompt(app, &(struct prompt){.title = "Load into",
-                                        .help = "The mappings and the key are guessed afresh.",
+                                        .help = "The mappings and the key are guessed again.",
                                         .strict = true,
                                         .offer = offer_targets,
                                         .accept = accept_target});
@@ -222,7 +222,7 @@ void draft_column(struct app *app, rs_element *table, const char *column, const 
     notes_forget(app->open_job, table, name.text);
     notes_take(app->open_job, advice);
     if (!table_map(table, name.text))
-        notify(app->messages, STYLE_WARNING, "No field is like %s. Enter lets you choose one.",
+        notify(app->messages, STYLE_WARNING, "No field matches %s. Enter lets you choose one.",
                name.text);
     draft_ask_next(app);
 }
@@ -231,14 +231,14 @@ static void offer_sources(struct app *app, struct picker *picker, void *context)
 {
     const struct subject *subject = context;
     completion_add_fields(app->metadata, picker, subject->table);
-    picker_offer(picker, "", "(a formula)", "a constant, or a value worked out from fields");
+    picker_offer(picker, "", "(a formula)", "a constant, or a value computed from fields");
 }
 
 static rs_status add_formula(struct app *app, const char *column, void *context, rs_error *err)
 {
     const struct subject *subject = context;
     if (!*column || table_map(subject->table, column))
-        return refuse(err, "Give the column a name of its own.");
+        return refuse(err, "Enter a name that no other column has.");
     rs_element *map = rs_element_add(subject->table, "map");
     setting_put(app, map, "to", column);
     editor_open(app, map, "formula");

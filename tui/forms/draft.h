@@ -4,7 +4,7 @@
 
 #include "model/app.h"
 
-/* All of these need the profile and the catalog. This gives NULL once both are in. */
+/* Drafting needs the profile and the catalog. Returns NULL once both have been read. */
 const char *needs_metadata(const struct app *app);
 
 /* Replace the target with guesses for `table`, and show Fields. */
@@ -13,7 +13,7 @@ void draft_target(struct app *app, const char *table);
 /* Ask for another table to load into, and do that. */
 void draft_ask_target(struct app *app);
 
-/* Guess one column's mapping afresh, from `field` or with NULL from the likeliest. */
+/* Guess one column's mapping again, from `field` or with NULL from the most likely. */
 void draft_column(struct app *app, rs_element *table, const char *column, const char *field);
 
 /* Ask which field fills `column`; with NULL, which becomes a further column of a new table. */
@@ -21,7 +21,7 @@ void draft_ask_field(struct app *app, rs_element *table, const char *column);
 
 rs_draft_options draft_options(const struct app *app, const char *table);
 
-/* Put the next question that drafting has raised, if there is one. */
+/* Ask the next question that drafting has raised, if there is one. */
 void draft_ask_next(struct app *app);
 
 #endif

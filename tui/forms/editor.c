@@ -32,7 +32,7 @@ const rs_element_type *editor_element_type(const rs_element *element)
     return rs_element_type_at(parent, i);
 }
 
-/* What a mapping that states no type converts to; NULL until the database is known. */
+/* The type of a mapping that sets none; NULL until the catalog has been read. */
 static const char *implied_type(const struct app *app, const rs_element *map)
 {
     const rs_table_info *table = metadata_table(app->metadata, rs_element_parent(map));
@@ -42,7 +42,7 @@ static const char *implied_type(const struct app *app, const rs_element *map)
     return app->metadata->catalog && !table ? "text" : NULL;
 }
 
-/* Drop the rows that are not stated, and would not apply if the type were. */
+/* Drop the settings that are not set and do not apply to this type. */
 static void filter_by_type(struct form *form, const char *type)
 {
     rs_job *job = rs_job_new();

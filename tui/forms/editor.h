@@ -33,7 +33,7 @@ void editor_update(struct app *app, struct area area);
 /* Open it with the cursor on `setting`, which may be NULL. */
 void editor_open(struct app *app, rs_element *element, const char *setting);
 
-/* Open a mapping at what is likeliest to mend the rows that it rejects. */
+/* Open a mapping at the setting most likely to fix its rejected rows. */
 void editor_open_at_problem(struct app *app, rs_element *map);
 
 /* Go to the element or the screen that the editor was opened from. */

@@ -22,12 +22,12 @@ struct form_row {
     const rs_element_type *type;
     const rs_setting *setting;
     const char *why_not;
-    const char *text; /* A heading's, or what a setting comes to while it is not stated. */
+    const char *text; /* A heading's text, or a setting's effective value while it is not set. */
     const rs_example *value;
     int depth;
 };
 
-/* Its rows point into the job, so build it afresh in every update. */
+/* Its rows point into the job, so build it again in every update. */
 struct form {
     struct form_row *rows;
     size_t count;
@@ -56,7 +56,7 @@ const char *form_row_element(const struct form_row *row);
 /* A setting's value or default, or NULL. */
 const char *form_row_value(const struct form_row *row);
 
-/* Whether it is a setting that must be stated, and is not. */
+/* Whether it is a required setting that is not set. */
 bool form_row_is_needed(const struct form_row *row);
 
 /* The row under the cursor, or NULL. */

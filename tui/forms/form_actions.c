@@ -11,7 +11,7 @@
 static const char *needs_usable_row(const struct app *app)
 {
     const struct form_row *row = form_current(app);
-    return !row || row->why_not ? "This does not apply as the job stands." : NULL;
+    return !row || row->why_not ? "This does not apply with the current settings." : NULL;
 }
 
 static const char *needs_choice(const struct app *app)
@@ -52,8 +52,8 @@ static void edit_row(struct app *app)
         present(row);
 }
 
-/* A choice can drop settings that do not apply to it. So that passing over it loses nothing, each
- * press starts again from the job as it was before the first. */
+/* A choice can drop the settings that do not apply to it. Each press therefore starts from the
+ * job as it was before the first, so that stepping past a choice loses nothing. */
 static void toggle_row(struct app *app)
 {
     struct form *form = form_of(app);
@@ -127,13 +127,13 @@ static void find_row(struct app *app)
 
 const struct action form_actions[] = {
     {"change", KEYS_ENTER, "Edit", "Change this setting", needs_usable_row, edit_row},
-    {"toggle", ' ', "Toggle", "Go on to the next choice", needs_choice, toggle_row},
+    {"toggle", ' ', "Toggle", "Select the next choice", needs_choice, toggle_row},
     {"done", KEYS_ESCAPE, "Back", "Go back; changes are kept, and u undoes them", NULL,
      editor_back},
     {"clear", 'd', "Clear", "Remove this, or go back to its default", needs_value_set, clear_row},
     {"alias", '+', "Alias", "Give a label to a value that has none", editor_needs_unknown_values,
      editor_add_alias},
-    {"filter", '/', "Find", "Narrow the settings by name, and go to one", NULL, find_row},
+    {"filter", '/', "Find", "Find a setting by name", NULL, find_row},
     {"next-problem", 'n', NULL, "Go to the next missing setting or unknown value", NULL,
      screen_next_problem},
     {"previous-problem", 'N', NULL, "Go to the previous one", NULL, screen_previous_problem},

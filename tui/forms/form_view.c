@@ -1,4 +1,4 @@
-/* Draws a form, and puts its rows into words. */
+/* Draws a form, and describes its rows. */
 #include "forms/form_view.h"
 
 #include "forms/setting.h"
@@ -8,7 +8,7 @@
 
 enum { LABEL_WIDTH = 25 };
 
-/* What a setting that has no default comes to while it is not stated. */
+/* What applies while a setting that has no default is not set. */
 static const char *default_text(const struct form_row *row)
 {
     static const struct {
@@ -16,11 +16,11 @@ static const char *default_text(const struct form_row *row)
     } meanings[] = {
         {"transformation", "name", "the file's name"},
         {"source", "files", "all"},
-        {"source", "separator", "found from the header"},
+        {"source", "separator", "detected from the header"},
         {"source", "header", "the first line with the fields"},
         {"source", "sheet", "the first"},
         {"source", "connection", "the target's"},
-        {"filter", RS_CONTENT, "every row is taken"},
+        {"filter", RS_CONTENT, "every row is loaded"},
         {"target", "checksum-column", "the usual one"},
         {"target", "alternate-table", "this table"},
         {"flow", RS_CONTENT, "as the mode says"},
@@ -51,7 +51,7 @@ static void draw_value(struct pen *pen, const struct form_row *row)
     else if (form_row_is_needed(row))
         pen_text(pen, STYLE_BAD, "(needed)");
     else if (row->text)
-        pen_format(pen, STYLE_PLAIN, "%s (as the column has it)", row->text);
+        pen_format(pen, STYLE_PLAIN, "%s (from the column's type)", row->text);
     else
         pen_format(pen, STYLE_FAINT, "(%s)", default_text(row));
 }
@@ -134,7 +134,7 @@ void form_describe(const struct app *app, struct lines *detail)
     lines_add(detail, STYLE_PLAIN, "%s.", row->setting->help);
     const char *value = form_row_value(row);
     if (value && strstr(value, "${"))
-        lines_add(detail, STYLE_PLAIN, "Just now it is: %s",
+        lines_add(detail, STYLE_PLAIN, "Current value: %s",
                   element_resolved(row->element, row->setting->name).text);
     const rs_choice *choice = row->setting->choices;
     for (; row->setting->kind == RS_SETTING_CHOICE && choice->value; choice++)

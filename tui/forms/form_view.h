@@ -1,4 +1,4 @@
-/* Draws a form, and puts its rows into words. */
+/* Draws a form, and describes its rows. */
 #ifndef FORMS_FORM_VIEW_H
 #define FORMS_FORM_VIEW_H
 
@@ -9,7 +9,7 @@ void form_draw(const struct app *app, struct area area);
 /* Add the help of the row under the cursor. */
 void form_describe(const struct app *app, struct lines *detail);
 
-/* Name the first setting that is needed and not stated. False if there is none. */
+/* Name the first required setting that is not set. False if there is none. */
 bool form_describe_needs(const struct app *app, struct lines *message);
 
 #endif

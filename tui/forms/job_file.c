@@ -37,7 +37,7 @@ static bool has_changed_elsewhere(const struct app *app, const char *path)
            !text_same(stamp(path).text, app->open_job->stamp.text);
 }
 
-/* An XML file may be a source just as well: the root element tells. */
+/* An XML file may be a job or a source: the root element decides. */
 bool job_file_is_job(const char *path)
 {
     struct stat about;
@@ -203,7 +203,7 @@ static void ask_to_replace(struct app *app, const char *path)
     lines_add(&lines, STYLE_PLAIN, "%s %s.", path,
               text_same(path, app->open_job->path)
                   ? "has been changed elsewhere; :save-as keeps both"
-                  : "is there already");
+                  : "already exists");
     dialog_ask(app->ui, "Replace the file?", &lines, answers, text_copy(path));
 }
 
@@ -216,7 +216,7 @@ static rs_status accept_name(struct app *app, const char *path, void *context, r
         (text_same(path, app->open_job->path) && !has_changed_elsewhere(app, path)))
         return job_file_write(app, path, err);
     if (!job_file_is_job(path) || rs_import_takes(path))
-        return refuse(err, "%s is there already, and is not a job.", path);
+        return refuse(err, "%s already exists, and is not a job.", path);
     ask_to_replace(app, path);
     return RS_OK;
 }
@@ -297,7 +297,7 @@ static void edit_copy(struct app *app, void *path)
     if (rs_job_load(&job, path, &err) != RS_OK) {
         struct lines lines = {0};
         lines_error(&lines, &err);
-        lines_add(&lines, STYLE_PLAIN, "The job is as it was; your text stays in that file.");
+        lines_add(&lines, STYLE_PLAIN, "The job is unchanged; your text is kept in that file.");
         dialog_ask(app->ui, "The edited job cannot be read", &lines, answers, text_copy(path));
         return;
     }

@@ -4,7 +4,7 @@
 
 #include "model/app.h"
 
-/* Whether the file is a job, sound or not, or a pipeline that can be made into one. */
+/* Whether the file is a job, valid or not, or a pipeline that can be imported. */
 bool job_file_is_job(const char *path);
 
 /* Go to the Start screen with an empty job. */
@@ -28,7 +28,7 @@ void job_file_ask_if_unsaved(struct app *app, void (*then)(struct app *app));
 /* Let the operator edit the job as text. */
 void job_file_edit(struct app *app);
 
-/* Keep a copy of any unsaved edits, and say where in the farewell. */
+/* Save a copy of any unsaved edits, and name it in the exit summary. */
 void job_file_write_recovery(struct app *app);
 
 /* The command that runs the saved job with no screen. Free it. */

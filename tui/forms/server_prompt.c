@@ -11,16 +11,16 @@ static const struct {
     const char *title, *help;
 } steps[STEP_COUNT] = {
     {"Host", "The server's name, or the folder of its socket."},
-    {"Port", "Left empty, it is 5432."},
-    {"Database", "Left empty, it has the user's name."},
-    {"User", "Left empty, it is your own name."},
+    {"Port", "Default: 5432."},
+    {"Database", "Default: the user name."},
+    {"User", "Default: your login name."},
     {"Password",
      "It is used now and never saved; a replay takes it from ~/.pgpass or $PGPASSWORD."},
 };
 
 struct server_form {
     size_t step, step_count;
-    struct phrase answers[STEP_COUNT]; /* As a URL spells them. */
+    struct phrase answers[STEP_COUNT]; /* Percent-encoded. */
     void (*then)(struct app *app, const char *url);
 };
 

@@ -49,7 +49,7 @@ static rs_status set(rs_element *element, const char *name, const char *value, r
     return status;
 }
 
-/* What the operator has just typed counts for more than what the command line said. */
+/* A value typed in the workbench replaces the command line's override. */
 static void drop_override(struct app *app, const rs_element *element, const char *name)
 {
     if (element_is(element, "source") && text_same(name, "path")) {
@@ -133,7 +133,7 @@ static rs_status check(const struct app *app, const rs_setting *setting, const c
     return status;
 }
 
-/* What is sound goes into the job at once, so that the screen behind shows what it does. */
+/* A valid value goes into the job at once, so that the screen behind shows its effect. */
 static void review(struct app *app, struct lines *remarks, const char *text, void *context)
 {
     const struct editing *editing = context;
@@ -188,7 +188,7 @@ void setting_edit(struct app *app, rs_element *element, const rs_setting *settin
     *editing = (struct editing){element, setting, phrase("%s", text)};
     struct phrase help = phrase("%s.", setting->help);
     if (setting->fallback && !is_choice)
-        help = phrase("%s Left empty, it is %s.", help.text, setting->fallback);
+        help = phrase("%s Default: %s.", help.text, setting->fallback);
     dialog_prompt(app, &(struct prompt){.title = setting->label,
                                         .help = help.text,
                                         .text = text,

@@ -4,10 +4,10 @@
 
 #include "model/app.h"
 
-/* Ask for the setting's new value. A flag is simply turned over. */
+/* Ask for the setting's new value. A flag is toggled without asking. */
 void setting_edit(struct app *app, rs_element *element, const rs_setting *setting);
 
-/* The choice after `value`, going round. */
+/* The choice after `value`, wrapping around. */
 const char *setting_next_choice(const rs_setting *setting, const char *value);
 
 /* Set or, with NULL, remove a setting, with all that follows from it. */
@@ -17,7 +17,7 @@ rs_status setting_change(struct app *app, rs_element *element, const char *name,
 /* The same, where a failure is a notice. */
 void setting_put(struct app *app, rs_element *element, const char *name, const char *value);
 
-/* Whether an element only groups settings, so that to have none is the same as to be absent. */
+/* Whether an element only groups settings, so that an empty one can be removed. */
 bool is_only_a_group(const char *element);
 
 #endif

@@ -13,8 +13,8 @@ struct workbench_options {
     size_t argument_count;
     const char *const *defines; /* Each is NAME=VALUE. */
     size_t define_count;
-    const char *source, *database; /* These stand in for the job's own, or are NULL. */
-    enum workbench_color color;    /* Automatic colour gives way to NO_COLOR. */
+    const char *source, *database; /* Overrides of the job's own, or NULL. */
+    enum workbench_color color;    /* NO_COLOR turns automatic colour off. */
     bool mouse;
     size_t memory_bytes; /* 0 for the engine's default. */
 };

@@ -1,4 +1,4 @@
-/* Finding one's way in a job's tree. */
+/* Navigating a job's elements. */
 #include "model/job_tree.h"
 
 #include <strings.h>

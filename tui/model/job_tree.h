@@ -1,4 +1,4 @@
-/* Finding one's way in a job's tree. Each of these takes NULL for an element. */
+/* Navigating a job's elements. Each function accepts NULL for an element. */
 #ifndef MODEL_JOB_TREE_H
 #define MODEL_JOB_TREE_H
 
@@ -20,13 +20,13 @@ bool element_says(const rs_element *element, const char *setting, const char *va
 /* Whether it has neither settings nor children. */
 bool element_is_blank(const rs_element *element);
 
-/* A setting as a run would take it, or empty. */
+/* A setting with its variables and path resolved, or empty. */
 struct phrase element_resolved(const rs_element *element, const char *setting);
 
-/* Its stated settings, on one line. */
+/* The settings that are set, on one line. */
 struct phrase element_summary(const rs_element *element);
 
-/* Elements are numbered in document order, which outlasts an undo as pointers do not. */
+/* An element's number in document order. Unlike a pointer, it stays valid after an undo. */
 size_t element_ordinal(const rs_job *job, const rs_element *element);
 rs_element *element_at(const rs_job *job, size_t ordinal);
 

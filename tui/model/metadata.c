@@ -47,7 +47,7 @@ static rs_status read_profile(struct task *task, rs_error *err)
                            err);
 }
 
-/* Other tasks may have borrowed the profile and the catalog, so those are retired, not freed. */
+/* Other tasks may have borrowed the profile and the catalog, so those are freed later. */
 static void set_profile(struct app *app, rs_profile *profile)
 {
     struct request *old = new_request(0);
@@ -109,7 +109,8 @@ static const struct task_kind checking_resume = {
 static rs_status read_catalog(struct task *task, rs_error *err)
 {
     struct request *request = task->data;
-    rs_job *sourceless = rs_job_copy(task->job); /* A half-made source must not hide the tables. */
+    rs_job *sourceless =
+        rs_job_copy(task->job); /* An incomplete source must not hide the tables. */
     rs_element_remove(job_source(sourceless));
     rs_status status =
         rs_catalog_read(&request->catalog, sourceless, NULL, NULL, task->monitor, err);
@@ -154,7 +155,7 @@ static void take_trial(struct app *app, struct task *task)
 static const struct task_kind running_trial = {
     .work = run_trial, .finish = take_trial, .release = free_request};
 
-/* Add what tells this state of a file from any other, however its path is spelt. */
+/* Append the file's inode, size and time, which do not depend on how its path is written. */
 static bool add_stamp(char **key, const char *path)
 {
     struct stat file;
@@ -258,8 +259,8 @@ void metadata_refresh(struct app *app, bool edited)
     if (renew(&metadata->database_name,
               text_copy(database_name(job_connection(app->open_job->job)).text)) &&
         database_changed)
-        set_catalog(app,
-                    NULL); /* The old one serves meanwhile only if it is of the same database. */
+        set_catalog(app, NULL); /* The old catalog stays in use during a reload only if it is of the
+                                   same database. */
     if (database_changed && job_connection(app->open_job->job))
         task_start(app, &metadata->reading_catalog, &reading_catalog, new_request(0));
     if (edited && rs_job_validate(app->open_job->job, &metadata->job_error) == RS_OK)

@@ -1,12 +1,12 @@
-/* What is known of the job's source and database, kept up to date in the background. Each result
- * is NULL until it is in; an error counts unless its status is RS_OK. */
+/* Metadata of the job's source and database, kept up to date in the background. Each result is
+ * NULL until it has been read; an error is set unless its status is RS_OK. */
 #ifndef MODEL_METADATA_H
 #define MODEL_METADATA_H
 
 #include "model/row_page.h"
 
 struct metadata {
-    unsigned epoch; /* Moves on whenever the job, its source or its database changes. */
+    unsigned epoch; /* Incremented whenever the job, its source or its database changes. */
     rs_error job_error;
 
     rs_profile *profile; /* Of the first rows, then of them all. */
@@ -25,22 +25,22 @@ struct metadata {
     struct task *sampling, *profiling, *reading_catalog, *checking_resume, *running_trial;
 };
 
-/* Look again at whatever is no longer as it was. `edited` says that the job is not. */
+/* Reload whatever has changed on disk or in the job. `edited` says that the job has changed. */
 void metadata_refresh(struct app *app, bool edited);
 
 /* The database has been written to. */
 void metadata_invalidate_database(struct app *app);
 
-/* Take over a profile of the same source that was read elsewhere, with its rows kept. */
+/* Take ownership of a profile of the same source that was read elsewhere, with its rows kept. */
 void metadata_adopt_profile(struct app *app, rs_profile *profile);
 
 /* Start or stop trying the mappings on the source. */
 void metadata_set_trial(struct app *app, bool wanted);
 
-/* Whether a first look is so recent that keys should wait a moment for it. */
+/* Whether the first read has only just started, so that keys should wait for it. */
 bool metadata_is_imminent(const struct metadata *metadata);
 
-/* Why the source at `path` cannot be read again and again, as the workbench does; or NULL. */
+/* Why the source at `path` cannot be read repeatedly, as the workbench needs; or NULL. */
 const char *why_once_only(const char *path);
 
 /* A job with such a source can only be edited. */

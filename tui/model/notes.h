@@ -18,7 +18,7 @@ bool note_concerns(const struct note *note, const rs_element *table, const char 
 void notes_describe(const struct open_job *open_job, struct lines *lines, const rs_element *table,
                     const char *column);
 
-/* Whether the column's mapping is a guess that should be looked over. */
+/* Whether the column's mapping has a guess or a warning to review. */
 bool notes_has_warning(const struct open_job *open_job, const rs_element *table,
                        const char *column);
 

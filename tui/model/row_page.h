@@ -7,13 +7,13 @@
 
 struct row_page {
     rs_rows *rows;
-    char *query;       /* What they were asked for by, in any form that the owner likes. */
-    struct task *task; /* Looking for the rows that answer it. */
+    char *query;       /* Identifies the rows, in a format that the owner chooses. */
+    struct task *task; /* The search in progress, or NULL. */
     const rs_listed *page;
     size_t first, wanted, fetched;
 };
 
-/* If the query is a new one, empty the listing and return true: the caller then fills it. */
+/* If the query has changed, empty the page and return true: the caller then fills it. */
 bool row_page_set_query(struct row_page *row_page, const char *query);
 
 /* Fit `list` to the rows, and fetch those in view. */

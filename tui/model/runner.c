@@ -5,7 +5,7 @@
 #include "model/metadata.h"
 #include "model/task.h"
 
-#define IN_DOUBT "The server may also have made the last commit; the next run finds out."
+#define IN_DOUBT "The last commit may have succeeded on the server; the next run checks."
 
 enum { STEP_ROWS = 8192, MOST_NOTICES = 20 };
 
@@ -138,10 +138,10 @@ static void finish_run(struct app *app, struct task *task)
     add_exit_summary(&app->messages->exit_summary, task->data);
     metadata_invalidate_database(app);
     if (!app->runner->run_is_shown)
-        notify(app->messages, STYLE_STRONG, "The run has %s; 5 shows how it went.",
+        notify(app->messages, STYLE_STRONG, "The run has %s; 5 shows the result.",
                task->status == RS_OK ? "finished" : "stopped");
     else
-        lines_clear(&app->messages->notice); /* It was about the run that is now over. */
+        lines_clear(&app->messages->notice); /* The notice was about the run that has ended. */
 }
 
 static const struct task_kind previewing = {.work = preview, .finish = finish_preview};
@@ -248,7 +248,7 @@ void runner_pause_then(struct app *app, void (*then)(struct app *app))
     if (pass_is_active(runner->run) && !runner->run->pausing) {
         runner->resumes_afterwards = true;
         pass_pause(runner->run, true);
-        notify(app->messages, STYLE_WARNING, "Finishing the batch first, so as to hold no lock...");
+        notify(app->messages, STYLE_WARNING, "Finishing the batch first, to release its locks...");
     }
 }
 

@@ -13,12 +13,12 @@ struct pass_request {
 
 struct pass {
     struct pass_request request;
-    unsigned epoch;    /* Of the facts that it started from. */
+    unsigned epoch;    /* The metadata's epoch when the pass started. */
     struct task *task; /* NULL once it is over. */
     rs_preview *reports;
     const rs_findings *findings; /* Of the reports, as of the last update. */
     struct row_page rows;        /* Of the reports. */
-    int64_t started_ms;          /* Later by as long as it has been paused. */
+    int64_t started_ms;          /* Moved forward by the time spent paused. */
     int64_t paused_ms;
     bool stopping;
 
@@ -63,11 +63,11 @@ bool preview_is_current(const struct app *app);
 /* Stop a pass soon, rolling back its open batch. One that is not active is left alone. */
 void pass_stop(struct pass *pass);
 
-/* A pass that is told to pause goes on until its batch is committed, and is parked there. */
+/* A pass that is asked to pause continues until its batch is committed, and waits there. */
 void pass_pause(struct pass *pass, bool pausing);
 bool pass_is_paused(struct pass *pass);
 
-/* Call `then` once no pass holds a lock in the database, and carry on afterwards. */
+/* Call `then` once no pass holds a database lock, and resume afterwards. */
 void runner_pause_then(struct app *app, void (*then)(struct app *app));
 void runner_update(struct app *app);
 

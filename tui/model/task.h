@@ -14,7 +14,7 @@ struct task;
 struct task_kind {
     const char *doing;                                   /* Shown while it is awaited. */
     rs_status (*work)(struct task *task, rs_error *err); /* On its own thread. */
-    void (*finish)(struct app *app, struct task *task);  /* Unless it was abandoned. */
+    void (*finish)(struct app *app, struct task *task);  /* Not called after task_cancel(). */
     void (*release)(void *data);                         /* Always, last; may be NULL. */
 };
 
@@ -29,7 +29,7 @@ struct task {
     const struct task_kind *kind;
     void (*release)(void *data);
     const struct terminal *terminal;
-    struct task **slot; /* NULL once it is abandoned. */
+    struct task **slot; /* NULL after task_cancel(). */
     pthread_t thread;
     bool has_thread;
     atomic_bool done;
@@ -42,14 +42,14 @@ struct tasks {
     const struct terminal *terminal; /* Woken when a task ends. */
 };
 
-/* Start work, abandoning any in `slot`, which holds the task until it is finished. */
+/* Start a task, cancelling any in `slot`, which holds the task until it finishes. */
 void task_start(struct app *app, struct task **slot, const struct task_kind *kind, void *data);
 
 /* Start work that the next keys depend on. They wait for it, but Esc cancels it. A failure becomes
  * the notice, and `finish` sees only success. */
 void task_await(struct app *app, const struct task_kind *kind, void *data);
 
-/* An empty slot is allowed. */
+/* Cancel a task and discard its result. An empty slot is allowed. */
 void task_cancel(struct task **slot);
 
 /* Release something, on another thread, once every task that may have borrowed it is over. */
@@ -58,7 +58,7 @@ void task_release_later(struct app *app, void *data, void (*release)(void *data)
 /* Finish the tasks that are done. */
 void tasks_collect(struct app *app);
 
-/* Abandon them all, and wait until they end. */
+/* Cancel every task, and wait until they end. */
 void tasks_close(struct app *app);
 
 #endif

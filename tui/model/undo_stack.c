@@ -1,4 +1,4 @@
-/* The job's past and future, kept as whole copies. */
+/* Undo and redo of edits, kept as whole copies of the job. */
 #include "model/undo_stack.h"
 
 #include "model/job_tree.h"
@@ -31,7 +31,7 @@ static void empty(struct stack *stack)
         rs_job_free(stack->jobs[--stack->count]);
 }
 
-/* Returns the job that was settled before. */
+/* Returns the version that was recorded before. */
 static rs_job *record_current(struct open_job *open_job)
 {
     struct undo_stack *undo_stack = open_job->undo_stack;
@@ -112,7 +112,7 @@ void undo_stack_redo(struct open_job *open_job)
     move_between(open_job, &open_job->undo_stack->future, &open_job->undo_stack->past);
 }
 
-/* Saving may respell the job's paths, which is no edit. */
+/* Saving may rewrite the job's paths, which does not count as an edit. */
 void undo_stack_mark_saved(struct open_job *open_job, const char *path)
 {
     struct undo_stack *undo_stack = open_job->undo_stack;

@@ -1,10 +1,10 @@
-/* The job's past and future, for undo. Actions simply change the job; the difference is noticed. */
+/* Undo and redo of edits. Actions change the job directly; undo_stack_record() detects it. */
 #ifndef MODEL_UNDO_STACK_H
 #define MODEL_UNDO_STACK_H
 
 #include "model/app.h"
 
-/* Make `job` the one being edited, with no past. `path` is its file, or NULL. */
+/* Start editing `job`, with nothing to undo. `path` is its file, or NULL. */
 void undo_stack_begin(struct open_job *open_job, rs_job *job, const char *path);
 
 /* Put `job` in the current one's place, as an edit. */

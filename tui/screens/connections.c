@@ -16,7 +16,7 @@ enum { NAME_WIDTH = 14, SAMPLE_WIDTH = 24 };
 struct test {
     char *name; /* NULL for the target's connection. */
     struct phrase database;
-    unsigned epoch; /* Of the facts, when it was made. */
+    unsigned epoch; /* The metadata's epoch when the test was made. */
     rs_catalog *catalog;
     rs_error err;
 };
@@ -110,7 +110,7 @@ static void hint(const struct app *app, struct lines *message)
 {
     (void)app;
     lines_add(message, STYLE_PLAIN,
-              "Named connections serve SQL sources and lookups. No password is saved.");
+              "SQL sources and lookups use named connections. No password is saved.");
 }
 
 static void free_test(void *data)
@@ -226,7 +226,7 @@ static void ask_name(struct app *app, const char *database)
         &(struct prompt){
             .title = "Name",
             .help =
-                "What SQL sources and lookups will call it. With no name, it becomes the target.",
+                "The name for SQL sources and lookups to use. With no name, it becomes the target.",
             .accept = make_target,
             .context = text_copy(database)});
 }

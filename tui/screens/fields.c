@@ -83,7 +83,7 @@ static bool describe_repeats(const struct app *app, struct lines *message)
         return false;
     lines_add(message, STYLE_WARNING,
               "The source repeats %s%s. m adds a column to the key; Repeated keys, in Rules, "
-              "lets one row of each through.",
+              "loads one row for each key.",
               trial->complete ? "" : "at least ", counted(trial->match->repeated, "key").text);
     return true;
 }
@@ -202,7 +202,7 @@ static bool has_problem(const void *context, size_t index)
 static void seek_problem(struct app *app, bool forward)
 {
     if (!list_seek(&self(app)->list, forward, has_problem, app))
-        notify(app->messages, STYLE_PLAIN, "No column fails or is in doubt.");
+        notify(app->messages, STYLE_PLAIN, "No column fails or was guessed.");
 }
 
 static void offer_rows(struct app *app, struct picker *picker, void *context)
@@ -249,15 +249,15 @@ static const struct action actions[] = {
      needs_mapping, toggle_checksum},
     {"unmap", 'd', "Unmap", "Leave this column alone, or drop this child table",
      needs_something_to_remove, unmap},
-    {"add-child", 'c', NULL, "Add a child table, as for a part of a document that repeats",
+    {"add-child", 'c', NULL, "Add a child table, such as for a repeated part of a document",
      needs_metadata, add_child},
     {"guess", 'a', NULL, "Guess this column's mapping again", needs_column, guess},
-    {"add-column", '+', NULL, "Add a column to a table that is yet to be made", needs_new_table,
+    {"add-column", '+', NULL, "Add a column to a table that does not exist yet", needs_new_table,
      add_column},
     {"next-problem", 'n', NULL, "Go to the next column that fails or was guessed", NULL,
      screen_next_problem},
     {"previous-problem", 'N', NULL, "Go to the previous one", NULL, screen_previous_problem},
-    {"filter", '/', NULL, "Narrow the columns by name, and go to one", NULL, find},
+    {"filter", '/', NULL, "Find a column by name", NULL, find},
     {"table", 'T', NULL, "Load into another table", needs_metadata, draft_ask_target},
     {0},
 };

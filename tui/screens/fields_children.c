@@ -71,7 +71,7 @@ struct adding {
     size_t parent; /* Its ordinal. */
     struct phrase each, part, table;
     rs_draft_options options;
-    rs_profile *profile; /* Read afresh if the part is not one of the old one's. */
+    rs_profile *profile; /* Read again if the part is not one of the old one's. */
     rs_advice *advice;
 };
 

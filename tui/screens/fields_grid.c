@@ -146,7 +146,7 @@ struct widths {
     int name, origin, conversion;
 };
 
-/* Sized by the rows in view, but never so as to crowd the first row's value out. */
+/* Sized by the rows in view, leaving room for the first row's value. */
 static struct widths measure(const struct fields_grid *grid, const struct app *app, int width)
 {
     struct widths widths = {text_width("Column"), text_width("Source"), text_width("Convert")};

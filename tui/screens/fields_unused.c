@@ -15,7 +15,7 @@ static bool uses(const struct column_row *row, const rs_field_info *field)
     return is_named && field_is_within(field, row->table);
 }
 
-/* Add the fields that anything but a mapping names, as an expression would spell them. */
+/* Add the fields named outside mappings, written as in an expression. */
 static void gather_mentions(char **mentions, const rs_element *element)
 {
     const rs_setting *setting;

@@ -1,4 +1,4 @@
-/* History: the runs that the journal remembers, undoing the newest, and looking for drift. */
+/* History: the runs in the journal, undoing the newest, and verifying checksums. */
 #include "model/job_tree.h"
 #include "model/metadata.h"
 #include "model/task.h"
@@ -161,15 +161,14 @@ static void hint(const struct app *app, struct lines *message)
     else if (history->listed && history->listed->error.status != RS_OK)
         lines_error(message, &history->listed->error);
     else if (!needs_run_to_undo(app))
-        lines_add(message, STYLE_PLAIN,
-                  "Runs are undone newest first. You see the effect and are asked.");
+        lines_add(message, STYLE_PLAIN, "Runs are undone newest first. You are asked to confirm.");
     else if (!rs_element_child(rs_job_root(app->open_job->job), "journal"))
         lines_add(message, STYLE_WARNING, "This job keeps no journal. Turn it on in Rules.");
     else
         lines_add(message, STYLE_PLAIN, "There is no run to undo.");
 }
 
-/* Rows that stand in the way are a finding to show, not a failure. */
+/* Conflicting rows are a result to show, not a failure. */
 static rs_status undo(struct task *task, rs_error *err)
 {
     struct request *request = request_of(task);
@@ -193,7 +192,7 @@ static void undo_confirmed(struct app *app, void *context)
 static void ask_to_undo(struct app *app, struct lines *lines)
 {
     static const struct answer answers[] = {{'y', "Undo", undo_confirmed}, {0}};
-    lines_add(lines, STYLE_PLAIN, "What triggers did is not undone.");
+    lines_add(lines, STYLE_PLAIN, "Changes made by triggers are not undone.");
     dialog_ask(app->ui, "Undo the newest run?", lines, answers, NULL);
 }
 
@@ -221,7 +220,7 @@ static void take_undo(struct app *app, struct task *task)
     }
 }
 
-/* On a server a rehearsal is a preview, which takes locks, so there the question comes first. */
+/* On a server a dry run takes locks, so the question comes before any work. */
 static void start_undo(struct app *app)
 {
     if (is_server(job_connection(app->open_job->job)))
@@ -263,10 +262,9 @@ static void take_verification(struct app *app, struct task *task)
                counted(found->repaired, "row").text);
         metadata_invalidate_database(app);
     } else if (found->drifted) {
-        dialog_ask(
-            app->ui,
-            phrase("%s changed behind the checksum", counted(found->drifted, "row").text).text,
-            &request->findings, answers, NULL);
+        dialog_ask(app->ui,
+                   phrase("%s changed outside Rowsmith", counted(found->drifted, "row").text).text,
+                   &request->findings, answers, NULL);
     } else {
         notify(app->messages, STYLE_GOOD, "Checked %s: none has drifted.",
                counted(found->checked, "row").text);
@@ -279,9 +277,9 @@ static void look_for_drift(struct app *app)
 }
 
 static const struct action actions[] = {
-    {"undo-run", KEYS_ENTER, "Undo the newest run", "Take back the newest run, after asking",
+    {"undo-run", KEYS_ENTER, "Undo the newest run", "Undo the newest run, after a confirmation",
      needs_run_to_undo, start_undo},
-    {"verify", 'V', "Verify", "Find stored rows that no longer fit their checksum", needs_no_run,
+    {"verify", 'V', "Verify", "Find stored rows that do not match their checksum", needs_no_run,
      look_for_drift},
     {"done", KEYS_ESCAPE, "Back", "Go back", NULL, screen_back},
     {0},

@@ -20,7 +20,7 @@ enum { HEADING_HEIGHT = 3 };
 
 struct preview {
     rs_outcome outcome;
-    bool chosen; /* Until the operator picks an outcome, the most telling one is shown. */
+    bool chosen; /* Until the operator picks an outcome, default_outcome() does. */
     bool within_cause;
     struct list rows, causes;
     char *filter;
@@ -185,7 +185,7 @@ static void hint(const struct app *app, struct lines *message)
         lines_add(message, STYLE_PLAIN, "Updates by column: %s",
                   clipped(preview_lists_by_column(findings).text, 120).text);
     else if (findings->counts[RS_REJECTED])
-        lines_add(message, STYLE_PLAIN, "%s, for %s, will be set aside and not loaded.",
+        lines_add(message, STYLE_PLAIN, "%s, for %s, will be rejected and not loaded.",
                   counted(findings->counts[RS_REJECTED], "row").text,
                   counted(findings->cause_count, "cause").text);
     else
@@ -231,7 +231,7 @@ static const char *needs_rejects(const struct app *app)
 
 static const char *needs_noisy_field(const struct app *app)
 {
-    return noisy_map(app) ? NULL : "No one field makes most of the updates.";
+    return noisy_map(app) ? NULL : "No single field causes most of the updates.";
 }
 
 static const char *needs_narrowing(const struct app *app)
@@ -348,7 +348,7 @@ static rs_status accept_export(struct app *app, const char *path, void *context,
     (void)context;
     const struct preview *preview = self(app);
     if (!*path || access(path, F_OK) == 0)
-        return refuse(err, "Give a name that no file has yet.");
+        return refuse(err, "Enter the name of a file that does not exist.");
     struct row_filter filter = {preview->outcome, preview->within_cause ? current_cause(app) : NULL,
                                 preview->filter};
     row_filter_export(app, app->runner->preview, filter, path);
@@ -377,12 +377,13 @@ static const struct action actions[] = {
     {"whole-row", KEYS_ENTER, "Detail", "Show this row in full", needs_row, screen_enlarge_detail},
     {"previous-outcome", KEYS_BACK_TAB, NULL, "List those with the previous one", needs_preview,
      previous_outcome},
-    {"fix", 'f', "Fix", "Go to the setting that mends this", needs_reject, fix},
-    {"ignore", 'x', "Ignore", "Ignore the field that alone makes most updates", needs_noisy_field,
+    {"fix", 'f', "Fix", "Go to the setting that fixes this", needs_reject, fix},
+    {"ignore", 'x', "Ignore", "Ignore the field that causes most of the updates", needs_noisy_field,
      ignore_noisy_field},
     {"explain", 'w', "Why", "Explain this row: its values, match and checksums", needs_source_row,
      explain},
-    {"filter", '/', "Filter", "Show only the rows that hold some text", needs_preview, ask_filter},
+    {"filter", '/', "Filter", "Show only the rows that contain some text", needs_preview,
+     ask_filter},
     {"export", 'e', "Export", "Write the listed rows as CSV", needs_whole_preview, ask_export},
     {"next-problem", 'n', NULL, "Go to the next cause of rejects", needs_rejects,
      screen_next_problem},

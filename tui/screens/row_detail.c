@@ -1,4 +1,4 @@
-/* What became of one row, or would, in words. */
+/* Describes the outcome of one row. */
 #include "screens/row_detail.h"
 
 #include "model/runner.h"
@@ -147,11 +147,11 @@ static void report_explanation(void *context, const rs_explanation *explanation)
     if (explanation->qualification)
         lines_row(lines, STYLE_PLAIN, "Looks for", explanation->qualification, NULL);
     if (explanation->checksum)
-        lines_row(lines, STYLE_PLAIN, "Source sum", explanation->checksum, NULL);
+        lines_row(lines, STYLE_PLAIN, "Source checksum", explanation->checksum, NULL);
     for (size_t i = 0; i < explanation->match_count; i++) {
         lines_row(lines, STYLE_PLAIN, "Matches", explanation->matches[i].key, NULL);
-        lines_row(lines, STYLE_PLAIN, "Stored sum", shown(explanation->matches[i].checksum).text,
-                  NULL);
+        lines_row(lines, STYLE_PLAIN, "Stored checksum",
+                  shown(explanation->matches[i].checksum).text, NULL);
     }
     lines_blank(lines);
     report_columns(lines, explanation);
@@ -189,7 +189,7 @@ static void free_explaining(void *data)
 
 void row_detail_explain(struct app *app, uint64_t line)
 {
-    static const struct task_kind kind = {"Working up to that row", explain, show_explanation,
+    static const struct task_kind kind = {"Previewing up to that row", explain, show_explanation,
                                           free_explaining};
     struct explaining *explaining = allocate(sizeof *explaining);
     explaining->line = line;

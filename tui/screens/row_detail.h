@@ -1,4 +1,4 @@
-/* What became of one row, or would, in words. */
+/* Describes the outcome of one row. */
 #ifndef SCREENS_ROW_DETAIL_H
 #define SCREENS_ROW_DETAIL_H
 
@@ -10,7 +10,7 @@ struct phrase row_detail_summary(const rs_report *report);
 /* In full: each column before and after, or the record with what is wrong with it. */
 void row_detail_describe(struct lines *lines, const rs_report *report);
 
-/* Work out the whole story of the row on this line, and show it. */
+/* Explain the row on this line in a dialog. */
 void row_detail_explain(struct app *app, uint64_t line);
 
 #endif

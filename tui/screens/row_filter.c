@@ -3,7 +3,7 @@
 
 #include "model/task.h"
 
-/* A selection that a worker can keep, as the findings do not last. */
+/* A copy of a filter for a worker thread, since the findings are short-lived. */
 struct search {
     rs_preview *reports;
     rs_outcome outcome;

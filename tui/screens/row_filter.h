@@ -10,8 +10,8 @@ struct row_filter {
     const char *text;      /* Or NULL. */
 };
 
-/* Keep the pass's listing that of the selection. A search of the rows is done in the background,
- * and again when the pass ends. */
+/* Fill the pass's row page with the rows that pass the filter. The search runs in the
+ * background, and again when the pass ends. */
 void row_filter_list(struct app *app, struct pass *pass, struct row_filter filter);
 
 /* Write the selected rows as CSV. */

@@ -1,4 +1,4 @@
-/* The Rules screen, for others that lead to it. */
+/* What other screens use of the Rules screen. */
 #ifndef SCREENS_RULES_H
 #define SCREENS_RULES_H
 

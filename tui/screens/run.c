@@ -215,7 +215,7 @@ static const char *needs_rejects(const struct app *app)
 
 static const char *needs_pending(const struct app *app)
 {
-    return run_confirm_is_pending(app) ? NULL : "No preview is being waited for.";
+    return run_confirm_is_pending(app) ? NULL : "No preview is in progress.";
 }
 
 static void toggle_pause(struct app *app)
@@ -250,7 +250,7 @@ static void show_rejects(struct app *app)
 }
 
 static const struct action actions[] = {
-    {"pause", ' ', "Pause", "Pause between batches, or go on", needs_batches, toggle_pause},
+    {"pause", ' ', "Pause", "Pause between batches", needs_batches, toggle_pause},
     {"stop-run", KEYS_CONTROL('C'), "Stop", "Stop, and roll back the current batch", needs_run,
      stop},
     {"rejects", KEYS_ENTER, "Rejects", "Show the rejected rows by cause", needs_rejects,

@@ -74,7 +74,7 @@ static void start_preview(struct app *app, struct task *task)
 
 static void begin(struct app *app, bool restart)
 {
-    static const struct task_kind kind = {"Looking at the database", inspect, start_preview,
+    static const struct task_kind kind = {"Checking the database", inspect, start_preview,
                                           free_confirmation};
     struct confirmation *confirmation = allocate(sizeof *confirmation);
     confirmation->restart = restart;
@@ -141,7 +141,7 @@ static void describe_counts(const struct app *app, struct lines *lines, const st
                   counts[RS_VANISHED], "vanished from the source");
     add_count(lines, "Leave", left, kinds.text);
     if (counts[RS_REJECTED])
-        add_count(lines, "Set aside", counts[RS_REJECTED],
+        add_count(lines, "Reject", counts[RS_REJECTED],
                   phrase("rejected, in %s", text_or(rejects, "a file beside the job")).text);
     if (pass->tables.count)
         lines_blank(lines);
@@ -161,7 +161,7 @@ static void describe_preview(const struct app *app, struct lines *lines, const s
         lines_add(lines, STYLE_PLAIN,
                   is_server(job_connection(app->open_job->job))
                       ? "The counts are from the preview; others may have written since."
-                      : "File and table are as they were at the preview.");
+                      : "The file and the table have not changed since the preview.");
     }
 }
 

@@ -90,7 +90,8 @@ static void list_rows(struct app *app)
     }
 }
 
-/* The commonest values count too, so that a column seldom changes its width as the rows scroll. */
+/* The most common values count too, so that a column seldom changes its width as the rows scroll.
+ */
 static int column_width(const struct metadata *metadata, size_t column)
 {
     const rs_field_info *field = &metadata->profile->fields[column];
@@ -363,10 +364,10 @@ static const struct action actions[] = {
     {"whole-row", KEYS_ENTER, "Whole row", "Show every field of this row", needs_row, show_row},
     {"settings", KEYS_TAB, "Settings", "Set the file, delimiter, encoding and header", NULL,
      open_settings},
-    {"filter", '/', "Filter", "Show only the rows that hold some text", NULL, ask_filter},
+    {"filter", '/', "Filter", "Show only the rows that contain some text", NULL, ask_filter},
     {"next-problem", 'n', "Next problem", "Go to the next malformed row", needs_malformed,
      screen_next_problem},
-    {"view", 't', "Tree/rows", "Turn between the rows and the tree of fields", NULL, flip_view},
+    {"view", 't', "Tree/rows", "Switch between the rows and the tree of fields", NULL, flip_view},
     {"previous-problem", 'N', NULL, "Go to the previous one", needs_malformed,
      screen_previous_problem},
     {"all-rows", KEYS_ESCAPE, NULL, "Drop the filter", needs_filter, clear_filter},

@@ -16,7 +16,7 @@ static bool is_within(const char *path, const char *parent, size_t length)
     return strncmp(path, parent, length) == 0 && (path[length] == '/' || path[length] == '\0');
 }
 
-/* The twig for the first `length` bytes of a path. A new one goes after its parent's others. */
+/* The node for the first `length` bytes of a path. A new one goes after its siblings. */
 static size_t find_or_add_node(struct source_tree *tree, const char *path, size_t length)
 {
     const char *slash = memrchr(path, '/', length);
@@ -72,7 +72,7 @@ void source_tree_draw(const struct source_tree *tree, struct area area)
     struct pen pen = area_line(&area);
     pen_cell(&pen, NAME_WIDTH, STYLE_FAINT, "Path");
     pen_cell_right(&pen, COUNT_WIDTH, STYLE_FAINT, "Values");
-    pen_text(&pen, STYLE_FAINT, "Commonest");
+    pen_text(&pen, STYLE_FAINT, "Most common");
     for (size_t i = tree->list.top; i < list_end(&tree->list); i++) {
         pen = list_line(&tree->list, i, &area);
         list_draw_more(&tree->list, i, &pen);

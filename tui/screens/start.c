@@ -149,7 +149,7 @@ static void take_source(struct app *app, const char *path)
     go_to(app, STEP_DATABASE);
 }
 
-/* A password stays in the stand-in, where it is used but never saved or shown. */
+/* A password stays in the override, where it is used but never saved or shown. */
 static void take_database(struct app *app, const char *path_or_url)
 {
     struct start *start = self(app);
@@ -378,11 +378,11 @@ static const char *needs_source(const struct app *app)
 }
 
 static const struct action actions[] = {
-    {"continue", KEYS_ENTER, "Continue", "Take this, and go on", NULL, accept},
+    {"continue", KEYS_ENTER, "Continue", "Accept this and continue", NULL, accept},
     {"back", KEYS_ESCAPE, "Back", "Go to the previous field", NULL, step_back},
     {"previous", KEYS_BACK_TAB, NULL, "The same", NULL, step_back},
-    {"settings", KEYS_CONTROL('O'), "Source settings", "Set the encoding, header row and the like",
-     needs_source, open_source_settings},
+    {"settings", KEYS_CONTROL('O'), "Source settings",
+     "Set the encoding, header row and other source settings", needs_source, open_source_settings},
     {"help", KEYS_F1, "Help", "Show these keys", NULL, help_show},
     {"quit", KEYS_CONTROL('C'), "Quit", "Quit", NULL, job_file_quit},
     {0},

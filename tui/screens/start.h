@@ -1,4 +1,4 @@
-/* The Start screen, for those that lead to it. */
+/* What other screens use of the Start screen. */
 #ifndef SCREENS_START_H
 #define SCREENS_START_H
 

@@ -166,7 +166,7 @@ void dialog_key(struct app *app, struct key key)
 static struct area clear_band(struct area body, int width, int height)
 {
     struct area box = area_take_top(&body, height);
-    area_blank(box); /* So that no scraps of the screen show at its sides. */
+    area_blank(box); /* Hides the screen on both sides of the box. */
     box.width = clamp(width, 0, body.width);
     box.x += (body.width - box.width) / 2;
     return box;
@@ -193,7 +193,7 @@ static void draw_prompt(struct ui *ui, struct area body, struct pen *key_bar)
     picker_draw_choices(picker, inside);
     if (picker->strict && !picker->count) {
         struct pen pen = area_line(&inside);
-        pen_text(&pen, STYLE_WARNING, "No choice holds that text.");
+        pen_text(&pen, STYLE_WARNING, "No choice matches that text.");
     }
     pen_text(&text, STYLE_KEY, picker->strict ? "Narrow: " : ": ");
     entry_draw(&picker->entry, text);

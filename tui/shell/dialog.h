@@ -1,5 +1,5 @@
-/* Boxes that take the keys until they are answered. One is open at a time, and its callbacks may
- * open the next. A `context` is NULL or one allocation, which the dialog frees. */
+/* Modal dialogs. One is open at a time, and its callbacks may open the next. A `context` is NULL
+ * or one allocation, which the dialog frees. */
 #ifndef SHELL_DIALOG_H
 #define SHELL_DIALOG_H
 
@@ -30,11 +30,11 @@ struct answer {
     void (*run)(struct app *app, void *context);
 };
 
-/* Ask for one key, ignoring any that were typed ahead. It takes `lines` over. */
+/* Ask for one key, ignoring any that were typed ahead. Takes ownership of `lines`. */
 void dialog_ask(struct ui *ui, const char *title, struct lines *lines, const struct answer *answers,
                 void *context);
 
-/* Show text that scrolls. It takes `lines` over. */
+/* Show text that scrolls. Takes ownership of `lines`. */
 void dialog_show(struct ui *ui, const char *title, struct lines *lines);
 
 void dialog_key(struct app *app, struct key key);

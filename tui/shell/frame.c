@@ -1,4 +1,4 @@
-/* The frame round every screen. */
+/* The frame around every screen. */
 #include "shell/frame.h"
 
 #include "model/job_tree.h"

@@ -1,11 +1,11 @@
-/* The frame round every screen: what goes where, tabs, a detail pane, a message and a key bar. */
+/* The frame around every screen: what goes where, tabs, a detail pane, a message and a key bar. */
 #ifndef SHELL_FRAME_H
 #define SHELL_FRAME_H
 
 #include "model/task.h"
 #include "shell/ui.h"
 
-/* Let the current screen catch up with the job and the size of the terminal. */
+/* Update the current screen from the job and the terminal's size. */
 void frame_update(struct app *app);
 
 void frame_draw(struct app *app);

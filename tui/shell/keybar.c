@@ -4,10 +4,10 @@
 #include "model/runner.h"
 #include "shell/screen.h"
 
-/* A screen's first few actions keep their places, faint when they are disabled. */
+/* A screen's first few actions are always shown, dimmed when they are disabled. */
 enum { FIXED_ACTIONS = 4, MOST_SLOTS = 32 };
 
-/* The order in which room is given. */
+/* Priority when the bar is too narrow for every key. */
 enum rank { RANK_EXIT, RANK_FIXED, RANK_GLOBAL, RANK_OTHER, RANK_COUNT };
 
 struct slot {

@@ -76,7 +76,7 @@ void screen_key(struct app *app, struct key key)
     if (app->ui->dialog && !is_for_terminal(key.code)) {
         dialog_key(app, key);
     } else if (key.pasted && !screen->takes_text) {
-        notify(app->messages, STYLE_WARNING, "Pasted text is taken only by text fields.");
+        notify(app->messages, STYLE_WARNING, "Text can be pasted only into a text field.");
     } else if (!(screen->key && screen->key(app, key)) && !key.pasted) {
         const struct action *action = action_for_key(app, key.code == KEYS_F1 ? '?' : key.code);
         if (action)

@@ -1,5 +1,5 @@
-/* What a screen gives the frame: its actions and its drawing. Keys become actions, actions change
- * the job, `update` catches up with it, and drawing only reads. */
+/* The interface of a screen: its actions and its drawing. Keys run actions, actions change the
+ * job, `update` rebuilds the screen's state, and drawing only reads. */
 #ifndef SHELL_SCREEN_H
 #define SHELL_SCREEN_H
 
@@ -24,7 +24,7 @@ struct screen {
     void (*release)(void *state);
     bool shows_trial;
     bool takes_text;
-    bool hides_disabled_keys; /* The key bar keeps no place for a disabled action. */
+    bool hides_disabled_keys; /* The key bar leaves out every disabled action. */
 
     void (*update)(struct app *app, struct area area);
     /* Sees each key first, to move a cursor or take text, and says whether it did. */
@@ -57,7 +57,7 @@ void screen_enlarge_detail(struct app *app);
 void screens_open(struct ui *ui);
 void screens_close(struct ui *ui);
 
-/* The action that a key stands for just now, or NULL. */
+/* The action that a key would run, or NULL. */
 const struct action *action_for_key(const struct app *app, int code);
 
 /* NULL if the action is enabled. */

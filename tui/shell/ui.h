@@ -6,7 +6,7 @@
 #include "widgets/input.h"
 #include "widgets/terminal.h"
 
-/* The first five are the tabs. Each of the others covers one until Esc is pressed. */
+/* The first five are the tabs. Each of the others is shown over a tab until Esc is pressed. */
 enum screen_id {
     SCREEN_SOURCE,
     SCREEN_FIELDS,

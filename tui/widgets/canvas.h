@@ -28,11 +28,11 @@ struct pen {
 /* The whole screen. */
 struct area canvas_area(void);
 
-/* Start a blank picture, with the cursor hidden. */
+/* Start a blank frame, with the cursor hidden. */
 void canvas_begin(void);
 void canvas_show(void);
 
-/* Make the next picture repaint every cell. */
+/* Make the next frame repaint every cell. */
 void canvas_invalidate(void);
 
 /* Split lines off the top or the bottom of `area`, or columns off its right. */
@@ -65,7 +65,7 @@ struct pen pen_column(struct pen *pen, int width);
 void pen_cell(struct pen *pen, int width, enum style style, const char *text);
 void pen_cell_right(struct pen *pen, int width, enum style style, const char *text);
 
-/* Light up the rest of the line, and put the terminal's cursor at its start. */
+/* Highlight the rest of the line, and put the terminal's cursor at its start. */
 void pen_focus(struct pen *pen);
 
 /* Put the terminal's cursor where the pen is. */

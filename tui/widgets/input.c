@@ -5,7 +5,7 @@
 
 enum { PASTE_BEGINS = KEY_MAX + 1, PASTE_ENDS };
 
-/* A paste whose end was lost must not leave the keys dead. */
+/* Keys must work again after a paste whose end marker was lost. */
 enum { PASTE_SILENCE_MS = 2000 };
 
 /* Terminals send these whether or not their description says so. */

@@ -4,7 +4,7 @@
 
 #include "widgets/keys.h"
 
-/* A stretch of one line that stands for a key when it is clicked. */
+/* A part of one line that acts as a key when it is clicked. */
 struct hotspot {
     int y, left, right;
     int code;

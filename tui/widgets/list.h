@@ -24,7 +24,7 @@ struct pen list_line(const struct list *list, size_t index, struct area *area);
 /* On the last row in view, say how many more are below it. */
 void list_draw_more(const struct list *list, size_t index, struct pen *pen);
 
-/* Move to the next or previous row that is `wanted`, going round. False if there is none. */
+/* Move to the next or previous row that is `wanted`, wrapping around. False if there is none. */
 bool list_seek(struct list *list, bool forward, bool (*wanted)(const void *context, size_t index),
                const void *context);
 

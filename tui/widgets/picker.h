@@ -14,7 +14,7 @@ struct picker {
     struct entry entry;
     bool touched;   /* Until the text is edited, it narrows nothing. */
     bool is_preset; /* The text starts as a value, even if that is empty. */
-    bool strict;    /* Only a choice will do, so one is always under the cursor. */
+    bool strict;    /* The answer must be a choice, so one is always under the cursor. */
     bool choosing;  /* The cursor is in the list. */
     size_t start;   /* A choice replaces the text from here to the entry's cursor. */
     bool whole;     /* Or all of it. */
@@ -27,10 +27,10 @@ struct picker {
 void picker_begin(struct picker *picker);
 void picker_begin_word(struct picker *picker, size_t start);
 
-/* Offer a choice, if it holds what is typed. A NULL label is the value. */
+/* Add a choice if it contains the typed text. A NULL label is the value. */
 void picker_offer(struct picker *picker, const char *value, const char *label, const char *help);
 
-/* Offer one whatever is typed. */
+/* Add a choice whatever is typed. */
 void picker_add(struct picker *picker, const char *value, const char *label, const char *help);
 
 /* Offer the files that start with what is typed. Until a name is begun, `wanted`, if not NULL,

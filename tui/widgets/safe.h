@@ -1,4 +1,4 @@
-/* Users' text made harmless to a terminal. It needs no curses, so both faces use it. */
+/* Escapes users' text for a terminal. It needs no curses, so the commands use it too. */
 #ifndef TUI_WIDGETS_SAFE_H
 #define TUI_WIDGETS_SAFE_H
 

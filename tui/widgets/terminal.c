@@ -31,7 +31,7 @@ static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
 
 static volatile sig_atomic_t ending, suspending, resized;
 
-/* For the crash handler, which can be given nothing. Written once, before it is installed. */
+/* For the crash handler, which takes no context. Written once, before it is installed. */
 static struct termios shell_modes;
 
 static void note_signal(int signal_number)

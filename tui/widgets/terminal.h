@@ -28,7 +28,7 @@ bool terminal_wants_suspend(void);
 /* Give the terminal back and stop, until the shell continues the program. */
 void terminal_suspend(struct terminal *terminal);
 
-/* Lend the terminal to a shell command, with `argument` as its $1. True if it succeeded. */
+/* Run a shell command on the terminal, with `argument` as its $1. True if it succeeded. */
 bool terminal_run_command(struct terminal *terminal, const char *command, const char *argument);
 
 #endif

@@ -21,7 +21,7 @@ void *allocate(size_t size)
 
 void *extend(void *items, size_t count, size_t size)
 {
-    bool is_full = (count & (count - 1)) == 0; /* The room is always a power of two. */
+    bool is_full = (count & (count - 1)) == 0; /* The capacity is always a power of two. */
     return checked(is_full ? reallocarray(items, count ? 2 * count : 1, size) : items);
 }
 

@@ -58,7 +58,7 @@ struct phrase duration(double seconds);
 /* A value, escaped. NULL is the bare word; text that is empty, padded or that word is quoted. */
 struct phrase shown(rs_text value);
 
-/* A word as a shell must be given it. */
+/* A word quoted for the shell. */
 struct phrase shell_word(const char *word);
 
 /* Milliseconds on a clock that never goes back. */

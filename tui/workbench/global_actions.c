@@ -77,7 +77,7 @@ static void redo(struct app *app)
 static void redraw(struct app *app)
 {
     canvas_invalidate();
-    if (!app->ui->dialog) /* Its answer may need the facts that it was asked from. */
+    if (!app->ui->dialog) /* An open dialog may point into the metadata. */
         screen_show(app, app->ui->screen);
 }
 
@@ -161,10 +161,11 @@ const struct action global_actions[] = {
     {"edit", 'E', NULL, "Edit the job as XML in $EDITOR", needs_job, edit_as_text},
     {"save-as", 0, NULL, "Save the job under another name", needs_job, job_file_save_as},
     {"new", 0, NULL, "Start or open another job", needs_no_run, start_over},
-    {"command", ':', NULL, "Pick any of these by name", NULL, ask_command},
+    {"command", ':', NULL, "Run a command by name", NULL, ask_command},
     {"back", KEYS_ESCAPE, NULL, "Go back; this never quits", NULL, screen_back},
     {"stop", KEYS_CONTROL('C'), NULL, "Stop the run or the preview", NULL, interrupt},
-    {"redraw", KEYS_CONTROL('L'), NULL, "Repaint, and notice changed files", NULL, redraw},
+    {"redraw", KEYS_CONTROL('L'), NULL, "Redraw the screen and check for changed files", NULL,
+     redraw},
     {"suspend", KEYS_CONTROL('Z'), NULL, "Go to the shell until fg", NULL, global_actions_suspend},
     {"help", '?', "Help", "Show these keys; F1 does too", NULL, help_show},
     {"quit", 'q', "Quit", "Quit, asking first if the job is unsaved", NULL, job_file_quit},

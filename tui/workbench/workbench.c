@@ -116,7 +116,7 @@ static void open_arguments(struct app *app)
         start_with(app, text_or(first, options->source), text_or(second, options->database));
 }
 
-/* A run is waited for, so that the farewell can say what it committed. */
+/* Wait for the run to stop, so that the exit summary can say what it committed. */
 static void finish_work(struct app *app)
 {
     pass_stop(app->runner->run);
@@ -174,8 +174,8 @@ int workbench_main(const struct workbench_options *options)
     struct ui ui = {.screens = screens, .global_actions = global_actions};
     ui.terminal = terminal_open(wants_color(options->color), options->mouse, &why);
     if (!ui.terminal) {
-        fprintf(stderr, "rowsmith: %s\nTo run a job with no screen, use `rowsmith run JOB`.\n",
-                why);
+        fprintf(stderr,
+                "rowsmith: %s\nTo run a job without the workbench, use `rowsmith run JOB`.\n", why);
         return EXIT_USAGE;
     }
     input_start(&ui.input);

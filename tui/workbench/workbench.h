@@ -1,4 +1,4 @@
-/* The workbench: the face of Rowsmith that has a screen. */
+/* The workbench: Rowsmith's full-screen interface. */
 #ifndef WORKBENCH_WORKBENCH_H
 #define WORKBENCH_WORKBENCH_H
 
