@@ -49,6 +49,15 @@ class Delsert(Invoices, EachDatabase):
         self.assert_rows("SELECT id, token FROM invoice ORDER BY 1", *kept)
         self.assert_rows("SELECT state FROM invoice ORDER BY id", "new", "paid")
 
+    def test_a_mapped_primary_key_is_changed_unless_a_row_refers_to_it(self):
+        self.start('<map from="id" to="id"/>', lines())
+        self.load(invoice("A", 1, id=10), inserted=1)
+        self.load(invoice("A", 1, id=20), updated=1)
+        self.assert_rows("SELECT invoice.id, invoice_id FROM invoice, line", (20, 20))
+        self.db.execute("INSERT INTO event VALUES (20, 'sent', NULL)")
+        self.load(invoice("A", 1, id=30), rejected=1)
+        self.assert_rows("SELECT invoice.id, invoice_id FROM invoice, line", (20, 20))
+
     def test_grandchildren_go_first_and_count_as_a_change(self):
         for compare in ("checksum", "fields"):
             self.start(lines(TAXES), compare=compare)

@@ -4,7 +4,8 @@ import gzip
 import json
 import os
 
-from harness import ITEM, ITEM_MAPS, ITEM_MATCH, Case, feed, maps, target
+from harness import ITEM, ITEM_MAPS, ITEM_MATCH, Case, feed, maps, needs, target
+from harness.workbooks import workbook
 
 ROWS = [(f"{n:05}", "x" * 100) for n in range(3000)]
 
@@ -54,6 +55,16 @@ class Rewritten(Case):
                     lambda: self.write(name, spell(ROWS[100:] + ROWS[:100])), source)
                 self.assertEqual(status, 1)
                 self.assertIn(f"{name}: the file changed", said)
+
+    @needs("XLSX")
+    def test_so_does_a_workbook(self):
+        def save(rows):
+            self.write("in.xlsx", workbook(Parts=[["sku", "name"], *map(list, rows)]))
+
+        save(ROWS)
+        status, said = self.run_while(lambda: save(ROWS[::-1]), 'type="xlsx" path="in.xlsx"')
+        self.assertEqual(status, 1)
+        self.assertIn("in.xlsx: the file changed", said)
 
     def test_a_file_replaced_by_another_is_read_as_it_was(self):
         path = self.write("in.csv", as_csv(ROWS))
