@@ -4,6 +4,7 @@
 #include "widgets/words.h"
 
 #include <curses.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
@@ -48,8 +49,12 @@ static void restore_after_crash(int signal_number)
 {
     static const char reset[] =
         PASTE_OFF "\033[?1000;1006l\033[0m\033[?25h\033[?1l\033>\033[?1049l\r\n";
+    static const char no_memory[] = "rowsmith: out of memory\n";
+    const bool out_of_memory = signal_number == SIGABRT && errno == ENOMEM;
     tcsetattr(STDIN_FILENO, TCSANOW, &shell_modes);
     ssize_t written = write(STDOUT_FILENO, reset, sizeof reset - 1);
+    if (out_of_memory)
+        written += write(STDERR_FILENO, no_memory, sizeof no_memory - 1);
     (void)written;
     signal(signal_number, SIG_DFL);
     raise(signal_number);
