@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "base/text.h"
-#include "scratch/shelf.h"
+#include "scratch/record_file.h"
 
 #include <rowsmith.h>
 #include <stdio.h>

@@ -1,0 +1,359 @@
+/* Draft a job's source, connection, target and children. */
+#include "advise/draft/draft_edit.h"
+#include "advise/draft/names.h"
+#include "advise/profile/catalog.h"
+#include "advise/profile/profile.h"
+#include "advise/profile/sampler.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+
+static rs_status find_record(rs_job *job, rs_element *source, rs_monitor *monitor, rs_error *err)
+{
+    rs_spec *spec = NULL;
+    rs_look look = {0};
+    rs_status status = rs_spec_new_partial(&spec, job, err);
+    if (status == RS_OK)
+        status =
+            rs_look_open(&look, spec, (rs_source_options){.monitor = monitor, .survey = 1}, err);
+    if (status == RS_OK)
+        status = rs_element_set(source, "record", rs_source_describe(look.source)->record, err);
+    rs_look_close(&look);
+    rs_spec_free(spec);
+    return status;
+}
+
+rs_status rs_draft_source(rs_job *job, const char *path, rs_monitor *monitor, rs_error *err)
+{
+    static const char *const type_names[] = {[RS_SOURCE_CSV] = "csv",
+                                             [RS_SOURCE_XLSX] = "xlsx",
+                                             [RS_SOURCE_JSON] = "json",
+                                             [RS_SOURCE_XML] = "xml"};
+    rs_source_type type = rs_source_type_of(path);
+    rs_element_remove(rs_element_child(rs_job_root(job), "source"));
+    rs_job_use_source(job, NULL);
+    rs_element *source = rs_element_add(rs_job_root(job), "source");
+    rs_status status = rs_element_set(source, "type", type_names[type], err);
+    if (status == RS_OK)
+        status = rs_element_set_path(source, "path", path, err);
+    return status == RS_OK && type == RS_SOURCE_XML ? find_record(job, source, monitor, err)
+                                                    : status;
+}
+
+rs_status rs_draft_database(rs_job *job, const char *path_or_url, rs_error *err)
+{
+    rs_element *connection = rs_element_child(rs_job_root(job), "connection");
+    while (connection && rs_element_get(connection, "name"))
+        connection = rs_element_next(connection, "connection");
+    if (!connection)
+        connection = rs_element_add(rs_job_root(job), "connection");
+    char *fit_to_save = rs_url_without_password(path_or_url);
+    rs_status status = rs_element_set_path(connection, "url", fit_to_save, err);
+    if (status == RS_OK)
+        rs_job_use_database(job, strcmp(fit_to_save, path_or_url) != 0 ? path_or_url : NULL);
+    free(fit_to_save);
+    return status;
+}
+
+static rs_pairings pair(rs_drafter *drafter, const char *part, const char *taken)
+{
+    const rs_draft_options *options = drafter->options;
+    if (drafter->existing)
+        return rs_pair_columns(options->profile, part, drafter->existing, &drafter->arena);
+    return rs_pair_new_columns(options->profile, part, options->catalog, taken, &drafter->arena);
+}
+
+static const char *why_left_out(const rs_drafter *drafter, const rs_field_info *field)
+{
+    if (!rs_name_is_savable(rs_text_of(field->name)))
+        return "its name has a control character";
+    return drafter->existing ? "no column is like it" : "another field has its name";
+}
+
+static void add_maps(rs_drafter *drafter, rs_element *table, rs_pairings pairings, const char *part)
+{
+    const rs_profile *profile = drafter->options->profile;
+    for (size_t i = 0; i < pairings.count; i++) {
+        const rs_pairing *pairing = &pairings.at[i];
+        if (pairing->field)
+            rs_drafter_map(drafter, rs_element_add(table, "map"), pairing);
+        else if (pairing->column && pairing->column->required)
+            rs_drafter_note(drafter, RS_NOTE_WARNING, pairing,
+                            "It is required, and no field is like it.");
+    }
+    for (size_t i = 0; i < profile->field_count; i++) {
+        const rs_field_info *field = &profile->fields[i];
+        if (rs_field_is_in(field, part) && !rs_pairing_of(pairings, field) &&
+            !rs_field_is_gap(field))
+            rs_drafter_note(drafter, RS_NOTE_WARNING, &(rs_pairing){.field = field},
+                            "It is left out: %s.", why_left_out(drafter, field));
+    }
+}
+
+static void note_source(rs_drafter *drafter)
+{
+    const rs_profile *profile = drafter->options->profile;
+    if (profile->malformed > 0)
+        rs_drafter_note(drafter, RS_NOTE_WARNING, NULL,
+                        "%" PRIu64 " of %" PRIu64 " rows %s malformed, and will be rejected.",
+                        profile->malformed, profile->rows, profile->malformed == 1 ? "is" : "are");
+    const char *outer = NULL;
+    for (size_t i = 0; i < profile->part_count; i++) {
+        const char *part = profile->parts[i];
+        if (outer && strncmp(part, outer, strlen(outer)) == 0 && part[strlen(outer)] == '/')
+            continue;
+        outer = part;
+        rs_drafter_note(drafter, RS_NOTE_WARNING, NULL,
+                        "%s repeats, and is left out until it has a child table.", part);
+    }
+}
+
+static bool allows_journal(const rs_drafter *drafter)
+{
+    return !drafter->existing ||
+           rs_catalog_facts(drafter->options->catalog, drafter->existing)->allows_journal;
+}
+
+static rs_element *replace_target(rs_job *job)
+{
+    static const char *const drafted[] = {"target", "unique", "journal"};
+    for (size_t i = 0; i < RS_COUNT(drafted); i++)
+        rs_element_remove(rs_element_child(rs_job_root(job), drafted[i]));
+    return rs_element_add(rs_job_root(job), "target");
+}
+
+static void draft_target(rs_drafter *drafter, rs_job *job)
+{
+    const rs_draft_options *options = drafter->options;
+    rs_pairings pairings = pair(drafter, NULL, NULL), key = {0};
+    bool repeats = false;
+    if (!options->append)
+        key = rs_drafter_key(&repeats, drafter, job, pairings);
+    if (drafter->status != RS_OK)
+        return;
+
+    rs_element *target = replace_target(job);
+    rs_drafter_set(drafter, target, "table", options->table);
+    rs_drafter_set(drafter, target, "mode", options->append ? "append" : NULL);
+    add_maps(drafter, target, pairings, NULL);
+    for (size_t i = 0; drafter->status == RS_OK && i < key.count; i++)
+        drafter->status = rs_draft_key(target, key.at[i].name, true, drafter->err);
+    if (repeats) {
+        rs_drafter_set(drafter, rs_element_add(rs_job_root(job), "unique"), "keep", "last");
+        rs_drafter_note(drafter, RS_NOTE_GUESS, NULL,
+                        "The source repeats some keys, so only the last row of each is loaded.");
+    }
+    if (options->journal && allows_journal(drafter))
+        rs_element_add(rs_job_root(job), "journal");
+    note_source(drafter);
+}
+
+rs_status rs_draft_target(rs_advice **out, rs_job *job, const rs_draft_options *options,
+                          rs_error *err)
+{
+    rs_drafter *drafter = rs_drafter_new(options, options->table, err);
+    if (drafter->status == RS_OK)
+        draft_target(drafter, job);
+    return rs_drafter_finish(out, drafter);
+}
+
+static const char *resolved(const rs_element *element, const char *setting, rs_arena *arena)
+{
+    char *value = rs_element_resolve(element, setting);
+    const char *copy = rs_arena_strdup(arena, value);
+    free(value);
+    return copy;
+}
+
+/* The path from the record at which a table's fields start; NULL for the record itself. */
+static const char *part_of(const rs_element *table, rs_arena *arena)
+{
+    if (strcmp(rs_element_name(table), "child") != 0)
+        return NULL;
+    const char *outer = part_of(rs_element_parent(table), arena);
+    const char *each = resolved(table, "each", arena);
+    return outer && each ? rs_arena_format(arena, "%s/%s", outer, each) : each ? each : outer;
+}
+
+static void add_link(rs_drafter *drafter, rs_element *child, const char *parent, const char *to)
+{
+    rs_element *link = rs_element_add(child, "link");
+    rs_drafter_set(drafter, link, "parent", parent);
+    rs_drafter_set(drafter, link, "to", to);
+}
+
+/* The parent's primary key: its own, or the one that `prepare` will generate. NULL for none. */
+static const char *key_of(const rs_element *parent, const rs_table_info *table, rs_arena *arena)
+{
+    const char *name = table ? NULL : "id";
+    while (name && rs_map_to(parent, name))
+        name = rs_arena_format(arena, "row_%s", name);
+    for (size_t i = 0; table && i < table->column_count; i++) {
+        if (table->columns[i].primary && name)
+            return NULL;
+        name = table->columns[i].primary ? table->columns[i].name : name;
+    }
+    return name;
+}
+
+/* Link the columns that point at the parent, or else the one named `usual`, and map the others. */
+static rs_pairings link_child(rs_drafter *drafter, rs_element *child, const char *part)
+{
+    rs_arena *arena = &drafter->arena;
+    const rs_element *parent = rs_element_parent(child);
+    const char *parent_name = resolved(parent, "table", arena);
+    const rs_table_info *table = rs_catalog_table(drafter->options->catalog, parent_name);
+    const char *key = key_of(parent, table, arena);
+    const char *usual =
+        key ? rs_name_plain(rs_arena_format(arena, "%s_%s", parent_name, key), arena) : NULL;
+    rs_pairings pairings = pair(drafter, part, usual);
+    for (size_t i = 0; table && drafter->existing && i < pairings.count; i++) {
+        const rs_column_info *column = pairings.at[i].column;
+        if (!column->parent_table || strcmp(column->parent_table, table->name) != 0)
+            continue;
+        add_link(drafter, child, column->parent_column, column->name);
+        rs_drafter_note(drafter, RS_NOTE_REASON, &(rs_pairing){.name = column->name},
+                        "It is linked as its foreign key says.");
+        pairings.at[i] = (rs_pairing){0};
+    }
+    if (rs_element_child(child, "link"))
+        return pairings;
+    size_t at =
+        drafter->existing && usual ? rs_table_info_find(drafter->existing, usual) : RS_NO_COLUMN;
+    if (at != RS_NO_COLUMN)
+        pairings.at[at] = (rs_pairing){0};
+    if (at != RS_NO_COLUMN || (usual && !drafter->existing))
+        add_link(drafter, child, key, usual);
+    else
+        rs_drafter_note(drafter, RS_NOTE_WARNING, NULL,
+                        "No foreign key leads from %s to %s, so it still needs a link.",
+                        drafter->table, parent_name);
+    return pairings;
+}
+
+/* A job whose journal could not restore the child would be refused. */
+static void drop_unfit_journal(rs_drafter *drafter, const rs_element *element)
+{
+    while (rs_element_parent(element))
+        element = rs_element_parent(element);
+    if (allows_journal(drafter) || !rs_element_child(element, "journal"))
+        return;
+    rs_element_remove(rs_element_child(element, "journal"));
+    rs_drafter_note(drafter, RS_NOTE_WARNING, NULL,
+                    "The journal is removed: writes to %s could not be undone.", drafter->table);
+}
+
+static void draft_child(rs_drafter *drafter, rs_element *parent, const char *part)
+{
+    const char *outer = part_of(parent, &drafter->arena);
+    size_t prefix = outer ? strlen(outer) + 1 : 0;
+    if (part && outer && (strncmp(part, outer, prefix - 1) != 0 || part[prefix - 1] != '/')) {
+        drafter->status = rs_fail(drafter->err, RS_EJOB, NULL, "add it to a table further up",
+                                  "%s is not inside %s", part, outer);
+        return;
+    }
+    rs_element *child = rs_element_add(parent, "child");
+    rs_drafter_set(drafter, child, "table", drafter->table);
+    rs_drafter_set(drafter, child, "each", part ? part + prefix : NULL);
+    part = part ? part : outer;
+    add_maps(drafter, child, link_child(drafter, child, part), part);
+    if (strcmp(rs_element_name(parent), "target") == 0 && !rs_element_get(parent, "mode")) {
+        rs_drafter_set(drafter, parent, "mode", "delsert");
+        rs_drafter_note(drafter, RS_NOTE_GUESS, NULL,
+                        "Documents are taken to be complete: their stored children are replaced.");
+    }
+    if (drafter->status != RS_OK)
+        rs_element_remove(child);
+    else
+        drop_unfit_journal(drafter, parent);
+}
+
+rs_status rs_draft_child(rs_advice **out, rs_element *parent, const char *part,
+                         const rs_draft_options *options, rs_error *err)
+{
+    rs_drafter *drafter = rs_drafter_new(options, options->table, err);
+    if (drafter->status == RS_OK && !rs_element_get(parent, "table"))
+        drafter->status = rs_fail(err, RS_EJOB, NULL, NULL, "the parent table has no name");
+    if (drafter->status == RS_OK)
+        draft_child(drafter, parent, part);
+    return rs_drafter_finish(out, drafter);
+}
+
+static const rs_field_info *field_called(const rs_profile *profile, const char *part,
+                                         const char *name)
+{
+    const rs_field_info *alike = NULL;
+    for (size_t i = 0; name && i < profile->field_count; i++) {
+        const rs_field_info *field = &profile->fields[i];
+        if (rs_field_is_in(field, part) &&
+            (strcmp(field->name, name) == 0 || (!alike && rs_name_alike(field->name, name))))
+            alike = field;
+    }
+    return alike;
+}
+
+/* The column with the field that is asked for, or else the likeliest, or else the one it has. */
+static rs_pairing pair_again(rs_drafter *drafter, const rs_element *table, const char *column,
+                             const char *field)
+{
+    const rs_profile *profile = drafter->options->profile;
+    const char *part = part_of(table, &drafter->arena);
+    rs_pairings pairings = pair(drafter, part, NULL);
+    rs_pairing found = {.name = column};
+    for (size_t i = 0; i < pairings.count; i++)
+        if (strcmp(pairings.at[i].name, column) == 0 ||
+            (!found.column && rs_name_alike(pairings.at[i].name, column)))
+            found = pairings.at[i];
+    const rs_element *map = rs_map_to(table, column);
+    if (!field && !found.field && map)
+        field = resolved(map, "from", &drafter->arena);
+    if (field) {
+        found.field = field_called(profile, part, field);
+        found.why = NULL;
+    }
+    found.is_key = rs_draft_is_key(table, column);
+    if (drafter->existing && !found.column)
+        drafter->status = rs_fail(drafter->err, RS_EJOB, NULL, NULL,
+                                  "table \"%s\" has no column \"%s\"", drafter->table, column);
+    else if (field && !found.field)
+        drafter->status =
+            rs_fail(drafter->err, RS_EJOB, NULL, NULL, "the source has no field \"%s\"", field);
+    else if (!found.field)
+        drafter->status = rs_fail(drafter->err, RS_EJOB, NULL, "choose its field yourself",
+                                  "no field is like \"%s\"", column);
+    return found;
+}
+
+/* What the operator has said of checksums, updates and empty values stays. */
+static void redraft_map(rs_drafter *drafter, rs_element *table, const rs_pairing *pairing)
+{
+    static const char *const guessed[] = {"formula",  "type",     "format",   "decimal",
+                                          "grouping", "currency", "negative", "not-found"};
+    rs_element *map = rs_map_to(table, pairing->name);
+    map = map ? map : rs_element_add(table, "map");
+    for (size_t i = 0; i < RS_COUNT(guessed); i++)
+        rs_drafter_set(drafter, map, guessed[i], NULL);
+    while (rs_element_child(map, "option"))
+        rs_element_remove(rs_element_child(map, "option"));
+    rs_drafter_map(drafter, map, pairing);
+    /* A key follows its column to the new field, unless the qualification is the operator's own. */
+    rs_error ignored;
+    if (pairing->is_key && rs_draft_key(table, pairing->name, true, &ignored) != RS_OK)
+        rs_drafter_note(drafter, RS_NOTE_WARNING, pairing, "The qualification is left as it was.");
+}
+
+rs_status rs_draft_column(rs_advice **out, rs_element *table, const char *column, const char *field,
+                          const rs_draft_options *options, rs_error *err)
+{
+    char *name = rs_element_resolve(table, "table");
+    rs_drafter *drafter = rs_drafter_new(options, name, err);
+    free(name);
+    /* It may be borrowed from the job, which is about to change. */
+    column = rs_arena_strdup(&drafter->arena, column);
+    rs_pairing pairing = {0};
+    if (drafter->status == RS_OK)
+        pairing = pair_again(drafter, table, column, field);
+    if (drafter->status == RS_OK)
+        redraft_map(drafter, table, &pairing);
+    return rs_drafter_finish(out, drafter);
+}

@@ -1,0 +1,310 @@
+/* Find the table in a CSV file or a workbook, and write into the job how it is to be read. */
+#include "advise/draft/draft_edit.h"
+#include "advise/draft/row_shapes.h"
+#include "base/bounds.h"
+#include "base/monitor.h"
+#include "base/text.h"
+#include "source/cells.h"
+#include "source/header.h"
+#include "source/looks.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+enum { FIRST_ROWS = 1000, ROWS_JUDGED = 100, SHEETS_TRIED = 10, LONG_PREAMBLE = 25 };
+
+typedef struct {
+    rs_drafter *drafter;
+    rs_element *element;
+    rs_spec *spec; /* Its source is changed along with the element. */
+    rs_monitor *monitor;
+    uint64_t max_rows;
+    size_t header_cells; /* On the header's line, or on the first row's if there is none. */
+} finder;
+
+/* The first rows of a file, titles and header too. */
+typedef struct {
+    rs_look look;
+    rs_block block;
+    const rs_layout *layout; /* NULL if the file could not be opened. */
+    rs_cells *rows;
+    size_t count;
+} top;
+
+static void close_top(top *first)
+{
+    rs_arena_free(&first->block.arena);
+    rs_look_close(&first->look);
+}
+
+/* Whatever is wrong with the file is left for the profile to report. */
+static top open_top(finder *f)
+{
+    top first = {0};
+    rs_error unused;
+    rs_source_spec *source = &f->spec->source;
+    const int64_t header = source->header;
+    source->header = RS_HEADER_NONE;
+    rs_status status =
+        rs_look_open(&first.look, f->spec, (rs_source_options){.monitor = f->monitor}, &unused);
+    if (status == RS_OK) {
+        first.layout = rs_source_describe(first.look.source)->origin->layout;
+        status = rs_source_next(first.look.source, &first.block, FIRST_ROWS, &unused);
+    }
+    source->header = header;
+    first.count = status == RS_OK ? first.block.count : 0;
+    first.rows = rs_arena_array(&first.block.arena, first.count, sizeof *first.rows);
+    for (size_t i = 0; i < first.count; i++)
+        first.rows[i] = first.layout->format->row(&first.block.records[i], &first.block.arena);
+    return first;
+}
+
+static void set(finder *f, const char *setting, const char *value)
+{
+    rs_drafter_set(f->drafter, f->element, setting, value);
+}
+
+static void set_number(finder *f, const char *setting, uint64_t number)
+{
+    set(f, setting, rs_arena_format(&f->drafter->arena, "%" PRIu64, number));
+}
+
+static void find_encoding(finder *f)
+{
+    unsigned char mark[2] = {0};
+    FILE *file = fopen(f->spec->source.path, "rbe");
+    if (!file)
+        return;
+    const bool is_utf16 = fread(mark, 1, sizeof mark, file) == sizeof mark &&
+                          (memcmp(mark, "\xff\xfe", 2) == 0 || memcmp(mark, "\xfe\xff", 2) == 0);
+    fclose(file);
+    if (is_utf16)
+        set(f, "encoding", f->spec->source.encoding = "UTF-16");
+}
+
+/* 0 for an empty sheet, 1 for one of titles and notes, 2 for one with rows of several cells. */
+static size_t rate_sheet(finder *f, const char *name)
+{
+    f->spec->source.sheet = name;
+    top first = open_top(f);
+    size_t wide = 0;
+    for (size_t i = 0; i < first.count; i++)
+        wide += rs_cells_filled(first.rows[i]) > 1;
+    const size_t rating = wide > 1 ? 2 : first.count > 0;
+    close_top(&first);
+    return rating;
+}
+
+static void find_sheet(finder *f)
+{
+    top first = open_top(f);
+    if (first.layout && first.layout->visible_sheets.count && first.layout->sheet_count > 1) {
+        const rs_names sheets = first.layout->visible_sheets;
+        size_t best = 0;
+        size_t best_rating = 0;
+        for (size_t i = 0; i < rs_min(sheets.count, SHEETS_TRIED) && best_rating < 2; i++) {
+            const size_t rating = rate_sheet(f, sheets.names[i]);
+            best = rating > best_rating ? i : best;
+            best_rating = rs_max(best_rating, rating);
+        }
+        const char *name = rs_arena_strdup(&f->spec->arena, sheets.names[best]);
+        f->spec->source.sheet = name;
+        if (strcmp(name, first.layout->sheet) != 0)
+            set(f, "sheet", name);
+        rs_drafter_note(f->drafter, RS_NOTE_GUESS, NULL,
+                        "Of %zu sheets, \"%s\" is read; the source's sheet setting names another.",
+                        first.layout->sheet_count, name);
+    }
+    close_top(&first);
+}
+
+static size_t count_comments(const top *first)
+{
+    size_t count = 0;
+    while (first->layout->separator && count < first->count &&
+           first->block.records[count].raw.bytes[0] == '#')
+        count++;
+    return count;
+}
+
+/* With no header, nothing shows a run what parts the cells, or where the titles end. */
+static void drop_header(finder *f, const top *first, size_t start)
+{
+    rs_source_spec *source = &f->spec->source;
+    const char *separator = first->layout->separator;
+    source->header = RS_HEADER_NONE;
+    set(f, "header", "no");
+    if (separator && *separator != ',')
+        set(f, "separator", *separator == '\t' ? "tab" : separator);
+    rs_drafter_note(f->drafter, RS_NOTE_GUESS, NULL,
+                    "Line %" PRIu64 " looks like data, so there is no header and the fields are "
+                    "numbered. If it is the header, use --header %" PRIu64 ".",
+                    first->rows[start].line, first->rows[start].line);
+    if (start && count_comments(first) >= start && !source->ignore)
+        set(f, "ignore", source->ignore = "#%");
+    else if (start)
+        rs_drafter_note(f->drafter, RS_NOTE_WARNING, NULL,
+                        "The lines above it look like titles, but are read as rows.");
+}
+
+static void note_header(finder *f, const top *first, size_t start, rs_looks looks)
+{
+    const uint64_t line = first->rows[start].line;
+    if (looks == RS_LOOKS_UNSURE)
+        rs_drafter_note(f->drafter, RS_NOTE_WARNING, NULL,
+                        "Line %" PRIu64 " is taken for the header, but may be data. If it is, "
+                        "use --header no.",
+                        line);
+    else if (looks == RS_LOOKS_TWO_HEADERS)
+        rs_drafter_note(f->drafter, RS_NOTE_WARNING, NULL,
+                        "Line %" PRIu64 " is taken for the header, but line %" PRIu64
+                        " looks like one too, and is read as a row. --header names another.",
+                        line, first->rows[start + 1].line);
+    else if (start)
+        rs_drafter_note(f->drafter, RS_NOTE_GUESS, NULL,
+                        "The header is line %" PRIu64 "; what is above it is not loaded.", line);
+}
+
+static void find_header(finder *f, const top *first)
+{
+    rs_source_spec *source = &f->spec->source;
+    const size_t comments = count_comments(first);
+    if (source->header == RS_HEADER_FIND && comments >= LONG_PREAMBLE && comments < first->count) {
+        source->header = (int64_t)first->rows[comments].line;
+        set_number(f, "header", first->rows[comments].line);
+        note_header(f, first, comments, RS_LOOKS_UNSURE);
+    }
+    size_t near = 0, start = 0;
+    while (near < first->count && first->rows[near].line <= RS_HEADER_LINES)
+        near++;
+    if (source->header <= 0 && near)
+        start = rs_looks_start(first->rows, near);
+    while (start + 1 < first->count && (int64_t)first->rows[start].line < source->header)
+        start++;
+    f->header_cells = first->rows[start].count;
+    if (source->header != RS_HEADER_FIND || !near)
+        return;
+    const rs_looks looks =
+        rs_looks_judge(first->rows + start, rs_min(first->count - start, ROWS_JUDGED));
+    if (looks == RS_LOOKS_DATA)
+        drop_header(f, first, start);
+    else
+        note_header(f, first, start, looks);
+}
+
+/* In a CSV file a few rows that are too long have a separator in some value, and stay rejected. */
+static bool find_columns(finder *f, const rs_census *census)
+{
+    const rs_source_spec *source = &f->spec->source;
+    const bool has_header = source->header != RS_HEADER_NONE,
+               is_csv = source->type == RS_SOURCE_CSV;
+    const bool often_long =
+        census->long_rows > 1 && census->long_rows * (has_header ? 2 : 10) > census->rows;
+    const size_t columns = !is_csv || often_long ? census->widest : census->widest_within;
+    const bool has_spare = !is_csv && !has_header && columns && columns < census->width;
+    if (source->columns || columns > RS_MAX_FIELDS || (columns <= census->width && !has_spare))
+        return false;
+    set_number(f, "columns", columns);
+    if (has_header && is_csv && often_long)
+        rs_drafter_note(f->drafter, RS_NOTE_WARNING, NULL,
+                        "Most rows have more cells than the header. Check that each heading "
+                        "stands over its own column.");
+    else if (has_header)
+        rs_drafter_note(f->drafter, RS_NOTE_GUESS, NULL,
+                        "There are values beyond the last heading, up to column %zu.", columns);
+    return true;
+}
+
+/* A program that leaves out empty last cells does so often, or never writes one. */
+static void find_short_rows(finder *f, const rs_census *census, bool widened)
+{
+    const rs_source_spec *source = &f->spec->source;
+    const bool is_habit =
+        census->short_rows > 1 && (!census->open_ended || census->short_rows * 10 >= census->rows);
+    if (source->type != RS_SOURCE_CSV || rs_element_get(f->element, "short-rows") ||
+        !(is_habit || (widened && source->header == RS_HEADER_NONE)))
+        return;
+    set(f, "short-rows", "pad");
+    rs_drafter_note(f->drafter, RS_NOTE_GUESS, NULL,
+                    "Some rows are short of cells; the last ones are taken to be empty.");
+}
+
+/* The pattern is tried, since it might fit a row further up. */
+static void find_footer(finder *f, const rs_census *census)
+{
+    rs_source_spec *source = &f->spec->source;
+    if (!census->footer.line || source->footer)
+        return;
+    rs_census trial;
+    rs_error unused;
+    source->footer = census->footer.pattern;
+    const bool fits = rs_census_take(&trial, f->spec, f->header_cells, f->max_rows, f->monitor,
+                                     &unused) == RS_OK &&
+                      trial.rows == census->footer.rows_above &&
+                      trial.last_line < census->footer.line;
+    source->footer = NULL;
+    if (fits)
+        set(f, "footer", census->footer.pattern);
+    rs_drafter_note(f->drafter, fits ? RS_NOTE_GUESS : RS_NOTE_WARNING, NULL,
+                    "Line %" PRIu64 " looks like a closing %s, %s.", census->footer.line,
+                    census->footer.is_total ? "total" : "note",
+                    fits ? "so the table ends above it"
+                         : "but is read as a row, since others start in the same way");
+}
+
+static void find_body(finder *f)
+{
+    rs_census census;
+    rs_error unused;
+    if (rs_census_take(&census, f->spec, f->header_cells, f->max_rows, f->monitor, &unused) !=
+        RS_OK)
+        return;
+    find_short_rows(f, &census, find_columns(f, &census));
+    if (census.headers && !rs_element_get(f->element, "repeated-header")) {
+        set(f, "repeated-header", "skip");
+        rs_drafter_note(f->drafter, RS_NOTE_GUESS, NULL,
+                        "The header is repeated further down, and is skipped there.");
+    }
+    find_footer(f, &census);
+}
+
+static void find_table(finder *f)
+{
+    const rs_source_spec *source = &f->spec->source;
+    struct stat about;
+    /* A pipe can be read only once. */
+    if (!source->path || strcmp(source->path, "-") == 0 ||
+        (stat(source->path, &about) == 0 && !S_ISREG(about.st_mode)))
+        return;
+    if (source->type == RS_SOURCE_CSV && !source->encoding)
+        find_encoding(f);
+    if (source->type == RS_SOURCE_XLSX && !source->sheet)
+        find_sheet(f);
+    top first = open_top(f);
+    const bool has_table = first.count && !first.layout->is_rejects;
+    if (has_table)
+        find_header(f, &first);
+    close_top(&first);
+    if (has_table)
+        find_body(f);
+}
+
+rs_status rs_draft_layout(rs_advice **out, rs_job *job, uint64_t max_rows, rs_monitor *monitor,
+                          rs_error *err)
+{
+    rs_drafter *drafter = rs_alloc(1, sizeof *drafter);
+    *drafter = (rs_drafter){.table = "", .err = err};
+    finder f = {.drafter = drafter,
+                .element = rs_element_child(rs_job_root(job), "source"),
+                .monitor = monitor,
+                .max_rows = max_rows};
+    drafter->status = rs_spec_new_partial(&f.spec, job, err);
+    if (drafter->status == RS_OK &&
+        (f.spec->source.type == RS_SOURCE_CSV || f.spec->source.type == RS_SOURCE_XLSX))
+        find_table(&f);
+    if (drafter->status == RS_OK)
+        drafter->status = rs_monitor_check(monitor, err);
+    rs_spec_free(f.spec);
+    return rs_drafter_finish(out, drafter);
+}

@@ -1,0 +1,30 @@
+/* Count the rows of a table that do not fit its header, and find what ends it. */
+#ifndef RS_ADVISE_DRAFT_ROW_SHAPES_H
+#define RS_ADVISE_DRAFT_ROW_SHAPES_H
+
+#include "advise/profile/sampler.h"
+
+enum { RS_FOOTER_BYTES = 32 };
+
+typedef struct {
+    uint64_t rows, last_line;
+    size_t width;         /* As the table was read. */
+    size_t widest;        /* The last column that any row fills, */
+    size_t widest_within; /* and that any fills which has no more cells than the header's line. */
+    uint64_t long_rows;   /* They fill a cell beyond the header's line. */
+    uint64_t short_rows;  /* Not counting notes, or the halves of a row that is broken in two. */
+    uint64_t open_ended;  /* Whole rows whose last cell is empty. */
+    uint64_t headers;     /* Rows that repeat the header. */
+    struct {
+        uint64_t line; /* 0 for none. */
+        uint64_t rows_above;
+        bool is_total;
+        char pattern[RS_FOOTER_BYTES + 2];
+    } footer;
+} rs_census;
+
+/* Read up to `max_rows` of the spec's table, whose header's line has `header_cells` cells. */
+rs_status rs_census_take(rs_census *census, const rs_spec *spec, size_t header_cells,
+                         uint64_t max_rows, rs_monitor *monitor, rs_error *err);
+
+#endif

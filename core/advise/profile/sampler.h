@@ -1,0 +1,36 @@
+/* Read a job's source and databases in order to look at them, never to write. */
+#ifndef RS_ADVISE_PROFILE_SAMPLER_H
+#define RS_ADVISE_PROFILE_SAMPLER_H
+
+#include "source/source.h"
+
+/* The path of the SQLite file that the connection names, if there is no such file; else NULL. */
+const char *rs_absent_file(const rs_connection_spec *connection);
+
+/* Connect to the job's database called `name` (NULL for the target), taking no write lock. *out is
+ * NULL, and the result RS_OK, if it is the target and has yet to be made. */
+rs_status rs_look_connect(rs_store **out, const rs_spec *spec, const char *name,
+                          rs_monitor *monitor, rs_error *err);
+
+/* An open source. A zeroed one may be closed. */
+typedef struct {
+    rs_source *source;
+    rs_store *store; /* A SQL source's. */
+    rs_monitor *monitor;
+    uint64_t rows; /* Read so far. */
+    bool complete;
+} rs_look;
+
+/* `spec` and the options' shape must outlive it. Close it whatever the result. */
+rs_status rs_look_open(rs_look *look, const rs_spec *spec, rs_source_options options,
+                       rs_error *err);
+void rs_look_close(rs_look *look);
+
+/* Takes one record. Anything but RS_OK ends the reading; RS_DONE is no failure. */
+typedef rs_status rs_record_fn(void *context, const rs_record *record, rs_error *err);
+
+/* Visit up to `max_rows` records, showing progress. */
+rs_status rs_look_each(rs_look *look, uint64_t max_rows, rs_record_fn *visit, void *context,
+                       rs_error *err);
+
+#endif

@@ -1,0 +1,22 @@
+/* Count what a job's qualification finds for each of the source's keys. */
+#ifndef RS_ADVISE_TRIAL_MATCH_COUNTS_H
+#define RS_ADVISE_TRIAL_MATCH_COUNTS_H
+
+#include "engine/bind/context.h"
+
+#include <rowsmith/advise.h>
+
+typedef struct rs_account rs_account;
+
+/* `keywords` has the job's spec and clock, and `store` its table. Figures go to `out`, and their
+ * texts to `arena`. A qualification that does not fit the table is RS_EJOB. Close the account
+ * whatever the result. */
+rs_status rs_account_open(rs_account **account, rs_match_trial *out, const rs_setup *keywords,
+                          rs_store *store, uint64_t max_rows, rs_arena *arena, rs_error *err);
+
+rs_status rs_account_add(rs_account *account, const rs_record *record, rs_error *err);
+
+/* NULL is allowed. */
+void rs_account_close(rs_account *account);
+
+#endif

@@ -1,0 +1,306 @@
+/* A bound table on one connection: fetch and write its rows, many at a time. */
+#include "engine/access/table_io.h"
+
+struct selector {
+    rs_columns keys;
+    size_t limit;
+    rs_statement *statement;
+};
+
+struct rs_statements {
+    rs_arena *arena;
+    rs_statement *fetch[2];                /* From the written table, and from its alternate. */
+    rs_statement *write[RS_DELETE + 1][2]; /* By verb; without and with a guard. */
+    rs_statement *match;
+    struct selector *selectors;
+    size_t selector_count;
+};
+
+static const rs_flaw ignored = {.cause = "the database ignored the write",
+                                .detail = "a trigger or rule dropped it, or the row has gone"};
+static const rs_flaw suppressed = {
+    .cause = "the database ignored the write",
+    .detail = "a row security policy forbids it, or else a trigger dropped it or the row has gone"};
+
+rs_target *rs_target_new(const rs_binding *binding, rs_store *store, rs_images images,
+                         rs_arena *arena)
+{
+    rs_target *target = rs_arena_take(arena, sizeof *target);
+    *target = (rs_target){
+        .binding = binding,
+        .store = store,
+        .images = images,
+        .children = rs_arena_array(arena, binding->child_count, sizeof(rs_target)),
+        .statements = rs_arena_array(arena, 1, sizeof(struct rs_statements)),
+    };
+    target->statements->arena = arena;
+    /* Children are found and linked by their parent's columns. */
+    if (binding->child_count)
+        target->images = (rs_images){.identity = true, .before = true, .after = true};
+    for (size_t i = 0; i < binding->child_count; i++)
+        target->children[i] = *rs_target_new(&binding->children[i], store, images, arena);
+    return target;
+}
+
+rs_status rs_target_selector(rs_statement **out, rs_target *target, rs_columns keys, size_t limit,
+                             rs_error *err)
+{
+    struct rs_statements *all = target->statements;
+    for (size_t i = 0; i < all->selector_count; i++) {
+        const struct selector *known = &all->selectors[i];
+        if (known->keys.at == keys.at && known->keys.count == keys.count && known->limit == limit) {
+            *out = known->statement;
+            return RS_OK;
+        }
+    }
+    const rs_query query = {.verb = RS_SELECT,
+                            .table = target->binding->table,
+                            .keys = keys,
+                            .returns = target->binding->whole,
+                            .order = rs_table_order(target->binding->table),
+                            .limit = limit};
+    const rs_status status = rs_store_prepare(out, target->store, &query, err);
+    if (status != RS_OK)
+        return status;
+    all->selectors =
+        rs_arena_append(all->arena, all->selectors, all->selector_count, sizeof *all->selectors);
+    all->selectors[all->selector_count++] = (struct selector){keys, limit, *out};
+    return RS_OK;
+}
+
+rs_status rs_target_matcher(rs_statement **out, rs_target *target, rs_error *err)
+{
+    const rs_binding *binding = target->binding;
+    const rs_query query = {.verb = RS_SELECT,
+                            .table = binding->table,
+                            .keys = binding->links,
+                            .condition = binding->match.condition,
+                            .operand_count = binding->match.operand_count,
+                            .returns = binding->whole,
+                            .order = rs_table_order(binding->table)};
+    rs_statement **slot = &target->statements->match;
+    const rs_status status = *slot ? RS_OK : rs_store_prepare(slot, target->store, &query, err);
+    *out = *slot;
+    return status;
+}
+
+static rs_status fetcher(rs_statement **out, rs_target *target, const rs_table *table,
+                         rs_error *err)
+{
+    rs_statement **slot = &target->statements->fetch[table != target->binding->table];
+    rs_status status = RS_OK;
+    if (!*slot) {
+        const rs_query query = {.verb = RS_SELECT,
+                                .table = table,
+                                .keys = table->identity,
+                                .returns = rs_columns_all(table, target->statements->arena)};
+        status = rs_store_prepare(slot, target->store, &query, err);
+    }
+    *out = *slot;
+    return status;
+}
+
+rs_status rs_target_fetch(rs_target *target, rs_hit *const *hits, size_t count, rs_arena *arena,
+                          rs_error *err)
+{
+    rs_call *calls = rs_arena_array(arena, count, sizeof *calls);
+    size_t made = 0;
+    rs_status status = RS_OK;
+    for (size_t i = 0; status == RS_OK && i < count; i++) {
+        if (hits[i]->stored)
+            continue;
+        calls[made].parameters = hits[i]->identity;
+        status = fetcher(&calls[made++].statement, target, hits[i]->search->table, err);
+    }
+    if (status == RS_OK && made)
+        status = rs_store_call(target->store, calls, made, arena, err);
+    for (size_t i = 0; status == RS_OK && i < count; i++) {
+        if (hits[i]->stored)
+            continue;
+        hits[i]->stored = calls->row_count ? calls->rows : NULL;
+        calls++;
+    }
+    return status;
+}
+
+/* Whether a write with this verb has to say where it left its row. */
+static bool returns_identity(const rs_target *target, rs_verb verb)
+{
+    const rs_binding *binding = target->binding;
+    if (verb != RS_UPDATE)
+        return verb == RS_INSERT && (target->images.identity || target->images.after);
+    for (size_t i = 0; i < binding->mapping_count; i++) {
+        const size_t column = binding->written.at[i];
+        if (binding->mappings[i].updated && (rs_columns_have(binding->table->primary_key, column) ||
+                                             rs_columns_have(binding->table->identity, column)))
+            return true;
+    }
+    return binding->table->identity_moves;
+}
+
+static rs_status writer_for(rs_statement **out, rs_target *target, const rs_write *write,
+                            rs_error *err)
+{
+    const rs_binding *binding = target->binding;
+    rs_statement **slot = &target->statements->write[write->verb][write->guard != NULL];
+    rs_status status = RS_OK;
+    if (!*slot) {
+        const rs_columns none = {0};
+        const rs_columns identity = binding->table->identity;
+        const rs_columns keys = rs_columns_join(identity, write->guard ? binding->match.keys : none,
+                                                target->statements->arena);
+        const rs_query query = {.verb = write->verb,
+                                .table = binding->table,
+                                .writes = write->verb == RS_DELETE ? none : binding->written,
+                                .resets = write->verb == RS_UPDATE ? binding->resets : none,
+                                .keys = write->verb == RS_INSERT ? none : keys,
+                                .returns = returns_identity(target, write->verb) ? identity : none};
+        status = rs_store_prepare(slot, target->store, &query, err);
+    }
+    *out = *slot;
+    return status;
+}
+
+/* NULL for an update that has nothing to set. */
+static const rs_value *parameters_of(const rs_write *write, rs_arena *arena)
+{
+    const rs_binding *binding = write->binding;
+    if (write->verb == RS_INSERT)
+        return write->values;
+    const size_t places = binding->table->identity.count;
+    const size_t guards = write->guard ? binding->match.keys.count : 0;
+    const rs_value *keys = rs_values_join(write->identity, places, write->guard, guards, arena);
+    if (write->verb == RS_DELETE)
+        return keys;
+
+    const size_t count = binding->written.count;
+    rs_value *parameters = rs_values_join(write->values, count, keys, places + guards, arena);
+    bool sets_any = binding->resets.count > 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i < binding->mapping_count && !binding->mappings[i].updated)
+            parameters[i].kind = RS_ABSENT;
+        sets_any |= parameters[i].kind != RS_ABSENT;
+    }
+    return sets_any ? parameters : NULL;
+}
+
+static bool is_kept_as_given(const rs_column *column, const rs_value *value)
+{
+    if (value->kind == RS_NULL)
+        return !column->automatic;
+    return value->kind == RS_TEXT ? rs_column_takes_all(column, RS_TYPE_TEXT)
+                                  : value->kind == RS_INTEGER && column->type == RS_TYPE_INTEGER;
+}
+
+/* The whole row that an insert made, if nothing but its values had a say in it; else NULL.
+ * Reading it back would cost as much as the insert. */
+static const rs_value *foretell(const rs_write *write, rs_arena *arena)
+{
+    const rs_table *table = write->binding->table;
+    const rs_columns written = write->binding->written;
+    if (write->verb != RS_INSERT || table->has_triggers)
+        return NULL;
+    rs_value *row = rs_arena_take(arena, table->column_count * sizeof *row);
+    for (size_t i = 0; i < table->column_count; i++)
+        row[i] = (rs_value){.kind = table->columns[i].has_default || table->columns[i].computed
+                                        ? RS_ABSENT
+                                        : RS_NULL};
+    for (size_t i = 0; i < written.count; i++)
+        row[written.at[i]] = write->values[i];
+    for (size_t i = 0; i < table->identity.count; i++)
+        row[table->identity.at[i]] = write->identity[i];
+    for (size_t i = 0; i < table->column_count; i++)
+        if (!is_kept_as_given(&table->columns[i], &row[i]))
+            return NULL;
+    return row;
+}
+
+/* Read the written rows back, since a trigger or a default may have had a say in them. */
+static rs_status fetch_after(rs_target *target, rs_write *const *writes, size_t count,
+                             rs_arena *arena, rs_error *err)
+{
+    const rs_search written = {.table = target->binding->table};
+    rs_hit *hits = rs_arena_array(arena, count, sizeof *hits);
+    rs_hit **wanted = rs_arena_take(arena, count * sizeof *wanted);
+    size_t asked = 0;
+    /* A server has types and domains whose ways we do not know. */
+    const bool foreseeable = !rs_store_about(target->store)->remote;
+    for (size_t i = 0; i < count; i++) {
+        hits[i] = (rs_hit){.search = &written, .identity = writes[i]->identity};
+        if (writes[i]->verb == RS_DELETE || writes[i]->refusal)
+            continue;
+        hits[i].stored = foreseeable ? foretell(writes[i], arena) : NULL;
+        wanted[asked++] = &hits[i];
+    }
+    const rs_status status = rs_target_fetch(target, wanted, asked, arena, err);
+    for (size_t i = 0; i < count; i++)
+        writes[i]->after = hits[i].stored;
+    return status;
+}
+
+/* The catalog cannot show every way in which a key fails to name one row. */
+static rs_status fail_several(const rs_target *target, size_t count, rs_error *err)
+{
+    return rs_fail(err, RS_EDATA, rs_store_about(target->store)->name,
+                   "give the table a primary key that tells all its rows apart",
+                   "a write meant for one row of \"%s\" reached %zu rows, and was not committed",
+                   target->binding->table->name, count);
+}
+
+rs_status rs_target_write(rs_target *target, rs_write *const *writes, size_t count, rs_arena *arena,
+                          rs_error *err)
+{
+    rs_call *calls = rs_arena_take(arena, count * sizeof *calls);
+    rs_write **callers = rs_arena_take(arena, count * sizeof *callers);
+    size_t made = 0;
+    rs_status status = RS_OK;
+    for (size_t i = 0; status == RS_OK && i < count; i++) {
+        calls[made] = (rs_call){.parameters = parameters_of(writes[i], arena)};
+        if (!calls[made].parameters)
+            continue;
+        callers[made] = writes[i];
+        status = writer_for(&calls[made++].statement, target, writes[i], err);
+    }
+    if (status != RS_OK)
+        return status;
+    status = rs_store_call(target->store, calls, made, arena, err);
+
+    const bool returns[] = {[RS_INSERT] = returns_identity(target, RS_INSERT),
+                            [RS_UPDATE] = returns_identity(target, RS_UPDATE),
+                            [RS_DELETE] = false};
+    for (size_t i = 0; i < made; i++) {
+        callers[i]->refusal = calls[i].refusal;
+        if (status != RS_OK || calls[i].refusal)
+            continue;
+        if (calls[i].row_count > 1 && callers[i]->verb != RS_INSERT)
+            return fail_several(target, calls[i].row_count, err);
+        if (!calls[i].row_count)
+            callers[i]->refusal = target->binding->table->row_security ? &suppressed : &ignored;
+        else if (returns[callers[i]->verb])
+            callers[i]->identity = calls[i].rows;
+    }
+    if (status == RS_OK && target->images.after)
+        status = fetch_after(target, writes, count, arena, err);
+    return status;
+}
+
+rs_write *rs_write_add(rs_write ***list, const rs_binding *binding, rs_verb verb,
+                       const rs_value *values, const rs_hit *hit, rs_arena *arena)
+{
+    rs_write *write = rs_arena_take(arena, sizeof *write);
+    *write = (rs_write){.binding = binding,
+                        .verb = verb,
+                        .values = values,
+                        .identity = hit ? hit->identity : NULL,
+                        .before = hit ? hit->stored : NULL};
+    **list = write;
+    *list = &write->next;
+    return write;
+}
+
+rs_hit rs_hit_of(const rs_binding *binding, const rs_value *stored, rs_arena *arena)
+{
+    return (rs_hit){.search = &binding->search,
+                    .identity = rs_values_at(stored, binding->table->identity, arena),
+                    .stored = stored};
+}

@@ -1,0 +1,126 @@
+/* One source row on its way through the engine. Each stage fills in its own members. */
+#ifndef RS_ENGINE_BIND_ROW_H
+#define RS_ENGINE_BIND_ROW_H
+
+#include "engine/bind/binding.h"
+#include "scratch/keymap.h"
+#include "source/source.h"
+#include "state/state.h"
+
+typedef enum { RS_FLOW_UPSERT, RS_FLOW_INSERT, RS_FLOW_UPDATE, RS_FLOW_DELETE } rs_flow;
+
+typedef enum {
+    RS_KEY_UNREADABLE, /* The record is malformed, or a part of the key does not convert. */
+    RS_KEY_EMPTY,      /* It names no row; so too when the job has no match. */
+    RS_KEY_READ
+} rs_key_state;
+
+/* What one table gets from a record or from a repeated part of it, converted. */
+typedef struct rs_entry {
+    rs_value *values;         /* By the binding's `written`. */
+    rs_value *operands;       /* By its qualification's. */
+    struct rs_entries *parts; /* By its children. */
+} rs_entry;
+
+typedef struct rs_entries {
+    rs_entry *at;
+    size_t count;
+} rs_entries;
+
+/* A stored row that a source row matches. */
+typedef struct {
+    const rs_search *search;  /* Where it was found. */
+    const rs_value *identity; /* By that table's `identity`. NULL if the row is `same`, perhaps. */
+    const rs_value *stored;   /* All its columns, once they have been fetched. */
+    bool same;                /* Unchanged, as the job compares. */
+} rs_hit;
+
+/* One row of one table, to be written or just written. */
+typedef struct rs_write {
+    const rs_binding *binding;
+    rs_verb verb;
+    const rs_value *values; /* By the binding's `written`; NULL for a delete. */
+    const rs_value
+        *identity;         /* Of the row to change; afterwards of the row as written, if known. */
+    const rs_value *guard; /* The key that it should still have, or NULL. */
+    const rs_value *before, *after; /* All its columns, where someone has asked for them. */
+    const rs_flaw *refusal;
+    struct rs_write *next; /* The source row's next write. */
+} rs_write;
+
+/* Stands for all that the job compares of a row, in the match index. */
+typedef struct {
+    uint32_t words[3];
+} rs_gist;
+
+typedef struct {
+    const rs_record *record;
+    uint64_t position; /* In the whole source, from 1. */
+    uint64_t print;    /* A hash of its fields, for resume. */
+
+    bool screened, looked_up, converted;
+    bool decided; /* It has its outcome. */
+    bool foreign; /* It is another shard's, and has no outcome here. */
+    bool refused; /* It is the database that rejected it. */
+    bool has_gist;
+    bool from_index; /* Its hits came from memory. */
+    rs_outcome outcome;
+    const rs_flaw *flaw; /* Why it is rejected, skipped or superseded. */
+
+    rs_key_state key_state;
+    const rs_flaw *key_flaw; /* Why it is unreadable. */
+    /* Once read: equal for two rows just when the target finds their keys equal. For ANDed
+     * equalities with no lookup it is rs_column_key() of each operand in turn. */
+    rs_key key;
+    rs_key unique_key; /* For <unique>; the NULL text if it has none. */
+
+    rs_flow flow;
+    rs_entry entry;
+    rs_gist gist;
+
+    rs_hit *hits; /* Lowest primary key first. Left out when several only reject or skip. */
+    size_t hit_count;
+    size_t used_hits; /* How many of them multi-match lets it act on. */
+    rs_write *writes; /* In the order they were made. */
+    rs_edits pairs;   /* What it did to the cross references. */
+    unsigned writer;
+} rs_row;
+
+static inline void rs_row_decide(rs_row *row, rs_outcome outcome, const rs_flaw *flaw)
+{
+    row->decided = true;
+    row->outcome = outcome;
+    row->flaw = flaw;
+}
+
+/* What rows are shared out by: the key's hash, or with no key the position. */
+static inline uint64_t rs_row_lot(const rs_row *row)
+{
+    return row->key_state == RS_KEY_READ ? row->key.hash : row->position - 1;
+}
+
+/* A lot's shard, and its writer within that, from 0. Resume records depend on both. */
+static inline unsigned rs_shard_of(uint64_t lot, unsigned shards)
+{
+    return (unsigned)(lot % shards);
+}
+
+static inline unsigned rs_writer_of(uint64_t lot, unsigned shards, unsigned writers)
+{
+    return writers == 1 ? 0 : (unsigned)(lot / shards % writers);
+}
+
+static inline void rs_table_count_add(rs_table_count *count, rs_verb verb)
+{
+    count->inserted += verb == RS_INSERT;
+    count->updated += verb == RS_UPDATE;
+    count->deleted += verb == RS_DELETE;
+}
+
+/* A copy of `flaw` in `arena`. Its texts are not copied. */
+const rs_flaw *rs_flaw_keep(rs_arena *arena, const rs_flaw *flaw);
+
+/* The flaw as one sentence: field, value, cause and detail. */
+const char *rs_flaw_spell(rs_arena *arena, const rs_flaw *flaw);
+
+#endif

@@ -1,0 +1,25 @@
+/* Where a job's deletes would cascade to, beyond the rows that it means to delete. */
+#ifndef RS_ENGINE_RUN_CASCADE_H
+#define RS_ENGINE_RUN_CASCADE_H
+
+#include "engine/access/table_io.h"
+#include "engine/bind/context.h"
+
+/* RS_EJOB if they would reach a history table, or if those of <missing> would come back to the
+ * target by way of another table. */
+rs_status rs_cascade_check(const rs_setup *setup, rs_error *err);
+
+/* A foreign key by which deleting a row deletes others of the same table. */
+typedef struct rs_lineage {
+    rs_columns parent, child;
+    const struct rs_lineage *next;
+} rs_lineage;
+
+/* All that the table has; NULL for none. */
+const rs_lineage *rs_lineage_of(const rs_table *table, rs_arena *arena);
+
+/* Whether deleting `stored`, a whole row of the target, would take another row with it. */
+rs_status rs_lineage_has_heirs(bool *out, const rs_lineage *lineage, rs_target *target,
+                               const rs_value *stored, rs_arena *arena, rs_error *err);
+
+#endif

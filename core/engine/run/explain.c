@@ -1,0 +1,300 @@
+/* Explain a row: preview the job up to it, look at it and its matches just before it is handled,
+ * and then take the outcome that the run itself gives it. */
+#include "engine/access/matcher.h"
+#include "engine/bind/row_label.h"
+#include "engine/run/run.h"
+#include "engine/transform/compare.h"
+
+#include <inttypes.h>
+#include <rowsmith/trust.h>
+
+enum { MOST_MATCHES = 100, ROWS_PER_STEP = 65536 };
+
+typedef struct {
+    uint64_t line;
+    void (*on_story)(void *context, const rs_explanation *story);
+    void *context;
+    uint64_t nearest; /* The last line before it on which a row starts, else the first after. */
+    bool told, passed;
+
+    /* Of the row in hand. */
+    rs_arena arena;
+    rs_buffer scratch;
+    rs_explanation story;
+    rs_explained_column *columns;
+    const rs_search *search;
+    const rs_value *stored; /* The first match. */
+} explainer;
+
+static const char *spell(explainer *e, const rs_expr *expr, const rs_value *fields)
+{
+    e->scratch.length = 0;
+    rs_expr_spell(&e->scratch, expr, fields);
+    return rs_arena_strdup(&e->arena, rs_buffer_string(&e->scratch));
+}
+
+/* A copy of a store's condition with its operands as constants. */
+static rs_expr *fill_in(const rs_expr *node, const rs_value *operands, rs_arena *arena)
+{
+    rs_expr *copy = rs_arena_array(arena, 1, sizeof *copy);
+    if (node->op == RS_OP_OPERAND) {
+        copy->op = RS_OP_CONSTANT;
+        if (operands[node->slot].kind != RS_ABSENT)
+            copy->value = rs_value_copy(arena, &operands[node->slot]);
+        return copy;
+    }
+    *copy = *node;
+    copy->args = rs_arena_array(arena, node->arg_count, sizeof *copy->args);
+    for (size_t i = 0; i < node->arg_count; i++)
+        copy->args[i] = fill_in(node->args[i], operands, arena);
+    return copy;
+}
+
+static void tell_fields(explainer *e, const rs_shape *shape, const rs_value *cells)
+{
+    rs_explained_field *fields = rs_arena_array(&e->arena, shape->field_count, sizeof *fields);
+    for (size_t i = 0; i < shape->field_count; i++)
+        fields[i] = (rs_explained_field){shape->fields[i], rs_value_show(&e->arena, &cells[i])};
+    e->story.fields = fields;
+    e->story.field_count = shape->field_count;
+}
+
+static rs_status find_matches(explainer *e, rs_writer *writer, const rs_search *search,
+                              const rs_value *operands, rs_error *err)
+{
+    const rs_table *table = search->table;
+    rs_query query = rs_match_query(writer->setup, search, &e->arena);
+    query.returns = rs_columns_all(table, &e->arena);
+    if (search == &writer->setup->root->search) {
+        query.order = rs_table_order(table);
+        query.limit = MOST_MATCHES;
+    }
+    rs_call call = {.parameters = operands};
+    rs_status status = rs_store_prepare(&call.statement, writer->store, &query, err);
+    if (status == RS_OK)
+        status = rs_store_call(writer->store, &call, 1, &e->arena, err);
+    if (status != RS_OK || !call.row_count)
+        return status;
+
+    const rs_columns names = rs_table_order(table);
+    rs_explained_match *matches = rs_arena_array(&e->arena, call.row_count, sizeof *matches);
+    for (size_t i = 0; i < call.row_count; i++) {
+        const rs_value *row = call.rows + i * table->column_count;
+        matches[i].key = rs_naming_spell(table, names, row, &e->arena);
+        if (search->checksum != RS_NO_COLUMN)
+            matches[i].checksum = rs_value_show(&e->arena, &row[search->checksum]);
+    }
+    e->story.matches = matches;
+    e->story.match_count = call.row_count;
+    e->search = search;
+    e->stored = call.rows;
+    return RS_OK;
+}
+
+static rs_status tell_matches(explainer *e, rs_writer *writer, const rs_row *row, rs_error *err)
+{
+    const rs_binding *root = writer->setup->root;
+    if (row->key_state != RS_KEY_READ || row->key_flaw) {
+        if (root->spec->match)
+            e->story.qualification = spell(e, root->spec->match, row->record->item.cells);
+        return RS_OK;
+    }
+    const rs_value *operands = row->entry.operands;
+    e->story.qualification = spell(e, fill_in(root->match.condition, operands, &e->arena), NULL);
+    const rs_status status =
+        root->pending.table ? find_matches(e, writer, &root->pending, operands, err) : RS_OK;
+    return status != RS_OK || e->stored ? status
+                                        : find_matches(e, writer, &root->search, operands, err);
+}
+
+static void compare_stored(rs_explained_column *told, explainer *e, size_t mapping,
+                           const rs_value *value)
+{
+    const size_t at = e->stored ? e->search->columns[mapping] : RS_NO_COLUMN;
+    if (at == RS_NO_COLUMN)
+        return;
+    told->stored = rs_value_show(&e->arena, &e->stored[at]);
+    told->differs = !told->problem && !rs_column_holds(&e->search->table->columns[at],
+                                                       &e->stored[at], value, &e->scratch);
+}
+
+/* Each mapping is worked out by itself, so that one bad value hides none of the others.
+ * A child's columns are named like "line[2].sku". */
+static rs_status tell_columns(explainer *e, const rs_binding *binding, const rs_item *item,
+                              const char *prefix, rs_scope *scope)
+{
+    scope->fields = item->cells;
+    for (size_t i = 0; i < binding->mapping_count; i++) {
+        const rs_mapping *mapping = &binding->mappings[i];
+        rs_value value = {0};
+        const rs_status status = rs_mapping_eval(&value, mapping, scope);
+        if (status != RS_OK && status != RS_EROW)
+            return status;
+        e->columns =
+            rs_arena_append(&e->arena, e->columns, e->story.column_count, sizeof *e->columns);
+        rs_explained_column *told = &e->columns[e->story.column_count++];
+        *told = (rs_explained_column){
+            .column = rs_arena_format(&e->arena, "%s%s", prefix, mapping->column->name),
+            .formula = spell(e, mapping->spec->value, NULL),
+            .type = rs_type_name(mapping->conversion.type),
+            .converted = status == RS_OK ? rs_value_show(&e->arena, &value) : (rs_text){0},
+            .problem = status == RS_OK ? NULL : rs_flaw_spell(&e->arena, &scope->flaw),
+            .compared = mapping->summed,
+        };
+        if (!binding->parent)
+            compare_stored(told, e, i, &value);
+    }
+    rs_status status = RS_OK;
+    for (size_t i = 0; i < binding->child_count; i++) {
+        const rs_binding *child = &binding->children[i];
+        for (size_t j = 0; status == RS_OK && j < item->parts[i].count; j++)
+            status = tell_columns(
+                e, child, &item->parts[i].items[j],
+                rs_arena_format(&e->arena, "%s%s[%zu].", prefix, child->spec->table, j + 1), scope);
+    }
+    return status;
+}
+
+/* Take a twin of the row through the stages, since the row itself may stop short of them. */
+static rs_status study(explainer *e, rs_writer *writer, rs_converter *converter,
+                       const rs_record *record, rs_error *err)
+{
+    rs_row twin = {.record = record};
+    tell_fields(e, &writer->setup->spec->shape, record->item.cells);
+    rs_status status = rs_row_screen(&twin, converter, err);
+    if (status == RS_OK)
+        status = rs_row_look_up_key(&twin, converter, err);
+    if (status == RS_OK)
+        status = tell_matches(e, writer, &twin, err);
+    if (status == RS_OK)
+        status = tell_columns(e, writer->setup->root, &record->item, "", &converter->scope);
+    e->story.columns = e->columns;
+    twin.decided = false;
+    if (status == RS_OK)
+        status = rs_row_convert(&twin, converter, err);
+    if (status != RS_OK || twin.decided || twin.flow == RS_FLOW_DELETE)
+        return status;
+    const rs_digest digest = rs_entry_checksum(&twin.entry, converter);
+    char *hex = rs_arena_array(&e->arena, RS_DIGEST_HEX + 1, 1);
+    rs_digest_spell(hex, &digest);
+    e->story.checksum = hex;
+    return RS_OK;
+}
+
+static rs_status foresee(void *context, rs_writer *writer, const rs_row *row, rs_error *err)
+{
+    explainer *e = context;
+    const rs_record *record = row->record;
+    rs_arena_reset(&e->arena);
+    e->columns = NULL;
+    e->stored = NULL;
+    e->story = (rs_explanation){.file = record->origin->name,
+                                .line = record->line,
+                                .record = rs_record_show(&e->arena, record)};
+    rs_status status = rs_writer_begin(writer, err);
+    if (status != RS_OK || record->malformed)
+        return status;
+    rs_converter converter;
+    rs_converter_init(&converter, writer->setup);
+    converter.scope = writer->converter.scope;
+    converter.scope.arena = &e->arena;
+    status = study(e, writer, &converter, record, err);
+    rs_converter_free(&converter);
+    return status;
+}
+
+static const char *why_updated(const explainer *e, rs_compare compare)
+{
+    if (compare == RS_COMPARE_NONE)
+        return "the job updates every match";
+    if (compare == RS_COMPARE_FIELDS)
+        return "a compared value differs";
+    const bool unsummed = e->story.match_count == 1 && !e->story.matches->checksum.bytes;
+    return unsummed ? "the stored row has no checksum" : "the checksums differ";
+}
+
+static const char *why_unchanged(const explainer *e, rs_compare compare)
+{
+    if (compare == RS_COMPARE_FIELDS)
+        return "no compared value differs";
+    for (size_t i = 0; i < e->story.column_count; i++)
+        if (e->columns[i].differs && e->columns[i].compared)
+            return "the checksums are equal, though the stored row has been edited: see `rowsmith "
+                   "verify`";
+    return "the checksums are equal";
+}
+
+static const char *reason_for(explainer *e, const rs_row *row, rs_compare compare)
+{
+    if (row->flaw)
+        return rs_flaw_spell(&e->arena, row->flaw);
+    switch (row->outcome) {
+    case RS_INSERTED:
+        return row->flow == RS_FLOW_INSERT ? "it is inserted without matching" : "no row matches";
+    case RS_UPDATED:
+        return why_updated(e, compare);
+    case RS_UNCHANGED:
+        return why_unchanged(e, compare);
+    case RS_DELETED:
+        return "the flow says to delete it";
+    case RS_RESUMED:
+        return "an interrupted run has committed it";
+    case RS_SKIPPED:
+    case RS_SUPERSEDED:
+    case RS_REJECTED:
+    case RS_VANISHED:
+        break;
+    }
+    return rs_outcome_name(row->outcome);
+}
+
+static rs_status conclude(void *context, rs_writer *writer, const rs_row *row, rs_error *err)
+{
+    explainer *e = context;
+    const uint64_t line = row->record->line;
+    if (line == e->line) {
+        e->story.outcome = row->outcome;
+        e->story.reason = reason_for(e, row, writer->setup->root->compare);
+        e->on_story(e->context, &e->story);
+        e->told = true;
+    } else if (line < e->line || !e->nearest) {
+        e->nearest = line;
+    }
+    /* In a glob, each further file has such a line too. */
+    const char *path = writer->setup->spec->source.path;
+    e->passed = line > e->line && !(path && strpbrk(path, "*?["));
+    return e->passed ? rs_fail(err, RS_ECANCELLED, NULL, NULL, "the line is behind") : RS_OK;
+}
+
+static rs_status fail_to_find(const explainer *e, rs_error *err)
+{
+    if (!e->nearest)
+        return rs_fail(err, RS_EJOB, NULL, NULL, "the source has no rows");
+    return rs_fail(err, RS_EJOB, NULL, NULL,
+                   "no row starts on line %" PRIu64 "; the nearest starts on line %" PRIu64,
+                   e->line, e->nearest);
+}
+
+rs_status rs_job_explain(const rs_job *job, const rs_run_options *options, uint64_t line,
+                         void (*on_story)(void *context, const rs_explanation *story),
+                         rs_error *err)
+{
+    rs_run_options preview = options ? *options : (rs_run_options){0};
+    preview.dry_run = true;
+    preview.reported = 0;
+    preview.rejects_path = preview.changes_path = NULL;
+    explainer e = {.line = line, .on_story = on_story, .context = preview.context};
+    rs_run *run = NULL;
+    rs_status status = rs_run_open(&run, job, &preview, err);
+    if (status == RS_OK)
+        rs_run_observe(run, &(rs_observer){line, foresee, conclude, &e});
+    while (status == RS_OK)
+        status = rs_run_step(run, ROWS_PER_STEP, err);
+    rs_run_close(run);
+    rs_arena_free(&e.arena);
+    rs_buffer_free(&e.scratch);
+    /* What stops the run after the row is no part of its story. */
+    if (e.told && (status != RS_ECANCELLED || e.passed))
+        return RS_OK;
+    return status == RS_DONE || e.passed ? fail_to_find(&e, err) : status;
+}

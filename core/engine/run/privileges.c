@@ -1,0 +1,96 @@
+/* Whether the connection's user may do all that a job does. Planning has tried its matches. */
+#include "engine/run/privileges.h"
+
+#include "state/grants.h"
+
+static const char hint[] = "have the privilege granted, or connect as another user";
+
+/* What the job does to the binding's table, as RS_MAY_ bits. */
+static unsigned needs_of(const rs_setup *setup, const rs_plan *plan, const rs_binding *binding)
+{
+    const rs_spec *spec = setup->spec;
+    const bool updates = spec->mode != RS_MODE_APPEND && spec->mode != RS_MODE_INSERT_ONLY;
+    const bool reads = plan->images.after || binding->child_count;
+    unsigned needs = reads ? RS_MAY_SELECT : 0U;
+    if (binding->parent || spec->alternate_table || spec->mode != RS_MODE_UPDATE_ONLY)
+        needs |= RS_MAY_INSERT;
+    if (binding->spec->history)
+        return needs;
+    if (binding->parent && spec->mode == RS_MODE_DELSERT)
+        needs |= RS_MAY_DELETE;
+    else if (updates && binding->match.condition && !spec->alternate_table)
+        needs |= RS_MAY_UPDATE;
+    return rs_setup_deletes(setup) ? needs | RS_MAY_DELETE : needs;
+}
+
+/* Those of `needs` that concern one column. */
+static unsigned needs_at(const rs_setup *setup, const rs_binding *binding, size_t at,
+                         unsigned needs)
+{
+    const rs_missing_spec *missing = setup->spec->missing;
+    bool inserted = false, updated = rs_columns_have(binding->resets, at);
+    for (size_t i = 0; i < binding->written.count; i++) {
+        if (binding->written.at[i] != at)
+            continue;
+        inserted = true;
+        updated = i >= binding->mapping_count || binding->mappings[i].updated;
+    }
+    if (!inserted)
+        needs &= ~(unsigned)RS_MAY_INSERT;
+    if (!updated)
+        needs &= ~(unsigned)RS_MAY_UPDATE;
+    if (!binding->parent && missing && missing->mark &&
+        rs_table_find(binding->table, missing->column) == at)
+        needs |= RS_MAY_UPDATE;
+    return needs;
+}
+
+/* The first privilege that the binding needs and lacks, in words; or NULL. */
+static const char *first_lacking(rs_setup *setup, const rs_binding *binding, unsigned needs)
+{
+    const rs_table *table = binding->table;
+    for (size_t i = 0; i < table->column_count; i++) {
+        const rs_column *column = &table->columns[i];
+        const unsigned lacking = column->denied & needs_at(setup, binding, i, needs);
+        if (lacking & RS_MAY_DELETE)
+            return rs_arena_format(&setup->arena, "DELETE on \"%s\"", table->name);
+        if (lacking)
+            return rs_arena_format(&setup->arena, "%s on column \"%s\" of \"%s\"",
+                                   lacking & RS_MAY_SELECT   ? "SELECT"
+                                   : lacking & RS_MAY_INSERT ? "INSERT"
+                                                             : "UPDATE",
+                                   column->name, table->name);
+        const bool numbered =
+            !rs_columns_have(binding->written, i) ||
+            (binding->id != RS_NO_MAPPING && binding->written.at[binding->id] == i);
+        if (column->denied_sequence && numbered && (needs & RS_MAY_INSERT))
+            return rs_arena_format(&setup->arena, "USAGE on sequence %s", column->denied_sequence);
+    }
+    return NULL;
+}
+
+static rs_status check_own_tables(const rs_setup *setup, const rs_plan *plan, rs_error *err)
+{
+    const unsigned resume = RS_STATE_RESUME | (setup->spec->missing ? RS_STATE_RESUME_MISSING : 0U);
+    const unsigned parts = plan->state_parts | (plan->resumable ? resume : 0U) |
+                           (setup->spec->journal_keep ? RS_STATE_JOURNAL : 0U);
+    rs_state *state = rs_state_new(setup->store);
+    const rs_status status = rs_state_check_privileges(state, parts, err);
+    rs_state_free(state);
+    return status;
+}
+
+rs_status rs_privileges_check(rs_setup *setup, const rs_plan *plan, rs_error *err)
+{
+    for (const rs_binding *binding = setup->root; binding; binding = rs_binding_next(binding)) {
+        const char *lacking = first_lacking(setup, binding, needs_of(setup, plan, binding));
+        if (lacking && !setup->spec->flow)
+            return rs_fail(err, RS_EJOB, binding->spec->where, hint,
+                           "the user lacks the privilege %s", lacking);
+        if (lacking)
+            rs_setup_notice(setup, RS_NOTICE_WARNING,
+                            "the user lacks the privilege %s, so a row that needs it stops the run",
+                            lacking);
+    }
+    return check_own_tables(setup, plan, err);
+}

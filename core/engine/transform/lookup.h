@@ -1,0 +1,37 @@
+/* Answer DBLOOKUP and the XREFLOOKUP functions, and remember the answers while they hold. */
+#ifndef RS_ENGINE_TRANSFORM_LOOKUP_H
+#define RS_ENGINE_TRANSFORM_LOOKUP_H
+
+#include "engine/bind/context.h"
+#include "engine/bind/row.h"
+
+typedef struct rs_lookups rs_lookups;
+
+/* Bind each lookup of the job; one that does not fit its table is RS_EJOB. `state` is that of the
+ * setup's store. *out is NULL if the job has none. */
+rs_status rs_lookups_open(rs_lookups **out, rs_setup *setup, rs_state *state, rs_error *err);
+
+/* NULL is allowed. */
+void rs_lookups_close(rs_lookups *lookups);
+
+/* Have `scope` answer its lookups from these. NULL is allowed. */
+void rs_lookups_serve(rs_lookups *lookups, rs_scope *scope);
+
+/* Whether one reads a table that the job writes, so that writes need their whole rows. */
+bool rs_lookups_read_back(const rs_lookups *lookups);
+
+/* Give a warning for each that has no index to use. */
+rs_status rs_lookups_warn(rs_lookups *lookups, rs_error *err);
+
+/* A transaction has begun on the target: keys can be locked, and those locked before are not.
+ * `disturbed` says that the target may not be as the last one left it. */
+rs_status rs_lookups_begin(rs_lookups *lookups, bool disturbed, rs_error *err);
+
+/* Forget the answers that these writes, or a change of the cross references, may have changed. */
+rs_status rs_lookups_follow(rs_lookups *lookups, const rs_write *writes, rs_error *err);
+rs_status rs_lookups_follow_pairs(rs_lookups *lookups, const rs_edits *pairs, rs_error *err);
+
+/* Whether the node is a lookup that locks its key. */
+bool rs_lookup_locks(const rs_expr *node);
+
+#endif

@@ -1,0 +1,16 @@
+/* Match By Request ID: number the rows that come without one. */
+#ifndef RS_ENGINE_WRITE_REQUEST_ID_H
+#define RS_ENGINE_WRITE_REQUEST_ID_H
+
+#include "engine/write/writer.h"
+
+/* Whether rows with no ID are given the next number here, and not by the database. */
+bool rs_request_ids_are_ours(const rs_setup *setup);
+
+/* For the rows that are about to be inserted: give an ID to each that has none. */
+rs_status rs_request_ids_give(rs_writer *writer, rs_row *const *rows, size_t count, rs_error *err);
+
+/* Once they are written, go on from the highest of their IDs. A refused row uses up none. */
+void rs_request_ids_keep(rs_writer *writer, rs_row *const *rows, size_t count);
+
+#endif

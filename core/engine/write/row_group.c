@@ -1,0 +1,211 @@
+/* Match, decide and write a span: rows of which none can change what another matches. */
+#include "engine/write/row_group.h"
+
+#include "engine/access/match_index.h"
+#include "engine/access/matcher.h"
+#include "engine/transform/compare.h"
+#include "engine/write/children.h"
+#include "engine/write/dml.h"
+#include "engine/write/request_id.h"
+
+enum { LONGEST_SPAN = 2048, SPAN_SLOTS = 4 * LONGEST_SPAN };
+
+static const rs_flaw ambiguous = {.cause = "several rows match",
+                                  .detail = "narrow the qualification, or set multi-match"};
+static const rs_flaw several = {.cause = "several rows match"};
+static const rs_flaw unmatched = {.cause = "no row matches"};
+static const rs_flaw present = {.cause = "it is there already, and the mode is insert-only"};
+
+size_t rs_span_length(const rs_writer *writer, rs_row *const *rows, size_t count)
+{
+    const rs_binding *root = writer->setup->root;
+    if (writer->plan->why_no_spans)
+        return 1;
+    /* The next number depends on whether the row before was refused. A server's round trips cost
+     * too much for that, so there it leaves a gap, as a sequence would. */
+    if (rows[0]->key_state == RS_KEY_EMPTY && rs_request_ids_are_ours(writer->setup) &&
+        !rs_store_about(writer->store)->remote)
+        return 1;
+    count = rs_min(count, LONGEST_SPAN);
+    if (!root->match.condition || count == 1)
+        return count;
+
+    /* A span ends before a key repeats; two keys that only seem alike just end it early. */
+    uint32_t seen[SPAN_SLOTS];
+    size_t slots = 8;
+    while (slots < 4 * count)
+        slots *= 2;
+    memset(seen, 0, slots * sizeof *seen);
+    for (size_t i = 0; i < count; i++) {
+        /* The ID that a row is about to be given may be the one that a later row names. */
+        if (root->id != RS_NO_MAPPING && rows[i]->key_state != rows[0]->key_state)
+            return i;
+        if (rows[i]->key_state != RS_KEY_READ)
+            continue;
+        const uint32_t tag = (uint32_t)(rows[i]->key.hash >> 32) | 1;
+        size_t at = (rows[i]->key.hash >> 16) & (slots - 1);
+        for (; seen[at]; at = (at + 1) & (slots - 1))
+            if (seen[at] == tag)
+                return i;
+        seen[at] = tag;
+    }
+    return count;
+}
+
+static rs_status find(rs_writer *writer, rs_row *const *rows, size_t count, rs_error *err)
+{
+    rs_row **asking = rs_arena_take(&writer->arena, count * sizeof *asking);
+    size_t left = 0;
+    for (size_t i = 0; i < count; i++) {
+        rs_row *row = rows[i];
+        if (!row->decided && row->flow != RS_FLOW_INSERT && row->key_state == RS_KEY_READ)
+            asking[left++] = row;
+    }
+    rs_status status = RS_OK;
+    if (writer->index)
+        status = rs_match_index_find(&left, writer->index, asking, left, &writer->arena, err);
+    if (status != RS_OK)
+        return status;
+    return rs_matcher_find(writer->matcher, asking, left, &writer->arena, err);
+}
+
+static void propose(rs_row *row, rs_outcome outcome, const rs_flaw *flaw)
+{
+    row->outcome = outcome;
+    row->flaw = flaw;
+}
+
+static bool all_same(const rs_row *row)
+{
+    for (size_t i = 0; i < row->used_hits; i++)
+        if (!row->hits[i].same)
+            return false;
+    return true;
+}
+
+/* The outcome that the row will have, unless the database refuses it. */
+static void decide(rs_row *row, const rs_spec *spec)
+{
+    const bool follows_mode = row->flow == RS_FLOW_UPSERT;
+    const bool may_insert =
+        row->flow == RS_FLOW_INSERT || (follows_mode && spec->mode != RS_MODE_UPDATE_ONLY);
+    row->used_hits = spec->multi_match == RS_MULTI_ALL ? row->hit_count : row->hit_count > 0;
+
+    if (!row->hit_count) {
+        propose(row, may_insert ? RS_INSERTED : RS_SKIPPED, may_insert ? NULL : &unmatched);
+    } else if (row->hit_count > 1 && spec->multi_match <= RS_MULTI_SKIP) {
+        const bool is_error = spec->multi_match == RS_MULTI_ERROR;
+        propose(row, is_error ? RS_REJECTED : RS_SKIPPED, is_error ? &ambiguous : &several);
+        row->used_hits = 0;
+    } else if (row->flow == RS_FLOW_DELETE) {
+        propose(row, RS_DELETED, NULL);
+    } else if (follows_mode && spec->mode == RS_MODE_INSERT_ONLY) {
+        propose(row, RS_SKIPPED, &present);
+    } else {
+        propose(row, all_same(row) ? RS_UNCHANGED : RS_UPDATED, NULL);
+    }
+}
+
+static bool needs_stored(const rs_writer *writer, const rs_row *row)
+{
+    if (row->outcome == RS_DELETED)
+        return writer->target->images.before || writer->has_pairs;
+    if (row->outcome == RS_UPDATED && writer->target->images.before)
+        return true;
+    return writer->plan->images.of_unchanged;
+}
+
+/* Fetch the matched rows whole, where someone will want to know what they held. */
+static rs_status fetch(rs_writer *writer, rs_row *const *rows, size_t count, rs_error *err)
+{
+    rs_hit **hits = NULL;
+    size_t wanted = 0;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < rows[i]->used_hits && needs_stored(writer, rows[i]); j++) {
+            hits = rs_arena_append(&writer->arena, hits, wanted, sizeof *hits);
+            hits[wanted++] = &rows[i]->hits[j];
+        }
+    }
+    return wanted ? rs_target_fetch(writer->target, hits, wanted, &writer->arena, err) : RS_OK;
+}
+
+/* With no checksum to speak for them, a document's children are compared one by one. */
+static rs_status compare_children(rs_writer *writer, rs_row *row, rs_error *err)
+{
+    rs_status status = RS_OK;
+    for (size_t i = 0; status == RS_OK && i < row->used_hits; i++) {
+        rs_hit *hit = &row->hits[i];
+        if (hit->same && hit->stored)
+            status = rs_document_is_stored(&hit->same, writer, &row->entry, hit->stored, err);
+    }
+    decide(row, writer->setup->spec);
+    return status;
+}
+
+/* Where others may write at the same time, a refusal can mean that the index is out of date.
+ * If the database then matches the row otherwise, drop the index, and let the row be redone. */
+static rs_status doubt_index(rs_writer *writer, rs_row *row, rs_error *err)
+{
+    rs_row again = *row;
+    again.decided = false;
+    rs_status status =
+        rs_matcher_find(writer->matcher, (rs_row *[]){&again}, 1, &writer->arena, err);
+    bool agrees = again.hit_count == row->hit_count;
+    const size_t places = writer->setup->root->search.table->identity.count;
+    for (size_t i = 0; agrees && row->hit_count && i < places; i++)
+        agrees = rs_value_identical(&again.hits->identity[i], &row->hits->identity[i]);
+    if (status != RS_OK || agrees)
+        return status;
+    rs_writer_drop_index(writer);
+    row->decided = row->refused = false;
+    return rs_span_apply(writer, &row, 1, err);
+}
+
+/* Decide the rows, and list as `busy` those that may have something to write. */
+static size_t sort_out(rs_row **busy, const rs_writer *writer, rs_row *const *rows, size_t count)
+{
+    const rs_spec *spec = writer->setup->spec;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        rs_row *row = rows[i];
+        if (row->decided)
+            continue;
+        decide(row, spec);
+        const bool writes =
+            row->outcome == RS_INSERTED || row->outcome == RS_UPDATED || row->outcome == RS_DELETED;
+        if (writes || (row->used_hits && writer->plan->images.of_unchanged))
+            busy[kept++] = row;
+        else
+            row->decided = true;
+    }
+    return kept;
+}
+
+rs_status rs_span_apply(rs_writer *writer, rs_row *const *rows, size_t count, rs_error *err)
+{
+    const rs_binding *root = writer->setup->root;
+    rs_status status = find(writer, rows, count, err);
+    if (status != RS_OK)
+        return status;
+    rs_row **busy = rs_arena_take(&writer->arena, count * sizeof *busy);
+    count = sort_out(busy, writer, rows, count);
+    status = fetch(writer, busy, count, err);
+    for (size_t i = 0; status == RS_OK && root->child_count && i < count; i++)
+        if (root->compare == RS_COMPARE_FIELDS && busy[i]->flow != RS_FLOW_DELETE)
+            status = compare_children(writer, busy[i], err);
+    if (status == RS_OK)
+        status = rs_rows_write(writer, busy, count, err);
+
+    if (writer->index)
+        rs_match_index_expect(writer->index, busy, count);
+    const bool shared = !rs_store_about(writer->store)->one_writer;
+    for (size_t i = 0; status == RS_OK && i < count; i++) {
+        busy[i]->decided = true;
+        if (!busy[i]->refused)
+            status = rs_writer_settle(writer, busy[i], err);
+    }
+    for (size_t i = 0; status == RS_OK && shared && i < count; i++)
+        if (busy[i]->refused && busy[i]->from_index)
+            status = doubt_index(writer, busy[i], err);
+    return status;
+}

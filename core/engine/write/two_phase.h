@@ -1,0 +1,13 @@
+/* Two-phase commit: every writer prepares, the decision is committed, and then so are they. */
+#ifndef RS_ENGINE_WRITE_TWO_PHASE_H
+#define RS_ENGINE_WRITE_TWO_PHASE_H
+
+#include "engine/write/writer_pool.h"
+
+/* Commit the crew's open transactions, all or none. */
+rs_status rs_two_phase_commit(rs_crew *crew, rs_error *err);
+
+/* Settle the prepared transactions that dead runs left in the target. No transaction is open. */
+rs_status rs_two_phase_recover(rs_setup *setup, rs_state *state, rs_error *err);
+
+#endif

@@ -1,0 +1,92 @@
+/* <xref>: keep the cross references in step with the rows that a run writes. */
+#include "engine/write/xref_write.h"
+
+#include "engine/bind/qualification.h"
+#include "state/xref.h"
+
+rs_status rs_pairs_check(const rs_setup *setup, rs_error *err)
+{
+    const rs_spec *spec = setup->spec;
+    if (spec->xref_count && spec->alternate_table)
+        return rs_fail(err, RS_EJOB, spec->xrefs->where, "store the pairs when rows are promoted",
+                       "<xref> cannot be used with a staging table, whose rows do not last");
+    if (spec->xref_count && setup->root->table->primary_key.count != 1)
+        return rs_fail(err, RS_EJOB, spec->xrefs->where, "give the table one",
+                       "<xref> needs table \"%s\" to have a primary key of one column",
+                       setup->root->table->name);
+    return RS_OK;
+}
+
+/* Whether the database has just numbered the row, perhaps as it once did another. */
+static bool may_have_reused_key(const rs_setup *setup, const rs_row *row)
+{
+    const rs_binding *root = setup->root;
+    return setup->spec->xref_count && row->outcome == RS_INSERTED && root->table->reuses_keys &&
+           !rs_columns_have(root->written, root->table->primary_key.at[0]);
+}
+
+rs_status rs_pairs_store(rs_scribe *scribe, rs_row *row, const rs_value *stored)
+{
+    rs_writer *writer = scribe->writer;
+    const rs_spec *spec = writer->setup->spec;
+    const rs_table *table = writer->setup->root->table;
+    rs_scope scope = rs_setup_scope(writer->setup, &writer->arena, scribe->err);
+    scope.fields = row->record->item.cells;
+    rs_status status = RS_OK;
+    if (stored && may_have_reused_key(writer->setup, row))
+        status = rs_xref_remove(&row->pairs, writer->state, table,
+                                &stored[table->primary_key.at[0]], &writer->arena, scribe->err);
+    for (size_t i = 0; status == RS_OK && stored && i < spec->xref_count; i++) {
+        const rs_xref_spec *xref = &spec->xrefs[i];
+        rs_pair pair = {.label = xref->label,
+                        .side = xref->side,
+                        .table = table,
+                        .target_key = stored[table->primary_key.at[0]],
+                        .inserted = row->outcome == RS_INSERTED};
+        status = rs_expr_eval(&pair.source_key, xref->from, &scope);
+        if (status == RS_OK && pair.source_key.kind != RS_NULL && pair.target_key.kind != RS_NULL)
+            status = rs_xref_store(&row->pairs, &scope.flaw, writer->state, &pair, &writer->arena,
+                                   scribe->err);
+        if (status == RS_EROW)
+            scope.flaw.field = rs_expr_sole_field(xref->from);
+    }
+    return status == RS_EROW ? rs_scribe_reject(scribe, scope.flaw) : status;
+}
+
+rs_status rs_pairs_spare_stranger(rs_scribe *scribe, const rs_row *row, const rs_value *stored)
+{
+    rs_writer *writer = scribe->writer;
+    const rs_spec *spec = writer->setup->spec;
+    const rs_binding *root = writer->setup->root;
+    if (!spec->xref_count || !root->table->reuses_keys || root->compare != RS_COMPARE_CHECKSUM ||
+        stored[root->checksum].kind != RS_NULL ||
+        !(rs_expr_uses(root->spec->match) & RS_USES_LOOKUP))
+        return RS_OK;
+    rs_scope scope = rs_setup_scope(writer->setup, &writer->arena, scribe->err);
+    scope.fields = row->record->item.cells;
+    rs_pair pair = {.label = spec->xrefs->label,
+                    .side = spec->xrefs->side,
+                    .table = root->table,
+                    .target_key = stored[root->table->primary_key.at[0]]};
+    bool paired = false;
+    rs_status status = rs_expr_eval(&pair.source_key, spec->xrefs->from, &scope);
+    if (status == RS_OK && pair.source_key.kind != RS_NULL)
+        status = rs_xref_is_stored(&paired, writer->state, &pair, &writer->arena, scribe->err);
+    if (paired)
+        scope.flaw = (rs_flaw){
+            .cause = "its cross reference may name another's row",
+            .detail = "the row has no checksum, and SQLite may have reused a deleted row's key; "
+                      "delete the pair, or if the row is the right one set its checksum to ''",
+            .value = pair.source_key};
+    return paired || status == RS_EROW ? rs_scribe_reject(scribe, scope.flaw) : status;
+}
+
+rs_status rs_pairs_remove(rs_scribe *scribe, rs_row *row, const rs_value *stored)
+{
+    rs_writer *writer = scribe->writer;
+    const rs_table *table = writer->setup->root->table;
+    if (!writer->has_pairs || stored[table->primary_key.at[0]].kind == RS_NULL)
+        return RS_OK;
+    return rs_xref_remove(&row->pairs, writer->state, table, &stored[table->primary_key.at[0]],
+                          &writer->arena, scribe->err);
+}
