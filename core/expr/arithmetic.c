@@ -28,27 +28,27 @@ static rs_value value_of(const rs_numeral *numeral)
                                                  : rs_value_real(rs_numeral_real(numeral));
 }
 
-static bool fail_reading(rs_flaw *flaw, const rs_value *in, const char *cause)
+static bool fail_reading(rs_reject_reason *reason, const rs_value *in, const char *cause)
 {
-    *flaw = (rs_flaw){.cause = cause, .value = *in};
+    *reason = (rs_reject_reason){.cause = cause, .value = *in};
     return false;
 }
 
-bool rs_expr_number(rs_value *out, const rs_value *in, rs_flaw *flaw)
+bool rs_expr_number(rs_value *out, const rs_value *in, rs_reject_reason *reason)
 {
     rs_value number = in->kind == RS_ABSENT ? (rs_value){.kind = RS_NULL} : *in;
     if (in->kind == RS_FAULT)
-        return fail_reading(flaw, &(rs_value){.kind = RS_NULL}, in->bytes);
+        return fail_reading(reason, &(rs_value){.kind = RS_NULL}, in->bytes);
     if (rs_value_has_bytes(in)) {
         rs_numeral numeral;
         if (!read_digits(&numeral, in))
-            return fail_reading(flaw, in, "not a number");
+            return fail_reading(reason, in, "not a number");
         number = value_of(&numeral);
     } else if (in->kind == RS_REAL && fabs(in->real) <= 0x1p53 && in->real == trunc(in->real)) {
         number = rs_value_integer((int64_t)in->real);
     }
     if (number.kind == RS_REAL && !isfinite(number.real))
-        return fail_reading(flaw, in, "not a finite number");
+        return fail_reading(reason, in, "not a finite number");
     *out = number;
     return true;
 }
@@ -56,11 +56,12 @@ bool rs_expr_number(rs_value *out, const rs_value *in, rs_flaw *flaw)
 static rs_status read_number(rs_value *out, const rs_value *in, const rs_expr *expr,
                              rs_scope *scope)
 {
-    if (rs_expr_number(out, in, &scope->flaw))
+    if (rs_expr_number(out, in, &scope->reason))
         return RS_OK;
     rs_scope_blame(scope, expr);
     if (in->kind == RS_TEXT && in->length && memchr(in->bytes, ',', in->length))
-        scope->flaw.detail = "a formula reads numbers like 1234.5; change the marks with REPLACE()";
+        scope->reason.detail =
+            "a formula reads numbers like 1234.5; change the marks with REPLACE()";
     return RS_EROW;
 }
 

@@ -19,7 +19,7 @@ static rs_status eval_text(rs_value *out, const rs_expr *expr, rs_scope *scope)
 {
     static const rs_conversion text = {.type = RS_TYPE_TEXT};
     const rs_status status = rs_expr_eval(out, expr, scope);
-    if (status != RS_OK || rs_convert(out, out, &text, scope->arena, &scope->flaw))
+    if (status != RS_OK || rs_convert(out, out, &text, scope->arena, &scope->reason))
         return status;
     rs_scope_blame(scope, expr);
     return RS_EROW;
@@ -116,7 +116,7 @@ static rs_status call_uuid(rs_value *out, const rs_expr *call, rs_scope *scope)
     const size_t length = 2 * sizeof bytes + RS_COUNT(groups) - 1;
     char *text = memset(rs_arena_take(scope->arena, length), '-', length);
     for (size_t i = 0, done = 0; i < RS_COUNT(groups); done += groups[i++])
-        rs_hex_spell(text + 2 * done + i, bytes + done, groups[i]);
+        rs_hex_to_text(text + 2 * done + i, bytes + done, groups[i]);
     *out = rs_value_text(text, length);
     return RS_OK;
 }

@@ -16,7 +16,7 @@ static const char *only_field(const rs_expr *expr, const char *known)
 void rs_scope_blame(rs_scope *scope, const rs_expr *expr)
 {
     const char *field = only_field(expr, NULL);
-    scope->flaw.field = field && field[0] ? field : NULL;
+    scope->reason.field = field && field[0] ? field : NULL;
 }
 
 static rs_status fetch(rs_value *out, const rs_value *value, const rs_expr *leaf, rs_scope *scope)
@@ -180,9 +180,9 @@ static rs_status read_truth(bool *out, const rs_value *value, const rs_expr *exp
 {
     static const rs_conversion boolean = {.type = RS_TYPE_BOOLEAN};
     rs_value number;
-    rs_flaw flaw;
-    if (!rs_expr_number(&number, value, &flaw) &&
-        !rs_convert(&number, value, &boolean, scope->arena, &flaw))
+    rs_reject_reason reason;
+    if (!rs_expr_number(&number, value, &reason) &&
+        !rs_convert(&number, value, &boolean, scope->arena, &reason))
         return rs_scope_reject(scope, expr, value, "neither true nor false",
                                "compare it with something, as in $field$ != $NULL$");
     *out = number.kind == RS_REAL ? number.real != 0 : number.integer != 0;

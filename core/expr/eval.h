@@ -7,7 +7,7 @@
 typedef struct rs_scope rs_scope;
 
 /* Answer the lookup `call` for a key that is not NULL; *out is RS_ABSENT if nothing is found.
- * May reject the row (RS_EROW, with the scope's flaw) or fail. */
+ * May reject the row (RS_EROW, with the scope's reason) or fail. */
 typedef rs_status rs_lookup_fn(rs_value *out, rs_scope *scope, const rs_expr *call,
                                const rs_value *key);
 
@@ -22,8 +22,8 @@ struct rs_scope {
     bool must_find; /* A DBLOOKUP or XREFLOOKUP that finds nothing rejects the row. */
     bool missed;    /* Set when any lookup finds nothing or has a NULL key; it then gives NULL. */
     rs_arena *arena;
-    rs_flaw flaw;  /* Filled on RS_EROW. */
-    rs_error *err; /* Filled on any other failure, which only a lookup can have. */
+    rs_reject_reason reason; /* Filled on RS_EROW. */
+    rs_error *err;           /* Filled on any other failure, which only a lookup can have. */
 };
 
 /* RS_EROW if the row is at fault. The result borrows from the scope's values, its arena or the
@@ -34,7 +34,7 @@ rs_status rs_expr_eval(rs_value *out, const rs_expr *expr, rs_scope *scope);
 rs_status rs_expr_test(bool *out, const rs_expr *expr, rs_scope *scope);
 
 /* Read a value as arithmetic does: RS_INTEGER, RS_REAL or NULL. False if it is no number. */
-bool rs_expr_number(rs_value *out, const rs_value *in, rs_flaw *flaw);
+bool rs_expr_number(rs_value *out, const rs_value *in, rs_reject_reason *reason);
 
 /* Whether `text` fits the LIKE `pattern`, in time no worse than the product of their lengths. */
 bool rs_like(rs_text text, rs_text pattern);

@@ -123,6 +123,6 @@ bool rs_expr_same(const rs_expr *a, const rs_expr *b);
 
 /* Add the tree as text that parses back to it. If `fields` is given, each field is spelt as its
  * value there instead. */
-void rs_expr_spell(rs_buffer *out, const rs_expr *expr, const rs_value *fields);
+void rs_expr_to_text(rs_buffer *out, const rs_expr *expr, const rs_value *fields);
 
 #endif

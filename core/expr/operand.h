@@ -4,16 +4,16 @@
 
 #include "expr/eval.h"
 
-/* Add to the scope's flaw the field that `expr` reads, if it reads just one. */
+/* Add to the scope's reason the field that `expr` reads, if it reads just one. */
 void rs_scope_blame(rs_scope *scope, const rs_expr *expr);
 
 /* Reject the row for what `expr` came to. `detail` and `value` may be NULL. */
 static inline rs_status rs_scope_reject(rs_scope *scope, const rs_expr *expr, const rs_value *value,
                                         const char *cause, const char *detail)
 {
-    scope->flaw = (rs_flaw){.cause = cause, .detail = detail};
+    scope->reason = (rs_reject_reason){.cause = cause, .detail = detail};
     if (value)
-        scope->flaw.value = *value;
+        scope->reason.value = *value;
     rs_scope_blame(scope, expr);
     return RS_EROW;
 }

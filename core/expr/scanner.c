@@ -76,7 +76,7 @@ static void set_number(rs_scanner *scanner, rs_expr *leaf, const rs_numeral *num
     } else if (numeral->count <= RS_SURE_DIGITS) {
         leaf->value = rs_value_real(rs_numeral_real(numeral));
     } else {
-        const rs_text text = rs_numeral_spell(scanner->arena, numeral);
+        const rs_text text = rs_numeral_to_text(scanner->arena, numeral);
         leaf->value = rs_value_text(text.bytes, text.length);
         leaf->exact = true;
     }
@@ -159,7 +159,7 @@ static bool scan_variable(rs_scanner *scanner, size_t length)
     rs_numeral numeral;
     if (rs_numeral_parse(&numeral, value, ".", NULL) &&
         rs_numeral_width(&numeral) <= LONGEST_NUMBER &&
-        rs_text_equal(rs_numeral_spell(scanner->arena, &numeral), value))
+        rs_text_equal(rs_numeral_to_text(scanner->arena, &numeral), value))
         set_number(scanner, &token->leaf, &numeral);
     return true;
 }

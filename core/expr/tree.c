@@ -87,7 +87,7 @@ bool rs_expr_same(const rs_expr *a, const rs_expr *b)
     return same;
 }
 
-static void spell_string(rs_buffer *out, rs_text text)
+static void format_string(rs_buffer *out, rs_text text)
 {
     rs_buffer_byte(out, '"');
     for (size_t i = 0; i < text.length; i++) {
@@ -99,68 +99,69 @@ static void spell_string(rs_buffer *out, rs_text text)
     rs_buffer_byte(out, '"');
 }
 
-static void spell_value(rs_buffer *out, const rs_value *value, bool exact)
+static void format_value(rs_buffer *out, const rs_value *value, bool exact)
 {
     rs_arena arena = {0};
     const rs_text shown = rs_value_show(&arena, value);
     if (!shown.bytes)
         rs_buffer_text(out, rs_grammar_of(RS_OP_CONSTANT)->spelling);
     else if (rs_value_has_bytes(value) && !exact)
-        spell_string(out, shown);
+        format_string(out, shown);
     else
         rs_buffer_add(out, shown.bytes, shown.length);
     rs_arena_free(&arena);
 }
 
-static void spell_list(rs_buffer *out, const rs_expr *expr, size_t first, const rs_value *fields)
+static void format_list(rs_buffer *out, const rs_expr *expr, size_t first, const rs_value *fields)
 {
     rs_buffer_byte(out, '(');
     for (size_t i = first; i < expr->arg_count; i++) {
         rs_buffer_text(out, i > first ? ", " : "");
-        rs_expr_spell(out, expr->args[i], fields);
+        rs_expr_to_text(out, expr->args[i], fields);
     }
     rs_buffer_byte(out, ')');
 }
 
-static void spell_argument(rs_buffer *out, const rs_expr *parent, size_t at, const rs_value *fields)
+static void format_argument(rs_buffer *out, const rs_expr *parent, size_t at,
+                            const rs_value *fields)
 {
     const rs_binding outer = rs_grammar_of(parent->op)->binds;
     const rs_binding inner = rs_grammar_of(parent->args[at]->op)->binds;
     const bool leads_its_like = at == 0 && (outer == RS_BINDS_NOT || outer >= RS_BINDS_SUM);
     const bool bare = inner > outer || (inner == outer && leads_its_like);
     rs_buffer_text(out, bare ? "" : "(");
-    rs_expr_spell(out, parent->args[at], fields);
+    rs_expr_to_text(out, parent->args[at], fields);
     rs_buffer_text(out, bare ? "" : ")");
 }
 
-static void spell_operation(rs_buffer *out, const rs_expr *expr, const rs_value *fields)
+static void format_operation(rs_buffer *out, const rs_expr *expr, const rs_value *fields)
 {
     const char *spelling = rs_grammar_of(expr->op)->spelling;
     if (expr->op == RS_OP_NOT || expr->op == RS_OP_NEGATE)
         rs_buffer_format(out, "%s%s", spelling, expr->op == RS_OP_NOT ? " " : "");
-    spell_argument(out, expr, 0, fields);
+    format_argument(out, expr, 0, fields);
     for (size_t i = 1; i < expr->arg_count; i++) {
         rs_buffer_format(out, " %s ", spelling);
         if (expr->op == RS_OP_IN) {
-            spell_list(out, expr, i, fields);
+            format_list(out, expr, i, fields);
             return;
         }
-        spell_argument(out, expr, i, fields);
+        format_argument(out, expr, i, fields);
     }
 }
 
-void rs_expr_spell(rs_buffer *out, const rs_expr *expr, const rs_value *fields)
+void rs_expr_to_text(rs_buffer *out, const rs_expr *expr, const rs_value *fields)
 {
     const rs_grammar *grammar = rs_grammar_of(expr->op);
     if (grammar->binds != RS_BINDS_VALUE) {
-        spell_operation(out, expr, fields);
+        format_operation(out, expr, fields);
     } else if (expr->op == RS_OP_CALL) {
         rs_buffer_text(out, rs_function_name(expr->function));
-        spell_list(out, expr, 0, fields);
+        format_list(out, expr, 0, fields);
     } else if (expr->op == RS_OP_CONSTANT) {
-        spell_value(out, &expr->value, expr->exact);
+        format_value(out, &expr->value, expr->exact);
     } else if (expr->op == RS_OP_FIELD && fields) {
-        spell_value(out, &fields[expr->slot], false);
+        format_value(out, &fields[expr->slot], false);
     } else if (expr->op == RS_OP_FIELD || expr->op == RS_OP_COLUMN) {
         rs_buffer_quoted(out, rs_text_of(expr->name), expr->op == RS_OP_FIELD ? '$' : '\'');
     } else {

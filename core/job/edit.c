@@ -111,7 +111,7 @@ void rs_element_set_comment(rs_element *element, const char *comment)
     rs_arena *arena = &element->job->arena;
     const char *words = fit_for_comment(arena, comment);
     rs_notes_add(element->job, &element->above,
-                 (rs_note){rs_arena_format(arena, "<!-- %s -->", words), words});
+                 (rs_comment){rs_arena_format(arena, "<!-- %s -->", words), words});
 }
 
 rs_status rs_expression_check(size_t *offset, const rs_job *job, const char *text, bool columns,

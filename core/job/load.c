@@ -98,20 +98,20 @@ static rs_status read_attribute(rs_element *element, const xmlAttr *attribute, r
                    : unknown_attribute(element, name, err);
 }
 
-static rs_note note_of(rs_arena *arena, const xmlNode *node)
+static rs_comment note_of(rs_arena *arena, const xmlNode *node)
 {
     const char *text = text_of(node->content);
     if (node->type == XML_PI_NODE)
-        return (rs_note){rs_arena_format(arena, "<?%s %s?>", text_of(node->name), text), NULL};
+        return (rs_comment){rs_arena_format(arena, "<?%s %s?>", text_of(node->name), text), NULL};
     const rs_text words = rs_text_trim(rs_text_of(text));
-    return (rs_note){rs_arena_format(arena, "<!--%s-->", text),
-                     rs_arena_copy(arena, words.bytes, words.length)};
+    return (rs_comment){rs_arena_format(arena, "<!--%s-->", text),
+                        rs_arena_copy(arena, words.bytes, words.length)};
 }
 
 static void read_note(inside *seen, const xmlNode *node)
 {
     rs_job *job = seen->element->job;
-    const rs_note note = note_of(&job->arena, node);
+    const rs_comment note = note_of(&job->arena, node);
     if (seen->previous && note.comment)
         seen->previous->beside = note.markup;
     else
@@ -129,7 +129,7 @@ static void read_text(inside *seen, const xmlNode *node)
         seen->previous = NULL;
     if (blank && newline && strchr(newline + 1, '\n') && node->next &&
         !rs_setting_entry_find(seen->element->type, RS_CONTENT))
-        rs_notes_add(seen->element->job, &seen->notes, (rs_note){"", NULL});
+        rs_notes_add(seen->element->job, &seen->notes, (rs_comment){"", NULL});
 }
 
 static rs_status read_element(rs_element *element, const xmlNode *node, rs_error *err);

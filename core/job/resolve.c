@@ -223,7 +223,7 @@ static void add_to_digest(rs_buffer *out, const rs_element *element)
             continue;
         rs_buffer_format(out, " %s=", setting->about.name);
         if (rs_setting_is_expression(setting))
-            rs_expr_spell(out, element->expr, NULL);
+            rs_expr_to_text(out, element->expr, NULL);
         else
             rs_buffer_quoted(out, rs_text_of(element->values[i]), '"');
     }

@@ -49,7 +49,7 @@ void rs_job_free(rs_job *job)
     free(job);
 }
 
-void rs_notes_add(rs_job *job, rs_notes *notes, rs_note note)
+void rs_notes_add(rs_job *job, rs_notes *notes, rs_comment note)
 {
     notes->items = rs_arena_append(&job->arena, notes->items, notes->count, sizeof note);
     notes->items[notes->count++] = note;
@@ -59,8 +59,8 @@ static void copy_notes(rs_job *job, rs_notes *to, const rs_notes *from)
 {
     for (size_t i = 0; i < from->count; i++)
         rs_notes_add(job, to,
-                     (rs_note){rs_arena_strdup(&job->arena, from->items[i].markup),
-                               rs_arena_strdup(&job->arena, from->items[i].comment)});
+                     (rs_comment){rs_arena_strdup(&job->arena, from->items[i].markup),
+                                  rs_arena_strdup(&job->arena, from->items[i].comment)});
 }
 
 static void copy_element(rs_element *to, const rs_element *from)
@@ -95,7 +95,7 @@ void rs_job_define(rs_job *job, const char *variable, const char *value)
 {
     job->definitions = rs_arena_append(&job->arena, job->definitions, job->definition_count,
                                        sizeof *job->definitions);
-    job->definitions[job->definition_count++] = (rs_definition){
+    job->definitions[job->definition_count++] = (rs_variable_value){
         rs_arena_strdup(&job->arena, variable), rs_arena_strdup(&job->arena, value)};
 }
 

@@ -9,10 +9,10 @@
 typedef struct {
     const char *markup;  /* As it is written; "" for a blank line. */
     const char *comment; /* A comment's words; NULL for the others. */
-} rs_note;
+} rs_comment;
 
 typedef struct {
-    rs_note *items;
+    rs_comment *items;
     size_t count;
 } rs_notes;
 
@@ -31,7 +31,7 @@ struct rs_element {
 
 typedef struct {
     const char *name, *value;
-} rs_definition;
+} rs_variable_value;
 
 struct rs_job {
     rs_arena arena; /* Holds all the rest. */
@@ -42,7 +42,7 @@ struct rs_job {
     bool resolved; /* Its values hold no more variables, whatever they look like. */
     bool partial;  /* It was resolved as a job under edit. */
 
-    rs_definition *definitions; /* A later one hides an earlier one. */
+    rs_variable_value *definitions; /* A later one hides an earlier one. */
     size_t definition_count;
     const char *source, *database;
 };
@@ -65,7 +65,7 @@ const char *rs_element_raw(const rs_element *element, const char *setting);
 const char *rs_element_where(const rs_element *element);
 
 /* Add a note, which is borrowed, to one of the job's lists. */
-void rs_notes_add(rs_job *job, rs_notes *notes, rs_note note);
+void rs_notes_add(rs_job *job, rs_notes *notes, rs_comment note);
 
 /* The <connection> without a name, or NULL. */
 rs_element *rs_job_target_connection(const rs_job *job);

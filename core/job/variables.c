@@ -11,7 +11,7 @@ enum { MOST_NESTED = 16, MOST_STEPS = 1000 };
 typedef void spelling(rs_buffer *out, const char *value, const char *text, const char *at);
 
 static rs_status expand(const char **out, rs_variables *variables, const char *text,
-                        spelling *spell, rs_error *err);
+                        spelling *to_text, rs_error *err);
 
 static void as_it_is(rs_buffer *out, const char *value, const char *text, const char *at)
 {
@@ -146,7 +146,7 @@ static rs_status look_up(const char **value, void *context, const char *name, rs
 }
 
 static rs_status expand_into(rs_buffer *out, rs_variables *variables, const char *text,
-                             spelling *spell, rs_error *err)
+                             spelling *to_text, rs_error *err)
 {
     const char *rest = text;
     for (const char *at; (at = strstr(rest, "${"));) {
@@ -165,7 +165,7 @@ static rs_status expand_into(rs_buffer *out, rs_variables *variables, const char
         const rs_status status = look_up(&value, variables, name, err);
         if (status != RS_OK)
             return status;
-        spell(out, value, text, at);
+        to_text(out, value, text, at);
         if (out->length > RS_MAX_JOB_BYTES)
             return rs_fail(err, RS_EJOB, variables->where, NULL,
                            "${%s} makes this value longer than the limit of 4 MiB", name);
@@ -176,13 +176,13 @@ static rs_status expand_into(rs_buffer *out, rs_variables *variables, const char
 }
 
 static rs_status expand(const char **out, rs_variables *variables, const char *text,
-                        spelling *spell, rs_error *err)
+                        spelling *to_text, rs_error *err)
 {
     *out = text;
     if (!rs_has_variable(text))
         return RS_OK;
     rs_buffer expanded = {0};
-    const rs_status status = expand_into(&expanded, variables, text, spell, err);
+    const rs_status status = expand_into(&expanded, variables, text, to_text, err);
     if (status == RS_OK)
         *out = rs_arena_strdup(variables->arena, rs_buffer_string(&expanded));
     rs_buffer_free(&expanded);
@@ -247,12 +247,12 @@ const char *rs_variables_escape(rs_arena *arena, const char *text)
 rs_status rs_variables_expand(const char **out, rs_variables *variables, const rs_element *element,
                               const rs_setting_entry *setting, const char *text, rs_error *err)
 {
-    spelling *spell = as_it_is;
+    spelling *to_text = as_it_is;
     if (setting->about.kind == RS_SETTING_URL)
-        spell = in_url;
+        to_text = in_url;
     else if (rs_setting_is_content(setting) && rs_element_is(element, "source"))
-        spell = in_query;
-    return expand(out, variables, text, spell, err);
+        to_text = in_query;
+    return expand(out, variables, text, to_text, err);
 }
 
 rs_status rs_variables_parse(rs_expr **out, size_t *error_offset, rs_variables *variables,

@@ -15,8 +15,8 @@ static rs_status fail(sqlite3 *db, rs_error *err)
 
 rs_status rs_scratch_open(rs_scratch **out, const char *schema, size_t cache_bytes, rs_error *err)
 {
-    rs_buffer setup = {0};
-    rs_buffer_format(&setup,
+    rs_buffer context = {0};
+    rs_buffer_format(&context,
                      "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
                      "PRAGMA secure_delete = OFF; PRAGMA cache_size = -%zu; BEGIN; %s",
                      rs_max(cache_bytes >> 10, 256), schema);
@@ -24,12 +24,12 @@ rs_status rs_scratch_open(rs_scratch **out, const char *schema, size_t cache_byt
     rs_status status = RS_OK;
     const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
     if (sqlite3_open_v2("", &scratch->db, flags, NULL) != SQLITE_OK ||
-        sqlite3_exec(scratch->db, rs_buffer_string(&setup), NULL, NULL, NULL) != SQLITE_OK) {
+        sqlite3_exec(scratch->db, rs_buffer_string(&context), NULL, NULL, NULL) != SQLITE_OK) {
         status = fail(scratch->db, err);
         rs_scratch_close(scratch);
         scratch = NULL;
     }
-    rs_buffer_free(&setup);
+    rs_buffer_free(&context);
     *out = scratch;
     return status;
 }

@@ -1,4 +1,4 @@
-/* A shelf is two tapes: the entries end to end, and the offset at which each starts. */
+/* A record file is two tapes: the entries end to end, and the offset at which each starts. */
 #include "scratch/record_file.h"
 
 #include "base/buffer.h"
@@ -16,7 +16,7 @@ typedef struct {
     rs_buffer tail;
 } tape;
 
-struct rs_shelf {
+struct rs_record_file {
     pthread_mutex_t lock;
     tape bytes, offsets;
     uint64_t count;
@@ -62,67 +62,67 @@ static void tape_free(tape *reel)
     rs_buffer_free(&reel->tail);
 }
 
-rs_shelf *rs_shelf_new(void)
+rs_record_file *rs_record_file_new(void)
 {
-    rs_shelf *shelf = rs_alloc(1, sizeof *shelf);
-    pthread_mutex_init(&shelf->lock, NULL);
-    shelf->bytes.fd = shelf->offsets.fd = -1;
-    rs_buffer_add(&shelf->offsets.tail, &(uint64_t){0}, sizeof(uint64_t));
-    return shelf;
+    rs_record_file *record_file = rs_alloc(1, sizeof *record_file);
+    pthread_mutex_init(&record_file->lock, NULL);
+    record_file->bytes.fd = record_file->offsets.fd = -1;
+    rs_buffer_add(&record_file->offsets.tail, &(uint64_t){0}, sizeof(uint64_t));
+    return record_file;
 }
 
-void rs_shelf_free(rs_shelf *shelf)
+void rs_record_file_free(rs_record_file *record_file)
 {
-    if (!shelf)
+    if (!record_file)
         return;
-    tape_free(&shelf->bytes);
-    tape_free(&shelf->offsets);
-    pthread_mutex_destroy(&shelf->lock);
-    free(shelf);
+    tape_free(&record_file->bytes);
+    tape_free(&record_file->offsets);
+    pthread_mutex_destroy(&record_file->lock);
+    free(record_file);
 }
 
-rs_status rs_shelf_add(rs_shelf *shelf, rs_text entry, rs_error *err)
+rs_status rs_record_file_add(rs_record_file *record_file, rs_text entry, rs_error *err)
 {
-    pthread_mutex_lock(&shelf->lock);
-    rs_status status = tape_add(&shelf->bytes, entry.bytes, entry.length, err);
-    uint64_t end = shelf->bytes.filed + shelf->bytes.tail.length;
+    pthread_mutex_lock(&record_file->lock);
+    rs_status status = tape_add(&record_file->bytes, entry.bytes, entry.length, err);
+    uint64_t end = record_file->bytes.filed + record_file->bytes.tail.length;
     if (status == RS_OK)
-        status = tape_add(&shelf->offsets, &end, sizeof end, err);
+        status = tape_add(&record_file->offsets, &end, sizeof end, err);
     if (status == RS_OK)
-        shelf->count++;
-    pthread_mutex_unlock(&shelf->lock);
+        record_file->count++;
+    pthread_mutex_unlock(&record_file->lock);
     return status;
 }
 
-uint64_t rs_shelf_count(rs_shelf *shelf)
+uint64_t rs_record_file_count(rs_record_file *record_file)
 {
-    pthread_mutex_lock(&shelf->lock);
-    uint64_t count = shelf->count;
-    pthread_mutex_unlock(&shelf->lock);
+    pthread_mutex_lock(&record_file->lock);
+    uint64_t count = record_file->count;
+    pthread_mutex_unlock(&record_file->lock);
     return count;
 }
 
-static rs_status read_entries(rs_text *entries, const rs_shelf *shelf, uint64_t first, size_t count,
-                              rs_arena *arena, rs_error *err)
+static rs_status read_entries(rs_text *entries, const rs_record_file *record_file, uint64_t first,
+                              size_t count, rs_arena *arena, rs_error *err)
 {
     uint64_t *at = rs_arena_array(arena, count + 1, sizeof *at);
     rs_status status =
-        tape_read(at, &shelf->offsets, first * sizeof *at, (count + 1) * sizeof *at, err);
+        tape_read(at, &record_file->offsets, first * sizeof *at, (count + 1) * sizeof *at, err);
     if (status != RS_OK)
         return status;
     char *bytes = rs_arena_take(arena, at[count] - at[0]);
     for (size_t i = 0; i < count; i++)
         entries[i] = (rs_text){bytes + (at[i] - at[0]), at[i + 1] - at[i]};
-    return tape_read(bytes, &shelf->bytes, at[0], at[count] - at[0], err);
+    return tape_read(bytes, &record_file->bytes, at[0], at[count] - at[0], err);
 }
 
-rs_status rs_shelf_read(const rs_text **entries, rs_shelf *shelf, uint64_t first, size_t count,
-                        rs_arena *arena, rs_error *err)
+rs_status rs_record_file_read(const rs_text **entries, rs_record_file *record_file, uint64_t first,
+                              size_t count, rs_arena *arena, rs_error *err)
 {
     rs_text *found = rs_arena_array(arena, count, sizeof *found);
     *entries = found;
-    pthread_mutex_lock(&shelf->lock);
-    rs_status status = read_entries(found, shelf, first, count, arena, err);
-    pthread_mutex_unlock(&shelf->lock);
+    pthread_mutex_lock(&record_file->lock);
+    rs_status status = read_entries(found, record_file, first, count, arena, err);
+    pthread_mutex_unlock(&record_file->lock);
     return status;
 }

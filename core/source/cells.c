@@ -61,9 +61,9 @@ rs_value rs_cell_interpret(rs_value cell, const rs_layout *layout, rs_arena *are
 void rs_record_spoil(rs_record *record, const rs_layout *layout, const char *cause,
                      const char *detail, rs_arena *arena)
 {
-    rs_flaw *flaw = rs_arena_take(arena, sizeof *flaw);
-    *flaw = (rs_flaw){.cause = cause, .detail = detail};
-    record->malformed = flaw;
+    rs_reject_reason *reason = rs_arena_take(arena, sizeof *reason);
+    *reason = (rs_reject_reason){.cause = cause, .detail = detail};
+    record->malformed = reason;
     record->item.cells = rs_arena_array(arena, layout->pick_count, sizeof(rs_value));
 }
 

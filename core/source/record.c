@@ -83,9 +83,9 @@ void rs_record_unpack(rs_record *out, rs_text packed, const rs_shape *shape, rs_
     out->raw = rs_value_bytes(&raw);
     const char *cause = unpack_string(&packed, arena);
     if (cause) {
-        rs_flaw *flaw = rs_arena_take(arena, sizeof *flaw);
-        *flaw = (rs_flaw){.cause = cause, .detail = unpack_string(&packed, arena)};
-        out->malformed = flaw;
+        rs_reject_reason *reason = rs_arena_take(arena, sizeof *reason);
+        *reason = (rs_reject_reason){.cause = cause, .detail = unpack_string(&packed, arena)};
+        out->malformed = reason;
     }
     out->item = unpack_item(&packed, shape, arena);
 }

@@ -78,7 +78,7 @@ static void add_text(rs_buffer *out, rs_text text)
 static void add_blob(rs_buffer *out, rs_text bytes)
 {
     rs_buffer_text(out, "x'");
-    rs_hex_spell(rs_buffer_room(out, 2 * bytes.length), bytes.bytes, bytes.length);
+    rs_hex_to_text(rs_buffer_room(out, 2 * bytes.length), bytes.bytes, bytes.length);
     out->length += 2 * bytes.length;
     rs_buffer_byte(out, '\'');
 }
@@ -104,7 +104,7 @@ static rs_value blob_of(rs_text literal, rs_arena *arena)
     const rs_conversion from_hex = {.type = RS_TYPE_ATTACH, .format = "hex"};
     const rs_value digits = rs_value_text(literal.bytes + 2, literal.length - 3);
     rs_value blob;
-    rs_flaw none;
+    rs_reject_reason none;
     return rs_convert(&blob, &digits, &from_hex, arena, &none) ? blob : rs_value_blob("", 0);
 }
 

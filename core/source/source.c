@@ -14,7 +14,7 @@ struct rs_source {
     const rs_source_spec *spec;
     const rs_format *format;
     rs_source_options options;
-    rs_source_facts facts;
+    rs_source_properties properties;
     rs_warnings warnings;
     rs_arena arena;
 
@@ -154,7 +154,7 @@ static rs_status inspect(rs_source *source, size_t index, rs_error *err)
     rs_layout *layout = rs_arena_take(arena, sizeof *layout);
     *layout = source->reader.layout;
     source->origins[index].layout = layout;
-    source->facts.is_rejects |= layout->is_rejects;
+    source->properties.is_rejects |= layout->is_rejects;
     if (layout->is_rejects && source->spec->home)
         source->origins[index].folder = source->spec->home;
     if (!layout->width)
@@ -176,7 +176,7 @@ static rs_status list_files(rs_source *source, rs_error *err)
     source->paths = files.paths;
     source->count = files.count;
     source->as_opened = rs_arena_array(&source->arena, files.count, sizeof *source->as_opened);
-    source->facts.identity = files.identity;
+    source->properties.identity = files.identity;
     source->origins = rs_arena_array(&source->arena, files.count, sizeof *source->origins);
     for (size_t i = 0; i < files.count; i++) {
         const char *path = files.paths[i];
@@ -195,9 +195,9 @@ static void name_origin(rs_source *source)
     origin->name = name ? name : source->format->type;
     origin->folder = rs_folder_of(&source->arena, spec->where ? spec->where : ".");
     source->count = 1;
-    source->facts.identity = spec->query ? spec->query : spec->table;
-    if (!source->facts.identity)
-        source->facts.identity = source->format->type;
+    source->properties.identity = spec->query ? spec->query : spec->table;
+    if (!source->properties.identity)
+        source->properties.identity = source->format->type;
 }
 
 /* Read the first documents for their paths. A damaged place is left to be met again. */
@@ -210,25 +210,26 @@ static rs_status survey(rs_source *source, rs_error *err)
     for (; left && status == RS_OK; left -= block.count)
         status = rs_source_next(source, &block, left < SURVEYED ? left : SURVEYED, err);
     rs_arena_free(&block.arena);
-    rs_outline_report(&source->facts, &source->all, source->outline, &source->arena);
+    rs_outline_report(&source->properties, &source->all, source->outline, &source->arena);
     rs_outline_free(source->outline);
     source->reader.outline = source->outline = NULL;
-    if (status != RS_OK && status != RS_DONE && (status != RS_EDATA || !source->facts.path_count))
+    if (status != RS_OK && status != RS_DONE &&
+        (status != RS_EDATA || !source->properties.path_count))
         return status;
     return rs_source_rewind(source, err);
 }
 
-static void gather_facts(rs_source *source)
+static void gather_properties(rs_source *source)
 {
     const rs_layout *layout = source->origins[0].layout;
     const bool own_fields = source->format->row || !source->options.shape;
     const rs_shape *shape = own_fields ? &source->all : source->options.shape;
-    source->facts.fields = shape->fields;
-    source->facts.field_count = shape->field_count;
-    source->facts.origin = source->origins;
-    source->facts.header_line = layout->header_line;
-    source->facts.dialect = layout->description;
-    source->facts.record = layout->record;
+    source->properties.fields = shape->fields;
+    source->properties.field_count = shape->field_count;
+    source->properties.origin = source->origins;
+    source->properties.header_line = layout->header_line;
+    source->properties.dialect = layout->description;
+    source->properties.record = layout->record;
 }
 
 static rs_status start(rs_source *source, rs_error *err)
@@ -247,7 +248,7 @@ static rs_status start(rs_source *source, rs_error *err)
     if (status == RS_OK && needs_survey)
         status = survey(source, err);
     if (status == RS_OK)
-        gather_facts(source);
+        gather_properties(source);
     return status;
 }
 
@@ -332,9 +333,9 @@ rs_status rs_source_rewind(rs_source *source, rs_error *err)
     return source->end.status;
 }
 
-const rs_source_facts *rs_source_describe(const rs_source *source)
+const rs_source_properties *rs_source_describe(const rs_source *source)
 {
-    return &source->facts;
+    return &source->properties;
 }
 
 const rs_warnings *rs_source_warnings(const rs_source *source)

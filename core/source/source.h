@@ -29,8 +29,8 @@ typedef struct {
     rs_item item; /* All NULL, and no parts, if the record is malformed. */
     uint64_t line;
     const rs_origin *origin;
-    rs_text raw;              /* The whole record, unused fields too, in the format's own form. */
-    const rs_flaw *malformed; /* Why the record cannot be read, or NULL. */
+    rs_text raw; /* The whole record, unused fields too, in the format's own form. */
+    const rs_reject_reason *malformed; /* Why the record cannot be read, or NULL. */
 } rs_record;
 
 /* All that the records point to, but their origins, is in the arena. A zeroed block is empty. */
@@ -77,7 +77,7 @@ typedef struct {
     const rs_path *paths; /* Each is followed by those under it. */
     size_t path_count;
     const char *record; /* For XML: the spec's, or with none there, the likeliest. */
-} rs_source_facts;
+} rs_source_properties;
 
 typedef struct rs_source rs_source;
 
@@ -87,7 +87,7 @@ typedef struct rs_source rs_source;
 rs_status rs_source_open(rs_source **out, const rs_source_spec *spec,
                          const rs_source_options *options, rs_error *err);
 
-const rs_source_facts *rs_source_describe(const rs_source *source);
+const rs_source_properties *rs_source_describe(const rs_source *source);
 
 /* Empty `block`, then fill it with up to `max_rows` records; fewer if they are large, or if a
  * pipe has no more ready. RS_DONE, with none, at the end. The good records before a damaged

@@ -93,7 +93,7 @@ size_t rs_utf8_span(rs_text text)
     return invalid ? (size_t)(invalid - start) : text.length;
 }
 
-size_t rs_utf8_spell(char *out, uint32_t character)
+size_t rs_utf8_encode(char *out, uint32_t character)
 {
     static const uint8_t leads[] = {0, 0x00, 0xc0, 0xe0, 0xf0};
     const size_t length = character < 0x80      ? 1

@@ -8,7 +8,7 @@
 size_t rs_utf8_span(rs_text text);
 
 /* Write the character at `out`, and return its length, which is at most 4. */
-size_t rs_utf8_spell(char *out, uint32_t character);
+size_t rs_utf8_encode(char *out, uint32_t character);
 
 /* The number that the four hex digits at the start of `text` spell, or -1. */
 int32_t rs_utf16_unit(rs_text text);

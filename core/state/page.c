@@ -12,7 +12,7 @@
 
 enum { HAS_BEFORE = 1, HAS_AFTER = 2, IMAGE_BITS = 2, MOST_COLUMNS = 1 << 15 };
 
-uint64_t rs_row_print(const rs_value *row, size_t count, rs_buffer *scratch)
+uint64_t rs_page_fingerprint(const rs_value *row, size_t count, rs_buffer *scratch)
 {
     scratch->length = 0;
     for (size_t i = 0; i < count; i++) {
@@ -86,7 +86,7 @@ void rs_page_add(rs_page *page, const rs_edit *edit, rs_columns names)
         return;
     write_values(out, edit->after, table->identity);
     write_values(out, edit->after, names);
-    rs_buffer_varint(out, rs_row_print(edit->after, count_visible(table), &page->scratch));
+    rs_buffer_varint(out, rs_page_fingerprint(edit->after, count_visible(table), &page->scratch));
 }
 
 void rs_page_clear(rs_page *page)
@@ -161,7 +161,7 @@ static const rs_value *read_before(reader *in, const rs_past_table *layout)
     return row;
 }
 
-static const rs_value *read_after(uint64_t *print, reader *in, const rs_past_table *layout)
+static const rs_value *read_after(uint64_t *fingerprint, reader *in, const rs_past_table *layout)
 {
     rs_value *row = rs_arena_array(in->arena, layout->column_count, sizeof *row);
     for (size_t i = 0; i < layout->column_count; i++)
@@ -170,7 +170,7 @@ static const rs_value *read_after(uint64_t *print, reader *in, const rs_past_tab
         row[layout->identity.at[i]] = read_value(in);
     for (size_t i = 0; i < layout->names.count; i++)
         row[layout->names.at[i]] = read_value(in);
-    in->damaged |= !rs_text_varint(print, &in->rest);
+    in->damaged |= !rs_text_varint(fingerprint, &in->rest);
     return row;
 }
 
@@ -194,7 +194,8 @@ bool rs_page_read(const rs_past_write **out, size_t *count, rs_text bytes, rs_ar
         rs_past_write *write = &writes[(*count)++];
         write->layout = layouts[number];
         write->before = lead & HAS_BEFORE ? read_before(&in, write->layout) : NULL;
-        write->after = lead & HAS_AFTER ? read_after(&write->print, &in, write->layout) : NULL;
+        write->after =
+            lead & HAS_AFTER ? read_after(&write->fingerprint, &in, write->layout) : NULL;
     }
     *out = writes;
     return !in.damaged;

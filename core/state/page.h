@@ -15,7 +15,7 @@ typedef struct {
 } rs_past_table;
 
 /* The fingerprint of the first `count` values of a row. */
-uint64_t rs_row_print(const rs_value *row, size_t count, rs_buffer *scratch);
+uint64_t rs_page_fingerprint(const rs_value *row, size_t count, rs_buffer *scratch);
 
 /* A page being written. A zeroed one is empty. */
 typedef struct {
@@ -35,7 +35,7 @@ typedef struct {
     const rs_past_table *layout;
     const rs_value *before; /* NULL for an insert. */
     const rs_value *after;  /* NULL for a delete. RS_ABSENT but for the identity and the names. */
-    uint64_t print;         /* Of the row's visible columns as it became. */
+    uint64_t fingerprint;   /* Of the row's visible columns as it became. */
 } rs_past_write;
 
 /* The page's writes in their order, in `arena` and borrowing from `bytes`. False if it is damaged.

@@ -86,8 +86,8 @@ rs_status rs_resume_add(rs_state *state, const rs_resume_owner *owner,
                         const rs_resume_record *record, rs_error *err)
 {
     char rows_hex[RS_DIGEST_HEX], job_hex[RS_DIGEST_HEX];
-    rs_digest_spell(rows_hex, &record->rows_digest);
-    rs_digest_spell(job_hex, &record->job_digest);
+    rs_digest_to_text(rows_hex, &record->rows_digest);
+    rs_digest_to_text(job_hex, &record->job_digest);
     rs_value row[RESUME_COLUMNS] = {
         [RESUME_WRITER] = rs_value_integer(record->writer),
         [RESUME_WRITERS] = rs_value_integer(record->writers),

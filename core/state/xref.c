@@ -56,7 +56,7 @@ typedef struct {
     rs_value row[PAIR_COLUMNS]; /* The pair as it is to be stored. */
     const rs_value *stale[2];   /* The pairs that must make way for it. */
     bool is_stored;
-    rs_flaw *flaw;
+    rs_reject_reason *reason;
     rs_arena *arena;
 } attempt;
 
@@ -139,7 +139,7 @@ static rs_status is_live(bool *out, const attempt *at, const rs_value *stored, r
         return status;
     const rs_conversion conversion = {.type = table->columns[table->primary_key.at[0]].type};
     rs_value key;
-    rs_flaw unfit;
+    rs_reject_reason unfit;
     if (!rs_convert(&key, &stored[at->side->target_key], &conversion, at->arena, &unfit))
         return RS_OK;
     return rs_state_has_row(out, at->state, table, &key, err);
@@ -148,10 +148,11 @@ static rs_status is_live(bool *out, const attempt *at, const rs_value *stored, r
 static rs_status refuse(const attempt *at, const char *cause, const rs_value *holder)
 {
     const rs_text key = rs_value_show(at->arena, holder);
-    *at->flaw = (rs_flaw){.cause = cause,
-                          .detail = rs_arena_format(at->arena, "under label \"%s\", with key %.*s",
-                                                    at->pair->label, (int)key.length, key.bytes),
-                          .value = at->pair->source_key};
+    *at->reason =
+        (rs_reject_reason){.cause = cause,
+                           .detail = rs_arena_format(at->arena, "under label \"%s\", with key %.*s",
+                                                     at->pair->label, (int)key.length, key.bytes),
+                           .value = at->pair->source_key};
     return RS_EROW;
 }
 
@@ -232,11 +233,11 @@ static rs_status make_attempt(rs_edits *edits, attempt *at, rs_error *err)
     return status;
 }
 
-rs_status rs_xref_store(rs_edits *edits, rs_flaw *flaw, rs_state *state, const rs_pair *pair,
-                        rs_arena *arena, rs_error *err)
+rs_status rs_xref_store(rs_edits *edits, rs_reject_reason *reason, rs_state *state,
+                        const rs_pair *pair, rs_arena *arena, rs_error *err)
 {
     const view *side = &views[pair->side];
-    attempt first = {.state = state, .pair = pair, .side = side, .flaw = flaw, .arena = arena};
+    attempt first = {.state = state, .pair = pair, .side = side, .reason = reason, .arena = arena};
     first.row[LABEL] = rs_value_string(pair->label);
     first.row[side->source_key] = key_text(&pair->source_key, arena);
     first.row[side->target_key] = key_text(&pair->target_key, arena);

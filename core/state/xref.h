@@ -29,11 +29,11 @@ rs_status rs_xref_is_stored(bool *out, rs_state *state, const rs_pair *pair, rs_
                             rs_error *err);
 
 /* Store the pair in the open transaction, replacing any whose target row is gone. RS_EROW, with
- * `flaw` and nothing written, if it would re-point a live pair. What it wrote, which is nothing
+ * `reason` and nothing written, if it would re-point a live pair. What it wrote, which is nothing
  * for a pair that is there already, is added to `edits` for the journal, in `arena`. Needs
  * RS_STATE_ONE_WAY or RS_STATE_TWO_WAY. */
-rs_status rs_xref_store(rs_edits *edits, rs_flaw *flaw, rs_state *state, const rs_pair *pair,
-                        rs_arena *arena, rs_error *err);
+rs_status rs_xref_store(rs_edits *edits, rs_reject_reason *reason, rs_state *state,
+                        const rs_pair *pair, rs_arena *arena, rs_error *err);
 
 /* The key by which `side` would find the pair that an edit added or removed. */
 const rs_value *rs_xref_edited_key(const rs_edit *edit, rs_side side);

@@ -49,7 +49,7 @@ rs_status rs_store_need(const rs_table **out, rs_store *store, const char *name,
     if (nearest.best)
         hint = rs_arena_format(&store->arena, "did you mean \"%s\"?", nearest.best);
     return rs_fail(err, RS_EJOB, where, hint, "there is no table \"%s\" in %s", name,
-                   store->facts.name);
+                   store->properties.name);
 }
 
 rs_status rs_store_list(const char *const **names, size_t *count, rs_store *store, rs_error *err)

@@ -25,7 +25,7 @@ size_t rs_sql_parameter(const rs_sql *sql, const rs_expr *operand)
 
 rs_kind rs_sql_kind(const rs_sql *sql, const rs_expr *operand)
 {
-    return (rs_kind)sql->form->pattern[rs_sql_parameter(sql, operand)];
+    return (rs_kind)sql->variant->pattern[rs_sql_parameter(sql, operand)];
 }
 
 static bool has_absent(const rs_sql *sql, const rs_expr *expr)
@@ -43,7 +43,7 @@ static const char *side(const rs_column *column, rs_op op)
 
 void rs_sql_compare(rs_sql *sql, const rs_column *column, rs_op op, size_t parameter)
 {
-    const rs_kind kind = (rs_kind)sql->form->pattern[parameter];
+    const rs_kind kind = (rs_kind)sql->variant->pattern[parameter];
     if (kind == RS_NULL && op == RS_OP_EQ) {
         rs_buffer_format(&sql->text, "%s IS NULL", column->traits->value);
     } else if (kind == RS_NULL || kind == RS_ABSENT) {
@@ -98,8 +98,8 @@ static void write_comparison(rs_sql *sql, const rs_expr *expr)
 
 static rs_expr *equality(rs_sql *sql, rs_expr *left, rs_expr *right)
 {
-    rs_expr *node = rs_arena_take(&sql->form->arena, sizeof *node);
-    rs_expr **args = rs_arena_array(&sql->form->arena, 2, sizeof *args);
+    rs_expr *node = rs_arena_take(&sql->variant->arena, sizeof *node);
+    rs_expr **args = rs_arena_array(&sql->variant->arena, 2, sizeof *args);
     args[0] = left;
     args[1] = right;
     *node = (rs_expr){.op = RS_OP_EQ, .args = args, .arg_count = 2};
@@ -130,7 +130,7 @@ static void write_chain(rs_sql *sql, rs_expr *const *terms, size_t count, const 
 static void write_in(rs_sql *sql, const rs_expr *expr)
 {
     const size_t count = expr->arg_count - 1;
-    rs_expr **terms = rs_arena_array(&sql->form->arena, count, sizeof *terms);
+    rs_expr **terms = rs_arena_array(&sql->variant->arena, count, sizeof *terms);
     for (size_t i = 0; i < count; i++)
         terms[i] = equality(sql, expr->args[0], expr->args[i + 1]);
     write_chain(sql, terms, count, " OR ");

@@ -56,7 +56,7 @@ static void write_index(rs_buffer *out, const rs_dialect *dialect, const rs_defi
     write_key(out, definition);
 }
 
-void rs_definition_spell(rs_buffer *out, const char *url, const rs_definition *definition)
+void rs_definition_to_text(rs_buffer *out, const char *url, const rs_definition *definition)
 {
     const rs_driver *driver = rs_driver_for(url);
     const rs_dialect *dialect = (driver ? driver : &rs_sqlite_driver)->dialect;
@@ -124,7 +124,7 @@ rs_status rs_store_define(rs_store *store, const rs_definition *definition, rs_e
         exact.table = existing->name;
 
     rs_buffer sql = {0};
-    rs_definition_spell(&sql, store->options.url, &exact);
+    rs_definition_to_text(&sql, store->options.url, &exact);
     status = store->driver->define(store, &exact, rs_buffer_string(&sql), err);
     rs_buffer_free(&sql);
     store->table_count = 0;

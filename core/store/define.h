@@ -25,7 +25,7 @@ typedef struct {
 } rs_definition;
 
 /* Add the statement, with no semicolon, that the database at `url` would be sent. */
-void rs_definition_spell(rs_buffer *out, const char *url, const rs_definition *definition);
+void rs_definition_to_text(rs_buffer *out, const char *url, const rs_definition *definition);
 
 /* RS_EJOB at `where` if the database at `url` would cut one of its names short. */
 rs_status rs_definition_check(const rs_definition *definition, const char *url, const char *where,

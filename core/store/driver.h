@@ -13,7 +13,7 @@ typedef struct rs_driver rs_driver;
 struct rs_store {
     const rs_driver *driver;
     rs_store_options options; /* With its own copies of the texts. */
-    rs_store_facts facts;
+    rs_store_properties properties;
     rs_arena arena; /* Lives as long as the store. */
     rs_statement *statements;
     const rs_table **tables; /* Those described since the schema last changed. */
@@ -30,10 +30,10 @@ struct rs_statement {
     rs_statement *next;
     rs_store *store;
     rs_query query;
-    uint8_t *pattern; /* Room to work out a call's. */
-    rs_form *forms;   /* The last one used comes first. */
-    size_t form_count;
-    rs_form *passing; /* The latest of the forms that there was no room to keep. */
+    uint8_t *pattern;               /* Room to work out a call's. */
+    rs_statement_variant *variants; /* The last one used comes first. */
+    size_t variant_count;
+    rs_statement_variant *passing; /* The latest of the forms that there was no room to keep. */
 };
 
 struct rs_cursor {
@@ -82,7 +82,7 @@ struct rs_driver {
 
     rs_status (*call)(rs_store *store, rs_call *calls, size_t count, rs_arena *arena,
                       rs_error *err);
-    void (*unprepare)(rs_form *form); /* May be NULL. */
+    void (*unprepare)(rs_statement_variant *variant); /* May be NULL. */
     rs_status (*scan)(rs_store *store, const rs_query *query, const rs_value *parameters,
                       rs_scan_fn *visit, void *context, rs_error *err);
     rs_status (*index_for)(const char **name, rs_store *store, const rs_query *query,
@@ -102,23 +102,23 @@ struct rs_driver {
     rs_status (*begin)(rs_store *store, rs_error *err);
     rs_status (*commit)(rs_store *store, rs_error *err);
     void (*rollback)(rs_store *store);
-    rs_status (*mark)(rs_store *store, rs_error *err);
-    rs_status (*unmark)(const rs_flaw **refusal, rs_store *store, bool keep, rs_arena *arena,
-                        rs_error *err);
-    rs_status (*disturbed)(bool *out, rs_store *store, rs_error *err);
+    rs_status (*savepoint)(rs_store *store, rs_error *err);
+    rs_status (*end_savepoint)(const rs_reject_reason **refusal, rs_store *store, bool keep,
+                               rs_arena *arena, rs_error *err);
+    rs_status (*changed_by_others)(bool *out, rs_store *store, rs_error *err);
 
-    /* A claim is a number below 2^62. `try_claim` does not wait. */
-    rs_status (*try_claim)(bool *held, rs_store *store, int64_t claim, rs_error *err);
-    rs_status (*is_claimed)(bool *out, rs_store *store, int64_t claim, rs_error *err);
+    /* A claim is a number below 2^62. `try_lock` does not wait. */
+    rs_status (*try_lock)(bool *held, rs_store *store, int64_t lock_number, rs_error *err);
+    rs_status (*is_locked)(bool *out, rs_store *store, int64_t lock_number, rs_error *err);
     /* These two are NULL where there is one writer. */
-    rs_status (*share_claim)(rs_store *store, int64_t claim, bool holder, rs_error *err);
-    rs_status (*take_turn)(rs_store *store, const char *name, rs_error *err);
+    rs_status (*share_lock)(rs_store *store, int64_t lock_number, bool holder, rs_error *err);
+    rs_status (*transaction_lock)(rs_store *store, const char *name, rs_error *err);
 
     /* NULL without two-phase commit. */
-    rs_status (*promise)(rs_store *store, const char *name, rs_error *err);
-    rs_status (*settle)(rs_store *store, const char *name, bool commit, rs_error *err);
+    rs_status (*prepare_transaction)(rs_store *store, const char *name, rs_error *err);
+    rs_status (*finish_prepared)(rs_store *store, const char *name, bool commit, rs_error *err);
     /* The name and the age in milliseconds of each whose name starts with the parameter. */
-    const char *promises_sql;
+    const char *prepared_transactions_sql;
 };
 
 extern const rs_driver rs_sqlite_driver, rs_postgres_driver;
@@ -127,7 +127,7 @@ extern const rs_driver rs_sqlite_driver, rs_postgres_driver;
 const rs_driver *rs_driver_for(const char *url);
 
 /* The statement's form for these parameters. */
-rs_form *rs_statement_form(rs_statement *statement, const rs_value *parameters);
+rs_statement_variant *rs_statement_variant_for(rs_statement *statement, const rs_value *parameters);
 
 /* Release the forms of all the store's statements. */
 void rs_store_forget_statements(rs_store *store);
@@ -155,10 +155,11 @@ typedef enum {
 } rs_refused;
 
 /* `words` and `column` are copied, and may be NULL. */
-rs_flaw *rs_refusal_new(rs_arena *arena, rs_refused how, const char *words, const char *column);
+rs_reject_reason *rs_refusal_new(rs_arena *arena, rs_refused how, const char *words,
+                                 const char *column);
 
 /* Fail with RS_ELOST, because of `refusal` unless that is NULL. */
-rs_status rs_store_fail_lost(const rs_store *store, const rs_flaw *refusal, rs_error *err);
+rs_status rs_store_fail_lost(const rs_store *store, const rs_reject_reason *refusal, rs_error *err);
 
 /* Whether `table`, which may be NULL, shows that what is defined is there already. */
 bool rs_definition_is_met(const rs_definition *definition, const rs_table *table);
@@ -178,6 +179,6 @@ rs_status rs_wait_fail(const rs_store *store, rs_error *err);
 void rs_wait_nap(unsigned longest_us);
 
 /* A number below 2^62 that stands for `name` within `scope`, on every machine. */
-int64_t rs_claim_number(const char *scope, const char *name);
+int64_t rs_advisory_lock_number(const char *scope, const char *name);
 
 #endif

@@ -26,11 +26,11 @@ void rs_sql_add(rs_sql *sql, const char *text)
 
 void rs_sql_placeholder(rs_sql *sql, size_t parameter, const rs_column *column)
 {
-    rs_form *form = sql->form;
-    form->bindings =
-        rs_arena_append(&form->arena, form->bindings, form->binding_count, sizeof *form->bindings);
-    form->bindings[form->binding_count++] = (rs_placeholder){parameter, column};
-    rs_buffer_format(&sql->text, "%c%zu", sql->dialect->placeholder, form->binding_count);
+    rs_statement_variant *variant = sql->variant;
+    variant->bindings = rs_arena_append(&variant->arena, variant->bindings, variant->binding_count,
+                                        sizeof *variant->bindings);
+    variant->bindings[variant->binding_count++] = (rs_placeholder){parameter, column};
+    rs_buffer_format(&sql->text, "%c%zu", sql->dialect->placeholder, variant->binding_count);
 }
 
 size_t rs_query_parameter_count(const rs_query *query)
@@ -73,7 +73,7 @@ void rs_query_pattern(uint8_t *pattern, const rs_query *query, const rs_value *p
 static const rs_column *written(const rs_sql *sql, size_t i)
 {
     const rs_column *column = column_at(sql->query, sql->query->writes, i);
-    return sql->form->pattern[i] == RS_ABSENT || column->computed ? NULL : column;
+    return sql->variant->pattern[i] == RS_ABSENT || column->computed ? NULL : column;
 }
 
 /* Add `first` before a list's first item and `later` before the others. */
@@ -224,26 +224,26 @@ static void write_query(rs_sql *sql, const char *function)
     }
 }
 
-rs_form *rs_form_new(const rs_dialect *dialect, const rs_query *query, const rs_value *parameters,
-                     const char *function)
+rs_statement_variant *rs_statement_variant_new(const rs_dialect *dialect, const rs_query *query,
+                                               const rs_value *parameters, const char *function)
 {
-    rs_form *form = rs_alloc(1, sizeof *form);
-    uint8_t *pattern = rs_arena_take(&form->arena, rs_query_parameter_count(query));
+    rs_statement_variant *variant = rs_alloc(1, sizeof *variant);
+    uint8_t *pattern = rs_arena_take(&variant->arena, rs_query_parameter_count(query));
     rs_query_pattern(pattern, query, parameters);
-    form->query = query;
-    form->pattern = pattern;
+    variant->query = query;
+    variant->pattern = pattern;
 
-    rs_sql sql = {.dialect = dialect, .query = query, .form = form};
+    rs_sql sql = {.dialect = dialect, .query = query, .variant = variant};
     write_query(&sql, function);
-    form->sql = rs_arena_copy(&form->arena, sql.text.bytes, sql.text.length);
+    variant->sql = rs_arena_copy(&variant->arena, sql.text.bytes, sql.text.length);
     rs_buffer_free(&sql.text);
-    return form;
+    return variant;
 }
 
-void rs_form_free(rs_form *form)
+void rs_statement_variant_free(rs_statement_variant *variant)
 {
-    if (!form)
+    if (!variant)
         return;
-    rs_arena_free(&form->arena);
-    free(form);
+    rs_arena_free(&variant->arena);
+    free(variant);
 }

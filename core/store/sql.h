@@ -12,8 +12,8 @@ typedef struct {
     const rs_column *column; /* What it is written to or compared with, or NULL. */
 } rs_placeholder;
 
-typedef struct rs_form {
-    struct rs_form *next;
+typedef struct rs_statement_variant {
+    struct rs_statement_variant *next;
     rs_arena arena;
     const rs_query *query;
     const uint8_t *pattern; /* An rs_kind for each parameter. */
@@ -24,7 +24,7 @@ typedef struct rs_form {
     size_t test_count;
     bool kept;      /* It lasts as long as its statement, not only until the next call. */
     void *prepared; /* The driver's own. */
-} rs_form;
+} rs_statement_variant;
 
 typedef struct rs_dialect rs_dialect;
 
@@ -32,7 +32,7 @@ typedef struct rs_dialect rs_dialect;
 typedef struct {
     const rs_dialect *dialect;
     const rs_query *query;
-    rs_form *form;
+    rs_statement_variant *variant;
     rs_buffer text;
     size_t depth; /* Of the condition's ANDs, ORs and NOTs around the part in hand. */
 } rs_sql;
@@ -74,11 +74,11 @@ void rs_query_pattern(uint8_t *pattern, const rs_query *query, const rs_value *p
 
 /* The form for these parameters. A select's columns become the arguments of `function`, unless that
  * is NULL. `query` must outlive the form. */
-rs_form *rs_form_new(const rs_dialect *dialect, const rs_query *query, const rs_value *parameters,
-                     const char *function);
+rs_statement_variant *rs_statement_variant_new(const rs_dialect *dialect, const rs_query *query,
+                                               const rs_value *parameters, const char *function);
 
 /* NULL is allowed. The driver must have released `prepared`. */
-void rs_form_free(rs_form *form);
+void rs_statement_variant_free(rs_statement_variant *variant);
 
 /* The one way that a name enters SQL. */
 void rs_sql_name(rs_buffer *out, const char *name);

@@ -3,7 +3,7 @@
 #include "store/driver.h"
 
 /* Twenty columns that may each be absent make a million patterns. Few feeds show many. */
-enum { MOST_FORMS_KEPT = 256 };
+enum { MOST_VARIANTS_KEPT = 256 };
 
 static void copy_columns(rs_columns *columns, rs_arena *arena)
 {
@@ -18,7 +18,7 @@ rs_status rs_store_prepare(rs_statement **out, rs_store *store, const rs_query *
 {
     *out = NULL;
     if (query->verb != RS_SELECT && query->table->is_view)
-        return rs_fail(err, RS_EJOB, store->facts.name, "name the table behind it",
+        return rs_fail(err, RS_EJOB, store->properties.name, "name the table behind it",
                        "\"%s\" is a view, which cannot be written", query->table->name);
 
     rs_arena *arena = &store->arena;
@@ -34,60 +34,62 @@ rs_status rs_store_prepare(rs_statement **out, rs_store *store, const rs_query *
     return RS_OK;
 }
 
-static void release(const rs_store *store, rs_form *form)
+static void release(const rs_store *store, rs_statement_variant *variant)
 {
-    if (form && store->driver->unprepare)
-        store->driver->unprepare(form);
-    rs_form_free(form);
+    if (variant && store->driver->unprepare)
+        store->driver->unprepare(variant);
+    rs_statement_variant_free(variant);
 }
 
 void rs_store_forget_statements(rs_store *store)
 {
     for (rs_statement *statement = store->statements; statement; statement = statement->next) {
         release(store, statement->passing);
-        while (statement->forms) {
-            rs_form *form = statement->forms;
-            statement->forms = form->next;
-            release(store, form);
+        while (statement->variants) {
+            rs_statement_variant *variant = statement->variants;
+            statement->variants = variant->next;
+            release(store, variant);
         }
     }
     store->statements = NULL;
 }
 
 /* Unlink and return the kept form that has the statement's `pattern`, or NULL. */
-static rs_form *take_form(rs_statement *statement)
+static rs_statement_variant *take_form(rs_statement *statement)
 {
     const size_t count = rs_query_parameter_count(&statement->query);
-    for (rs_form **link = &statement->forms; *link; link = &(*link)->next) {
-        rs_form *form = *link;
-        if (memcmp(form->pattern, statement->pattern, count) == 0) {
-            *link = form->next;
-            return form;
+    for (rs_statement_variant **link = &statement->variants; *link; link = &(*link)->next) {
+        rs_statement_variant *variant = *link;
+        if (memcmp(variant->pattern, statement->pattern, count) == 0) {
+            *link = variant->next;
+            return variant;
         }
     }
     return NULL;
 }
 
-rs_form *rs_statement_form(rs_statement *statement, const rs_value *parameters)
+rs_statement_variant *rs_statement_variant_for(rs_statement *statement, const rs_value *parameters)
 {
     rs_query_pattern(statement->pattern, &statement->query, parameters);
-    rs_form *form = take_form(statement);
-    if (!form) {
-        form = rs_form_new(statement->store->driver->dialect, &statement->query, parameters, NULL);
-        form->kept = statement->form_count < MOST_FORMS_KEPT;
-        statement->form_count += form->kept;
+    rs_statement_variant *variant = take_form(statement);
+    if (!variant) {
+        variant = rs_statement_variant_new(statement->store->driver->dialect, &statement->query,
+                                           parameters, NULL);
+        variant->kept = statement->variant_count < MOST_VARIANTS_KEPT;
+        statement->variant_count += variant->kept;
     }
-    if (form->kept) {
-        form->next = statement->forms;
-        statement->forms = form;
+    if (variant->kept) {
+        variant->next = statement->variants;
+        statement->variants = variant;
     } else {
         release(statement->store, statement->passing);
-        statement->passing = form;
+        statement->passing = variant;
     }
-    return form;
+    return variant;
 }
 
-rs_flaw *rs_refusal_new(rs_arena *arena, rs_refused how, const char *words, const char *column)
+rs_reject_reason *rs_refusal_new(rs_arena *arena, rs_refused how, const char *words,
+                                 const char *column)
 {
     static const char *const causes[] = {
         [RS_REFUSED_OTHER] = "refused by the database",
@@ -98,11 +100,11 @@ rs_flaw *rs_refusal_new(rs_arena *arena, rs_refused how, const char *words, cons
         [RS_REFUSED_TRIGGER] = "refused by a trigger",
         [RS_REFUSED_TYPE] = "does not fit its column",
     };
-    rs_flaw *flaw = rs_arena_take(arena, sizeof *flaw);
-    *flaw = (rs_flaw){.cause = causes[how],
-                      .detail = rs_arena_strdup(arena, words),
-                      .column = rs_arena_strdup(arena, column)};
-    return flaw;
+    rs_reject_reason *reason = rs_arena_take(arena, sizeof *reason);
+    *reason = (rs_reject_reason){.cause = causes[how],
+                                 .detail = rs_arena_strdup(arena, words),
+                                 .column = rs_arena_strdup(arena, column)};
+    return reason;
 }
 
 rs_status rs_store_call(rs_store *store, rs_call *calls, size_t count, rs_arena *arena,
@@ -122,7 +124,7 @@ rs_status rs_statement_run(rs_call *call, rs_statement *statement, const rs_valu
         *call = own;
     if (status != RS_OK || !own.refusal)
         return status;
-    return rs_fail(err, RS_EDATA, statement->store->facts.name, NULL, "table \"%s\": %s",
+    return rs_fail(err, RS_EDATA, statement->store->properties.name, NULL, "table \"%s\": %s",
                    statement->query.table->name,
                    own.refusal->detail ? own.refusal->detail : own.refusal->cause);
 }

@@ -66,9 +66,9 @@ void rs_store_close(rs_store *store)
     free(store);
 }
 
-const rs_store_facts *rs_store_about(const rs_store *store)
+const rs_store_properties *rs_store_about(const rs_store *store)
 {
-    return &store->facts;
+    return &store->properties;
 }
 
 rs_status rs_store_begin(rs_store *store, rs_error *err)
@@ -94,63 +94,64 @@ void rs_store_rollback(rs_store *store)
     store->defined = false;
 }
 
-rs_status rs_store_fail_lost(const rs_store *store, const rs_flaw *refusal, rs_error *err)
+rs_status rs_store_fail_lost(const rs_store *store, const rs_reject_reason *refusal, rs_error *err)
 {
     const char *words = refusal ? refusal->detail : NULL;
-    return rs_fail(err, RS_ELOST, store->facts.name, NULL,
+    return rs_fail(err, RS_ELOST, store->properties.name, NULL,
                    "the database rolled the transaction back%s%s", words ? ": " : "",
                    words ? words : "");
 }
 
-rs_status rs_store_mark(rs_store *store, rs_error *err)
+rs_status rs_store_savepoint(rs_store *store, rs_error *err)
 {
-    return store->driver->mark(store, err);
+    return store->driver->savepoint(store, err);
 }
 
-rs_status rs_store_unmark(const rs_flaw **refusal, rs_store *store, bool keep, rs_arena *arena,
-                          rs_error *err)
+rs_status rs_store_end_savepoint(const rs_reject_reason **refusal, rs_store *store, bool keep,
+                                 rs_arena *arena, rs_error *err)
 {
-    const rs_flaw *flaw = NULL;
-    const rs_status status = store->driver->unmark(&flaw, store, keep, arena, err);
+    const rs_reject_reason *reason = NULL;
+    const rs_status status = store->driver->end_savepoint(&reason, store, keep, arena, err);
     if (refusal)
-        *refusal = flaw;
+        *refusal = reason;
     return status;
 }
 
-rs_status rs_store_disturbed(bool *out, rs_store *store, rs_error *err)
+rs_status rs_store_changed_by_others(bool *out, rs_store *store, rs_error *err)
 {
     *out = false;
-    return store->driver->disturbed(out, store, err);
+    return store->driver->changed_by_others(out, store, err);
 }
 
-rs_status rs_store_promise(rs_store *store, const char *name, rs_error *err)
+rs_status rs_store_prepare_transaction(rs_store *store, const char *name, rs_error *err)
 {
-    assert(store->driver->promise);
-    const rs_status status = store->driver->promise(store, name, err);
+    assert(store->driver->prepare_transaction);
+    const rs_status status = store->driver->prepare_transaction(store, name, err);
     if (status != RS_OK)
         rs_store_rollback(store);
     return status;
 }
 
-rs_status rs_store_settle(rs_store *store, const char *name, bool commit, rs_error *err)
+rs_status rs_store_finish_prepared(rs_store *store, const char *name, bool commit, rs_error *err)
 {
-    assert(store->driver->settle);
-    return store->driver->settle(store, name, commit, err);
+    assert(store->driver->finish_prepared);
+    return store->driver->finish_prepared(store, name, commit, err);
 }
 
-rs_status rs_store_promises(const rs_promise **out, size_t *count, rs_store *store,
-                            const char *prefix, rs_arena *arena, rs_error *err)
+rs_status rs_store_list_prepared(const rs_prepared_transaction **out, size_t *count,
+                                 rs_store *store, const char *prefix, rs_arena *arena,
+                                 rs_error *err)
 {
     rs_answer answer = {0};
-    const char *sql = store->driver->promises_sql;
+    const char *sql = store->driver->prepared_transactions_sql;
     const rs_status status =
         sql ? store->driver->ask(&answer, store, sql, prefix, arena, err) : RS_OK;
     *count = status == RS_OK ? answer.count : 0;
-    rs_promise *promises = rs_arena_array(arena, *count, sizeof *promises);
+    rs_prepared_transaction *prepared = rs_arena_array(arena, *count, sizeof *prepared);
     for (size_t i = 0; i < *count; i++) {
         const char *const *row = rs_answer_row(&answer, i);
-        promises[i] = (rs_promise){row[0], (double)strtoll(row[1], NULL, 10) / 1000};
+        prepared[i] = (rs_prepared_transaction){row[0], (double)strtoll(row[1], NULL, 10) / 1000};
     }
-    *out = promises;
+    *out = prepared;
     return status;
 }

@@ -34,7 +34,7 @@ typedef struct {
     bool one_writer;      /* A transaction shuts out all other writers. */
     bool remote;          /* Each call costs a round trip, so batches pay. */
     bool two_phase;       /* It can prepare transactions. */
-} rs_store_facts;
+} rs_store_properties;
 
 /* On failure *out is NULL. A missing file or library, or a malformed URL, is RS_EJOB. */
 rs_status rs_store_open(rs_store **out, const rs_store_options *options, rs_error *err);
@@ -42,7 +42,7 @@ rs_status rs_store_open(rs_store **out, const rs_store_options *options, rs_erro
 /* Roll back, and release the store with its tables and statements. NULL is allowed. */
 void rs_store_close(rs_store *store);
 
-const rs_store_facts *rs_store_about(const rs_store *store);
+const rs_store_properties *rs_store_about(const rs_store *store);
 
 /* The catalog. Results live as long as the store, and other stores of the database may use them. */
 
@@ -94,15 +94,15 @@ rs_status rs_store_prepare(rs_statement **out, rs_store *store, const rs_query *
 typedef struct {
     rs_statement *statement;
     const rs_value *parameters;
-    size_t row_count;       /* Selected or changed. 0 for a write that a trigger ignored. */
-    const rs_value *rows;   /* `row_count` times the query's `returns`, in the caller's arena. */
-    const rs_flaw *refusal; /* Why the database refused it, or NULL. */
+    size_t row_count;     /* Selected or changed. 0 for a write that a trigger ignored. */
+    const rs_value *rows; /* `row_count` times the query's `returns`, in the caller's arena. */
+    const rs_reject_reason *refusal; /* Why the database refused it, or NULL. */
 } rs_call;
 
 /* Carry out the calls with the effect of doing so one by one, in order, in as few round trips as
  * can be. Writes need an open transaction. One that is refused, by a deferred constraint too
- * unless inside rs_store_mark(), leaves no trace and gets a `refusal`; the others go on, and the
- * result is RS_OK. RS_ELOST: the transaction is gone, through a deadlock or else through the
+ * unless inside rs_store_savepoint(), leaves no trace and gets a `refusal`; the others go on, and
+ * the result is RS_OK. RS_ELOST: the transaction is gone, through a deadlock or else through the
  * refusal of the last call that has one, and no later call was made. */
 rs_status rs_store_call(rs_store *store, rs_call *calls, size_t count, rs_arena *arena,
                         rs_error *err);
@@ -157,46 +157,48 @@ void rs_store_rollback(rs_store *store);
 
 /* Group calls that stand or fall together. Marks do not nest. Ending with `keep` judges deferred
  * constraints; if one fails, the group is undone and *refusal, else NULL, says why. */
-rs_status rs_store_mark(rs_store *store, rs_error *err);
-rs_status rs_store_unmark(const rs_flaw **refusal, rs_store *store, bool keep, rs_arena *arena,
-                          rs_error *err);
+rs_status rs_store_savepoint(rs_store *store, rs_error *err);
+rs_status rs_store_end_savepoint(const rs_reject_reason **refusal, rs_store *store, bool keep,
+                                 rs_arena *arena, rs_error *err);
 
 /* Whether, as far as the database can tell, someone else has committed since the last call.
  * The first call says false. PostgreSQL keeps no such count: there it is whether anything was
  * committed on the server while the store paused between transactions, or a program other than
  * Rowsmith is now writing to a table that the store has described. */
-rs_status rs_store_disturbed(bool *out, rs_store *store, rs_error *err);
+rs_status rs_store_changed_by_others(bool *out, rs_store *store, rs_error *err);
 
 /* Hold `name` until the store closes or its process dies, waiting up to `wait_ms` for another
  * holder. *held is false if that one did not let go. */
-rs_status rs_store_claim(bool *held, rs_store *store, const char *name, unsigned wait_ms,
-                         rs_error *err);
+rs_status rs_store_advisory_lock(bool *held, rs_store *store, const char *name, unsigned wait_ms,
+                                 rs_error *err);
 
 /* Let a claim last until all the stores that share it have closed. Its `holder` shares it first.
  * Only for a database that has several writers. */
-rs_status rs_store_share_claim(rs_store *store, const char *name, bool holder, rs_error *err);
+rs_status rs_store_share_advisory_lock(rs_store *store, const char *name, bool holder,
+                                       rs_error *err);
 
 /* Wait for the claim `name`, and hold it only until the open transaction ends. */
-rs_status rs_store_take_turn(rs_store *store, const char *name, rs_error *err);
+rs_status rs_store_transaction_lock(rs_store *store, const char *name, rs_error *err);
 
 /* Whether some connection holds the claim. */
-rs_status rs_store_is_claimed(bool *out, rs_store *store, const char *name, rs_error *err);
+rs_status rs_store_is_locked(bool *out, rs_store *store, const char *name, rs_error *err);
 
 /* Two-phase commit, for a store that has it. */
 
 typedef struct {
     const char *name;
     double age_seconds;
-} rs_promise;
+} rs_prepared_transaction;
 
 /* End the open transaction by preparing it under `name`. */
-rs_status rs_store_promise(rs_store *store, const char *name, rs_error *err);
+rs_status rs_store_prepare_transaction(rs_store *store, const char *name, rs_error *err);
 
 /* Commit or roll back a prepared transaction. One that is no longer there is no failure. */
-rs_status rs_store_settle(rs_store *store, const char *name, bool commit, rs_error *err);
+rs_status rs_store_finish_prepared(rs_store *store, const char *name, bool commit, rs_error *err);
 
 /* This database's prepared transactions whose names start with `prefix`. */
-rs_status rs_store_promises(const rs_promise **out, size_t *count, rs_store *store,
-                            const char *prefix, rs_arena *arena, rs_error *err);
+rs_status rs_store_list_prepared(const rs_prepared_transaction **out, size_t *count,
+                                 rs_store *store, const char *prefix, rs_arena *arena,
+                                 rs_error *err);
 
 #endif

@@ -43,11 +43,11 @@ bool rs_column_takes_all(const rs_column *column, rs_type type)
 }
 
 bool rs_column_fits(const rs_column *column, rs_type type, const rs_value *value, rs_arena *arena,
-                    rs_flaw *flaw)
+                    rs_reject_reason *reason)
 {
     if (value->kind == RS_NULL || value->kind == RS_ABSENT)
         return true;
-    return column->traits->rules->fits(column, type, value, arena, flaw);
+    return column->traits->rules->fits(column, type, value, arena, reason);
 }
 
 void rs_column_form(rs_buffer *out, const rs_column *column, const rs_value *value)
@@ -66,25 +66,26 @@ bool rs_column_key_is_exact(const rs_column *column)
 }
 
 bool rs_column_alters(const rs_column *column, const rs_value *value, const rs_value *held,
-                      rs_arena *arena, rs_flaw *flaw)
+                      rs_arena *arena, rs_reject_reason *reason)
 {
     const rs_text shown = rs_value_show(arena, held);
-    flaw->cause = "would be changed by its column";
-    flaw->detail = rs_arena_format(arena, "%s would hold it as %.*s", column->declared,
-                                   (int)rs_min(shown.length, 200), shown.bytes ? shown.bytes : "");
-    flaw->value = *value;
+    reason->cause = "would be changed by its column";
+    reason->detail =
+        rs_arena_format(arena, "%s would hold it as %.*s", column->declared,
+                        (int)rs_min(shown.length, 200), shown.bytes ? shown.bytes : "");
+    reason->value = *value;
     return false;
 }
 
 bool rs_column_gives_back(const rs_column *column, rs_type type, const rs_value *value,
-                          const rs_value *held, rs_arena *arena, rs_flaw *flaw)
+                          const rs_value *held, rs_arena *arena, rs_reject_reason *reason)
 {
     const bool is_label = type == RS_TYPE_ENUM || type == RS_TYPE_AUTO;
     const rs_conversion reading = {.type = is_label ? RS_TYPE_TEXT : type};
     rs_value back;
-    rs_flaw unread = {0};
+    rs_reject_reason unread = {0};
     const bool readable = rs_convert(&back, held, &reading, arena, &unread);
     if (readable && rs_value_identical(&back, value))
         return true;
-    return rs_column_alters(column, value, readable ? &back : held, arena, flaw);
+    return rs_column_alters(column, value, readable ? &back : held, arena, reason);
 }

@@ -61,7 +61,7 @@ typedef struct {
     const rs_foreign_key *foreign_keys; /* From this table, and to it. */
     size_t foreign_key_count;
     bool is_view;
-    bool has_heirs;      /* Others inherit from it, and its indexes do not cover their rows. */
+    bool has_dependents; /* Others inherit from it, and its indexes do not cover their rows. */
     bool shares_rows;    /* With other tables, through partitioning or inheritance. */
     bool row_security;   /* Policies decide which rows the connection may see and write. */
     bool replaces;       /* It is declared ON CONFLICT REPLACE. */
@@ -84,9 +84,9 @@ rs_status rs_table_need(size_t *out, const rs_table *table, const char *name, co
 bool rs_column_takes_all(const rs_column *column, rs_type type);
 
 /* Whether the column would give `value`, converted as `type`, back as the same value. If not,
- * `flaw` has cause, detail and value. */
+ * `reason` has cause, detail and value. */
 bool rs_column_fits(const rs_column *column, rs_type type, const rs_value *value, rs_arena *arena,
-                    rs_flaw *flaw);
+                    rs_reject_reason *reason);
 
 /* Add bytes that are the same for two values, each either read from the column or about to be
  * written to it, just when it would hold exactly the same for both. They delimit themselves. */

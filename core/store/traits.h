@@ -9,7 +9,7 @@
 typedef struct {
     bool (*takes_all)(const rs_column *column, rs_type type);
     bool (*fits)(const rs_column *column, rs_type type, const rs_value *value, rs_arena *arena,
-                 rs_flaw *flaw);
+                 rs_reject_reason *reason);
     void (*form)(rs_buffer *out, const rs_column *column, const rs_value *value);
     void (*key)(rs_buffer *out, const rs_column *column, const rs_value *value);
 } rs_column_rules;
@@ -31,12 +31,12 @@ typedef struct rs_table_traits {
     size_t rowid;    /* A column that an insert tells without being asked, or RS_NO_COLUMN. */
 } rs_table_traits;
 
-/* Say in `flaw` that the column would hold `held` in place of `value`. Returns false. */
+/* Say in `reason` that the column would hold `held` in place of `value`. Returns false. */
 bool rs_column_alters(const rs_column *column, const rs_value *value, const rs_value *held,
-                      rs_arena *arena, rs_flaw *flaw);
+                      rs_arena *arena, rs_reject_reason *reason);
 
 /* Whether `held`, read back as `type`, is `value`. If not, rs_column_alters(). */
 bool rs_column_gives_back(const rs_column *column, rs_type type, const rs_value *value,
-                          const rs_value *held, rs_arena *arena, rs_flaw *flaw);
+                          const rs_value *held, rs_arena *arena, rs_reject_reason *reason);
 
 #endif

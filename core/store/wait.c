@@ -4,7 +4,7 @@
 
 #include <time.h>
 
-enum { CLAIM_NAP_US = 40000 };
+enum { LOCK_NAP_US = 40000 };
 
 static const double announce_after_seconds = 0.2, report_after_seconds = 1;
 
@@ -36,7 +36,7 @@ void rs_wait_end(rs_store *store)
 
 rs_status rs_wait_fail(const rs_store *store, rs_error *err)
 {
-    return rs_fail(err, RS_EBUSY, store->facts.name,
+    return rs_fail(err, RS_EBUSY, store->properties.name,
                    "let the other program finish its transaction, and try again",
                    "the database is locked by another connection, and stayed so for %d s",
                    RS_LOCK_PATIENCE_SECONDS);
@@ -60,45 +60,47 @@ static uint64_t mix(uint64_t hash, const char *text)
     return hash;
 }
 
-int64_t rs_claim_number(const char *scope, const char *name)
+int64_t rs_advisory_lock_number(const char *scope, const char *name)
 {
     return (int64_t)(mix(mix(0xcbf29ce484222325U, scope), name) >> 2);
 }
 
-rs_status rs_store_claim(bool *held, rs_store *store, const char *name, unsigned wait_ms,
-                         rs_error *err)
+rs_status rs_store_advisory_lock(bool *held, rs_store *store, const char *name, unsigned wait_ms,
+                                 rs_error *err)
 {
     rs_monitor *monitor = store->options.monitor;
-    const int64_t claim = rs_claim_number("rowsmith", name);
+    const int64_t lock_number = rs_advisory_lock_number("rowsmith", name);
     const double deadline = rs_clock_seconds() + wait_ms / 1000.0;
     *held = false;
-    rs_status status = store->driver->try_claim(held, store, claim, err);
+    rs_status status = store->driver->try_lock(held, store, lock_number, err);
     if (status != RS_OK || *held)
         return status;
 
     const char *earlier = rs_monitor_announce(monitor, "waiting for another run");
     while (status == RS_OK && !*held && rs_clock_seconds() < deadline) {
-        rs_wait_nap(CLAIM_NAP_US);
+        rs_wait_nap(LOCK_NAP_US);
         status = rs_monitor_check(monitor, err);
         if (status == RS_OK)
-            status = store->driver->try_claim(held, store, claim, err);
+            status = store->driver->try_lock(held, store, lock_number, err);
     }
     rs_monitor_announce(monitor, earlier);
     return status;
 }
 
-rs_status rs_store_share_claim(rs_store *store, const char *name, bool holder, rs_error *err)
+rs_status rs_store_share_advisory_lock(rs_store *store, const char *name, bool holder,
+                                       rs_error *err)
 {
-    return store->driver->share_claim(store, rs_claim_number("rowsmith", name), holder, err);
+    return store->driver->share_lock(store, rs_advisory_lock_number("rowsmith", name), holder, err);
 }
 
-rs_status rs_store_take_turn(rs_store *store, const char *name, rs_error *err)
+rs_status rs_store_transaction_lock(rs_store *store, const char *name, rs_error *err)
 {
-    return store->driver->take_turn ? store->driver->take_turn(store, name, err) : RS_OK;
+    return store->driver->transaction_lock ? store->driver->transaction_lock(store, name, err)
+                                           : RS_OK;
 }
 
-rs_status rs_store_is_claimed(bool *out, rs_store *store, const char *name, rs_error *err)
+rs_status rs_store_is_locked(bool *out, rs_store *store, const char *name, rs_error *err)
 {
     *out = false;
-    return store->driver->is_claimed(out, store, rs_claim_number("rowsmith", name), err);
+    return store->driver->is_locked(out, store, rs_advisory_lock_number("rowsmith", name), err);
 }

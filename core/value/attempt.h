@@ -8,13 +8,13 @@ typedef struct {
     rs_value in; /* A text, integer, real or blob. */
     const rs_conversion *conversion;
     rs_arena *arena;
-    rs_flaw *flaw;
+    rs_reject_reason *reason;
 } rs_attempt;
 
 /* Always false. `detail` may be NULL. */
 static inline bool rs_attempt_fail(const rs_attempt *attempt, const char *cause, const char *detail)
 {
-    *attempt->flaw = (rs_flaw){.cause = cause, .detail = detail, .value = attempt->in};
+    *attempt->reason = (rs_reject_reason){.cause = cause, .detail = detail, .value = attempt->in};
     return false;
 }
 

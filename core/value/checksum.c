@@ -27,7 +27,7 @@ static inline char *put_length(char *at, size_t length)
         *at++ = (char)('0' + length % 10);
     } else {
         char room[RS_INTEGER_CHARS];
-        char *end = room + sizeof room, *start = rs_integer_spell(end, (int64_t)length);
+        char *end = room + sizeof room, *start = rs_integer_to_text(end, (int64_t)length);
         at = mempcpy(at, start, (size_t)(end - start));
     }
     *at++ = ':';
@@ -42,7 +42,7 @@ static inline char *put_bytes(char *at, const char *bytes, size_t length)
 static char *put_integer(char *at, int64_t integer)
 {
     char room[RS_INTEGER_CHARS];
-    char *end = room + sizeof room, *start = rs_integer_spell(end, integer);
+    char *end = room + sizeof room, *start = rs_integer_to_text(end, integer);
     return put_bytes(at, start, (size_t)(end - start));
 }
 
@@ -53,7 +53,7 @@ static char *put_real(char *at, double real)
         memcpy(&bits, &real, sizeof bits);
     bits = htobe64(bits);
     at = put_length(at, 2 * sizeof bits);
-    rs_hex_spell(at, &bits, sizeof bits);
+    rs_hex_to_text(at, &bits, sizeof bits);
     return at + 2 * sizeof bits;
 }
 
@@ -139,7 +139,7 @@ rs_digest rs_digest_of(rs_text bytes)
     return digest;
 }
 
-void rs_digest_spell(char *hex, const rs_digest *digest)
+void rs_digest_to_text(char *hex, const rs_digest *digest)
 {
     /* A fixed count, and arithmetic for a table, let the compiler do it in vectors. */
     const rs_digest own = *digest;

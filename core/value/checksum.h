@@ -33,7 +33,7 @@ rs_digest rs_hasher_finish(rs_hasher *hasher);
 rs_digest rs_digest_of(rs_text bytes);
 
 /* Write RS_DIGEST_HEX lower-case digits, with no NUL. */
-void rs_digest_spell(char *hex, const rs_digest *digest);
+void rs_digest_to_text(char *hex, const rs_digest *digest);
 
 /* False unless `hex` is exactly RS_DIGEST_HEX lower-case digits. */
 bool rs_digest_parse(rs_digest *out, rs_text hex);

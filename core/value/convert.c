@@ -146,17 +146,17 @@ static bool unguard(rs_value *value)
 }
 
 bool rs_convert(rs_value *out, const rs_value *in, const rs_conversion *conversion, rs_arena *arena,
-                rs_flaw *flaw)
+                rs_reject_reason *reason)
 {
     if (in->kind == RS_NULL || in->kind == RS_ABSENT) {
         *out = *in;
         return true;
     }
     if (in->kind == RS_FAULT) {
-        *flaw = (rs_flaw){.cause = rs_value_copy(arena, in).bytes};
+        *reason = (rs_reject_reason){.cause = rs_value_copy(arena, in).bytes};
         return false;
     }
-    rs_attempt attempt = {*in, conversion, arena, flaw};
+    rs_attempt attempt = {*in, conversion, arena, reason};
     if (conversion->guarded && !unguard(&attempt.in)) {
         *out = (rs_value){.kind = RS_NULL};
         return true;

@@ -52,8 +52,8 @@ rs_status rs_conversion_check(const rs_conversion *conversion, const char *where
 
 /* Convert `in`, which may be `out`. NULL stays NULL. Integer, ulong and boolean give RS_INTEGER,
  * real RS_REAL, attach RS_BLOB, and the others their canonical RS_TEXT, which may borrow from
- * `in`. False, with cause, detail and value in `flaw`, if it does not fit. Thread-safe. */
+ * `in`. False, with cause, detail and value in `reason`, if it does not fit. Thread-safe. */
 bool rs_convert(rs_value *out, const rs_value *in, const rs_conversion *conversion, rs_arena *arena,
-                rs_flaw *flaw);
+                rs_reject_reason *reason);
 
 #endif

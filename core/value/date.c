@@ -148,14 +148,14 @@ static bool apply_day_of_year(rs_moment *moment)
     return true;
 }
 
-static int64_t first_week_of(int64_t year, rs_part week)
+static int64_t first_week_of(int64_t year, rs_date_part week)
 {
     const int64_t latest = first_day_of(year) + (week == RS_PART_ISO_WEEK ? 3 : 6);
     return latest - (latest + (week == RS_PART_SUNDAY_WEEK)) % 7;
 }
 
 /* The days from *start up to the result are those of the week that lie in its year. */
-static int64_t bound_week(int64_t *start, const int64_t *parts, rs_part week)
+static int64_t bound_week(int64_t *start, const int64_t *parts, rs_date_part week)
 {
     const bool is_iso = week == RS_PART_ISO_WEEK;
     const int64_t year = parts[is_iso ? RS_PART_ISO_YEAR : RS_PART_YEAR];
@@ -167,7 +167,7 @@ static int64_t bound_week(int64_t *start, const int64_t *parts, rs_part week)
 }
 
 /* False if the year has no such week, or the moment names a day outside it. */
-static bool apply_week(rs_moment *moment, rs_part week)
+static bool apply_week(rs_moment *moment, rs_date_part week)
 {
     int64_t *parts = moment->parts, start;
     const int64_t end = bound_week(&start, parts, week), year = parts[RS_PART_YEAR],
@@ -198,7 +198,7 @@ static bool settle_date(rs_moment *moment, const rs_attempt *attempt)
         return rs_attempt_fail(attempt, cause, explain_date(parts, attempt->arena));
     if (rs_moment_has(moment, RS_PART_DAY_OF_YEAR) && !apply_day_of_year(moment))
         return rs_attempt_fail(attempt, cause, "its day of the year does not fit");
-    for (rs_part week = RS_PART_SUNDAY_WEEK; week <= RS_PART_ISO_WEEK; week++)
+    for (rs_date_part week = RS_PART_SUNDAY_WEEK; week <= RS_PART_ISO_WEEK; week++)
         if (rs_moment_has(moment, week) && !apply_week(moment, week))
             return rs_attempt_fail(attempt, cause, "its week does not fit");
     if (!rs_moment_has(moment, RS_PART_WEEKDAY))
@@ -251,10 +251,10 @@ static bool read_moment(rs_moment *out, const rs_attempt *attempt, const char *c
 }
 
 /* The canonical text of the parts up to `last`, with any fraction. */
-static rs_value spell(const rs_moment *moment, rs_part last, rs_arena *arena)
+static rs_value to_text(const rs_moment *moment, rs_date_part last, rs_arena *arena)
 {
     char *text = rs_arena_take(arena, DATETIME_LENGTH + 1 + moment->fraction.length);
-    for (rs_part part = RS_PART_YEAR; part <= last; part++) {
+    for (rs_date_part part = RS_PART_YEAR; part <= last; part++) {
         char *start = text + layout[part].at;
         if (layout[part].before)
             start[-1] = layout[part].before;
@@ -282,7 +282,7 @@ bool rs_attempt_date(rs_value *out, const rs_attempt *attempt)
     if (second_of_day(moment.parts) != 0 || moment.fraction.length)
         return rs_attempt_fail(attempt, "a date cannot hold a time",
                                "use type=\"datetime\", or cut the time off with SUBSTR()");
-    *out = spell(&moment, RS_PART_DAY, attempt->arena);
+    *out = to_text(&moment, RS_PART_DAY, attempt->arena);
     return true;
 }
 
@@ -327,7 +327,7 @@ bool rs_attempt_datetime(rs_value *out, const rs_attempt *attempt)
         return false;
     if (offset && !move_to(&moment, second - offset, attempt))
         return false;
-    *out = spell(&moment, RS_PART_SECOND, attempt->arena);
+    *out = to_text(&moment, RS_PART_SECOND, attempt->arena);
     out->is_utc = in_zone || has_zone(&moment, attempt);
     return true;
 }

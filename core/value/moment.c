@@ -21,7 +21,7 @@ struct reader {
 
 struct directive {
     bool (*read)(int64_t *out, struct reader *reader, int width);
-    rs_part part;
+    rs_date_part part;
     int width;
     const char *stands_for; /* A format, instead of the above. */
 };

@@ -22,7 +22,7 @@ typedef enum {
     RS_PART_ISO_WEEK,    /* or is the week from Monday that has 4 January of */
     RS_PART_ISO_YEAR,    /* this year. */
     RS_PART_COUNT
-} rs_part;
+} rs_date_part;
 
 typedef struct {
     int64_t parts[RS_PART_COUNT]; /* 0 unless given. */
@@ -30,7 +30,7 @@ typedef struct {
     rs_text fraction;             /* The digits after the second's point. */
 } rs_moment;
 
-static inline bool rs_moment_has(const rs_moment *moment, rs_part part)
+static inline bool rs_moment_has(const rs_moment *moment, rs_date_part part)
 {
     return moment->given >> part & 1;
 }

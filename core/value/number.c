@@ -205,7 +205,7 @@ static bool read_any_decimal(rs_value *out, const rs_attempt *attempt)
         return false;
     if (rs_numeral_width(&numeral) > DECIMAL_DIGITS)
         return rs_attempt_fail(attempt, "too many digits", "a decimal has at most 64");
-    const rs_text text = rs_numeral_spell(attempt->arena, &numeral);
+    const rs_text text = rs_numeral_to_text(attempt->arena, &numeral);
     *out = rs_value_text(text.bytes, text.length);
     return true;
 }

@@ -119,7 +119,7 @@ bool rs_numeral_parse(rs_numeral *out, rs_text text, const char *decimal, const 
     return text.length == 0;
 }
 
-char *rs_integer_spell(char *end, int64_t integer)
+char *rs_integer_to_text(char *end, int64_t integer)
 {
     uint64_t rest = integer < 0 ? 0 - (uint64_t)integer : (uint64_t)integer;
     do {
@@ -134,7 +134,7 @@ char *rs_integer_spell(char *end, int64_t integer)
 void rs_numeral_of_integer(rs_numeral *out, int64_t integer)
 {
     char room[RS_INTEGER_CHARS];
-    char *end = room + sizeof room, *start = rs_integer_spell(end, integer);
+    char *end = room + sizeof room, *start = rs_integer_to_text(end, integer);
     rs_numeral_parse(out, (rs_text){start, (size_t)(end - start)}, ".", NULL);
 }
 
@@ -196,7 +196,7 @@ static double size_by_strtod(const rs_numeral *numeral)
     char text[RS_NUMERAL_DIGITS + RS_INTEGER_CHARS + 2];
     char *end = text + sizeof text - 1;
     *end = '\0';
-    char *start = rs_integer_spell(end, numeral->exponent);
+    char *start = rs_integer_to_text(end, numeral->exponent);
     *--start = 'e';
     start -= numeral->count;
     memcpy(start, numeral->digits, numeral->count);
@@ -274,7 +274,7 @@ uint64_t rs_numeral_width(const rs_numeral *numeral)
     return point_of(numeral) > 0 ? numeral->count : (uint64_t)-numeral->exponent;
 }
 
-rs_text rs_numeral_spell(rs_arena *arena, const rs_numeral *numeral)
+rs_text rs_numeral_to_text(rs_arena *arena, const rs_numeral *numeral)
 {
     char *text = rs_arena_take(arena, rs_numeral_width(numeral) + sizeof "-0."), *at = text;
     int64_t point = point_of(numeral), count = (int64_t)numeral->count;

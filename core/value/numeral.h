@@ -43,13 +43,13 @@ void rs_numeral_round(rs_numeral *numeral, int64_t places);
 /* Negative, zero or positive as `a` is less than, equal to or greater than `b`. */
 int rs_numeral_compare(const rs_numeral *a, const rs_numeral *b);
 
-/* How many digits rs_numeral_spell() would write, less the 0 before a bare fraction. */
+/* How many digits rs_numeral_to_text() would write, less the 0 before a bare fraction. */
 uint64_t rs_numeral_width(const rs_numeral *numeral);
 
 /* The canonical text, with a NUL after it. Check the width of a number from input first. */
-rs_text rs_numeral_spell(rs_arena *arena, const rs_numeral *numeral);
+rs_text rs_numeral_to_text(rs_arena *arena, const rs_numeral *numeral);
 
 /* Write `integer` so that it ends just before `end`, and return where it starts. */
-char *rs_integer_spell(char *end, int64_t integer);
+char *rs_integer_to_text(char *end, int64_t integer);
 
 #endif

@@ -37,7 +37,7 @@ static rs_text show_integer(rs_arena *arena, int64_t integer)
 {
     char *end = (char *)rs_arena_take(arena, RS_INTEGER_CHARS + 1) + RS_INTEGER_CHARS;
     *end = '\0';
-    const char *start = rs_integer_spell(end, integer);
+    const char *start = rs_integer_to_text(end, integer);
     return (rs_text){start, (size_t)(end - start)};
 }
 
@@ -49,14 +49,14 @@ static rs_text show_real(rs_arena *arena, double real)
         return rs_text_of(real < 0 ? "-Infinity" : "Infinity");
     rs_numeral numeral;
     rs_numeral_shortest(&numeral, real);
-    return rs_numeral_spell(arena, &numeral);
+    return rs_numeral_to_text(arena, &numeral);
 }
 
 static rs_text show_blob(rs_arena *arena, rs_text blob)
 {
     char hex[2 * SHOWN_BLOB_BYTES] = "";
     size_t shown = rs_min(blob.length, SHOWN_BLOB_BYTES);
-    rs_hex_spell(hex, blob.bytes, shown);
+    rs_hex_to_text(hex, blob.bytes, shown);
     int length = (int)(2 * shown);
     if (shown == blob.length)
         return rs_text_of(rs_arena_format(arena, "x'%.*s'", length, hex));
@@ -82,7 +82,7 @@ rs_text rs_value_show(rs_arena *arena, const rs_value *value)
     return rs_text_of(NULL);
 }
 
-void rs_hex_spell(char *hex, const void *bytes, size_t length)
+void rs_hex_to_text(char *hex, const void *bytes, size_t length)
 {
     static const char digits[] = "0123456789abcdef";
     const uint8_t *in = bytes;

@@ -33,7 +33,7 @@ typedef struct {
     const char *field;  /* The source field at fault, or NULL. */
     const char *column; /* The column that it was meant for, or NULL. */
     rs_value value;     /* The value at fault, or RS_NULL. */
-} rs_flaw;
+} rs_reject_reason;
 
 static inline rs_value rs_value_text(const char *bytes, size_t length)
 {
@@ -83,7 +83,7 @@ rs_value rs_value_copy(rs_arena *arena, const rs_value *value);
 rs_text rs_value_show(rs_arena *arena, const rs_value *value);
 
 /* Write two lower-case hex digits for each of `length` bytes, with no NUL. */
-void rs_hex_spell(char *hex, const void *bytes, size_t length);
+void rs_hex_to_text(char *hex, const void *bytes, size_t length);
 
 /* Add the value in a form that is the same on every machine and in every release. */
 void rs_value_pack(rs_buffer *out, const rs_value *value);

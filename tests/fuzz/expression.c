@@ -30,19 +30,19 @@ static void evaluate(const rs_expr *expr, const rs_value *field, rs_arena *arena
                       .arena = arena,
                       .err = &err};
     if (rs_expr_eval(&result, expr, &scope) != RS_OK)
-        assert(scope.flaw.cause[0]);
+        assert(scope.reason.cause[0]);
     else if (result.kind == RS_REAL)
         assert(isfinite(result.real));
     else
         assert(result.kind == RS_NULL || result.kind == RS_INTEGER || result.kind == RS_TEXT);
 }
 
-static void spell_and_parse(const rs_expr *expr, const rs_syntax *syntax, rs_arena *arena)
+static void format_and_parse(const rs_expr *expr, const rs_syntax *syntax, rs_arena *arena)
 {
     rs_buffer spelt = {0};
     rs_expr *again;
     rs_error err;
-    rs_expr_spell(&spelt, expr, NULL);
+    rs_expr_to_text(&spelt, expr, NULL);
     /* `a NOT IN (b)` is spelt `NOT a IN (b)`, which is nested one deeper. */
     if (rs_expr_parse(&again, NULL, rs_buffer_string(&spelt), syntax, arena, &err) == RS_OK)
         assert(rs_expr_same(expr, again));
@@ -66,7 +66,7 @@ void fuzz_expression(rs_text input, rs_arena *arena)
         assert(err.message[0] && offset <= strlen(text));
         return;
     }
-    spell_and_parse(expr, &syntax, arena);
+    format_and_parse(expr, &syntax, arena);
     evaluate(expr, &field, arena);
     evaluate(expr, &(rs_value){.kind = RS_NULL}, arena);
 }

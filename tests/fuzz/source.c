@@ -115,14 +115,14 @@ static void read_file(rs_source_spec spec, const char *path, rs_arena *arena)
         assert(!survey && err.message[0]);
         return;
     }
-    const rs_source_facts *facts = rs_source_describe(survey);
-    rs_shape shape = shape_of(facts->fields, facts->field_count, arena);
+    const rs_source_properties *properties = rs_source_describe(survey);
+    rs_shape shape = shape_of(properties->fields, properties->field_count, arena);
     rs_shape part = shape_of(part_fields, RS_COUNT(part_fields), arena);
-    for (size_t i = 0; i < facts->path_count; i++)
-        part.each = facts->paths[i].repeats ? facts->paths[i].path : part.each;
+    for (size_t i = 0; i < properties->path_count; i++)
+        part.each = properties->paths[i].repeats ? properties->paths[i].path : part.each;
     shape.parts = &part;
     shape.part_count = part.each != NULL;
-    spec.record = facts->record;
+    spec.record = properties->record;
     read_three_ways(spec, &shape, arena);
     rs_source_close(survey);
 }

@@ -8,21 +8,21 @@ static void convert(const rs_value *in, const rs_conversion *conversion, rs_aren
 {
     const rs_conversion plain = {.type = conversion->type};
     rs_value out, again;
-    rs_flaw flaw;
+    rs_reject_reason reason;
     rs_error err;
     if (rs_conversion_check(conversion, NULL, &err) != RS_OK)
         return;
-    if (!rs_convert(&out, in, conversion, arena, &flaw)) {
-        assert(flaw.cause[0] && (!flaw.detail || flaw.detail[0]));
+    if (!rs_convert(&out, in, conversion, arena, &reason)) {
+        assert(reason.cause[0] && (!reason.detail || reason.detail[0]));
         return;
     }
-    const bool read_back = rs_convert(&again, &out, &plain, arena, &flaw);
+    const bool read_back = rs_convert(&again, &out, &plain, arena, &reason);
     assert(read_back && rs_value_identical(&again, &out));
     if (out.kind != RS_INTEGER && out.kind != RS_REAL)
         return;
     const rs_text shown = rs_value_show(arena, &out);
     again = rs_value_text(shown.bytes, shown.length);
-    const bool reread = rs_convert(&again, &again, &plain, arena, &flaw);
+    const bool reread = rs_convert(&again, &again, &plain, arena, &reason);
     assert(reread && rs_value_identical(&again, &out));
 }
 

@@ -15,16 +15,16 @@ static void check(rs_conversion conversion, rs_value in, const char *outcome)
     rs_arena arena = {0};
     rs_error err;
     rs_value out;
-    rs_flaw flaw;
+    rs_reject_reason reason;
     assert_int_equal(rs_conversion_check(&conversion, NULL, &err), RS_OK);
-    const bool fits = rs_convert(&out, &in, &conversion, &arena, &flaw);
+    const bool fits = rs_convert(&out, &in, &conversion, &arena, &reason);
     const rs_text shown = rs_value_show(&arena, fits ? &out : &in);
     const char *got =
         fits ? rs_arena_copy(&arena, shown.bytes, shown.length)
-             : rs_arena_format(&arena, "!%s; %s", flaw.cause, flaw.detail ? flaw.detail : "");
+             : rs_arena_format(&arena, "!%s; %s", reason.cause, reason.detail ? reason.detail : "");
     if (outcome[0] != '!' || fits || !strstr(got, outcome + 1))
         assert_string_equal(got, outcome);
-    assert_true(fits || in.kind == RS_FAULT || rs_value_identical(&flaw.value, &in));
+    assert_true(fits || in.kind == RS_FAULT || rs_value_identical(&reason.value, &in));
     rs_arena_free(&arena);
 }
 
@@ -132,9 +132,9 @@ static void quick_and_general_paths_read_numbers_alike(void **state)
             text[i] = "000019.-"[random_below(&seed, 8)];
         const rs_conversion conversion = round % 2 ? AS(DECIMAL, ) : AS(INTEGER, );
         rs_value quick = rs_value_text(text + 1, length), general = rs_value_text(text, length + 1);
-        rs_flaw flaw;
-        const bool fits = rs_convert(&quick, &quick, &conversion, &arena, &flaw);
-        assert_int_equal(fits, rs_convert(&general, &general, &conversion, &arena, &flaw));
+        rs_reject_reason reason;
+        const bool fits = rs_convert(&quick, &quick, &conversion, &arena, &reason);
+        assert_int_equal(fits, rs_convert(&general, &general, &conversion, &arena, &reason));
         assert_true(!fits || rs_value_identical(&quick, &general));
         rs_arena_reset(&arena);
     }
@@ -239,8 +239,8 @@ static void whatever_libc_prints_reads_back_in_any_zone(void **state)
         struct tm utc, local;
         char text[80], canonical[32];
         gmtime_r(&shifted, &local)->tm_gmtoff = offset;
-        size_t (*print)(char *, size_t, const char *, const struct tm *) = strftime;
-        print(text, sizeof text, format, &local);
+        size_t (*fingerprint)(char *, size_t, const char *, const struct tm *) = strftime;
+        fingerprint(text, sizeof text, format, &local);
         strftime(canonical, sizeof canonical, "%F %T", gmtime_r(&second, &utc));
         CHECK(AS(DATETIME, .format = format), text, canonical);
         CHECK(AS(DATETIME, ), canonical, canonical);

@@ -42,10 +42,10 @@ static const char *outcome_in(rs_scope *scope, const char *text)
                      RS_OK);
     rs_expr_walk(expr, bind_field, NULL);
     const rs_status status = rs_expr_eval(&value, expr, scope);
-    const rs_flaw *flaw = &scope->flaw;
+    const rs_reject_reason *reason = &scope->reason;
     if (status == RS_EROW)
-        return rs_arena_format(scope->arena, "!%s: %s; %s", flaw->field ? flaw->field : "",
-                               flaw->cause, flaw->detail ? flaw->detail : "");
+        return rs_arena_format(scope->arena, "!%s: %s; %s", reason->field ? reason->field : "",
+                               reason->cause, reason->detail ? reason->detail : "");
     if (status != RS_OK)
         return scope->err->message;
     const rs_text shown = rs_value_show(scope->arena, &value);

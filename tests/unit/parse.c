@@ -48,16 +48,16 @@ static const char *keep(rs_arena *arena, rs_buffer *buffer)
     return text;
 }
 
-static const char *spell(rs_arena *arena, const rs_expr *expr, const rs_value *fields)
+static const char *to_text(rs_arena *arena, const rs_expr *expr, const rs_value *fields)
 {
     rs_buffer buffer = {0};
-    rs_expr_spell(&buffer, expr, fields);
+    rs_expr_to_text(&buffer, expr, fields);
     return keep(arena, &buffer);
 }
 
 static void assert_reads_as(rs_arena *arena, const char *text, const char *spelt)
 {
-    assert_string_equal(spell(arena, parse(arena, text), NULL), spelt);
+    assert_string_equal(to_text(arena, parse(arena, text), NULL), spelt);
 }
 
 static rs_error mistake_in(rs_arena *arena, const char *text, size_t *offset)
@@ -217,7 +217,7 @@ static void a_tree_tells_what_it_uses_and_yields(void **state)
 static void fields_can_be_spelt_as_their_values(void **state)
 {
     const rs_value field = rs_value_string("5\" nail");
-    assert_string_equal(spell(*state, parse(*state, "'a'=$b$"), &field), "'a' = \"5\"\" nail\"");
+    assert_string_equal(to_text(*state, parse(*state, "'a'=$b$"), &field), "'a' = \"5\"\" nail\"");
 }
 
 static void add_random(rs_buffer *out, uint64_t *seed, int depth)
@@ -244,7 +244,7 @@ static void a_spelt_tree_parses_back_to_itself(void **state)
         rs_buffer text = {0};
         add_random(&text, &seed, 4);
         const rs_expr *expr = parse(*state, keep(*state, &text));
-        assert_true(rs_expr_same(expr, parse(*state, spell(*state, expr, NULL))));
+        assert_true(rs_expr_same(expr, parse(*state, to_text(*state, expr, NULL))));
         rs_arena_reset(*state);
     }
 }

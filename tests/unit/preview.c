@@ -50,16 +50,18 @@ static void a_shelf_gives_back_any_run_of_entries(void **state)
     char bytes[64];
     uint64_t seed = 1;
     rs_arena arena = {0};
-    rs_shelf *shelf = rs_shelf_new();
+    rs_record_file *record_file = rs_record_file_new();
     for (size_t i = 0; i < ENTRIES; i++) {
         memset(bytes, (int)(i % 251), sizeof bytes);
-        assert_int_equal(rs_shelf_add(shelf, (rs_text){bytes, i % sizeof bytes}, &err), RS_OK);
+        assert_int_equal(rs_record_file_add(record_file, (rs_text){bytes, i % sizeof bytes}, &err),
+                         RS_OK);
     }
     for (size_t round = 0; round < 50; round++) {
         const size_t first = random_below(&seed, ENTRIES);
         const size_t count = random_below(&seed, ENTRIES - first + 1);
         const rs_text *entries = NULL;
-        assert_int_equal(rs_shelf_read(&entries, shelf, first, count, &arena, &err), RS_OK);
+        assert_int_equal(rs_record_file_read(&entries, record_file, first, count, &arena, &err),
+                         RS_OK);
         for (size_t i = first; i < first + count; i++) {
             memset(bytes, (int)(i % 251), sizeof bytes);
             assert_true(rs_text_equal(entries[i - first], (rs_text){bytes, i % sizeof bytes}));
@@ -67,7 +69,7 @@ static void a_shelf_gives_back_any_run_of_entries(void **state)
         rs_arena_reset(&arena);
     }
     rs_arena_free(&arena);
-    rs_shelf_free(shelf);
+    rs_record_file_free(record_file);
 }
 
 static void rows_come_back_by_position_and_by_text(void **state)

@@ -162,9 +162,9 @@ static void records_before_the_damage_are_delivered(void **state)
 static const char *fields_of(fixture *f, rs_source_type type, const char *text)
 {
     open_file(f, type, text);
-    const rs_source_facts *facts = rs_source_describe(f->source);
-    for (size_t i = 0; i < facts->field_count; i++)
-        rs_buffer_format(&f->seen, "%s%s", i ? " " : "", facts->fields[i]);
+    const rs_source_properties *properties = rs_source_describe(f->source);
+    for (size_t i = 0; i < properties->field_count; i++)
+        rs_buffer_format(&f->seen, "%s%s", i ? " " : "", properties->fields[i]);
     return rs_buffer_string(&f->seen);
 }
 
@@ -187,10 +187,10 @@ static void with_no_shape_documents_give_their_paths(void **state)
     fixture *f = *state;
     const char *json = "{\"a\": {\"b\": 1}, \"l\": [{\"n\": 1}]}\n{\"c\": null}";
     assert_string_equal(fields_of(f, RS_SOURCE_JSON, json), "a/b c");
-    const rs_source_facts *facts = rs_source_describe(f->source);
-    assert_int_equal(facts->path_count, 5);
-    assert_true(facts->paths[2].repeats && !facts->paths[2].has_value);
-    assert_string_equal(facts->paths[3].path, "l/n");
+    const rs_source_properties *properties = rs_source_describe(f->source);
+    assert_int_equal(properties->path_count, 5);
+    assert_true(properties->paths[2].repeats && !properties->paths[2].has_value);
+    assert_string_equal(properties->paths[3].path, "l/n");
 
     const char *list = "<x><y><r k='1'><a/></r><r><a/></r></y></x>";
     assert_string_equal(fields_of(f, RS_SOURCE_XML, list), "@k a");

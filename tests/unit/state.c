@@ -88,8 +88,8 @@ static int pair(fixture *f, rs_side side, const char *source_key, int64_t id)
     const rs_pair wanted = {
         "C", side, rs_value_string(source_key), f->customer, rs_value_integer(id), false};
     rs_edits edits = {0};
-    rs_flaw flaw;
-    const rs_status status = rs_xref_store(&edits, &flaw, f->state, &wanted, &f->arena, &f->err);
+    rs_reject_reason reason;
+    const rs_status status = rs_xref_store(&edits, &reason, f->state, &wanted, &f->arena, &f->err);
     assert_true(status == RS_OK || (status == RS_EROW && !edits.count));
     return status == RS_OK ? (int)edits.count : -1;
 }
@@ -264,7 +264,7 @@ static void a_damaged_page_is_never_read_past_its_end(void **state)
     size_t count = 0;
     assert_true(rs_page_read(&writes, &count, rs_buffer_view(&page.bytes), &f->arena));
     assert_true(count == 1 && writes->before->integer == 1 && writes->after->integer == 2);
-    assert_int_equal(writes->print, rs_row_print(after, 1, &page.scratch));
+    assert_int_equal(writes->fingerprint, rs_page_fingerprint(after, 1, &page.scratch));
 
     uint64_t seed = 1;
     for (size_t length = 1; length < page.bytes.length; length++) {

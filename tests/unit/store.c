@@ -112,14 +112,14 @@ static void deferred_keys_are_judged_after_each_call_or_mark(void **state)
     rs_statement *parent = inserter(f, create(f, "p", "k int PRIMARY KEY"), COLUMNS(0));
     rs_statement *child =
         inserter(f, create(f, "c", "k int REFERENCES p DEFERRABLE INITIALLY DEFERRED"), COLUMNS(0));
-    const rs_flaw *refusal = NULL;
+    const rs_reject_reason *refusal = NULL;
     begin(f);
     assert_string_equal(cause_of(call(f, child, VALUES(INTEGER(1)))), "breaks a foreign key");
     for (int k = 2; k <= 4; k++) {
-        assert_ok(f, rs_store_mark(f->store, &f->err));
+        assert_ok(f, rs_store_savepoint(f->store, &f->err));
         assert_null(call(f, child, VALUES(INTEGER(k))).refusal);
         call(f, parent, VALUES(INTEGER(k == 3 ? 30 : k)));
-        assert_ok(f, rs_store_unmark(&refusal, f->store, k != 4, &f->arena, &f->err));
+        assert_ok(f, rs_store_end_savepoint(&refusal, f->store, k != 4, &f->arena, &f->err));
         assert_int_equal(refusal != NULL, k == 3);
     }
     assert_non_null(call(f, child, VALUES(INTEGER(5))).refusal);
@@ -171,7 +171,7 @@ static void nothing_is_written_outside_a_transaction(void **state)
     rs_statement *insert = inserter(f, create(f, "t", "v text"), COLUMNS(0));
     assert_int_equal(rs_statement_run(NULL, insert, VALUES(TEXT("a")), &f->arena, &f->err),
                      RS_ELOST);
-    assert_int_equal(rs_store_mark(f->store, &f->err), RS_ELOST);
+    assert_int_equal(rs_store_savepoint(f->store, &f->err), RS_ELOST);
     assert_string_equal(sql(f, "SELECT count(*) FROM t"), "0");
 }
 
@@ -207,16 +207,16 @@ static void a_claim_has_one_holder_until_it_closes(void **state)
     rs_store *other = connect_with(f, (rs_store_options){0});
     bool answer = false;
     assert_string_equal(rs_store_about(other)->identity, rs_store_about(f->store)->identity);
-    assert_ok(f, rs_store_claim(&answer, other, "job", 0, &f->err));
+    assert_ok(f, rs_store_advisory_lock(&answer, other, "job", 0, &f->err));
     assert_true(answer);
-    assert_ok(f, rs_store_is_claimed(&answer, f->store, "job", &f->err));
+    assert_ok(f, rs_store_is_locked(&answer, f->store, "job", &f->err));
     assert_true(answer);
-    assert_ok(f, rs_store_claim(&answer, f->store, "job", 50, &f->err));
+    assert_ok(f, rs_store_advisory_lock(&answer, f->store, "job", 50, &f->err));
     assert_false(answer);
-    assert_ok(f, rs_store_claim(&answer, f->store, "another job", 0, &f->err));
+    assert_ok(f, rs_store_advisory_lock(&answer, f->store, "another job", 0, &f->err));
     assert_true(answer);
     rs_store_close(other);
-    assert_ok(f, rs_store_is_claimed(&answer, f->store, "job", &f->err));
+    assert_ok(f, rs_store_is_locked(&answer, f->store, "job", &f->err));
     assert_false(answer);
 }
 
@@ -246,11 +246,11 @@ static void a_wait_for_a_lock_is_shown_and_can_be_cancelled(void **state)
     rs_monitor_free(monitor);
 }
 
-static bool is_disturbed(fixture *f)
+static bool is_changed_by_others(fixture *f)
 {
-    bool disturbed = false;
-    assert_ok(f, rs_store_disturbed(&disturbed, f->store, &f->err));
-    return disturbed;
+    bool changed_by_others = false;
+    assert_ok(f, rs_store_changed_by_others(&changed_by_others, f->store, &f->err));
+    return changed_by_others;
 }
 
 static void another_writers_commit_disturbs(void **state)
@@ -258,10 +258,10 @@ static void another_writers_commit_disturbs(void **state)
     fixture *f = start(state);
     rs_store *other = connect_with(f, (rs_store_options){0});
     create(f, "t", "v int");
-    assert_false(is_disturbed(f));
+    assert_false(is_changed_by_others(f));
     sql_on(f, other,
            pick(f, "INSERT INTO t VALUES (1)", "INSERT INTO t SELECT 1 FROM pg_sleep(0.05)"));
-    assert_true(is_disturbed(f));
+    assert_true(is_changed_by_others(f));
     rs_store_close(other);
 }
 
@@ -273,8 +273,8 @@ static void a_stranger_writing_into_a_partition_disturbs(void **state)
     describe(f, "t");
     assert_ok(f, rs_store_begin(other, &f->err));
     sql_on(f, other, "SET LOCAL application_name = stranger; DELETE FROM p");
-    assert_false(is_disturbed(f));
-    assert_true(is_disturbed(f));
+    assert_false(is_changed_by_others(f));
+    assert_true(is_changed_by_others(f));
     rs_store_close(other);
 }
 
@@ -299,17 +299,17 @@ static void numbers_go_on_from_the_highest_used(void **state)
 static void a_prepared_transaction_is_listed_until_it_is_settled(void **state)
 {
     fixture *f = start(state);
-    const rs_promise *promises = NULL;
+    const rs_prepared_transaction *prepared = NULL;
     size_t count = 0;
     create(f, "t", "v int");
     begin(f);
     sql(f, "INSERT INTO t VALUES (1)");
-    assert_ok(f, rs_store_promise(f->store, "it's 1", &f->err));
-    assert_ok(f, rs_store_promises(&promises, &count, f->store, "it's", &f->arena, &f->err));
+    assert_ok(f, rs_store_prepare_transaction(f->store, "it's 1", &f->err));
+    assert_ok(f, rs_store_list_prepared(&prepared, &count, f->store, "it's", &f->arena, &f->err));
     assert_int_equal(count, 1);
     assert_string_equal(sql(f, "SELECT count(*) FROM t"), "0");
-    assert_ok(f, rs_store_settle(f->store, promises->name, true, &f->err));
-    assert_ok(f, rs_store_settle(f->store, promises->name, false, &f->err));
+    assert_ok(f, rs_store_finish_prepared(f->store, prepared->name, true, &f->err));
+    assert_ok(f, rs_store_finish_prepared(f->store, prepared->name, false, &f->err));
     assert_string_equal(sql(f, "SELECT count(*) FROM t"), "1");
 }
 
@@ -394,10 +394,10 @@ static void no_message_shows_a_password(void **state)
     };
     fixture *f = start(state);
     for (size_t i = 0; i < RS_COUNT(urls); i++) {
-        const char *mark = strstr(urls[i], "%s");
-        const rs_store_options options = {.url = rs_arena_format(&f->arena, "%.*s%s%s",
-                                                                 (int)(mark - urls[i]), urls[i],
-                                                                 f->folder, mark + 2)};
+        const char *savepoint = strstr(urls[i], "%s");
+        const rs_store_options options = {
+            .url = rs_arena_format(&f->arena, "%.*s%s%s", (int)(savepoint - urls[i]), urls[i],
+                                   f->folder, savepoint + 2)};
         rs_store *store = NULL;
         assert_int_not_equal(rs_store_open(&store, &options, &f->err), RS_OK);
         assert_null(memmem(&f->err, sizeof f->err, "hunter2", 7));

@@ -137,10 +137,10 @@ static void a_value_fits_only_where_it_comes_back(void **state)
                                    rs_arena_format(&f->arena, "v %s", one->declared));
         rs_value value = one->type == RS_TYPE_ATTACH ? rs_value_blob(one->given, strlen(one->given))
                                                      : TEXT(one->given);
-        rs_flaw flaw = {0};
+        rs_reject_reason reason = {0};
         assert_true(
-            rs_convert(&value, &value, &(rs_conversion){.type = one->type}, &f->arena, &flaw));
-        if (rs_column_fits(t->columns, one->type, &value, &f->arena, &flaw) != one->fits)
+            rs_convert(&value, &value, &(rs_conversion){.type = one->type}, &f->arena, &reason));
+        if (rs_column_fits(t->columns, one->type, &value, &f->arena, &reason) != one->fits)
             fail_msg("%s in %s", one->given, one->declared);
         if (one->fits)
             expect_round_trip(f, t, &value);
@@ -211,12 +211,12 @@ static void expect_keys_agree(fixture *f, const rs_table *t, uint64_t *seed)
     const char *keys[COUNT];
     rs_value values[COUNT];
     for (size_t i = 0; i < COUNT; i++) {
-        rs_flaw flaw = {0};
+        rs_reject_reason reason = {0};
         values[i] = random_value(seed);
         if (f->on_postgres &&
             !(rs_convert(&values[i], &values[i], &(rs_conversion){.type = column->type}, &f->arena,
-                         &flaw) &&
-              rs_column_fits(column, column->type, &values[i], &f->arena, &flaw)))
+                         &reason) &&
+              rs_column_fits(column, column->type, &values[i], &f->arena, &reason)))
             values[i] = NOTHING;
         const rs_value *held = call(f, insert, &values[i]).rows;
         assert_string_equal(packed(f, rs_column_form, column, held),

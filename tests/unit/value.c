@@ -182,7 +182,7 @@ static void a_row_is_hashed_as_documented(void **state)
 
     char hex[RS_DIGEST_HEX + 1] = "";
     const rs_digest digest = rs_digest_of(rs_text_of("abc"));
-    rs_digest_spell(hex, &digest);
+    rs_digest_to_text(hex, &digest);
     assert_string_equal(hex, "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
     rs_buffer_free(&message);
 }
@@ -236,7 +236,7 @@ static void only_lower_case_hex_is_a_digest(void **state)
         char hex[RS_DIGEST_HEX];
         const rs_digest digest = rs_digest_of((rs_text){(const char *)&byte, sizeof byte});
         rs_digest read;
-        rs_digest_spell(hex, &digest);
+        rs_digest_to_text(hex, &digest);
         assert_true(rs_digest_parse(&read, (rs_text){hex, sizeof hex}));
         assert_memory_equal(&read, &digest, sizeof digest);
         assert_false(rs_digest_parse(&read, (rs_text){hex, sizeof hex - 1}));

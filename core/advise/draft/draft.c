@@ -11,14 +11,14 @@
 static rs_status find_record(rs_job *job, rs_element *source, rs_monitor *monitor, rs_error *err)
 {
     rs_spec *spec = NULL;
-    rs_look look = {0};
+    rs_sampler sampler = {0};
     rs_status status = rs_spec_new_partial(&spec, job, err);
     if (status == RS_OK)
-        status =
-            rs_look_open(&look, spec, (rs_source_options){.monitor = monitor, .survey = 1}, err);
+        status = rs_sampler_open(&sampler, spec,
+                                 (rs_source_options){.monitor = monitor, .survey = 1}, err);
     if (status == RS_OK)
-        status = rs_element_set(source, "record", rs_source_describe(look.source)->record, err);
-    rs_look_close(&look);
+        status = rs_element_set(source, "record", rs_source_describe(sampler.source)->record, err);
+    rs_sampler_close(&sampler);
     rs_spec_free(spec);
     return status;
 }
@@ -55,63 +55,66 @@ rs_status rs_draft_database(rs_job *job, const char *path_or_url, rs_error *err)
     return status;
 }
 
-static rs_pairings pair(rs_drafter *drafter, const char *part, const char *taken)
+static rs_field_matches pair(rs_draft_edit *edit, const char *part, const char *taken)
 {
-    const rs_draft_options *options = drafter->options;
-    if (drafter->existing)
-        return rs_pair_columns(options->profile, part, drafter->existing, &drafter->arena);
-    return rs_pair_new_columns(options->profile, part, options->catalog, taken, &drafter->arena);
+    const rs_draft_options *options = edit->options;
+    if (edit->existing)
+        return rs_match_fields(options->profile, part, edit->existing, &edit->arena);
+    return rs_match_fields_to_new_columns(options->profile, part, options->catalog, taken,
+                                          &edit->arena);
 }
 
-static const char *why_left_out(const rs_drafter *drafter, const rs_field_info *field)
+static const char *why_left_out(const rs_draft_edit *edit, const rs_field_info *field)
 {
     if (!rs_name_is_savable(rs_text_of(field->name)))
         return "its name has a control character";
-    return drafter->existing ? "no column is like it" : "another field has its name";
+    return edit->existing ? "no column is like it" : "another field has its name";
 }
 
-static void add_maps(rs_drafter *drafter, rs_element *table, rs_pairings pairings, const char *part)
+static void add_maps(rs_draft_edit *edit, rs_element *table, rs_field_matches field_matches,
+                     const char *part)
 {
-    const rs_profile *profile = drafter->options->profile;
-    for (size_t i = 0; i < pairings.count; i++) {
-        const rs_pairing *pairing = &pairings.at[i];
-        if (pairing->field)
-            rs_drafter_map(drafter, rs_element_add(table, "map"), pairing);
-        else if (pairing->column && pairing->column->required)
-            rs_drafter_note(drafter, RS_NOTE_WARNING, pairing,
-                            "It is required, and no field is like it.");
+    const rs_profile *profile = edit->options->profile;
+    for (size_t i = 0; i < field_matches.count; i++) {
+        const rs_field_match *field_match = &field_matches.at[i];
+        if (field_match->field)
+            rs_draft_edit_map(edit, rs_element_add(table, "map"), field_match);
+        else if (field_match->column && field_match->column->required)
+            rs_draft_edit_note(edit, RS_NOTE_WARNING, field_match,
+                               "It is required, and no field is like it.");
     }
     for (size_t i = 0; i < profile->field_count; i++) {
         const rs_field_info *field = &profile->fields[i];
-        if (rs_field_is_in(field, part) && !rs_pairing_of(pairings, field) &&
+        if (rs_field_is_in(field, part) && !rs_field_match_of(field_matches, field) &&
             !rs_field_is_gap(field))
-            rs_drafter_note(drafter, RS_NOTE_WARNING, &(rs_pairing){.field = field},
-                            "It is left out: %s.", why_left_out(drafter, field));
+            rs_draft_edit_note(edit, RS_NOTE_WARNING, &(rs_field_match){.field = field},
+                               "It is left out: %s.", why_left_out(edit, field));
     }
 }
 
-static void note_source(rs_drafter *drafter)
+static void note_source(rs_draft_edit *edit)
 {
-    const rs_profile *profile = drafter->options->profile;
+    const rs_profile *profile = edit->options->profile;
     if (profile->malformed > 0)
-        rs_drafter_note(drafter, RS_NOTE_WARNING, NULL,
-                        "%" PRIu64 " of %" PRIu64 " rows %s malformed, and will be rejected.",
-                        profile->malformed, profile->rows, profile->malformed == 1 ? "is" : "are");
+        rs_draft_edit_note(edit, RS_NOTE_WARNING, NULL,
+                           "%" PRIu64 " of %" PRIu64 " rows %s malformed, and will be rejected.",
+                           profile->malformed, profile->rows,
+                           profile->malformed == 1 ? "is" : "are");
     const char *outer = NULL;
     for (size_t i = 0; i < profile->part_count; i++) {
         const char *part = profile->parts[i];
         if (outer && strncmp(part, outer, strlen(outer)) == 0 && part[strlen(outer)] == '/')
             continue;
         outer = part;
-        rs_drafter_note(drafter, RS_NOTE_WARNING, NULL,
-                        "%s repeats, and is left out until it has a child table.", part);
+        rs_draft_edit_note(edit, RS_NOTE_WARNING, NULL,
+                           "%s repeats, and is left out until it has a child table.", part);
     }
 }
 
-static bool allows_journal(const rs_drafter *drafter)
+static bool allows_journal(const rs_draft_edit *edit)
 {
-    return !drafter->existing ||
-           rs_catalog_facts(drafter->options->catalog, drafter->existing)->allows_journal;
+    return !edit->existing ||
+           rs_catalog_properties(edit->options->catalog, edit->existing)->allows_journal;
 }
 
 static rs_element *replace_target(rs_job *job)
@@ -122,39 +125,39 @@ static rs_element *replace_target(rs_job *job)
     return rs_element_add(rs_job_root(job), "target");
 }
 
-static void draft_target(rs_drafter *drafter, rs_job *job)
+static void draft_target(rs_draft_edit *edit, rs_job *job)
 {
-    const rs_draft_options *options = drafter->options;
-    rs_pairings pairings = pair(drafter, NULL, NULL), key = {0};
+    const rs_draft_options *options = edit->options;
+    rs_field_matches field_matches = pair(edit, NULL, NULL), key = {0};
     bool repeats = false;
     if (!options->append)
-        key = rs_drafter_key(&repeats, drafter, job, pairings);
-    if (drafter->status != RS_OK)
+        key = rs_draft_edit_key(&repeats, edit, job, field_matches);
+    if (edit->status != RS_OK)
         return;
 
     rs_element *target = replace_target(job);
-    rs_drafter_set(drafter, target, "table", options->table);
-    rs_drafter_set(drafter, target, "mode", options->append ? "append" : NULL);
-    add_maps(drafter, target, pairings, NULL);
-    for (size_t i = 0; drafter->status == RS_OK && i < key.count; i++)
-        drafter->status = rs_draft_key(target, key.at[i].name, true, drafter->err);
+    rs_draft_edit_set(edit, target, "table", options->table);
+    rs_draft_edit_set(edit, target, "mode", options->append ? "append" : NULL);
+    add_maps(edit, target, field_matches, NULL);
+    for (size_t i = 0; edit->status == RS_OK && i < key.count; i++)
+        edit->status = rs_draft_key(target, key.at[i].name, true, edit->err);
     if (repeats) {
-        rs_drafter_set(drafter, rs_element_add(rs_job_root(job), "unique"), "keep", "last");
-        rs_drafter_note(drafter, RS_NOTE_GUESS, NULL,
-                        "The source repeats some keys, so only the last row of each is loaded.");
+        rs_draft_edit_set(edit, rs_element_add(rs_job_root(job), "unique"), "keep", "last");
+        rs_draft_edit_note(edit, RS_NOTE_GUESS, NULL,
+                           "The source repeats some keys, so only the last row of each is loaded.");
     }
-    if (options->journal && allows_journal(drafter))
+    if (options->journal && allows_journal(edit))
         rs_element_add(rs_job_root(job), "journal");
-    note_source(drafter);
+    note_source(edit);
 }
 
 rs_status rs_draft_target(rs_advice **out, rs_job *job, const rs_draft_options *options,
                           rs_error *err)
 {
-    rs_drafter *drafter = rs_drafter_new(options, options->table, err);
-    if (drafter->status == RS_OK)
-        draft_target(drafter, job);
-    return rs_drafter_finish(out, drafter);
+    rs_draft_edit *edit = rs_draft_edit_new(options, options->table, err);
+    if (edit->status == RS_OK)
+        draft_target(edit, job);
+    return rs_draft_edit_finish(out, edit);
 }
 
 static const char *resolved(const rs_element *element, const char *setting, rs_arena *arena)
@@ -175,11 +178,11 @@ static const char *part_of(const rs_element *table, rs_arena *arena)
     return outer && each ? rs_arena_format(arena, "%s/%s", outer, each) : each ? each : outer;
 }
 
-static void add_link(rs_drafter *drafter, rs_element *child, const char *parent, const char *to)
+static void add_link(rs_draft_edit *edit, rs_element *child, const char *parent, const char *to)
 {
     rs_element *link = rs_element_add(child, "link");
-    rs_drafter_set(drafter, link, "parent", parent);
-    rs_drafter_set(drafter, link, "to", to);
+    rs_draft_edit_set(edit, link, "parent", parent);
+    rs_draft_edit_set(edit, link, "to", to);
 }
 
 /* The parent's primary key: its own, or the one that `prepare` will generate. NULL for none. */
@@ -197,86 +200,86 @@ static const char *key_of(const rs_element *parent, const rs_table_info *table, 
 }
 
 /* Link the columns that point at the parent, or else the one named `usual`, and map the others. */
-static rs_pairings link_child(rs_drafter *drafter, rs_element *child, const char *part)
+static rs_field_matches link_child(rs_draft_edit *edit, rs_element *child, const char *part)
 {
-    rs_arena *arena = &drafter->arena;
+    rs_arena *arena = &edit->arena;
     const rs_element *parent = rs_element_parent(child);
     const char *parent_name = resolved(parent, "table", arena);
-    const rs_table_info *table = rs_catalog_table(drafter->options->catalog, parent_name);
+    const rs_table_info *table = rs_catalog_table(edit->options->catalog, parent_name);
     const char *key = key_of(parent, table, arena);
     const char *usual =
         key ? rs_name_plain(rs_arena_format(arena, "%s_%s", parent_name, key), arena) : NULL;
-    rs_pairings pairings = pair(drafter, part, usual);
-    for (size_t i = 0; table && drafter->existing && i < pairings.count; i++) {
-        const rs_column_info *column = pairings.at[i].column;
+    rs_field_matches field_matches = pair(edit, part, usual);
+    for (size_t i = 0; table && edit->existing && i < field_matches.count; i++) {
+        const rs_column_info *column = field_matches.at[i].column;
         if (!column->parent_table || strcmp(column->parent_table, table->name) != 0)
             continue;
-        add_link(drafter, child, column->parent_column, column->name);
-        rs_drafter_note(drafter, RS_NOTE_REASON, &(rs_pairing){.name = column->name},
-                        "It is linked as its foreign key says.");
-        pairings.at[i] = (rs_pairing){0};
+        add_link(edit, child, column->parent_column, column->name);
+        rs_draft_edit_note(edit, RS_NOTE_REASON, &(rs_field_match){.name = column->name},
+                           "It is linked as its foreign key says.");
+        field_matches.at[i] = (rs_field_match){0};
     }
     if (rs_element_child(child, "link"))
-        return pairings;
-    size_t at =
-        drafter->existing && usual ? rs_table_info_find(drafter->existing, usual) : RS_NO_COLUMN;
+        return field_matches;
+    size_t at = edit->existing && usual ? rs_table_info_find(edit->existing, usual) : RS_NO_COLUMN;
     if (at != RS_NO_COLUMN)
-        pairings.at[at] = (rs_pairing){0};
-    if (at != RS_NO_COLUMN || (usual && !drafter->existing))
-        add_link(drafter, child, key, usual);
+        field_matches.at[at] = (rs_field_match){0};
+    if (at != RS_NO_COLUMN || (usual && !edit->existing))
+        add_link(edit, child, key, usual);
     else
-        rs_drafter_note(drafter, RS_NOTE_WARNING, NULL,
-                        "No foreign key leads from %s to %s, so it still needs a link.",
-                        drafter->table, parent_name);
-    return pairings;
+        rs_draft_edit_note(edit, RS_NOTE_WARNING, NULL,
+                           "No foreign key leads from %s to %s, so it still needs a link.",
+                           edit->table, parent_name);
+    return field_matches;
 }
 
 /* A job whose journal could not restore the child would be refused. */
-static void drop_unfit_journal(rs_drafter *drafter, const rs_element *element)
+static void drop_unfit_journal(rs_draft_edit *edit, const rs_element *element)
 {
     while (rs_element_parent(element))
         element = rs_element_parent(element);
-    if (allows_journal(drafter) || !rs_element_child(element, "journal"))
+    if (allows_journal(edit) || !rs_element_child(element, "journal"))
         return;
     rs_element_remove(rs_element_child(element, "journal"));
-    rs_drafter_note(drafter, RS_NOTE_WARNING, NULL,
-                    "The journal is removed: writes to %s could not be undone.", drafter->table);
+    rs_draft_edit_note(edit, RS_NOTE_WARNING, NULL,
+                       "The journal is removed: writes to %s could not be undone.", edit->table);
 }
 
-static void draft_child(rs_drafter *drafter, rs_element *parent, const char *part)
+static void draft_child(rs_draft_edit *edit, rs_element *parent, const char *part)
 {
-    const char *outer = part_of(parent, &drafter->arena);
+    const char *outer = part_of(parent, &edit->arena);
     size_t prefix = outer ? strlen(outer) + 1 : 0;
     if (part && outer && (strncmp(part, outer, prefix - 1) != 0 || part[prefix - 1] != '/')) {
-        drafter->status = rs_fail(drafter->err, RS_EJOB, NULL, "add it to a table further up",
-                                  "%s is not inside %s", part, outer);
+        edit->status = rs_fail(edit->err, RS_EJOB, NULL, "add it to a table further up",
+                               "%s is not inside %s", part, outer);
         return;
     }
     rs_element *child = rs_element_add(parent, "child");
-    rs_drafter_set(drafter, child, "table", drafter->table);
-    rs_drafter_set(drafter, child, "each", part ? part + prefix : NULL);
+    rs_draft_edit_set(edit, child, "table", edit->table);
+    rs_draft_edit_set(edit, child, "each", part ? part + prefix : NULL);
     part = part ? part : outer;
-    add_maps(drafter, child, link_child(drafter, child, part), part);
+    add_maps(edit, child, link_child(edit, child, part), part);
     if (strcmp(rs_element_name(parent), "target") == 0 && !rs_element_get(parent, "mode")) {
-        rs_drafter_set(drafter, parent, "mode", "delsert");
-        rs_drafter_note(drafter, RS_NOTE_GUESS, NULL,
-                        "Documents are taken to be complete: their stored children are replaced.");
+        rs_draft_edit_set(edit, parent, "mode", "delsert");
+        rs_draft_edit_note(
+            edit, RS_NOTE_GUESS, NULL,
+            "Documents are taken to be complete: their stored children are replaced.");
     }
-    if (drafter->status != RS_OK)
+    if (edit->status != RS_OK)
         rs_element_remove(child);
     else
-        drop_unfit_journal(drafter, parent);
+        drop_unfit_journal(edit, parent);
 }
 
 rs_status rs_draft_child(rs_advice **out, rs_element *parent, const char *part,
                          const rs_draft_options *options, rs_error *err)
 {
-    rs_drafter *drafter = rs_drafter_new(options, options->table, err);
-    if (drafter->status == RS_OK && !rs_element_get(parent, "table"))
-        drafter->status = rs_fail(err, RS_EJOB, NULL, NULL, "the parent table has no name");
-    if (drafter->status == RS_OK)
-        draft_child(drafter, parent, part);
-    return rs_drafter_finish(out, drafter);
+    rs_draft_edit *edit = rs_draft_edit_new(options, options->table, err);
+    if (edit->status == RS_OK && !rs_element_get(parent, "table"))
+        edit->status = rs_fail(err, RS_EJOB, NULL, NULL, "the parent table has no name");
+    if (edit->status == RS_OK)
+        draft_child(edit, parent, part);
+    return rs_draft_edit_finish(out, edit);
 }
 
 static const rs_field_info *field_called(const rs_profile *profile, const char *part,
@@ -293,67 +296,68 @@ static const rs_field_info *field_called(const rs_profile *profile, const char *
 }
 
 /* The column with the field that is asked for, or else the likeliest, or else the one it has. */
-static rs_pairing pair_again(rs_drafter *drafter, const rs_element *table, const char *column,
-                             const char *field)
+static rs_field_match pair_again(rs_draft_edit *edit, const rs_element *table, const char *column,
+                                 const char *field)
 {
-    const rs_profile *profile = drafter->options->profile;
-    const char *part = part_of(table, &drafter->arena);
-    rs_pairings pairings = pair(drafter, part, NULL);
-    rs_pairing found = {.name = column};
-    for (size_t i = 0; i < pairings.count; i++)
-        if (strcmp(pairings.at[i].name, column) == 0 ||
-            (!found.column && rs_name_alike(pairings.at[i].name, column)))
-            found = pairings.at[i];
+    const rs_profile *profile = edit->options->profile;
+    const char *part = part_of(table, &edit->arena);
+    rs_field_matches field_matches = pair(edit, part, NULL);
+    rs_field_match found = {.name = column};
+    for (size_t i = 0; i < field_matches.count; i++)
+        if (strcmp(field_matches.at[i].name, column) == 0 ||
+            (!found.column && rs_name_alike(field_matches.at[i].name, column)))
+            found = field_matches.at[i];
     const rs_element *map = rs_map_to(table, column);
     if (!field && !found.field && map)
-        field = resolved(map, "from", &drafter->arena);
+        field = resolved(map, "from", &edit->arena);
     if (field) {
         found.field = field_called(profile, part, field);
         found.why = NULL;
     }
     found.is_key = rs_draft_is_key(table, column);
-    if (drafter->existing && !found.column)
-        drafter->status = rs_fail(drafter->err, RS_EJOB, NULL, NULL,
-                                  "table \"%s\" has no column \"%s\"", drafter->table, column);
+    if (edit->existing && !found.column)
+        edit->status = rs_fail(edit->err, RS_EJOB, NULL, NULL, "table \"%s\" has no column \"%s\"",
+                               edit->table, column);
     else if (field && !found.field)
-        drafter->status =
-            rs_fail(drafter->err, RS_EJOB, NULL, NULL, "the source has no field \"%s\"", field);
+        edit->status =
+            rs_fail(edit->err, RS_EJOB, NULL, NULL, "the source has no field \"%s\"", field);
     else if (!found.field)
-        drafter->status = rs_fail(drafter->err, RS_EJOB, NULL, "choose its field yourself",
-                                  "no field is like \"%s\"", column);
+        edit->status = rs_fail(edit->err, RS_EJOB, NULL, "choose its field yourself",
+                               "no field is like \"%s\"", column);
     return found;
 }
 
 /* What the operator has said of checksums, updates and empty values stays. */
-static void redraft_map(rs_drafter *drafter, rs_element *table, const rs_pairing *pairing)
+static void redraft_map(rs_draft_edit *edit, rs_element *table, const rs_field_match *field_match)
 {
     static const char *const guessed[] = {"formula",  "type",     "format",   "decimal",
                                           "grouping", "currency", "negative", "not-found"};
-    rs_element *map = rs_map_to(table, pairing->name);
+    rs_element *map = rs_map_to(table, field_match->name);
     map = map ? map : rs_element_add(table, "map");
     for (size_t i = 0; i < RS_COUNT(guessed); i++)
-        rs_drafter_set(drafter, map, guessed[i], NULL);
+        rs_draft_edit_set(edit, map, guessed[i], NULL);
     while (rs_element_child(map, "option"))
         rs_element_remove(rs_element_child(map, "option"));
-    rs_drafter_map(drafter, map, pairing);
+    rs_draft_edit_map(edit, map, field_match);
     /* A key follows its column to the new field, unless the qualification is the operator's own. */
     rs_error ignored;
-    if (pairing->is_key && rs_draft_key(table, pairing->name, true, &ignored) != RS_OK)
-        rs_drafter_note(drafter, RS_NOTE_WARNING, pairing, "The qualification is left as it was.");
+    if (field_match->is_key && rs_draft_key(table, field_match->name, true, &ignored) != RS_OK)
+        rs_draft_edit_note(edit, RS_NOTE_WARNING, field_match,
+                           "The qualification is left as it was.");
 }
 
 rs_status rs_draft_column(rs_advice **out, rs_element *table, const char *column, const char *field,
                           const rs_draft_options *options, rs_error *err)
 {
     char *name = rs_element_resolve(table, "table");
-    rs_drafter *drafter = rs_drafter_new(options, name, err);
+    rs_draft_edit *edit = rs_draft_edit_new(options, name, err);
     free(name);
     /* It may be borrowed from the job, which is about to change. */
-    column = rs_arena_strdup(&drafter->arena, column);
-    rs_pairing pairing = {0};
-    if (drafter->status == RS_OK)
-        pairing = pair_again(drafter, table, column, field);
-    if (drafter->status == RS_OK)
-        redraft_map(drafter, table, &pairing);
-    return rs_drafter_finish(out, drafter);
+    column = rs_arena_strdup(&edit->arena, column);
+    rs_field_match field_match = {0};
+    if (edit->status == RS_OK)
+        field_match = pair_again(edit, table, column, field);
+    if (edit->status == RS_OK)
+        redraft_map(edit, table, &field_match);
+    return rs_draft_edit_finish(out, edit);
 }

@@ -7,63 +7,62 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-rs_drafter *rs_drafter_new(const rs_draft_options *options, const char *table, rs_error *err)
+rs_draft_edit *rs_draft_edit_new(const rs_draft_options *options, const char *table, rs_error *err)
 {
-    rs_drafter *drafter = rs_alloc(1, sizeof *drafter);
-    drafter->options = options;
-    drafter->table = rs_arena_strdup(&drafter->arena, table);
-    drafter->existing = rs_catalog_table(options->catalog, table);
-    drafter->err = err;
+    rs_draft_edit *edit = rs_alloc(1, sizeof *edit);
+    edit->options = options;
+    edit->table = rs_arena_strdup(&edit->arena, table);
+    edit->existing = rs_catalog_table(options->catalog, table);
+    edit->err = err;
     if (!table || !*table)
-        drafter->status = rs_fail(err, RS_EJOB, NULL, NULL, "the table has no name");
-    else if (drafter->existing && drafter->existing->is_view)
-        drafter->status = rs_fail(err, RS_EJOB, options->catalog->name, "load the table behind it",
-                                  "\"%s\" is a view", table);
-    return drafter;
+        edit->status = rs_fail(err, RS_EJOB, NULL, NULL, "the table has no name");
+    else if (edit->existing && edit->existing->is_view)
+        edit->status = rs_fail(err, RS_EJOB, options->catalog->name, "load the table behind it",
+                               "\"%s\" is a view", table);
+    return edit;
 }
 
-rs_status rs_drafter_finish(rs_advice **out, rs_drafter *drafter)
+rs_status rs_draft_edit_finish(rs_advice **out, rs_draft_edit *edit)
 {
-    rs_status status = drafter->status;
-    *out = status == RS_OK ? &drafter->advice : NULL;
+    rs_status status = edit->status;
+    *out = status == RS_OK ? &edit->advice : NULL;
     if (status != RS_OK)
-        rs_advice_free(&drafter->advice);
+        rs_advice_free(&edit->advice);
     return status;
 }
 
 void rs_advice_free(rs_advice *advice)
 {
     if (advice)
-        rs_arena_free(&((rs_drafter *)advice)->arena);
+        rs_arena_free(&((rs_draft_edit *)advice)->arena);
     free(advice);
 }
 
-void rs_drafter_note(rs_drafter *drafter, rs_note_kind kind, const rs_pairing *about,
-                     const char *format, ...)
+void rs_draft_edit_note(rs_draft_edit *edit, rs_note_kind kind, const rs_field_match *about,
+                        const char *format, ...)
 {
-    char text[sizeof drafter->err->message];
+    char text[sizeof edit->err->message];
     va_list values;
     va_start(values, format);
     vsnprintf(text, sizeof text, format, values);
     va_end(values);
 
-    rs_arena *arena = &drafter->arena;
-    size_t at = drafter->advice.count++;
-    drafter->advice.notes = drafter->notes =
-        rs_arena_append(arena, drafter->notes, at, sizeof *drafter->notes);
-    drafter->notes[at] = (rs_note){
+    rs_arena *arena = &edit->arena;
+    size_t at = edit->advice.count++;
+    edit->advice.notes = edit->notes = rs_arena_append(arena, edit->notes, at, sizeof *edit->notes);
+    edit->notes[at] = (rs_note){
         .kind = kind,
-        .table = drafter->table,
+        .table = edit->table,
         .column = about ? rs_arena_strdup(arena, about->name) : NULL,
         .field = about && about->field ? rs_arena_strdup(arena, about->field->name) : NULL,
         .text = rs_arena_strdup(arena, text),
     };
 }
 
-void rs_drafter_set(rs_drafter *drafter, rs_element *element, const char *setting,
-                    const char *value)
+void rs_draft_edit_set(rs_draft_edit *edit, rs_element *element, const char *setting,
+                       const char *value)
 {
-    if (drafter->status != RS_OK)
+    if (edit->status != RS_OK)
         return;
     rs_buffer escaped = {0};
     for (const char *at = value; at && *at; at++) {
@@ -71,8 +70,8 @@ void rs_drafter_set(rs_drafter *drafter, rs_element *element, const char *settin
             rs_buffer_byte(&escaped, '$');
         rs_buffer_byte(&escaped, *at);
     }
-    drafter->status =
-        rs_element_set(element, setting, value ? rs_buffer_string(&escaped) : NULL, drafter->err);
+    edit->status =
+        rs_element_set(element, setting, value ? rs_buffer_string(&escaped) : NULL, edit->err);
     rs_buffer_free(&escaped);
 }
 

@@ -70,7 +70,7 @@ static bool could_convert(const rs_field_info *field, const rs_column_info *colu
 typedef struct {
     const rs_profile *profile;
     const rs_table_info *table;
-    rs_pairings pairings;
+    rs_field_matches field_matches;
     bool *taken;           /* By field: it is paired, or cannot be. */
     unsigned char *scores; /* By column, then field. */
 } contest;
@@ -102,44 +102,46 @@ static bool is_tied(const contest *game, size_t column, size_t field)
     for (size_t f = 0; f < game->profile->field_count; f++)
         if (f != field && !game->taken[f] && *score_at(game, column, f) >= points)
             return true;
-    for (size_t c = 0; c < game->pairings.count; c++)
-        if (c != column && !game->pairings.at[c].field && *score_at(game, c, field) >= points)
+    for (size_t c = 0; c < game->field_matches.count; c++)
+        if (c != column && !game->field_matches.at[c].field && *score_at(game, c, field) >= points)
             return true;
     return false;
 }
 
 static void pair_best(contest *game, size_t column, unsigned points)
 {
-    rs_pairing *pairing = &game->pairings.at[column];
-    for (size_t f = 0; !pairing->field && f < game->profile->field_count; f++) {
+    rs_field_match *field_match = &game->field_matches.at[column];
+    for (size_t f = 0; !field_match->field && f < game->profile->field_count; f++) {
         if (game->taken[f] || *score_at(game, column, f) != points ||
             (points < RS_NAMES_SAME && is_tied(game, column, f)))
             continue;
         game->taken[f] = true;
-        pairing->field = &game->profile->fields[f];
+        field_match->field = &game->profile->fields[f];
         if (points < RS_NAMES_SAME)
-            pairing->why = points == SHARED_VALUES ? "The column already holds the field's values."
-                                                   : "The names are alike.";
+            field_match->why = points == SHARED_VALUES
+                                   ? "The column already holds the field's values."
+                                   : "The names are alike.";
     }
 }
 
-rs_pairings rs_pair_columns(const rs_profile *profile, const char *part, const rs_table_info *table,
-                            rs_arena *arena)
+rs_field_matches rs_match_fields(const rs_profile *profile, const char *part,
+                                 const rs_table_info *table, rs_arena *arena)
 {
     size_t fields = profile->field_count, columns = table->column_count;
-    contest game = {.profile = profile,
-                    .table = table,
-                    .pairings = {rs_arena_array(arena, columns, sizeof(rs_pairing)), columns},
-                    .taken = rs_arena_array(arena, fields, sizeof *game.taken),
-                    .scores = rs_arena_array(arena, columns * fields, 1)};
+    contest game = {
+        .profile = profile,
+        .table = table,
+        .field_matches = {rs_arena_array(arena, columns, sizeof(rs_field_match)), columns},
+        .taken = rs_arena_array(arena, fields, sizeof *game.taken),
+        .scores = rs_arena_array(arena, columns * fields, 1)};
     rs_words *titles = rs_arena_array(arena, fields, sizeof *titles);
     for (size_t f = 0; f < fields; f++) {
         game.taken[f] = !is_usable(profile, &profile->fields[f], part);
         titles[f] = rs_words_of(title_of(&profile->fields[f]), arena);
     }
     for (size_t c = 0; c < columns; c++) {
-        game.pairings.at[c] =
-            (rs_pairing){.name = table->columns[c].name, .column = &table->columns[c]};
+        game.field_matches.at[c] =
+            (rs_field_match){.name = table->columns[c].name, .column = &table->columns[c]};
         rs_words name = rs_words_of(table->columns[c].name, arena);
         for (size_t f = 0; f < fields; f++)
             if (!game.taken[f])
@@ -149,18 +151,19 @@ rs_pairings rs_pair_columns(const rs_profile *profile, const char *part, const r
     for (unsigned points = TOP_SCORE; points > 0; points--)
         for (size_t c = 0; c < columns; c++)
             pair_best(&game, c, points);
-    return game.pairings;
+    return game.field_matches;
 }
 
-static bool is_free(const char *name, rs_pairings pairings, const char *taken, bool remote)
+static bool is_free(const char *name, rs_field_matches field_matches, const char *taken,
+                    bool remote)
 {
     static const char *const system_columns[] = {"ctid", "tableoid", "xmin",
                                                  "xmax", "cmin",     "cmax"};
     for (size_t i = 0; remote && i < RS_COUNT(system_columns); i++)
         if (strcmp(name, system_columns[i]) == 0)
             return false;
-    for (size_t i = 0; i < pairings.count; i++)
-        if (strcmp(name, pairings.at[i].name) == 0)
+    for (size_t i = 0; i < field_matches.count; i++)
+        if (strcmp(name, field_matches.at[i].name) == 0)
             return false;
     return strcmp(name, RS_USUAL_CHECKSUM_COLUMN) != 0 && !(taken && rs_name_alike(name, taken));
 }
@@ -174,11 +177,13 @@ static const char *shorten(const char *name, rs_arena *arena)
     return rs_arena_copy(arena, name, length);
 }
 
-rs_pairings rs_pair_new_columns(const rs_profile *profile, const char *part,
-                                const rs_catalog *catalog, const char *taken, rs_arena *arena)
+rs_field_matches rs_match_fields_to_new_columns(const rs_profile *profile, const char *part,
+                                                const rs_catalog *catalog, const char *taken,
+                                                rs_arena *arena)
 {
     bool remote = rs_catalog_is_remote(catalog);
-    rs_pairings pairings = {rs_arena_array(arena, profile->field_count, sizeof(rs_pairing)), 0};
+    rs_field_matches field_matches = {
+        rs_arena_array(arena, profile->field_count, sizeof(rs_field_match)), 0};
     for (size_t f = 0; f < profile->field_count; f++) {
         const rs_field_info *field = &profile->fields[f];
         if (!is_usable(profile, field, part))
@@ -186,18 +191,18 @@ rs_pairings rs_pair_new_columns(const rs_profile *profile, const char *part,
         const char *stem = rs_name_plain(title_of(field), arena);
         stem = remote ? shorten(stem, arena) : stem;
         const char *name = stem;
-        for (unsigned number = 2; !is_free(name, pairings, taken, remote); number++)
+        for (unsigned number = 2; !is_free(name, field_matches, taken, remote); number++)
             name = rs_arena_format(arena, "%s_%u", stem, number);
-        pairings.at[pairings.count++] = (rs_pairing){.name = name, .field = field};
+        field_matches.at[field_matches.count++] = (rs_field_match){.name = name, .field = field};
     }
-    return pairings;
+    return field_matches;
 }
 
-rs_pairing *rs_pairing_of(rs_pairings pairings, const rs_field_info *field)
+rs_field_match *rs_field_match_of(rs_field_matches field_matches, const rs_field_info *field)
 {
-    for (size_t i = 0; i < pairings.count; i++)
-        if (pairings.at[i].field == field)
-            return &pairings.at[i];
+    for (size_t i = 0; i < field_matches.count; i++)
+        if (field_matches.at[i].field == field)
+            return &field_matches.at[i];
     return NULL;
 }
 
@@ -223,9 +228,9 @@ size_t rs_draft_rank(rs_rank *ranks, const rs_profile *profile, const rs_catalog
             continue;
         rs_rank *rank = &ranks[count++];
         *rank = (rs_rank){.table = &catalog->tables[i], .reason = "no likely match"};
-        rs_pairings pairings = rs_pair_columns(profile, NULL, rank->table, &arena);
-        for (size_t c = 0; c < pairings.count; c++)
-            rank->matched += pairings.at[c].field != NULL;
+        rs_field_matches field_matches = rs_match_fields(profile, NULL, rank->table, &arena);
+        for (size_t c = 0; c < field_matches.count; c++)
+            rank->matched += field_matches.at[c].field != NULL;
         if (rank->matched > 0)
             snprintf(rank->reason, sizeof rank->reason,
                      "%zu of %zu source columns %s a likely match", rank->matched, fields,

@@ -44,7 +44,7 @@ static void add_definition(snapshot *lacks, const char *url, const rs_definition
     rs_lack lack = {.kind = describe(&text, definition)};
     lack.what = rs_arena_strdup(&lacks->arena, rs_buffer_string(&text));
     text.length = 0;
-    rs_definition_spell(&text, url, definition);
+    rs_definition_to_text(&text, url, definition);
     lack.sql = rs_arena_strdup(&lacks->arena, rs_buffer_string(&text));
     add_lack(lacks, lack);
     rs_buffer_free(&text);
@@ -70,7 +70,7 @@ static rs_status list_lacks(snapshot *lacks, const rs_spec *spec, rs_monitor *mo
                             rs_error *err)
 {
     rs_store *store = NULL;
-    rs_status status = rs_look_connect(&store, spec, NULL, monitor, err);
+    rs_status status = rs_sampler_connect(&store, spec, NULL, monitor, err);
     if (status == RS_OK && !store)
         add_lack(lacks, (rs_lack){.kind = RS_LACKS_FILE,
                                   .what = rs_arena_format(&lacks->arena, "database %s",

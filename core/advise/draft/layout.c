@@ -15,7 +15,7 @@
 enum { FIRST_ROWS = 1000, ROWS_JUDGED = 100, SHEETS_TRIED = 10, LONG_PREAMBLE = 25 };
 
 typedef struct {
-    rs_drafter *drafter;
+    rs_draft_edit *edit;
     rs_element *element;
     rs_spec *spec; /* Its source is changed along with the element. */
     rs_monitor *monitor;
@@ -25,7 +25,7 @@ typedef struct {
 
 /* The first rows of a file, titles and header too. */
 typedef struct {
-    rs_look look;
+    rs_sampler sampler;
     rs_block block;
     const rs_layout *layout; /* NULL if the file could not be opened. */
     rs_cells *rows;
@@ -35,7 +35,7 @@ typedef struct {
 static void close_top(top *first)
 {
     rs_arena_free(&first->block.arena);
-    rs_look_close(&first->look);
+    rs_sampler_close(&first->sampler);
 }
 
 /* Whatever is wrong with the file is left for the profile to report. */
@@ -46,11 +46,11 @@ static top open_top(finder *f)
     rs_source_spec *source = &f->spec->source;
     const int64_t header = source->header;
     source->header = RS_HEADER_NONE;
-    rs_status status =
-        rs_look_open(&first.look, f->spec, (rs_source_options){.monitor = f->monitor}, &unused);
+    rs_status status = rs_sampler_open(&first.sampler, f->spec,
+                                       (rs_source_options){.monitor = f->monitor}, &unused);
     if (status == RS_OK) {
-        first.layout = rs_source_describe(first.look.source)->origin->layout;
-        status = rs_source_next(first.look.source, &first.block, FIRST_ROWS, &unused);
+        first.layout = rs_source_describe(first.sampler.source)->origin->layout;
+        status = rs_source_next(first.sampler.source, &first.block, FIRST_ROWS, &unused);
     }
     source->header = header;
     first.count = status == RS_OK ? first.block.count : 0;
@@ -62,12 +62,12 @@ static top open_top(finder *f)
 
 static void set(finder *f, const char *setting, const char *value)
 {
-    rs_drafter_set(f->drafter, f->element, setting, value);
+    rs_draft_edit_set(f->edit, f->element, setting, value);
 }
 
 static void set_number(finder *f, const char *setting, uint64_t number)
 {
-    set(f, setting, rs_arena_format(&f->drafter->arena, "%" PRIu64, number));
+    set(f, setting, rs_arena_format(&f->edit->arena, "%" PRIu64, number));
 }
 
 static void find_encoding(finder *f)
@@ -112,9 +112,10 @@ static void find_sheet(finder *f)
         f->spec->source.sheet = name;
         if (strcmp(name, first.layout->sheet) != 0)
             set(f, "sheet", name);
-        rs_drafter_note(f->drafter, RS_NOTE_GUESS, NULL,
-                        "Of %zu sheets, \"%s\" is read; the source's sheet setting names another.",
-                        first.layout->sheet_count, name);
+        rs_draft_edit_note(
+            f->edit, RS_NOTE_GUESS, NULL,
+            "Of %zu sheets, \"%s\" is read; the source's sheet setting names another.",
+            first.layout->sheet_count, name);
     }
     close_top(&first);
 }
@@ -137,33 +138,33 @@ static void drop_header(finder *f, const top *first, size_t start)
     set(f, "header", "no");
     if (separator && *separator != ',')
         set(f, "separator", *separator == '\t' ? "tab" : separator);
-    rs_drafter_note(f->drafter, RS_NOTE_GUESS, NULL,
-                    "Line %" PRIu64 " looks like data, so there is no header and the fields are "
-                    "numbered. If it is the header, use --header %" PRIu64 ".",
-                    first->rows[start].line, first->rows[start].line);
+    rs_draft_edit_note(f->edit, RS_NOTE_GUESS, NULL,
+                       "Line %" PRIu64 " looks like data, so there is no header and the fields are "
+                       "numbered. If it is the header, use --header %" PRIu64 ".",
+                       first->rows[start].line, first->rows[start].line);
     if (start && count_comments(first) >= start && !source->ignore)
         set(f, "ignore", source->ignore = "#%");
     else if (start)
-        rs_drafter_note(f->drafter, RS_NOTE_WARNING, NULL,
-                        "The lines above it look like titles, but are read as rows.");
+        rs_draft_edit_note(f->edit, RS_NOTE_WARNING, NULL,
+                           "The lines above it look like titles, but are read as rows.");
 }
 
 static void note_header(finder *f, const top *first, size_t start, rs_looks looks)
 {
     const uint64_t line = first->rows[start].line;
     if (looks == RS_LOOKS_UNSURE)
-        rs_drafter_note(f->drafter, RS_NOTE_WARNING, NULL,
-                        "Line %" PRIu64 " is taken for the header, but may be data. If it is, "
-                        "use --header no.",
-                        line);
+        rs_draft_edit_note(f->edit, RS_NOTE_WARNING, NULL,
+                           "Line %" PRIu64 " is taken for the header, but may be data. If it is, "
+                           "use --header no.",
+                           line);
     else if (looks == RS_LOOKS_TWO_HEADERS)
-        rs_drafter_note(f->drafter, RS_NOTE_WARNING, NULL,
-                        "Line %" PRIu64 " is taken for the header, but line %" PRIu64
-                        " looks like one too, and is read as a row. --header names another.",
-                        line, first->rows[start + 1].line);
+        rs_draft_edit_note(f->edit, RS_NOTE_WARNING, NULL,
+                           "Line %" PRIu64 " is taken for the header, but line %" PRIu64
+                           " looks like one too, and is read as a row. --header names another.",
+                           line, first->rows[start + 1].line);
     else if (start)
-        rs_drafter_note(f->drafter, RS_NOTE_GUESS, NULL,
-                        "The header is line %" PRIu64 "; what is above it is not loaded.", line);
+        rs_draft_edit_note(f->edit, RS_NOTE_GUESS, NULL,
+                           "The header is line %" PRIu64 "; what is above it is not loaded.", line);
 }
 
 static void find_header(finder *f, const top *first)
@@ -194,79 +195,79 @@ static void find_header(finder *f, const top *first)
 }
 
 /* In a CSV file a few rows that are too long have a separator in some value, and stay rejected. */
-static bool find_columns(finder *f, const rs_census *census)
+static bool find_columns(finder *f, const rs_row_shapes *shapes)
 {
     const rs_source_spec *source = &f->spec->source;
     const bool has_header = source->header != RS_HEADER_NONE,
                is_csv = source->type == RS_SOURCE_CSV;
     const bool often_long =
-        census->long_rows > 1 && census->long_rows * (has_header ? 2 : 10) > census->rows;
-    const size_t columns = !is_csv || often_long ? census->widest : census->widest_within;
-    const bool has_spare = !is_csv && !has_header && columns && columns < census->width;
-    if (source->columns || columns > RS_MAX_FIELDS || (columns <= census->width && !has_spare))
+        shapes->long_rows > 1 && shapes->long_rows * (has_header ? 2 : 10) > shapes->rows;
+    const size_t columns = !is_csv || often_long ? shapes->widest : shapes->widest_within;
+    const bool has_spare = !is_csv && !has_header && columns && columns < shapes->width;
+    if (source->columns || columns > RS_MAX_FIELDS || (columns <= shapes->width && !has_spare))
         return false;
     set_number(f, "columns", columns);
     if (has_header && is_csv && often_long)
-        rs_drafter_note(f->drafter, RS_NOTE_WARNING, NULL,
-                        "Most rows have more cells than the header. Check that each heading "
-                        "stands over its own column.");
+        rs_draft_edit_note(f->edit, RS_NOTE_WARNING, NULL,
+                           "Most rows have more cells than the header. Check that each heading "
+                           "stands over its own column.");
     else if (has_header)
-        rs_drafter_note(f->drafter, RS_NOTE_GUESS, NULL,
-                        "There are values beyond the last heading, up to column %zu.", columns);
+        rs_draft_edit_note(f->edit, RS_NOTE_GUESS, NULL,
+                           "There are values beyond the last heading, up to column %zu.", columns);
     return true;
 }
 
 /* A program that leaves out empty last cells does so often, or never writes one. */
-static void find_short_rows(finder *f, const rs_census *census, bool widened)
+static void find_short_rows(finder *f, const rs_row_shapes *shapes, bool widened)
 {
     const rs_source_spec *source = &f->spec->source;
     const bool is_habit =
-        census->short_rows > 1 && (!census->open_ended || census->short_rows * 10 >= census->rows);
+        shapes->short_rows > 1 && (!shapes->open_ended || shapes->short_rows * 10 >= shapes->rows);
     if (source->type != RS_SOURCE_CSV || rs_element_get(f->element, "short-rows") ||
         !(is_habit || (widened && source->header == RS_HEADER_NONE)))
         return;
     set(f, "short-rows", "pad");
-    rs_drafter_note(f->drafter, RS_NOTE_GUESS, NULL,
-                    "Some rows are short of cells; the last ones are taken to be empty.");
+    rs_draft_edit_note(f->edit, RS_NOTE_GUESS, NULL,
+                       "Some rows are short of cells; the last ones are taken to be empty.");
 }
 
 /* The pattern is tried, since it might fit a row further up. */
-static void find_footer(finder *f, const rs_census *census)
+static void find_footer(finder *f, const rs_row_shapes *shapes)
 {
     rs_source_spec *source = &f->spec->source;
-    if (!census->footer.line || source->footer)
+    if (!shapes->footer.line || source->footer)
         return;
-    rs_census trial;
+    rs_row_shapes trial;
     rs_error unused;
-    source->footer = census->footer.pattern;
-    const bool fits = rs_census_take(&trial, f->spec, f->header_cells, f->max_rows, f->monitor,
-                                     &unused) == RS_OK &&
-                      trial.rows == census->footer.rows_above &&
-                      trial.last_line < census->footer.line;
+    source->footer = shapes->footer.pattern;
+    const bool fits = rs_row_shapes_take(&trial, f->spec, f->header_cells, f->max_rows, f->monitor,
+                                         &unused) == RS_OK &&
+                      trial.rows == shapes->footer.rows_above &&
+                      trial.last_line < shapes->footer.line;
     source->footer = NULL;
     if (fits)
-        set(f, "footer", census->footer.pattern);
-    rs_drafter_note(f->drafter, fits ? RS_NOTE_GUESS : RS_NOTE_WARNING, NULL,
-                    "Line %" PRIu64 " looks like a closing %s, %s.", census->footer.line,
-                    census->footer.is_total ? "total" : "note",
-                    fits ? "so the table ends above it"
-                         : "but is read as a row, since others start in the same way");
+        set(f, "footer", shapes->footer.pattern);
+    rs_draft_edit_note(f->edit, fits ? RS_NOTE_GUESS : RS_NOTE_WARNING, NULL,
+                       "Line %" PRIu64 " looks like a closing %s, %s.", shapes->footer.line,
+                       shapes->footer.is_total ? "total" : "note",
+                       fits ? "so the table ends above it"
+                            : "but is read as a row, since others start in the same way");
 }
 
 static void find_body(finder *f)
 {
-    rs_census census;
+    rs_row_shapes shapes;
     rs_error unused;
-    if (rs_census_take(&census, f->spec, f->header_cells, f->max_rows, f->monitor, &unused) !=
+    if (rs_row_shapes_take(&shapes, f->spec, f->header_cells, f->max_rows, f->monitor, &unused) !=
         RS_OK)
         return;
-    find_short_rows(f, &census, find_columns(f, &census));
-    if (census.headers && !rs_element_get(f->element, "repeated-header")) {
+    find_short_rows(f, &shapes, find_columns(f, &shapes));
+    if (shapes.headers && !rs_element_get(f->element, "repeated-header")) {
         set(f, "repeated-header", "skip");
-        rs_drafter_note(f->drafter, RS_NOTE_GUESS, NULL,
-                        "The header is repeated further down, and is skipped there.");
+        rs_draft_edit_note(f->edit, RS_NOTE_GUESS, NULL,
+                           "The header is repeated further down, and is skipped there.");
     }
-    find_footer(f, &census);
+    find_footer(f, &shapes);
 }
 
 static void find_table(finder *f)
@@ -293,18 +294,18 @@ static void find_table(finder *f)
 rs_status rs_draft_layout(rs_advice **out, rs_job *job, uint64_t max_rows, rs_monitor *monitor,
                           rs_error *err)
 {
-    rs_drafter *drafter = rs_alloc(1, sizeof *drafter);
-    *drafter = (rs_drafter){.table = "", .err = err};
-    finder f = {.drafter = drafter,
+    rs_draft_edit *edit = rs_alloc(1, sizeof *edit);
+    *edit = (rs_draft_edit){.table = "", .err = err};
+    finder f = {.edit = edit,
                 .element = rs_element_child(rs_job_root(job), "source"),
                 .monitor = monitor,
                 .max_rows = max_rows};
-    drafter->status = rs_spec_new_partial(&f.spec, job, err);
-    if (drafter->status == RS_OK &&
+    edit->status = rs_spec_new_partial(&f.spec, job, err);
+    if (edit->status == RS_OK &&
         (f.spec->source.type == RS_SOURCE_CSV || f.spec->source.type == RS_SOURCE_XLSX))
         find_table(&f);
-    if (drafter->status == RS_OK)
-        drafter->status = rs_monitor_check(monitor, err);
+    if (edit->status == RS_OK)
+        edit->status = rs_monitor_check(monitor, err);
     rs_spec_free(f.spec);
-    return rs_drafter_finish(out, drafter);
+    return rs_draft_edit_finish(out, edit);
 }

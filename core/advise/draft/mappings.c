@@ -12,16 +12,16 @@
 enum { MAX_INVENTED_LABELS = 20 };
 
 typedef struct {
-    rs_drafter *drafter;
+    rs_draft_edit *edit;
     rs_element *map;
-    const rs_pairing *pairing;
+    const rs_field_match *field_match;
     const rs_field_info *field;
-    const rs_evidence *evidence;
+    const rs_type_counts *evidence;
 } choice;
 
 static void set(const choice *self, const char *setting, const char *value)
 {
-    rs_drafter_set(self->drafter, self->map, setting, value);
+    rs_draft_edit_set(self->edit, self->map, setting, value);
 }
 
 /* Whole numbers show no marks, so they take the file's: 350 today may be 12.000 tomorrow. */
@@ -29,7 +29,7 @@ static rs_notation notation_of(const choice *self, const rs_reading *reading)
 {
     const rs_number_count *plain = &self->evidence->numbers[RS_POINT];
     if (!reading->decimal && !reading->grouping && plain->whole == plain->fits)
-        return *rs_profile_notation(self->drafter->options->profile);
+        return *rs_profile_notation(self->edit->options->profile);
     return (rs_notation){.decimal = reading->decimal, .grouping = reading->grouping};
 }
 
@@ -54,35 +54,36 @@ static bool has_formats(const rs_reading *reading)
 /* Say what the conversion does to values, beyond changing how they are written. */
 static void note_changes(const choice *self)
 {
-    rs_drafter *drafter = self->drafter;
+    rs_draft_edit *edit = self->edit;
     const char *stated = rs_element_get(self->map, "type");
-    const rs_column_info *column = self->pairing->column;
+    const rs_column_info *column = self->field_match->column;
     const rs_type type = rs_type_called(stated ? stated : column ? column->type : "text");
     if (self->evidence->guarded)
-        rs_drafter_note(drafter, RS_NOTE_GUESS, self->pairing,
-                        "A value written like =\"007\" is read as 007.");
+        rs_draft_edit_note(edit, RS_NOTE_GUESS, self->field_match,
+                           "A value written like =\"007\" is read as 007.");
     if (rs_element_get(self->map, "currency"))
-        rs_drafter_note(drafter, RS_NOTE_GUESS, self->pairing, "The sign %s is dropped.",
-                        self->evidence->currency);
+        rs_draft_edit_note(edit, RS_NOTE_GUESS, self->field_match, "The sign %s is dropped.",
+                           self->evidence->currency);
     if (rs_element_get(self->map, "negative"))
-        rs_drafter_note(drafter, RS_NOTE_GUESS, self->pairing, "A number %s is negative.",
-                        self->evidence->negative == RS_NEGATIVE_BRACKETS ? "in brackets"
-                                                                         : "with a minus after it");
+        rs_draft_edit_note(edit, RS_NOTE_GUESS, self->field_match, "A number %s is negative.",
+                           self->evidence->negative == RS_NEGATIVE_BRACKETS
+                               ? "in brackets"
+                               : "with a minus after it");
     if (type == RS_TYPE_DATETIME && self->evidence->moved)
-        rs_drafter_note(drafter, RS_NOTE_GUESS, self->pairing,
-                        "Its times have offsets, and are stored in UTC.");
+        rs_draft_edit_note(edit, RS_NOTE_GUESS, self->field_match,
+                           "Its times have offsets, and are stored in UTC.");
 }
 
 static void note(const choice *self, rs_note_kind kind, const char *text)
 {
-    const char *why = self->pairing->why;
-    rs_drafter_note(self->drafter, why && kind == RS_NOTE_REASON ? RS_NOTE_GUESS : kind,
-                    self->pairing, "%s%s%s", why ? why : "", why ? " " : "", text);
+    const char *why = self->field_match->why;
+    rs_draft_edit_note(self->edit, why && kind == RS_NOTE_REASON ? RS_NOTE_GUESS : kind,
+                       self->field_match, "%s%s%s", why ? why : "", why ? " " : "", text);
 }
 
 static void note_kept_as_text(const choice *self, rs_note_kind kind, const char *reason)
 {
-    note(self, kind, rs_arena_format(&self->drafter->arena, "%s It is kept as text.", reason));
+    note(self, kind, rs_arena_format(&self->edit->arena, "%s It is kept as text.", reason));
 }
 
 static bool lacks_century(const rs_reading *reading)
@@ -92,13 +93,13 @@ static bool lacks_century(const rs_reading *reading)
 
 static bool has_value(const choice *self, const char *value)
 {
-    return rs_profile_has_value(self->drafter->options->profile, self->field, rs_text_of(value));
+    return rs_profile_has_value(self->edit->options->profile, self->field, rs_text_of(value));
 }
 
 /* Whether 3.10 comes with 3.1 or 3.9, as versions and sections do, and no 3.05 shows a fraction. */
 static bool counts_past_nine(const choice *self)
 {
-    rs_arena *arena = &self->drafter->arena;
+    rs_arena *arena = &self->edit->arena;
     bool found = false;
     for (size_t i = 0; i < self->field->value_count; i++) {
         const char *value = self->field->values[i].value.bytes, *point = strchr(value, '.');
@@ -116,7 +117,7 @@ static bool counts_past_nine(const choice *self)
 /* Why a field whose values all fit as numbers may be something else; or NULL. */
 static const char *doubt_numbers(const choice *self)
 {
-    const rs_evidence *evidence = self->evidence;
+    const rs_type_counts *evidence = self->evidence;
     if (evidence->currency)
         return NULL;
     if (evidence->negative == RS_NEGATIVE_BRACKETS)
@@ -145,7 +146,7 @@ static void choose_for_new_column(const choice *self)
     rs_type type = rs_type_called(best->type);
     bool is_fraction = type == RS_TYPE_REAL || type == RS_TYPE_DECIMAL;
     const char *doubt = rs_type_is_number(type) ? doubt_numbers(self) : NULL;
-    const char *merges = self->pairing->is_key ? doubt_key(self, type) : NULL;
+    const char *merges = self->field_match->is_key ? doubt_key(self, type) : NULL;
     if (self->evidence->guarded) {
         note_kept_as_text(self, RS_NOTE_REASON, "Its values are guarded against being converted.");
     } else if (field->ambiguous) {
@@ -160,7 +161,7 @@ static void choose_for_new_column(const choice *self)
         note_kept_as_text(self, RS_NOTE_GUESS, doubt);
     } else {
         /* SQLite can keep an exact decimal only as text, which neither sorts nor sums. */
-        if (is_fraction && rs_catalog_is_remote(self->drafter->options->catalog))
+        if (is_fraction && rs_catalog_is_remote(self->edit->options->catalog))
             type = RS_TYPE_DECIMAL;
         set(self, "type", type == RS_TYPE_TEXT ? NULL : rs_type_name(type));
         set_formats(self, best);
@@ -176,14 +177,14 @@ static rs_text sampled(const rs_table_info *table, size_t row, size_t column)
 /* Whether each value that the column is known to hold is a date as a run would write it. */
 static bool holds_only_dates(const choice *self, rs_type type)
 {
-    const rs_table_info *table = self->drafter->existing;
-    size_t column = (size_t)(self->pairing->column - table->columns);
+    const rs_table_info *table = self->edit->existing;
+    size_t column = (size_t)(self->field_match->column - table->columns);
     for (size_t row = 0; row < table->sample_rows; row++) {
         rs_text stored = sampled(table, row, column);
         rs_value value = rs_value_text(stored.bytes, stored.length);
-        rs_flaw flaw = {0};
+        rs_reject_reason reason = {0};
         if (stored.bytes && !(rs_convert(&value, &value, &(rs_conversion){.type = type},
-                                         &self->drafter->arena, &flaw) &&
+                                         &self->edit->arena, &reason) &&
                               rs_text_equal(rs_value_bytes(&value), stored)))
             return false;
     }
@@ -196,7 +197,7 @@ static void choose_for_text_column(const choice *self)
     const rs_reading *best = &self->field->readings[0];
     rs_type type = rs_type_called(best->type);
     bool is_date = type == RS_TYPE_DATE || type == RS_TYPE_DATETIME;
-    bool has_date_types = rs_catalog_is_remote(self->drafter->options->catalog);
+    bool has_date_types = rs_catalog_is_remote(self->edit->options->catalog);
     if (!is_date || has_date_types || lacks_century(best) || !holds_only_dates(self, type)) {
         note(self, RS_NOTE_REASON, "The column takes text as it is.");
     } else if (self->field->ambiguous) {
@@ -230,7 +231,7 @@ static uint64_t rows_found(const rs_field_info *field, const rs_table_info *code
 /* False, adding nothing, if the label is blank, cannot be saved, or is there already. */
 static bool add_label(const choice *self, rs_text label, rs_text value)
 {
-    rs_arena *arena = &self->drafter->arena;
+    rs_arena *arena = &self->edit->arena;
     label = label.bytes ? rs_text_trim(label) : label;
     if (label.length == 0 || !value.bytes || !rs_name_is_savable(label))
         return false;
@@ -239,19 +240,19 @@ static bool add_label(const choice *self, rs_text label, rs_text value)
         if (same_label(label, rs_text_of(rs_element_get(other, "label"))))
             return false;
     rs_element *option = rs_element_add(self->map, "option");
-    rs_drafter_set(self->drafter, option, "label", rs_arena_copy(arena, label.bytes, label.length));
-    rs_drafter_set(self->drafter, option, "value", rs_arena_copy(arena, value.bytes, value.length));
+    rs_draft_edit_set(self->edit, option, "label", rs_arena_copy(arena, label.bytes, label.length));
+    rs_draft_edit_set(self->edit, option, "value", rs_arena_copy(arena, value.bytes, value.length));
     return true;
 }
 
 /* Where the column points at a small table, the field may hold that table's names for its keys. */
 static bool copy_labels(const choice *self)
 {
-    const rs_catalog *catalog = self->drafter->options->catalog;
-    const rs_column_info *column = self->pairing->column;
+    const rs_catalog *catalog = self->edit->options->catalog;
+    const rs_column_info *column = self->field_match->column;
     const rs_table_info *codes = rs_catalog_table(catalog, column->parent_table);
-    if (!codes || codes == self->drafter->existing ||
-        !rs_catalog_facts(catalog, codes)->sample_is_whole)
+    if (!codes || codes == self->edit->existing ||
+        !rs_catalog_properties(catalog, codes)->sample_is_whole)
         return false;
     size_t key = rs_table_info_find(codes, column->parent_column), labels = key;
     if (key == RS_NO_COLUMN)
@@ -269,7 +270,7 @@ static bool copy_labels(const choice *self)
     for (size_t row = 0; row < codes->sample_rows; row++)
         count += add_label(self, sampled(codes, row, labels), sampled(codes, row, key));
     note(self, most < self->field->filled ? RS_NOTE_GUESS : RS_NOTE_REASON,
-         rs_arena_format(&self->drafter->arena,
+         rs_arena_format(&self->edit->arena,
                          "%zu labels are copied from table %s; %" PRIu64 " of %" PRIu64
                          " values are among them.",
                          count, codes->name, most, self->field->filled));
@@ -281,13 +282,13 @@ static bool invent_labels(const choice *self)
 {
     const rs_field_info *field = self->field;
     if (self->evidence->guarded || field->more_values || field->value_count > MAX_INVENTED_LABELS ||
-        field->value_count == field->filled || self->pairing->column->parent_table ||
-        self->drafter->existing->rows > 0)
+        field->value_count == field->filled || self->field_match->column->parent_table ||
+        self->edit->existing->rows > 0)
         return false;
     set(self, "type", rs_type_name(RS_TYPE_ENUM));
     for (size_t i = 0, count = 0; i < field->value_count; i++)
         count += add_label(self, field->values[i].value,
-                           rs_text_of(rs_arena_format(&self->drafter->arena, "%zu", count)));
+                           rs_text_of(rs_arena_format(&self->edit->arena, "%zu", count)));
     note(self, RS_NOTE_GUESS, "The labels are the values seen, numbered from the commonest.");
     return true;
 }
@@ -310,14 +311,14 @@ static bool has_rival(const rs_field_info *field, const rs_reading *reading)
 static void note_other_reading(const choice *self, rs_type type, const rs_reading *reading)
 {
     const rs_field_info *field = self->field;
-    rs_arena *arena = &self->drafter->arena;
+    rs_arena *arena = &self->edit->arena;
     uint64_t misfits = field->filled - (reading ? reading->fits : 0);
     if (type == RS_TYPE_ATTACH && !reading)
         note(self, RS_NOTE_WARNING, "Text needs a format to become bytes: base64, hex or file.");
     else if (!reading || misfits > 0)
         note(self, RS_NOTE_WARNING,
              rs_arena_format(arena, "%" PRIu64 " of %" PRIu64 " values do not look like %s.",
-                             misfits, field->filled, self->pairing->column->declared));
+                             misfits, field->filled, self->field_match->column->declared));
     else if (rs_type_is_number(type) && rs_type_called(field->readings[0].type) == RS_TYPE_TEXT)
         note(self, RS_NOTE_WARNING, field->evidence);
     else
@@ -351,21 +352,21 @@ static void choose_for_existing_column(const choice *self)
 {
     if (copy_labels(self))
         return;
-    rs_type type = rs_type_called(self->pairing->column->type);
+    rs_type type = rs_type_called(self->field_match->column->type);
     if (type == RS_TYPE_TEXT)
         choose_for_text_column(self);
     else
         choose_for_typed_column(self, type);
 }
 
-void rs_drafter_map(rs_drafter *drafter, rs_element *map, const rs_pairing *pairing)
+void rs_draft_edit_map(rs_draft_edit *edit, rs_element *map, const rs_field_match *field_match)
 {
-    const choice self = {drafter, map, pairing, pairing->field,
-                         rs_profile_evidence(drafter->options->profile, pairing->field)};
-    set(&self, "from", pairing->field->name);
-    set(&self, "to", pairing->name);
+    const choice self = {edit, map, field_match, field_match->field,
+                         rs_profile_evidence(edit->options->profile, field_match->field)};
+    set(&self, "from", field_match->field->name);
+    set(&self, "to", field_match->name);
     set(&self, "guarded", self.evidence->guarded ? "yes" : NULL);
-    if (pairing->column)
+    if (field_match->column)
         choose_for_existing_column(&self);
     else
         choose_for_new_column(&self);
@@ -375,9 +376,9 @@ void rs_drafter_map(rs_drafter *drafter, rs_element *map, const rs_pairing *pair
 rs_status rs_draft_reading(rs_element *map, const rs_profile *profile, const rs_field_info *field,
                            const rs_reading *reading, rs_error *err)
 {
-    rs_drafter drafter = {.options = &(rs_draft_options){.profile = profile}, .err = err};
-    const choice self = {&drafter, map, NULL, field, rs_profile_evidence(profile, field)};
+    rs_draft_edit edit = {.options = &(rs_draft_options){.profile = profile}, .err = err};
+    const choice self = {&edit, map, NULL, field, rs_profile_evidence(profile, field)};
     set(&self, "type", reading->type);
     set_formats(&self, reading);
-    return drafter.status;
+    return edit.status;
 }

@@ -51,20 +51,20 @@ static void start_term(rs_buffer *out)
 }
 
 /* Spell the equalities that are not about `column`. False if there is anything else. */
-static bool spell_others(rs_buffer *out, const rs_expr *expr, const char *column)
+static bool format_others(rs_buffer *out, const rs_expr *expr, const char *column)
 {
     for (size_t i = 0; expr->op == RS_OP_AND && i < expr->arg_count; i++)
-        if (!spell_others(out, expr->args[i], column))
+        if (!format_others(out, expr->args[i], column))
             return false;
     if (expr->op == RS_OP_EQ && !mentions(expr, column)) {
         start_term(out);
-        rs_expr_spell(out, expr, NULL);
+        rs_expr_to_text(out, expr, NULL);
     }
     return expr->op == RS_OP_AND || expr->op == RS_OP_EQ;
 }
 
 /* $DATE$ is a keyword, but $date$ is a field, and finds the one called DATE. */
-static void spell_field(rs_buffer *out, char *name, rs_arena *arena)
+static void format_field(rs_buffer *out, char *name, rs_arena *arena)
 {
     size_t start = out->length;
     rs_buffer_quoted(out, rs_text_of(name), '$');
@@ -78,7 +78,7 @@ static void spell_field(rs_buffer *out, char *name, rs_arena *arena)
 }
 
 /* False if the map has nothing to give. */
-static bool spell_term(rs_buffer *out, const rs_element *map, const char *column, rs_arena *arena)
+static bool format_term(rs_buffer *out, const rs_element *map, const char *column, rs_arena *arena)
 {
     const char *formula = rs_element_get(map, "formula");
     char *field = map && !formula ? rs_element_resolve(map, "from") : NULL;
@@ -89,7 +89,7 @@ static bool spell_term(rs_buffer *out, const rs_element *map, const char *column
     rs_buffer_text(out, " = ");
     const rs_expr *tree = formula ? parse(formula, true, arena) : NULL;
     if (field)
-        spell_field(out, field, arena);
+        format_field(out, field, arena);
     else if (tree && (tree->op == RS_OP_CALL || tree->arg_count == 0))
         rs_buffer_text(out, formula);
     else
@@ -108,10 +108,10 @@ static rs_status respell(rs_buffer *out, const rs_element *table, const char *co
     if (rs_element_get(match, "by"))
         return rs_fail(err, RS_EJOB, NULL, "choose a qualification instead",
                        "this job matches by request ID");
-    if (text && *text && !(tree && spell_others(out, tree, name)))
+    if (text && *text && !(tree && format_others(out, tree, name)))
         return rs_fail(err, RS_EJOB, NULL, "edit the qualification itself",
                        "the qualification is more than a list of keys");
-    if (is_key && !spell_term(out, rs_map_to(table, column), name, arena))
+    if (is_key && !format_term(out, rs_map_to(table, column), name, arena))
         return rs_fail(err, RS_EJOB, NULL, "map it first", "nothing is mapped to \"%s\"", column);
     return RS_OK;
 }

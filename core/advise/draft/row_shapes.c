@@ -16,7 +16,7 @@ static const char *const total_labels[] = {
     "итого", "合計",   "合计"};
 
 typedef struct {
-    rs_census *census;
+    rs_row_shapes *shapes;
     size_t header_cells;
     uint64_t next_line;  /* Where a row would start with no blank line above it. */
     size_t latest_short; /* The cells of the row before, if it was counted as short. */
@@ -52,7 +52,7 @@ static bool is_note(rs_cells row, bool stands_apart)
 }
 
 /* The pattern leaves out a note's dates and counts, which change from file to file. */
-static void start_footer(rs_census *census, rs_cells row, bool total)
+static void start_footer(rs_row_shapes *shapes, rs_cells row, bool total)
 {
     const rs_text label = rs_cells_label(row);
     size_t length = 0;
@@ -62,40 +62,40 @@ static void start_footer(rs_census *census, rs_cells row, bool total)
         length++;
     while (length && length < label.length && (label.bytes[length] & 0xc0) == 0x80)
         length--;
-    snprintf(census->footer.pattern, sizeof census->footer.pattern, "%.*s%s", (int)length,
+    snprintf(shapes->footer.pattern, sizeof shapes->footer.pattern, "%.*s%s", (int)length,
              label.bytes, length < label.length ? "%" : "");
-    census->footer.line = row.line;
-    census->footer.rows_above = census->rows;
-    census->footer.is_total = total;
+    shapes->footer.line = row.line;
+    shapes->footer.rows_above = shapes->rows;
+    shapes->footer.is_total = total;
 }
 
 static void follow_footer(counter *c, rs_cells row)
 {
-    rs_census *census = c->census;
-    if (!census->rows || census->width < 2)
+    rs_row_shapes *shapes = c->shapes;
+    if (!shapes->rows || shapes->width < 2)
         return;
     if (is_total(row))
-        start_footer(census, row, true);
+        start_footer(shapes, row, true);
     else if (rs_cells_filled(row) > 1)
-        census->footer.line = 0;
-    else if (!census->footer.line && is_note(row, row.line > c->next_line))
-        start_footer(census, row, false);
+        shapes->footer.line = 0;
+    else if (!shapes->footer.line && is_note(row, row.line > c->next_line))
+        start_footer(shapes, row, false);
 }
 
 static void measure(counter *c, rs_cells row)
 {
-    rs_census *census = c->census;
+    rs_row_shapes *shapes = c->shapes;
     const size_t extent = rs_cells_extent(row), before = c->latest_short;
-    census->widest = rs_max(census->widest, extent);
+    shapes->widest = rs_max(shapes->widest, extent);
     if (row.count <= c->header_cells)
-        census->widest_within = rs_max(census->widest_within, extent);
-    census->long_rows += extent > c->header_cells;
-    census->open_ended += row.count >= census->width && extent < census->width;
+        shapes->widest_within = rs_max(shapes->widest_within, extent);
+    shapes->long_rows += extent > c->header_cells;
+    shapes->open_ended += row.count >= shapes->width && extent < shapes->width;
     c->latest_short = 0;
-    if (before && before + row.count == census->width + 1 && census->open_ended) {
-        census->short_rows--;
-    } else if (row.count < census->width && row.count > 1) {
-        census->short_rows++;
+    if (before && before + row.count == shapes->width + 1 && shapes->open_ended) {
+        shapes->short_rows--;
+    } else if (row.count < shapes->width && row.count > 1) {
+        shapes->short_rows++;
         c->latest_short = row.count;
     }
 }
@@ -107,33 +107,34 @@ static rs_status count_record(void *context, const rs_record *record, rs_error *
     const rs_layout *layout = record->origin->layout;
     rs_arena_reset(&c->scratch);
     const rs_cells row = layout->format->row(record, &c->scratch);
-    c->census->width = layout->width;
+    c->shapes->width = layout->width;
     if (rs_row_repeats_header(row, layout, &c->scratch)) {
-        c->census->headers++;
+        c->shapes->headers++;
     } else {
         measure(c, row);
         follow_footer(c, row);
     }
-    c->census->rows++;
-    c->census->last_line = row.line;
+    c->shapes->rows++;
+    c->shapes->last_line = row.line;
     c->next_line = row.line + 1;
     for (size_t i = 0; layout->separator && i < record->raw.length; i++)
         c->next_line += record->raw.bytes[i] == '\n';
     return RS_OK;
 }
 
-rs_status rs_census_take(rs_census *census, const rs_spec *spec, size_t header_cells,
-                         uint64_t max_rows, rs_monitor *monitor, rs_error *err)
+rs_status rs_row_shapes_take(rs_row_shapes *shapes, const rs_spec *spec, size_t header_cells,
+                             uint64_t max_rows, rs_monitor *monitor, rs_error *err)
 {
-    *census = (rs_census){0};
-    counter c = {.census = census, .header_cells = header_cells};
-    rs_look look;
-    rs_status status = rs_look_open(&look, spec, (rs_source_options){.monitor = monitor}, err);
+    *shapes = (rs_row_shapes){0};
+    counter c = {.shapes = shapes, .header_cells = header_cells};
+    rs_sampler sampler;
+    rs_status status =
+        rs_sampler_open(&sampler, spec, (rs_source_options){.monitor = monitor}, err);
     if (status == RS_OK)
-        status = rs_look_each(&look, max_rows, count_record, &c, err);
-    if (!look.complete)
-        census->footer.line = 0;
-    rs_look_close(&look);
+        status = rs_sampler_each(&sampler, max_rows, count_record, &c, err);
+    if (!sampler.complete)
+        shapes->footer.line = 0;
+    rs_sampler_close(&sampler);
     rs_arena_free(&c.scratch);
     return status;
 }

@@ -21,10 +21,10 @@ typedef struct {
         bool is_total;
         char pattern[RS_FOOTER_BYTES + 2];
     } footer;
-} rs_census;
+} rs_row_shapes;
 
 /* Read up to `max_rows` of the spec's table, whose header's line has `header_cells` cells. */
-rs_status rs_census_take(rs_census *census, const rs_spec *spec, size_t header_cells,
-                         uint64_t max_rows, rs_monitor *monitor, rs_error *err);
+rs_status rs_row_shapes_take(rs_row_shapes *shapes, const rs_spec *spec, size_t header_cells,
+                             uint64_t max_rows, rs_monitor *monitor, rs_error *err);
 
 #endif

@@ -91,10 +91,11 @@ static rs_ktr_fields read_header(rs_ktr *ktr, long line)
         strcmp(spec->source.path, "-") != 0) {
         spec->source.header = line;
         if (rs_source_open(&source, &spec->source, &(rs_source_options){0}, &ignored) == RS_OK) {
-            const rs_source_facts *facts = rs_source_describe(source);
-            for (size_t i = 0; i < facts->field_count; i++)
-                rs_ktr_append(ktr, &names,
-                              (rs_ktr_field){.name = rs_ktr_format(ktr, "%s", facts->fields[i])});
+            const rs_source_properties *properties = rs_source_describe(source);
+            for (size_t i = 0; i < properties->field_count; i++)
+                rs_ktr_append(
+                    ktr, &names,
+                    (rs_ktr_field){.name = rs_ktr_format(ktr, "%s", properties->fields[i])});
         }
     }
     rs_source_close(source);
@@ -121,7 +122,7 @@ static void add_field(rs_ktr *ktr, const xmlNode *node, const char *in_file, con
         rs_ktr_type(ktr, &field, node);
     if (rs_ktr_yes(ktr, node, "repeat")) {
         field.maker = ktr->step;
-        field.flaw =
+        field.reason =
             rs_ktr_format(ktr, "it fills the gaps in \"%s\" from the row above", field.name);
     }
     rs_ktr_add(ktr, field.name, field);
@@ -150,7 +151,7 @@ static void add_fields(rs_ktr *ktr, const xmlNode *step, rs_element *source, con
 
 static void add_file_facts(rs_ktr *ktr, const xmlNode *step)
 {
-    static const char *const facts[] = {
+    static const char *const properties[] = {
         "rownum_field",
         "filename_field",
         "include_field",
@@ -167,11 +168,11 @@ static void add_file_facts(rs_ktr *ktr, const xmlNode *step)
         "extensionFieldName",
         "sizeFieldName",
     };
-    for (size_t i = 0; i < RS_COUNT(facts); i++) {
-        rs_ktr_field field = rs_ktr_source_field(ktr, rs_ktr_text(ktr, step, facts[i]));
+    for (size_t i = 0; i < RS_COUNT(properties); i++) {
+        rs_ktr_field field = rs_ktr_source_field(ktr, rs_ktr_text(ktr, step, properties[i]));
         field.maker = ktr->step;
-        field.flaw = rs_ktr_format(ktr, "it adds \"%s\", which is not in the file (%s)", field.name,
-                                   facts[i]);
+        field.reason = rs_ktr_format(ktr, "it adds \"%s\", which is not in the file (%s)",
+                                     field.name, properties[i]);
         rs_ktr_add(ktr, field.name, field);
     }
 }

@@ -65,9 +65,9 @@ static const char *constant(rs_ktr *ktr, const rs_ktr_field *field, const char *
         .format = date && *mask ? rs_ktr_date_format(ktr, mask) : NULL,
     };
     rs_value value = rs_value_string(text);
-    rs_flaw flaw;
-    if (!rs_convert(&value, &value, &conversion, &ktr->arena, &flaw)) {
-        rs_ktr_refuse(ktr, "it compares \"%s\" with \"%s\": %s", field->name, text, flaw.cause);
+    rs_reject_reason reason;
+    if (!rs_convert(&value, &value, &conversion, &ktr->arena, &reason)) {
+        rs_ktr_refuse(ktr, "it compares \"%s\" with \"%s\": %s", field->name, text, reason.cause);
         return "$NULL$";
     }
     const rs_text shown = rs_value_show(&ktr->arena, &value);

@@ -43,7 +43,7 @@ void rs_ktr_set(rs_ktr *ktr, rs_element *element, const char *setting, const cha
         rs_ktr_refuse(ktr, "%s", err.message);
 }
 
-static void tell(const rs_ktr *ktr, const char *text)
+static void report(const rs_ktr *ktr, const char *text)
 {
     if (ktr->options->on_note)
         ktr->options->on_note(ktr->options->context, text);
@@ -93,7 +93,7 @@ static rs_status report_refusals(rs_ktr *ktr, rs_error *err)
         if (lines.length + strlen(line) + 100 < sizeof err->message)
             rs_buffer_format(&lines, "\n  %s", line);
         else
-            tell(ktr, line);
+            report(ktr, line);
         count++;
     }
     const char *text = rs_ktr_keep(ktr, &lines);
@@ -134,7 +134,7 @@ static void publish_notes(rs_ktr *ktr)
     rs_buffer_format(&comment, "Imported from %s.", basename(ktr->path));
     for (size_t i = 0; i < ktr->note_count; i++) {
         rs_buffer_format(&comment, "\n     * %s", ktr->notes[i]);
-        tell(ktr, ktr->notes[i]);
+        report(ktr, ktr->notes[i]);
     }
     rs_element_set_comment(rs_job_root(ktr->job), rs_ktr_keep(ktr, &comment));
 }

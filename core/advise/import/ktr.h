@@ -45,7 +45,7 @@ typedef struct {
     const char *format, *decimal, *grouping; /* How the formula spells the value; each or NULL. */
     bool may_be_empty;                       /* It can give "", which Kettle takes for NULL. */
     bool looks_up, varies, constant;
-    const char *flaw; /* Or NULL. If the field is used, `maker` is refused for this. */
+    const char *reason; /* Or NULL. If the field is used, `maker` is refused for this. */
     rs_ktr_step *maker;
 } rs_ktr_field;
 

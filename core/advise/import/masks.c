@@ -78,7 +78,7 @@ const char *rs_ktr_date_format(rs_ktr *ktr, const char *mask)
 static void spoil(rs_ktr *ktr, rs_ktr_field *field, const char *mask)
 {
     field->maker = ktr->step;
-    field->flaw =
+    field->reason =
         rs_ktr_format(ktr, "the mask \"%s\" of \"%s\" has no counterpart", mask, field->name);
 }
 

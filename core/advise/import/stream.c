@@ -51,8 +51,8 @@ rs_ktr_field rs_ktr_peek(rs_ktr *ktr, const char *name)
 rs_ktr_field rs_ktr_use(rs_ktr *ktr, const char *name)
 {
     const rs_ktr_field field = rs_ktr_peek(ktr, name);
-    if (field.flaw && !field.maker->refusal)
-        field.maker->refusal = field.flaw;
+    if (field.reason && !field.maker->refusal)
+        field.maker->refusal = field.reason;
     return field;
 }
 

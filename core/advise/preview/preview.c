@@ -1,4 +1,4 @@
-/* Keep a run's reports on a shelf for each outcome, and sum them up as they come. */
+/* Keep a run's reports on a record file for each outcome, and sum them up as they come. */
 #include "advise/profile/rows.h"
 
 #include "base/text.h"
@@ -9,14 +9,14 @@
 enum { MAX_CAUSES = 1000 };
 
 struct rs_preview {
-    pthread_mutex_t lock; /* Guards all but the shelves, which have their own. */
-    rs_shelf *shelves[RS_OUTCOME_COUNT];
+    pthread_mutex_t lock; /* Guards all but the record files, which have their own. */
+    rs_record_file *record_files[RS_OUTCOME_COUNT];
     rs_error failure; /* The first, if its status is not RS_OK. */
     rs_packer packer;
     rs_arena arena;
     rs_buffer scratch;
     rs_findings totals;
-    rs_tallies cause_keys, column_names; /* In the order of these two: */
+    rs_value_counts cause_keys, column_names; /* In the order of these two: */
     rs_cause *causes;
     rs_column_count *columns;
     rs_arena findings_arena;
@@ -28,7 +28,7 @@ rs_preview *rs_preview_new(void)
     rs_preview *preview = rs_alloc(1, sizeof *preview);
     pthread_mutex_init(&preview->lock, NULL);
     for (size_t i = 0; i < RS_OUTCOME_COUNT; i++)
-        preview->shelves[i] = rs_shelf_new();
+        preview->record_files[i] = rs_record_file_new();
     return preview;
 }
 
@@ -37,7 +37,7 @@ void rs_preview_free(rs_preview *preview)
     if (!preview)
         return;
     for (size_t i = 0; i < RS_OUTCOME_COUNT; i++)
-        rs_shelf_free(preview->shelves[i]);
+        rs_record_file_free(preview->record_files[i]);
     rs_packer_free(&preview->packer);
     rs_arena_free(&preview->arena);
     rs_arena_free(&preview->findings_arena);
@@ -53,9 +53,9 @@ static void count_cause(rs_preview *preview, const rs_report *report)
     preview->scratch.length = 0;
     for (size_t i = 0; i < RS_COUNT(parts); i++)
         rs_buffer_quoted(&preview->scratch, rs_text_of(parts[i] ? parts[i] : ""), '"');
-    size_t at = rs_tallies_count(&preview->cause_keys, rs_buffer_view(&preview->scratch),
-                                 report->line, MAX_CAUSES, arena);
-    if (at == RS_NO_TALLY)
+    size_t at = rs_value_counts_count(&preview->cause_keys, rs_buffer_view(&preview->scratch),
+                                      report->line, MAX_CAUSES, arena);
+    if (at == RS_NOT_COUNTED)
         return;
     if (preview->cause_keys.items[at].rows == 1) {
         preview->causes = rs_arena_append(arena, preview->causes, at, sizeof *preview->causes);
@@ -69,8 +69,9 @@ static void count_cause(rs_preview *preview, const rs_report *report)
 
 static rs_column_count *count_column(rs_preview *preview, const rs_change *change)
 {
-    rs_tallies *names = &preview->column_names;
-    size_t at = rs_tallies_count(names, rs_text_of(change->column), 0, SIZE_MAX, &preview->arena);
+    rs_value_counts *names = &preview->column_names;
+    size_t at =
+        rs_value_counts_count(names, rs_text_of(change->column), 0, SIZE_MAX, &preview->arena);
     if (names->items[at].rows == 1) {
         preview->columns =
             rs_arena_append(&preview->arena, preview->columns, at, sizeof *preview->columns);
@@ -108,8 +109,8 @@ static rs_status keep(rs_preview *preview, const rs_report *report)
         count_cause(preview, report);
     if (report->outcome == RS_UPDATED)
         count_update(preview, report);
-    return rs_shelf_add(preview->shelves[report->outcome],
-                        rs_packer_pack(&preview->packer, &row, 0), &preview->failure);
+    return rs_record_file_add(preview->record_files[report->outcome],
+                              rs_packer_pack(&preview->packer, &row, 0), &preview->failure);
 }
 
 void rs_preview_add(rs_preview *preview, const rs_report *report)
@@ -179,5 +180,5 @@ rs_status rs_preview_rows(rs_rows **out, rs_preview *preview, rs_outcome outcome
     if (status != RS_OK)
         return status;
     rs_row_filter filter = {.text = text, .cause = cause};
-    return rs_rows_new(out, preview->shelves[outcome], filter, monitor, err);
+    return rs_rows_new(out, preview->record_files[outcome], filter, monitor, err);
 }

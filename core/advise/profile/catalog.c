@@ -15,7 +15,7 @@ typedef struct {
     rs_catalog public;
     rs_arena arena;
     rs_table_info *tables;
-    rs_table_facts *facts; /* By table. */
+    rs_table_properties *properties; /* By table. */
     bool remote;
     const char *only, *only_is; /* The name that was asked for, and the table that it means. */
 } snapshot;
@@ -72,11 +72,11 @@ static bool lies_within(rs_columns key, size_t column_count)
     return key.count > 0;
 }
 
-static void copy_keys(rs_table_facts *facts, rs_column_info *columns, size_t column_count,
+static void copy_keys(rs_table_properties *properties, rs_column_info *columns, size_t column_count,
                       const rs_table *table, rs_arena *arena)
 {
     rs_columns *keys = rs_arena_array(arena, table->index_count + 1, sizeof *keys);
-    facts->unique_keys = keys;
+    properties->unique_keys = keys;
     for (size_t i = 0; i <= table->index_count; i++) {
         bool primary = i == 0;
         rs_columns key = primary ? table->primary_key : table->indexes[i - 1].columns;
@@ -89,7 +89,7 @@ static void copy_keys(rs_table_facts *facts, rs_column_info *columns, size_t col
             columns[at[j]].unique = true;
             columns[at[j]].primary |= primary;
         }
-        keys[facts->unique_key_count++] = (rs_columns){at, key.count};
+        keys[properties->unique_key_count++] = (rs_columns){at, key.count};
     }
 }
 
@@ -130,7 +130,7 @@ static rs_status keep_row(void *context, const rs_value *row, rs_error *err)
     return RS_OK;
 }
 
-static rs_status read_rows(rs_table_info *info, rs_table_facts *facts, rs_store *store,
+static rs_status read_rows(rs_table_info *info, rs_table_properties *properties, rs_store *store,
                            const rs_table *table, rs_arena *arena, rs_error *err)
 {
     size_t *all = rs_arena_array(arena, info->column_count, sizeof *all);
@@ -144,9 +144,9 @@ static rs_status read_rows(rs_table_info *info, rs_table_facts *facts, rs_store 
                     arena};
     info->sample = self.cells;
     rs_status status = rs_store_scan(store, &query, NULL, keep_row, &self, err);
-    facts->sample_is_whole = status == RS_OK && info->sample_rows < query.limit;
+    properties->sample_is_whole = status == RS_OK && info->sample_rows < query.limit;
     info->rows = info->sample_rows;
-    if (status == RS_OK && !facts->sample_is_whole)
+    if (status == RS_OK && !properties->sample_is_whole)
         status = rs_store_estimate(&info->rows, store, table, err);
     info->rows = rs_max(info->rows, info->sample_rows);
     return status;
@@ -157,7 +157,8 @@ static rs_status add_table(snapshot *catalog, rs_store *store, const rs_table *t
     rs_arena *arena = &catalog->arena;
     size_t at = catalog->public.table_count++;
     catalog->tables = rs_arena_append(arena, catalog->tables, at, sizeof *catalog->tables);
-    catalog->facts = rs_arena_append(arena, catalog->facts, at, sizeof *catalog->facts);
+    catalog->properties =
+        rs_arena_append(arena, catalog->properties, at, sizeof *catalog->properties);
     catalog->public.tables = catalog->tables;
 
     rs_table_info *info = &catalog->tables[at];
@@ -166,10 +167,11 @@ static rs_status add_table(snapshot *catalog, rs_store *store, const rs_table *t
     info->is_view = table->is_view;
     info->columns = columns;
     copy_references(columns, table, arena);
-    copy_keys(&catalog->facts[at], columns, info->column_count, table, arena);
-    catalog->facts[at].allows_journal = allows_journal(table);
+    copy_keys(&catalog->properties[at], columns, info->column_count, table, arena);
+    catalog->properties[at].allows_journal = allows_journal(table);
     /* Even a view's first rows may take minutes to find. */
-    return table->is_view ? RS_OK : read_rows(info, &catalog->facts[at], store, table, arena, err);
+    return table->is_view ? RS_OK
+                          : read_rows(info, &catalog->properties[at], store, table, arena, err);
 }
 
 static bool is_parent(const rs_table *child, const char *name)
@@ -217,7 +219,7 @@ rs_status rs_catalog_read(rs_catalog **out, const rs_job *job, const char *conne
     rs_store *store = NULL;
     rs_status status = rs_spec_new_partial(&spec, job, err);
     if (status == RS_OK)
-        status = rs_look_connect(&store, spec, connection, monitor, err);
+        status = rs_sampler_connect(&store, spec, connection, monitor, err);
     if (status == RS_OK) {
         const char *name = store ? rs_store_about(store)->name : rs_absent_file(spec->connections);
         catalog->public.name = rs_arena_strdup(&catalog->arena, name);
@@ -269,9 +271,10 @@ size_t rs_table_info_find(const rs_table_info *table, const char *name)
     return alike;
 }
 
-const rs_table_facts *rs_catalog_facts(const rs_catalog *catalog, const rs_table_info *table)
+const rs_table_properties *rs_catalog_properties(const rs_catalog *catalog,
+                                                 const rs_table_info *table)
 {
-    return &((const snapshot *)catalog)->facts[table - catalog->tables];
+    return &((const snapshot *)catalog)->properties[table - catalog->tables];
 }
 
 bool rs_catalog_is_remote(const rs_catalog *catalog)

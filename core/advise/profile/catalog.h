@@ -11,10 +11,11 @@ typedef struct {
     size_t unique_key_count;
     bool sample_is_whole;
     bool allows_journal;
-} rs_table_facts;
+} rs_table_properties;
 
 /* `table` is one of the catalog's. */
-const rs_table_facts *rs_catalog_facts(const rs_catalog *catalog, const rs_table_info *table);
+const rs_table_properties *rs_catalog_properties(const rs_catalog *catalog,
+                                                 const rs_table_info *table);
 
 /* Whether the database is a server. Its decimals are exact, and its names short. */
 bool rs_catalog_is_remote(const rs_catalog *catalog);

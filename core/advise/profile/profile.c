@@ -9,8 +9,8 @@
 #include "engine/bind/row.h"
 
 typedef struct {
-    rs_tallies tallies;
-    rs_evidence evidence; /* Has only the values that were not tallied, until the end. */
+    rs_value_counts counts;
+    rs_type_counts evidence; /* Has only the values that were not tallied, until the end. */
 } gathered;
 
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
     const rs_notation *notation;
     size_t memory_bytes; /* 0 for the default. */
     rs_error damage;
-    rs_shelf *rows, *malformed; /* NULL unless rows are kept. */
+    rs_record_file *rows, *malformed; /* NULL unless rows are kept. */
     rs_packer packer;
     rs_text *cells; /* Of the row being read. */
 } snapshot;
@@ -56,12 +56,12 @@ static bool fills_child(const rs_element *table, const char *path)
 
 /* Give `shape` the paths from `at` on that lie under `part` (NULL for the record), and return the
  * place of the first that does not. */
-static size_t shape_paths(rs_shape *shape, const rs_source_facts *facts, size_t at,
+static size_t shape_paths(rs_shape *shape, const rs_source_properties *properties, size_t at,
                           const rs_path *part, const rs_element *target, rs_arena *arena)
 {
     size_t prefix = part ? strlen(part->path) + 1 : 0;
-    while (at < facts->path_count && (!part || facts->paths[at].depth > part->depth)) {
-        const rs_path *path = &facts->paths[at++];
+    while (at < properties->path_count && (!part || properties->paths[at].depth > part->depth)) {
+        const rs_path *path = &properties->paths[at++];
         if (!path->repeats && !fills_child(target, path->path)) {
             if (path->has_value)
                 add_field(shape, path->path + prefix, arena);
@@ -72,7 +72,7 @@ static size_t shape_paths(rs_shape *shape, const rs_source_facts *facts, size_t 
         inner->each = rs_arena_strdup(arena, path->path + prefix);
         if (path->has_value)
             add_field(inner, ".", arena);
-        at = shape_paths(inner, facts, at, path, target, arena);
+        at = shape_paths(inner, properties, at, path, target, arena);
     }
     return at;
 }
@@ -96,31 +96,31 @@ static void list_fields(snapshot *profile, const rs_shape *shape, const char *pa
 }
 
 /* Open the source for all its fields. Repeated parts take a second opening, by their paths. */
-static rs_status open_whole(snapshot *profile, rs_look *look, rs_spec *spec, uint64_t max_rows,
-                            rs_monitor *monitor, rs_error *err)
+static rs_status open_whole(snapshot *profile, rs_sampler *sampler, rs_spec *spec,
+                            uint64_t max_rows, rs_monitor *monitor, rs_error *err)
 {
     rs_source_options options = {.monitor = monitor, .survey = max_rows};
-    rs_status status = rs_look_open(look, spec, options, err);
+    rs_status status = rs_sampler_open(sampler, spec, options, err);
     if (status != RS_OK)
         return status;
-    const rs_source_facts *facts = rs_source_describe(look->source);
-    profile->public.dialect = rs_arena_strdup(&profile->arena, facts->dialect);
-    profile->public.header_line = facts->header_line;
-    profile->is_document = facts->path_count > 0;
+    const rs_source_properties *properties = rs_source_describe(sampler->source);
+    profile->public.dialect = rs_arena_strdup(&profile->arena, properties->dialect);
+    profile->public.header_line = properties->header_line;
+    profile->is_document = properties->path_count > 0;
     profile->is_delimited = spec->source.type == RS_SOURCE_CSV;
-    profile->is_pipe = !facts->identity;
+    profile->is_pipe = !properties->identity;
     if (!profile->is_pipe)
-        shape_paths(&profile->shape, facts, 0, NULL, profile->target, &profile->arena);
+        shape_paths(&profile->shape, properties, 0, NULL, profile->target, &profile->arena);
     if (profile->shape.part_count == 0) {
         profile->shape = (rs_shape){0};
-        for (size_t i = 0; i < facts->field_count; i++)
-            add_field(&profile->shape, facts->fields[i], &profile->arena);
+        for (size_t i = 0; i < properties->field_count; i++)
+            add_field(&profile->shape, properties->fields[i], &profile->arena);
         return RS_OK;
     }
-    spec->source.record = rs_arena_strdup(&spec->arena, facts->record);
-    rs_look_close(look);
+    spec->source.record = rs_arena_strdup(&spec->arena, properties->record);
+    rs_sampler_close(sampler);
     options.shape = &profile->shape;
-    return rs_look_open(look, spec, options, err);
+    return rs_sampler_open(sampler, spec, options, err);
 }
 
 static void gather_value(snapshot *profile, size_t at, const rs_value *value, uint64_t line)
@@ -136,11 +136,11 @@ static void gather_value(snapshot *profile, size_t at, const rs_value *value, ui
     if (!profile->cells[at].bytes)
         profile->cells[at] = shown;
     if (value->kind != RS_BLOB && shown.length <= RS_MAX_SHOWN_BYTES &&
-        rs_tallies_count(&seen->tallies, shown, line, RS_MAX_SHOWN_VALUES, &profile->arena) !=
-            RS_NO_TALLY)
+        rs_value_counts_count(&seen->counts, shown, line, RS_MAX_SHOWN_VALUES, &profile->arena) !=
+            RS_NOT_COUNTED)
         return;
     field->more_values = true;
-    rs_evidence_add(&seen->evidence, value, 1, &profile->scratch);
+    rs_type_counts_add(&seen->evidence, value, 1, &profile->scratch);
 }
 
 /* Gather an item, or with NULL none, into the fields from `first`; returns the next shape's. */
@@ -160,17 +160,17 @@ static size_t gather_item(snapshot *profile, const rs_shape *shape, const rs_ite
 
 static rs_status keep_record(snapshot *profile, const rs_record *record, rs_error *err)
 {
-    const rs_flaw *flaw = record->malformed;
+    const rs_reject_reason *reason = record->malformed;
     rs_listed row = {.position = profile->public.rows,
                      .report = {.file = record->origin->name, .line = record->line},
                      .cells = profile->cells};
-    if (flaw)
-        row.report.reason = rs_flaw_spell(&profile->scratch, flaw);
-    if (flaw || profile->is_document)
+    if (reason)
+        row.report.reason = rs_reject_reason_to_text(&profile->scratch, reason);
+    if (reason || profile->is_document)
         row.report.record = rs_record_show(&profile->scratch, record);
     rs_text packed = rs_packer_pack(&profile->packer, &row, profile->public.field_count);
-    rs_status status = rs_shelf_add(profile->rows, packed, err);
-    return status == RS_OK && flaw ? rs_shelf_add(profile->malformed, packed, err) : status;
+    rs_status status = rs_record_file_add(profile->rows, packed, err);
+    return status == RS_OK && reason ? rs_record_file_add(profile->malformed, packed, err) : status;
 }
 
 static rs_status gather_record(void *context, const rs_record *record, rs_error *err)
@@ -203,38 +203,38 @@ static void conclude(snapshot *profile)
     bool comma = false, point = false;
     for (size_t i = 0; i < profile->public.field_count; i++) {
         gathered *seen = &profile->gathered[i];
-        for (size_t j = 0; j < seen->tallies.count; j++) {
-            const rs_frequency *item = &seen->tallies.items[j];
+        for (size_t j = 0; j < seen->counts.count; j++) {
+            const rs_frequency *item = &seen->counts.items[j];
             rs_value value = rs_value_text(item->value.bytes, item->value.length);
-            rs_evidence_add(&seen->evidence, &value, item->rows, &profile->scratch);
+            rs_type_counts_add(&seen->evidence, &value, item->rows, &profile->scratch);
         }
         rs_arena_reset(&profile->scratch);
-        comma |= rs_evidence_shows_comma(&seen->evidence);
-        point |= rs_evidence_shows_point(&seen->evidence);
+        comma |= rs_type_counts_shows_comma(&seen->evidence);
+        point |= rs_type_counts_shows_point(&seen->evidence);
     }
     profile->notation =
         &rs_notations[profile->is_delimited ? notation_of_file(semicolons, comma, point)
                                             : RS_POINT];
     for (size_t i = 0; i < profile->public.field_count; i++) {
         rs_field_info *field = &profile->fields[i];
-        field->values = rs_tallies_sorted(&profile->gathered[i].tallies, &profile->arena);
-        field->value_count = profile->gathered[i].tallies.count;
+        field->values = rs_value_counts_sorted(&profile->gathered[i].counts, &profile->arena);
+        field->value_count = profile->gathered[i].counts.count;
         /* A guard round nothing is an empty value. */
         field->empty += field->filled - profile->gathered[i].evidence.values;
         field->filled = profile->gathered[i].evidence.values;
-        rs_evidence_weigh(field, &profile->gathered[i].evidence, semicolons || comma,
-                          &profile->arena);
+        rs_type_counts_weigh(field, &profile->gathered[i].evidence, semicolons || comma,
+                             &profile->arena);
     }
     profile->public.fields = profile->fields;
     profile->public.parts = profile->parts;
 }
 
-static rs_status gather(snapshot *profile, rs_look *look, uint64_t max_rows, rs_error *err)
+static rs_status gather(snapshot *profile, rs_sampler *sampler, uint64_t max_rows, rs_error *err)
 {
     list_fields(profile, &profile->shape, NULL);
     profile->cells = rs_arena_array(&profile->arena, profile->public.field_count, sizeof(rs_text));
-    rs_status status = rs_look_each(look, max_rows, gather_record, profile, err);
-    profile->public.complete = look->complete;
+    rs_status status = rs_sampler_each(sampler, max_rows, gather_record, profile, err);
+    profile->public.complete = sampler->complete;
     if (status == RS_EDATA) {
         profile->damage = *err;
         profile->public.damage = &profile->damage;
@@ -251,17 +251,17 @@ rs_status rs_profile_read(rs_profile **out, const rs_job *job, uint64_t max_rows
     snapshot *profile = rs_alloc(1, sizeof *profile);
     profile->target = rs_element_child(rs_job_root(job), "target");
     if (keep_rows) {
-        profile->rows = rs_shelf_new();
-        profile->malformed = rs_shelf_new();
+        profile->rows = rs_record_file_new();
+        profile->malformed = rs_record_file_new();
     }
     rs_spec *spec = NULL;
-    rs_look look = {0};
+    rs_sampler sampler = {0};
     rs_status status = rs_spec_new_partial(&spec, job, err);
     if (status == RS_OK)
-        status = open_whole(profile, &look, spec, max_rows, monitor, err);
+        status = open_whole(profile, &sampler, spec, max_rows, monitor, err);
     if (status == RS_OK)
-        status = gather(profile, &look, max_rows, err);
-    rs_look_close(&look);
+        status = gather(profile, &sampler, max_rows, err);
+    rs_sampler_close(&sampler);
     rs_spec_free(spec);
     *out = status == RS_OK ? &profile->public : NULL;
     if (status != RS_OK)
@@ -274,8 +274,8 @@ void rs_profile_free(rs_profile *profile)
     snapshot *self = (snapshot *)profile;
     if (!self)
         return;
-    rs_shelf_free(self->rows);
-    rs_shelf_free(self->malformed);
+    rs_record_file_free(self->rows);
+    rs_record_file_free(self->malformed);
     rs_packer_free(&self->packer);
     rs_arena_free(&self->scratch);
     rs_arena_free(&self->arena);
@@ -296,10 +296,10 @@ rs_status rs_profile_rows(rs_rows **out, const rs_profile *profile, bool malform
 bool rs_profile_has_value(const rs_profile *profile, const rs_field_info *field, rs_text value)
 {
     const gathered *seen = &((const snapshot *)profile)->gathered[field - profile->fields];
-    return rs_tallies_find(&seen->tallies, value) != RS_NO_TALLY;
+    return rs_value_counts_find(&seen->counts, value) != RS_NOT_COUNTED;
 }
 
-const rs_evidence *rs_profile_evidence(const rs_profile *profile, const rs_field_info *field)
+const rs_type_counts *rs_profile_evidence(const rs_profile *profile, const rs_field_info *field)
 {
     return &((const snapshot *)profile)->gathered[field - profile->fields].evidence;
 }

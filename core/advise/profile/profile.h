@@ -7,7 +7,7 @@
 #include <rowsmith/survey.h>
 
 /* What the values of `field`, which is one of the profile's, have shown. */
-const rs_evidence *rs_profile_evidence(const rs_profile *profile, const rs_field_info *field);
+const rs_type_counts *rs_profile_evidence(const rs_profile *profile, const rs_field_info *field);
 
 /* The notation that the file as a whole suggests for a field whose values show none. */
 const rs_notation *rs_profile_notation(const rs_profile *profile);

@@ -1,5 +1,5 @@
-/* Keep source rows or reports on shelves, and list them by page. A packed row never leaves this
- * process, so the names in it are pointers. */
+/* Keep source rows or reports on record files, and list them by page. A packed row never leaves
+ * this process, so the names in it are pointers. */
 #include "advise/profile/rows.h"
 
 #include "base/monitor.h"
@@ -8,8 +8,8 @@
 enum { ROWS_AT_ONCE = 256, DIFFERS = 1, COMPARED = 2 };
 
 struct rs_rows {
-    rs_shelf *shelf;
-    bool owns_shelf;
+    rs_record_file *record_file;
+    bool owns_record_file;
     uint64_t count;
     rs_arena arena; /* Holds the last page fetched: */
     const rs_text *entries;
@@ -21,7 +21,8 @@ const char *rs_packer_name(rs_packer *packer, const char *name)
 {
     if (!name)
         return NULL;
-    size_t at = rs_tallies_count(&packer->names, rs_text_of(name), 0, SIZE_MAX, &packer->arena);
+    size_t at =
+        rs_value_counts_count(&packer->names, rs_text_of(name), 0, SIZE_MAX, &packer->arena);
     return packer->names.items[at].value.bytes;
 }
 
@@ -173,7 +174,8 @@ rs_status rs_rows_fetch(const rs_listed **page, size_t *count, rs_rows *rows, ui
     wanted = rs_min(wanted, rows->count - first);
     rs_arena_reset(&rows->arena);
     rows->page = rs_arena_array(&rows->arena, wanted, sizeof *rows->page);
-    rs_status status = rs_shelf_read(&rows->entries, rows->shelf, first, wanted, &rows->arena, err);
+    rs_status status =
+        rs_record_file_read(&rows->entries, rows->record_file, first, wanted, &rows->arena, err);
     *page = rows->page;
     *count = status == RS_OK ? wanted : 0;
     for (size_t i = 0; i < *count; i++)
@@ -235,7 +237,7 @@ static bool has_cause(const rs_report *report, const rs_cause *cause)
 typedef struct {
     const rs_rows *all;
     rs_row_filter filter;
-    rs_shelf *passed;
+    rs_record_file *passed;
 } sieve;
 
 static rs_status sift(void *context, const rs_listed *row, rs_error *err)
@@ -246,25 +248,25 @@ static rs_status sift(void *context, const rs_listed *row, rs_error *err)
         return RS_OK;
     if (filter->text && !row_holds(row, self->all->cell_count, rs_text_of(filter->text)))
         return RS_OK;
-    return rs_shelf_add(self->passed, self->all->entries[row - self->all->page], err);
+    return rs_record_file_add(self->passed, self->all->entries[row - self->all->page], err);
 }
 
-rs_status rs_rows_new(rs_rows **out, rs_shelf *shelf, rs_row_filter filter, rs_monitor *monitor,
-                      rs_error *err)
+rs_status rs_rows_new(rs_rows **out, rs_record_file *record_file, rs_row_filter filter,
+                      rs_monitor *monitor, rs_error *err)
 {
     rs_rows *rows = *out = rs_alloc(1, sizeof *rows);
-    rows->shelf = shelf;
-    rows->count = rs_shelf_count(shelf);
+    rows->record_file = record_file;
+    rows->count = rs_record_file_count(record_file);
     if (filter.text && !*filter.text)
         filter.text = NULL;
     if (!filter.text && !filter.cause)
         return RS_OK;
 
-    sieve narrowing = {.all = rows, .filter = filter, .passed = rs_shelf_new()};
+    sieve narrowing = {.all = rows, .filter = filter, .passed = rs_record_file_new()};
     rs_status status = rs_rows_each(rows, sift, &narrowing, monitor, err);
-    rows->shelf = narrowing.passed;
-    rows->owns_shelf = true;
-    rows->count = rs_shelf_count(rows->shelf);
+    rows->record_file = narrowing.passed;
+    rows->owns_record_file = true;
+    rows->count = rs_record_file_count(rows->record_file);
     if (status != RS_OK) {
         rs_rows_free(rows);
         *out = NULL;
@@ -276,8 +278,8 @@ void rs_rows_free(rs_rows *rows)
 {
     if (!rows)
         return;
-    if (rows->owns_shelf)
-        rs_shelf_free(rows->shelf);
+    if (rows->owns_record_file)
+        rs_record_file_free(rows->record_file);
     rs_arena_free(&rows->arena);
     free(rows);
 }

@@ -1,4 +1,4 @@
-/* Keep source rows or reports on shelves, and list them by page. */
+/* Keep source rows or reports on record files, and list them by page. */
 #ifndef RS_ADVISE_PROFILE_ROWS_H
 #define RS_ADVISE_PROFILE_ROWS_H
 
@@ -11,14 +11,14 @@
 /* Holds the names that packed rows share, so it must outlive them. A zeroed one is ready. */
 typedef struct {
     rs_arena arena;
-    rs_tallies names;
+    rs_value_counts names;
     rs_buffer packed;
 } rs_packer;
 
 /* The one copy of a name that the packer has. NULL gives NULL. */
 const char *rs_packer_name(rs_packer *packer, const char *name);
 
-/* The row as a shelf's entry, borrowed until the next call. */
+/* The row as a record file's entry, borrowed until the next call. */
 rs_text rs_packer_pack(rs_packer *packer, const rs_listed *row, size_t cell_count);
 
 void rs_packer_free(rs_packer *packer);
@@ -28,9 +28,9 @@ typedef struct {
     const rs_cause *cause; /* That the row was rejected for, or NULL. */
 } rs_row_filter;
 
-/* List what is on the shelf now and passes the filter. On failure *out is NULL. */
-rs_status rs_rows_new(rs_rows **out, rs_shelf *shelf, rs_row_filter filter, rs_monitor *monitor,
-                      rs_error *err);
+/* List what is on the record file now and passes the filter. On failure *out is NULL. */
+rs_status rs_rows_new(rs_rows **out, rs_record_file *record_file, rs_row_filter filter,
+                      rs_monitor *monitor, rs_error *err);
 
 /* Call `visit` on each row in turn, showing progress, until it fails. */
 rs_status rs_rows_each(rs_rows *rows, rs_status (*visit)(void *, const rs_listed *, rs_error *),

@@ -27,8 +27,8 @@ static rs_status connect_to(rs_store **out, const rs_connection_spec *connection
     return rs_store_open(out, &options, err);
 }
 
-rs_status rs_look_connect(rs_store **out, const rs_spec *spec, const char *name,
-                          rs_monitor *monitor, rs_error *err)
+rs_status rs_sampler_connect(rs_store **out, const rs_spec *spec, const char *name,
+                             rs_monitor *monitor, rs_error *err)
 {
     *out = NULL;
     const rs_connection_spec *connection = rs_spec_connection(spec, name ? name : "");
@@ -40,44 +40,46 @@ rs_status rs_look_connect(rs_store **out, const rs_spec *spec, const char *name,
     return connect_to(out, connection, monitor, err);
 }
 
-rs_status rs_look_open(rs_look *look, const rs_spec *spec, rs_source_options options, rs_error *err)
+rs_status rs_sampler_open(rs_sampler *sampler, const rs_spec *spec, rs_source_options options,
+                          rs_error *err)
 {
-    *look = (rs_look){.monitor = options.monitor};
+    *sampler = (rs_sampler){.monitor = options.monitor};
     if (spec->source.type == RS_SOURCE_CSV && !spec->source.path)
         return rs_fail(err, RS_EJOB, spec->path, NULL, "the job has no source");
     rs_status status = RS_OK;
     if (spec->source.type == RS_SOURCE_SQL)
-        status = connect_to(&look->store, spec->source.connection, options.monitor, err);
-    options.store = look->store;
-    return status == RS_OK ? rs_source_open(&look->source, &spec->source, &options, err) : status;
+        status = connect_to(&sampler->store, spec->source.connection, options.monitor, err);
+    options.store = sampler->store;
+    return status == RS_OK ? rs_source_open(&sampler->source, &spec->source, &options, err)
+                           : status;
 }
 
-void rs_look_close(rs_look *look)
+void rs_sampler_close(rs_sampler *sampler)
 {
-    rs_source_close(look->source);
-    rs_store_close(look->store);
-    *look = (rs_look){0};
+    rs_source_close(sampler->source);
+    rs_store_close(sampler->store);
+    *sampler = (rs_sampler){0};
 }
 
-rs_status rs_look_each(rs_look *look, uint64_t max_rows, rs_record_fn *visit, void *context,
-                       rs_error *err)
+rs_status rs_sampler_each(rs_sampler *sampler, uint64_t max_rows, rs_record_fn *visit,
+                          void *context, rs_error *err)
 {
     rs_block block = {0};
     rs_status status = RS_OK;
     while (status == RS_OK) {
-        status = rs_monitor_check(look->monitor, err);
+        status = rs_monitor_check(sampler->monitor, err);
         if (status != RS_OK)
             break;
         /* One row more than is wanted tells a source that ends there from one that goes on. */
-        size_t wanted = rs_min(ROWS_AT_ONCE, max_rows - look->rows) + 1;
-        status = rs_source_next(look->source, &block, wanted, err);
-        look->complete = status == RS_DONE;
+        size_t wanted = rs_min(ROWS_AT_ONCE, max_rows - sampler->rows) + 1;
+        status = rs_source_next(sampler->source, &block, wanted, err);
+        sampler->complete = status == RS_DONE;
         for (size_t i = 0; status == RS_OK && i < block.count; i++) {
-            status = look->rows < max_rows ? visit(context, &block.records[i], err) : RS_DONE;
-            look->rows += status == RS_OK;
+            status = sampler->rows < max_rows ? visit(context, &block.records[i], err) : RS_DONE;
+            sampler->rows += status == RS_OK;
         }
-        rs_monitor_publish(look->monitor,
-                           &(rs_progress){.read = look->rows, .fraction = block.fraction});
+        rs_monitor_publish(sampler->monitor,
+                           &(rs_progress){.read = sampler->rows, .fraction = block.fraction});
     }
     rs_arena_free(&block.arena);
     return status == RS_DONE ? RS_OK : status;

@@ -58,8 +58,8 @@ static bool has_byte(rs_text text, char byte)
 static bool converts(rs_value *out, rs_text text, rs_conversion conversion, rs_arena *scratch)
 {
     rs_value in = rs_value_text(text.bytes, text.length);
-    rs_flaw flaw = {0};
-    return rs_convert(out, &in, &conversion, scratch, &flaw);
+    rs_reject_reason reason = {0};
+    return rs_convert(out, &in, &conversion, scratch, &reason);
 }
 
 /* Write as much of the text's outline as there is room for. */
@@ -99,7 +99,7 @@ static void try_day(uint64_t *counts, const rs_date_layout *day, rs_text text, c
     }
 }
 
-static void try_without_format(rs_evidence *evidence, rs_text text, uint64_t rows,
+static void try_without_format(rs_type_counts *counts, rs_text text, uint64_t rows,
                                rs_arena *scratch)
 {
     rs_value date;
@@ -107,11 +107,11 @@ static void try_without_format(rs_evidence *evidence, rs_text text, uint64_t row
     if (!converts(&date, text, (rs_conversion){.type = timed ? RS_TYPE_DATETIME : RS_TYPE_DATE},
                   scratch))
         return;
-    *(timed ? &evidence->iso_datetimes : &evidence->iso_dates) += rows;
-    evidence->zoned += date.is_utc ? rows : 0;
-    evidence->moved |= date.is_utc && !memmem(text.bytes, text.length,
-                                              date.bytes + strlen("YYYY-MM-DD "), strlen("hh:mm"));
-    evidence->past_microseconds |= date.length > strlen("YYYY-MM-DD hh:mm:ss.ffffff");
+    *(timed ? &counts->iso_datetimes : &counts->iso_dates) += rows;
+    counts->zoned += date.is_utc ? rows : 0;
+    counts->moved |= date.is_utc && !memmem(text.bytes, text.length,
+                                            date.bytes + strlen("YYYY-MM-DD "), strlen("hh:mm"));
+    counts->past_microseconds |= date.length > strlen("YYYY-MM-DD hh:mm:ss.ffffff");
 }
 
 static bool starts_with(const char *text, const char *start)
@@ -119,17 +119,17 @@ static bool starts_with(const char *text, const char *start)
     return text[0] == start[0] && strncmp(text, start, strlen(start)) == 0;
 }
 
-static void try_dates(rs_evidence *evidence, rs_text text, uint64_t rows, rs_arena *scratch)
+static void try_dates(rs_type_counts *counts, rs_text text, uint64_t rows, rs_arena *scratch)
 {
     char outline[MAX_OUTLINE];
     draw_outline(outline, text);
     if (!strchr("9Y8", outline[0]) && !starts_with(outline, "a 9"))
         return;
     if (starts_with(outline, "Y-") || starts_with(outline, "Y/") || starts_with(outline, "9 a Y"))
-        try_without_format(evidence, text, rows, scratch);
+        try_without_format(counts, text, rows, scratch);
     for (size_t d = 0; d < RS_DAY_LAYOUTS; d++)
         if (starts_with(outline, rs_day_layouts[d].outline))
-            try_day(evidence->dates[d], &rs_day_layouts[d], text,
+            try_day(counts->dates[d], &rs_day_layouts[d], text,
                     outline + strlen(rs_day_layouts[d].outline), rows, scratch);
 }
 
@@ -207,7 +207,7 @@ static bool could_be_numeral(rs_text text, size_t at)
 }
 
 /* False if it is a number in no notation. */
-static bool try_numbers(rs_evidence *evidence, rs_text text, uint64_t rows, rs_arena *scratch)
+static bool try_numbers(rs_type_counts *counts, rs_text text, uint64_t rows, rs_arena *scratch)
 {
     size_t digits = 0, points = 0;
     for (size_t i = 0; i < text.length; i++) {
@@ -227,16 +227,16 @@ static bool try_numbers(rs_evidence *evidence, rs_text text, uint64_t rows, rs_a
         rs_number_count found = ungrouped;
         if (!found.fits && notation->grouping && may_be_grouped(text, notation->grouping))
             found = try_notation(notation, text, scratch);
-        evidence->numbers[i].fits += found.fits * rows;
-        evidence->numbers[i].whole += found.whole * rows;
-        evidence->numbers[i].too_fine |= found.too_fine;
+        counts->numbers[i].fits += found.fits * rows;
+        counts->numbers[i].whole += found.whole * rows;
+        counts->numbers[i].too_fine |= found.too_fine;
         any |= found.fits > 0;
     }
     if (!any || !looks_like_code(text))
         return any;
-    if (evidence->codes == 0)
-        memcpy(evidence->code, text.bytes, rs_min(text.length, sizeof evidence->code - 1));
-    evidence->codes += rows;
+    if (counts->codes == 0)
+        memcpy(counts->code, text.bytes, rs_min(text.length, sizeof counts->code - 1));
+    counts->codes += rows;
     return true;
 }
 
@@ -270,53 +270,53 @@ static bool could_be_amount(rs_text text)
 }
 
 /* A field has one currency and one other way of being negative: the first that it shows. */
-static void try_amount(rs_evidence *evidence, rs_text text, uint64_t rows, rs_arena *scratch)
+static void try_amount(rs_type_counts *counts, rs_text text, uint64_t rows, rs_arena *scratch)
 {
-    const char *currency = evidence->currency ? evidence->currency : find_currency(text);
-    const rs_negative negative = evidence->negative != RS_NEGATIVE_MINUS
-                                     ? evidence->negative
-                                     : find_negative(text, currency);
+    const char *currency = counts->currency ? counts->currency : find_currency(text);
+    const rs_negative negative =
+        counts->negative != RS_NEGATIVE_MINUS ? counts->negative : find_negative(text, currency);
     const rs_text digits = rs_amount_of(text, currency, negative).digits;
     if (digits.length == 0 || digits.length == text.length ||
-        !try_numbers(evidence, digits, rows, scratch))
+        !try_numbers(counts, digits, rows, scratch))
         return;
-    evidence->currency = currency;
-    evidence->negative = negative;
-    evidence->trailing_after_mark |=
+    counts->currency = currency;
+    counts->negative = negative;
+    counts->trailing_after_mark |=
         negative == RS_NEGATIVE_TRAILING && (has_byte(digits, '.') || has_byte(digits, ','));
 }
 
-static void try_truth(rs_evidence *evidence, rs_text text, uint64_t rows, rs_arena *scratch)
+static void try_truth(rs_type_counts *counts, rs_text text, uint64_t rows, rs_arena *scratch)
 {
     rs_value truth;
     if (text.length > (is_letter(text.bytes[0]) ? strlen("false") : 1) ||
         !converts(&truth, text, (rs_conversion){.type = RS_TYPE_BOOLEAN}, scratch))
         return;
-    evidence->truths[truth.integer != 0] += rows;
+    counts->truths[truth.integer != 0] += rows;
     const char initial = rs_ascii_lower(text.bytes[0]);
-    evidence->truth_kinds |= is_digit(initial)                  ? RS_SAYS_DIGIT
-                             : initial == 't' || initial == 'f' ? RS_SAYS_TRUE
-                                                                : RS_SAYS_YES;
-    evidence->truth_words += text.length >= strlen("true") ? rows : 0;
+    counts->truth_kinds |= is_digit(initial)                  ? RS_SAYS_DIGIT
+                           : initial == 't' || initial == 'f' ? RS_SAYS_TRUE
+                                                              : RS_SAYS_YES;
+    counts->truth_words += text.length >= strlen("true") ? rows : 0;
 }
 
-void rs_evidence_add(rs_evidence *evidence, const rs_value *value, uint64_t rows, rs_arena *scratch)
+void rs_type_counts_add(rs_type_counts *counts, const rs_value *value, uint64_t rows,
+                        rs_arena *scratch)
 {
-    evidence->values += rows;
+    counts->values += rows;
     if (value->kind == RS_BLOB) {
-        evidence->blobs += rows;
+        counts->blobs += rows;
         return;
     }
     rs_text text = rs_text_trim(rs_value_show(scratch, value));
     if (text.length > 0 && text.bytes[0] == '=' && rs_text_unguard(&text)) {
-        evidence->guarded = true;
-        evidence->values -= text.length == 0 ? rows : 0;
+        counts->guarded = true;
+        counts->values -= text.length == 0 ? rows : 0;
     }
     if (text.length == 0 || text.length > MAX_NUMBER_BYTES)
         return;
-    try_truth(evidence, text, rows, scratch);
-    if (!try_numbers(evidence, text, rows, scratch) && could_be_amount(text))
-        try_amount(evidence, text, rows, scratch);
+    try_truth(counts, text, rows, scratch);
+    if (!try_numbers(counts, text, rows, scratch) && could_be_amount(text))
+        try_amount(counts, text, rows, scratch);
     if (text.length >= strlen("1/1/24"))
-        try_dates(evidence, text, rows, scratch);
+        try_dates(counts, text, rows, scratch);
 }

@@ -47,10 +47,10 @@ typedef struct {
     bool moved;             /* Some zone is not UTC. */
     bool past_microseconds; /* Some time is finer than databases keep them. */
     uint64_t dates[RS_DAY_LAYOUTS][RS_TIME_LAYOUTS];
-} rs_evidence;
+} rs_type_counts;
 
 /* Take in a value, which is not NULL and which `rows` rows have. */
-void rs_evidence_add(rs_evidence *evidence, const rs_value *value, uint64_t rows,
-                     rs_arena *scratch);
+void rs_type_counts_add(rs_type_counts *counts, const rs_value *value, uint64_t rows,
+                        rs_arena *scratch);
 
 #endif

@@ -3,16 +3,16 @@
 
 #include <inttypes.h>
 
-bool rs_evidence_shows_comma(const rs_evidence *evidence)
+bool rs_type_counts_shows_comma(const rs_type_counts *counts)
 {
-    uint64_t fits = evidence->numbers[RS_COMMA_GROUPED].fits;
-    return fits == evidence->values && fits > evidence->numbers[RS_POINT_GROUPED].fits;
+    uint64_t fits = counts->numbers[RS_COMMA_GROUPED].fits;
+    return fits == counts->values && fits > counts->numbers[RS_POINT_GROUPED].fits;
 }
 
-bool rs_evidence_shows_point(const rs_evidence *evidence)
+bool rs_type_counts_shows_point(const rs_type_counts *counts)
 {
-    uint64_t fits = evidence->numbers[RS_POINT_GROUPED].fits;
-    return fits == evidence->values && fits > evidence->numbers[RS_COMMA_GROUPED].fits;
+    uint64_t fits = counts->numbers[RS_POINT_GROUPED].fits;
+    return fits == counts->values && fits > counts->numbers[RS_COMMA_GROUPED].fits;
 }
 
 rs_type rs_type_called(const char *name)
@@ -47,7 +47,7 @@ const rs_reading *rs_reading_for(const rs_field_info *field, rs_type type)
 typedef enum { UNLIKELY, FALLBACK, LIKELY } rank;
 
 typedef struct {
-    const rs_evidence *evidence;
+    const rs_type_counts *counts;
     rs_arena *arena;
     rs_reading *readings;
     rank *ranks;
@@ -58,7 +58,7 @@ static void offer(ranking *list, rs_type type, rs_reading reading, bool plausibl
 {
     if (reading.fits == 0 && type != RS_TYPE_TEXT)
         return;
-    bool fits_most = reading.fits * 4 >= list->evidence->values * 3;
+    bool fits_most = reading.fits * 4 >= list->counts->values * 3;
     rank place = type == RS_TYPE_TEXT ? FALLBACK : plausible && fits_most ? LIKELY : UNLIKELY;
     reading.type = rs_type_name(type);
     reading.label = reading.label ? reading.label : reading.type;
@@ -92,8 +92,8 @@ static bool adds_something(const rs_number_count *numbers, size_t at, bool comma
 static void offer_numbers(ranking *list, bool comma_elsewhere)
 {
     for (size_t i = 0; i < RS_NOTATIONS; i++) {
-        const rs_number_count *count = &list->evidence->numbers[i];
-        if (!adds_something(list->evidence->numbers, i, comma_elsewhere))
+        const rs_number_count *count = &list->counts->numbers[i];
+        if (!adds_something(list->counts->numbers, i, comma_elsewhere))
             continue;
         bool whole = count->whole == count->fits;
         rs_type type = whole ? RS_TYPE_INTEGER : count->too_fine ? RS_TYPE_DECIMAL : RS_TYPE_REAL;
@@ -104,33 +104,33 @@ static void offer_numbers(ranking *list, bool comma_elsewhere)
                                      rs_notations[i].example),
             .fits = count->fits,
         };
-        offer(list, type, reading, list->evidence->codes == 0);
+        offer(list, type, reading, list->counts->codes == 0);
     }
 }
 
 /* Moving only some of a field's times to UTC would put them out of order with the others. */
-static bool mixes_zones(const rs_evidence *evidence)
+static bool mixes_zones(const rs_type_counts *counts)
 {
-    return evidence->moved && evidence->zoned < evidence->iso_datetimes + evidence->iso_dates;
+    return counts->moved && counts->zoned < counts->iso_datetimes + counts->iso_dates;
 }
 
 /* Y, T and 1 in one field are three codes, not three ways to say yes. */
-static bool mixes_truths(const rs_evidence *evidence)
+static bool mixes_truths(const rs_type_counts *counts)
 {
-    return (evidence->truth_kinds & (evidence->truth_kinds - 1)) != 0;
+    return (counts->truth_kinds & (counts->truth_kinds - 1)) != 0;
 }
 
 static void offer_dates(ranking *list)
 {
-    const rs_evidence *evidence = list->evidence;
-    offer(list, RS_TYPE_DATE, (rs_reading){.fits = evidence->iso_dates}, true);
-    if (evidence->iso_datetimes > 0)
+    const rs_type_counts *counts = list->counts;
+    offer(list, RS_TYPE_DATE, (rs_reading){.fits = counts->iso_dates}, true);
+    if (counts->iso_datetimes > 0)
         offer(list, RS_TYPE_DATETIME,
-              (rs_reading){.fits = evidence->iso_datetimes + evidence->iso_dates},
-              !evidence->past_microseconds && !mixes_zones(evidence));
+              (rs_reading){.fits = counts->iso_datetimes + counts->iso_dates},
+              !counts->past_microseconds && !mixes_zones(counts));
     for (size_t i = 0; i < RS_DAY_LAYOUTS * RS_TIME_LAYOUTS; i++) {
         size_t d = i / RS_TIME_LAYOUTS, t = i % RS_TIME_LAYOUTS;
-        if (evidence->dates[d][t] == 0)
+        if (counts->dates[d][t] == 0)
             continue;
         rs_type type = t == 0 ? RS_TYPE_DATE : RS_TYPE_DATETIME;
         rs_reading reading = {
@@ -138,7 +138,7 @@ static void offer_dates(ranking *list)
                                       rs_time_layouts[t].format),
             .label = rs_arena_format(list->arena, "%s %s%s", rs_type_name(type),
                                      rs_day_layouts[d].label, rs_time_layouts[t].label),
-            .fits = evidence->dates[d][t],
+            .fits = counts->dates[d][t],
         };
         /* Eight digits are a number or a code, unless a column says that they are a date. */
         offer(list, type, reading, strcmp(rs_day_layouts[d].outline, "8") != 0);
@@ -154,10 +154,11 @@ static bool are_rivals(const rs_reading *a, const rs_reading *b)
            rs_type_is_number(rs_type_called(a->type)) && rs_type_is_number(rs_type_called(b->type));
 }
 
-static const char *explain(const rs_field_info *field, const rs_evidence *evidence, rs_arena *arena)
+static const char *explain(const rs_field_info *field, const rs_type_counts *counts,
+                           rs_arena *arena)
 {
     const rs_reading *best = &field->readings[0];
-    if (evidence->values == 0)
+    if (counts->values == 0)
         return "It has no values.";
     if (field->ambiguous)
         return rs_arena_format(arena, "It fits %s and %s equally well.", best[0].label,
@@ -166,36 +167,36 @@ static const char *explain(const rs_field_info *field, const rs_evidence *eviden
         if (are_rivals(best, &best[i]))
             return rs_arena_format(
                 arena, "%" PRIu64 " of %" PRIu64 " values fit %s; %" PRIu64 " fit %s.", best->fits,
-                evidence->values, best->label, best[i].fits, best[i].label);
-    if (rs_type_called(best->type) == RS_TYPE_TEXT && evidence->codes > 0)
-        return rs_arena_format(arena, "As a number, %s would lose its spelling.", evidence->code);
-    if (rs_type_called(best->type) == RS_TYPE_TEXT && mixes_zones(evidence))
+                counts->values, best->label, best[i].fits, best[i].label);
+    if (rs_type_called(best->type) == RS_TYPE_TEXT && counts->codes > 0)
+        return rs_arena_format(arena, "As a number, %s would lose its spelling.", counts->code);
+    if (rs_type_called(best->type) == RS_TYPE_TEXT && mixes_zones(counts))
         return "Only some of its times have a zone.";
     if (rs_type_called(best->type) == RS_TYPE_TEXT)
         return "No narrower type fits its values.";
-    if (best->fits == evidence->values)
+    if (best->fits == counts->values)
         return rs_arena_format(arena, "Every value fits %s.", best->label);
     return rs_arena_format(arena, "%" PRIu64 " of %" PRIu64 " values fit %s.", best->fits,
-                           evidence->values, best->label);
+                           counts->values, best->label);
 }
 
-void rs_evidence_weigh(rs_field_info *field, const rs_evidence *evidence, bool comma_elsewhere,
-                       rs_arena *arena)
+void rs_type_counts_weigh(rs_field_info *field, const rs_type_counts *counts, bool comma_elsewhere,
+                          rs_arena *arena)
 {
-    ranking list = {.evidence = evidence, .arena = arena};
-    const uint64_t *truths = evidence->truths;
+    ranking list = {.counts = counts, .arena = arena};
+    const uint64_t *truths = counts->truths;
     /* A column of nothing but "NO" may be Norway, and one of "F" a sex. */
-    bool both_ways = (truths[0] > 0 && truths[1] > 0) || evidence->truth_words > 0;
-    offer(&list, RS_TYPE_ATTACH, (rs_reading){.fits = evidence->blobs}, true);
+    bool both_ways = (truths[0] > 0 && truths[1] > 0) || counts->truth_words > 0;
+    offer(&list, RS_TYPE_ATTACH, (rs_reading){.fits = counts->blobs}, true);
     offer_numbers(&list, comma_elsewhere);
     offer(&list, RS_TYPE_BOOLEAN, (rs_reading){.fits = truths[0] + truths[1]},
-          both_ways && !mixes_truths(evidence));
+          both_ways && !mixes_truths(counts));
     offer_dates(&list);
-    offer(&list, RS_TYPE_TEXT, (rs_reading){.fits = evidence->values}, true);
+    offer(&list, RS_TYPE_TEXT, (rs_reading){.fits = counts->values}, true);
 
     const rs_reading *best = field->readings = list.readings;
     field->reading_count = list.count;
     field->ambiguous = list.count > 1 && list.ranks[1] == LIKELY && best[0].fits == best[1].fits &&
                        are_rivals(&best[0], &best[1]);
-    field->evidence = explain(field, evidence, arena);
+    field->evidence = explain(field, counts, arena);
 }

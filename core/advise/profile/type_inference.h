@@ -8,15 +8,15 @@
 #include <rowsmith/survey.h>
 
 /* Whether the field is numbers that only a decimal comma explains. */
-bool rs_evidence_shows_comma(const rs_evidence *evidence);
+bool rs_type_counts_shows_comma(const rs_type_counts *counts);
 
 /* Likewise for a decimal point. */
-bool rs_evidence_shows_point(const rs_evidence *evidence);
+bool rs_type_counts_shows_point(const rs_type_counts *counts);
 
-/* Set the field's readings, `ambiguous` and `evidence`. Where other fields show a decimal comma,
+/* Set the field's readings, `ambiguous` and `counts`. Where other fields show a decimal comma,
  * 1.234 may be a thousand and more. */
-void rs_evidence_weigh(rs_field_info *field, const rs_evidence *evidence, bool comma_elsewhere,
-                       rs_arena *arena);
+void rs_type_counts_weigh(rs_field_info *field, const rs_type_counts *counts, bool comma_elsewhere,
+                          rs_arena *arena);
 
 /* The type that a reading or a catalog calls `name`. */
 rs_type rs_type_called(const char *name);

@@ -6,47 +6,46 @@
 #include "scratch/keymap.h"
 
 /* The slot that holds `value`, or the empty one where it belongs. */
-static uint32_t *slot_of(const rs_tallies *tallies, rs_text value)
+static uint32_t *slot_of(const rs_value_counts *counts, rs_text value)
 {
-    size_t mask = tallies->slot_count - 1;
+    size_t mask = counts->slot_count - 1;
     size_t at = rs_hash(value, 0) & mask;
-    while (tallies->slots[at] &&
-           !rs_text_equal(tallies->items[tallies->slots[at] - 1].value, value))
+    while (counts->slots[at] && !rs_text_equal(counts->items[counts->slots[at] - 1].value, value))
         at = (at + 1) & mask;
-    return &tallies->slots[at];
+    return &counts->slots[at];
 }
 
-static void widen(rs_tallies *tallies, rs_arena *arena)
+static void widen(rs_value_counts *counts, rs_arena *arena)
 {
-    tallies->slot_count = rs_max(16, tallies->slot_count * 4);
-    tallies->slots = rs_arena_array(arena, tallies->slot_count, sizeof *tallies->slots);
-    for (size_t i = 0; i < tallies->count; i++)
-        *slot_of(tallies, tallies->items[i].value) = (uint32_t)i + 1;
+    counts->slot_count = rs_max(16, counts->slot_count * 4);
+    counts->slots = rs_arena_array(arena, counts->slot_count, sizeof *counts->slots);
+    for (size_t i = 0; i < counts->count; i++)
+        *slot_of(counts, counts->items[i].value) = (uint32_t)i + 1;
 }
 
-size_t rs_tallies_find(const rs_tallies *tallies, rs_text value)
+size_t rs_value_counts_find(const rs_value_counts *counts, rs_text value)
 {
-    uint32_t slot = tallies->count > 0 ? *slot_of(tallies, value) : 0;
-    return slot ? slot - 1 : RS_NO_TALLY;
+    uint32_t slot = counts->count > 0 ? *slot_of(counts, value) : 0;
+    return slot ? slot - 1 : RS_NOT_COUNTED;
 }
 
-size_t rs_tallies_count(rs_tallies *tallies, rs_text value, uint64_t line, size_t limit,
-                        rs_arena *arena)
+size_t rs_value_counts_count(rs_value_counts *counts, rs_text value, uint64_t line, size_t limit,
+                             rs_arena *arena)
 {
-    size_t at = rs_tallies_find(tallies, value);
-    if (at != RS_NO_TALLY) {
-        tallies->items[at].rows++;
+    size_t at = rs_value_counts_find(counts, value);
+    if (at != RS_NOT_COUNTED) {
+        counts->items[at].rows++;
         return at;
     }
-    if (tallies->count >= limit)
-        return RS_NO_TALLY;
-    if (tallies->count * 2 >= tallies->slot_count)
-        widen(tallies, arena);
-    at = tallies->count;
-    tallies->items = rs_arena_append(arena, tallies->items, at, sizeof *tallies->items);
+    if (counts->count >= limit)
+        return RS_NOT_COUNTED;
+    if (counts->count * 2 >= counts->slot_count)
+        widen(counts, arena);
+    at = counts->count;
+    counts->items = rs_arena_append(arena, counts->items, at, sizeof *counts->items);
     value.bytes = rs_arena_copy(arena, value.bytes, value.length);
-    tallies->items[at] = (rs_frequency){.value = value, .rows = 1, .first_line = line};
-    *slot_of(tallies, value) = (uint32_t)++tallies->count;
+    counts->items[at] = (rs_frequency){.value = value, .rows = 1, .first_line = line};
+    *slot_of(counts, value) = (uint32_t)++counts->count;
     return at;
 }
 
@@ -58,11 +57,11 @@ static int commonest_first(const void *left, const void *right)
     return (a->first_line > b->first_line) - (a->first_line < b->first_line);
 }
 
-rs_frequency *rs_tallies_sorted(const rs_tallies *tallies, rs_arena *arena)
+rs_frequency *rs_value_counts_sorted(const rs_value_counts *counts, rs_arena *arena)
 {
-    rs_frequency *sorted = rs_arena_array(arena, tallies->count, sizeof *sorted);
-    for (size_t i = 0; i < tallies->count; i++)
-        sorted[i] = tallies->items[i];
-    qsort(sorted, tallies->count, sizeof *sorted, commonest_first);
+    rs_frequency *sorted = rs_arena_array(arena, counts->count, sizeof *sorted);
+    for (size_t i = 0; i < counts->count; i++)
+        sorted[i] = counts->items[i];
+    qsort(sorted, counts->count, sizeof *sorted, commonest_first);
     return sorted;
 }

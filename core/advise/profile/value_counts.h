@@ -6,7 +6,7 @@
 
 #include <rowsmith/survey.h>
 
-#define RS_NO_TALLY SIZE_MAX
+#define RS_NOT_COUNTED SIZE_MAX
 
 /* How much of a field is shown to the operator value by value. */
 enum { RS_MAX_SHOWN_VALUES = 256, RS_MAX_SHOWN_BYTES = 200 };
@@ -17,16 +17,17 @@ typedef struct {
     size_t count;
     uint32_t *slots; /* An open-addressed table of places in `items`, from 1. */
     size_t slot_count;
-} rs_tallies;
+} rs_value_counts;
 
-/* The value's place in `items`, or RS_NO_TALLY. */
-size_t rs_tallies_find(const rs_tallies *tallies, rs_text value);
+/* The value's place in `items`, or RS_NOT_COUNTED. */
+size_t rs_value_counts_find(const rs_value_counts *counts, rs_text value);
 
-/* Count the value and return its place; RS_NO_TALLY if it is new and there are `limit` already. */
-size_t rs_tallies_count(rs_tallies *tallies, rs_text value, uint64_t line, size_t limit,
-                        rs_arena *arena);
+/* Count the value and return its place; RS_NOT_COUNTED if it is new and there are `limit` already.
+ */
+size_t rs_value_counts_count(rs_value_counts *counts, rs_text value, uint64_t line, size_t limit,
+                             rs_arena *arena);
 
 /* A copy of the items, the commonest first. */
-rs_frequency *rs_tallies_sorted(const rs_tallies *tallies, rs_arena *arena);
+rs_frequency *rs_value_counts_sorted(const rs_value_counts *counts, rs_arena *arena);
 
 #endif

@@ -30,9 +30,9 @@ static rs_text keep_text(rs_text text, rs_arena *arena)
 static rs_example keep(const attempt *tried, const rs_scope *scope, rs_arena *arena)
 {
     rs_example example = {.before = keep_text(tried->before, arena), .line = tried->line};
-    const rs_flaw cause = {.cause = scope->flaw.cause, .detail = scope->flaw.detail};
+    const rs_reject_reason cause = {.cause = scope->reason.cause, .detail = scope->reason.detail};
     if (tried->failed)
-        example.reason = rs_flaw_spell(arena, &cause);
+        example.reason = rs_reject_reason_to_text(arena, &cause);
     else
         example.after = keep_text(rs_value_show(scope->arena, &tried->after), arena);
     return example;
@@ -44,8 +44,8 @@ static bool add_to_set(rs_example_set *set, size_t limit, const attempt *tried,
 {
     /* No text that a source gives is a lone NUL, so that can stand for NULL. */
     rs_text key = tried->before.bytes ? cut_short(tried->before) : (rs_text){"", 1};
-    size_t at = rs_tallies_count(&set->keys, key, tried->line, limit, arena);
-    if (at == RS_NO_TALLY)
+    size_t at = rs_value_counts_count(&set->keys, key, tried->line, limit, arena);
+    if (at == RS_NOT_COUNTED)
         return false;
     if (set->keys.items[at].rows == 1) {
         set->items = rs_arena_append(arena, set->items, at, sizeof *set->items);
@@ -84,7 +84,7 @@ void rs_map_test_add(rs_map_test *test, rs_scope *scope, uint64_t line, rs_arena
     field_list inputs = {.scope = scope};
     rs_expr_walk(test->mapping.spec->value, list_field, &inputs);
     attempt tried = {.before = inputs.joined, .line = line};
-    scope->flaw = (rs_flaw){0};
+    scope->reason = (rs_reject_reason){0};
     tried.failed = rs_mapping_eval(&tried.after, &test->mapping, scope) != RS_OK;
 
     ++*(tried.failed ? &result->failed : &result->converted);

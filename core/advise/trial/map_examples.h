@@ -9,7 +9,7 @@
 
 /* Examples with different `before`s. */
 typedef struct {
-    rs_tallies keys;
+    rs_value_counts keys;
     rs_example *items; /* By key. */
 } rs_example_set;
 

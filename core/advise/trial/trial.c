@@ -30,13 +30,13 @@ typedef struct {
     const rs_job *job;
     rs_monitor *monitor;
     rs_error *err;
-    rs_setup setup;  /* Has only the spec, the keywords, and the store if there is a database. */
-    rs_store *blank; /* Holds the tables that have yet to be made; or NULL. */
-    rs_look look;
+    rs_context context; /* Has only the spec, the keywords, and the store if there is a database. */
+    rs_store *blank;    /* Holds the tables that have yet to be made; or NULL. */
+    rs_sampler sampler;
     const char **lost_fields; /* By slot: the name of each that the source lacks; or NULL. */
     table_test *root, **last;
     size_t places;
-    rs_account *account;
+    rs_match_counts *match_counts;
     rs_arena scratch;
 } tester;
 
@@ -50,10 +50,10 @@ static rs_status set_aside(const char **problem, tester *self, rs_status status)
     return RS_OK;
 }
 
-static bool has_field(const rs_source_facts *facts, const char *name)
+static bool has_field(const rs_source_properties *properties, const char *name)
 {
-    for (size_t i = 0; i < facts->field_count; i++)
-        if (rs_text_same_letters(rs_text_trim(rs_text_of(name)), rs_text_of(facts->fields[i])))
+    for (size_t i = 0; i < properties->field_count; i++)
+        if (rs_text_same_letters(rs_text_trim(rs_text_of(name)), rs_text_of(properties->fields[i])))
             return true;
     return false;
 }
@@ -61,31 +61,33 @@ static bool has_field(const rs_source_facts *facts, const char *name)
 /* Note the fields that the source lacks, and read its first in their place. */
 static rs_status replace_lost_fields(tester *self)
 {
-    rs_spec *spec = self->setup.spec;
-    rs_status status =
-        rs_look_open(&self->look, spec, (rs_source_options){.monitor = self->monitor}, self->err);
-    const rs_source_facts *facts = status == RS_OK ? rs_source_describe(self->look.source) : NULL;
+    rs_spec *spec = self->context.spec;
+    rs_status status = rs_sampler_open(&self->sampler, spec,
+                                       (rs_source_options){.monitor = self->monitor}, self->err);
+    const rs_source_properties *properties =
+        status == RS_OK ? rs_source_describe(self->sampler.source) : NULL;
     self->lost_fields = rs_arena_array(&spec->arena, spec->shape.field_count, sizeof(char *));
-    for (size_t i = 0; facts && facts->field_count > 0 && i < spec->shape.field_count; i++) {
-        if (has_field(facts, spec->shape.fields[i]))
+    for (size_t i = 0; properties && properties->field_count > 0 && i < spec->shape.field_count;
+         i++) {
+        if (has_field(properties, spec->shape.fields[i]))
             continue;
         self->lost_fields[i] = spec->shape.fields[i];
-        spec->shape.fields[i] = rs_arena_strdup(&spec->arena, facts->fields[0]);
+        spec->shape.fields[i] = rs_arena_strdup(&spec->arena, properties->fields[0]);
     }
-    rs_look_close(&self->look);
+    rs_sampler_close(&self->sampler);
     return status;
 }
 
 static rs_status open_source(tester *self)
 {
-    const rs_spec *spec = self->setup.spec;
+    const rs_spec *spec = self->context.spec;
     rs_source_options options = {.shape = &spec->shape, .monitor = self->monitor};
-    rs_status status = rs_look_open(&self->look, spec, options, self->err);
+    rs_status status = rs_sampler_open(&self->sampler, spec, options, self->err);
     if (status != RS_EJOB)
         return status;
-    rs_look_close(&self->look);
+    rs_sampler_close(&self->sampler);
     status = replace_lost_fields(self);
-    return status == RS_OK ? rs_look_open(&self->look, spec, options, self->err) : status;
+    return status == RS_OK ? rs_sampler_open(&self->sampler, spec, options, self->err) : status;
 }
 
 /* Only the target's own fields can be lost: a part of a document has whatever it is asked for. */
@@ -124,11 +126,11 @@ static rs_status make_blank(tester *self)
         status = rs_store_begin(self->blank, self->err);
     if (status != RS_OK)
         return status;
-    status = rs_prepare_apply(self->blank, self->setup.spec, self->err);
+    status = rs_prepare_apply(self->blank, self->context.spec, self->err);
     if (status != RS_EJOB)
         return status;
     /* The qualification may name a column that no map would create. */
-    rs_spec unmatched = *self->setup.spec;
+    rs_spec unmatched = *self->context.spec;
     unmatched.target.match = NULL;
     return rs_prepare_apply(self->blank, &unmatched, self->err);
 }
@@ -137,7 +139,7 @@ static rs_status make_blank(tester *self)
 static rs_status find_table(rs_store **store, const rs_table **table, tester *self,
                             const rs_table_spec *spec)
 {
-    *store = self->setup.store;
+    *store = self->context.store;
     *table = NULL;
     if (!spec || !spec->table)
         return explain_absence(self, NULL, false);
@@ -172,7 +174,7 @@ static rs_status bind_map(rs_map_test *test, tester *self, const rs_element *ele
         status = rs_table_need(&at, table, map->to, NULL, self->err);
     if (status != RS_OK)
         return status;
-    status = rs_mapping_bind(&test->mapping, map, &table->columns[at], &self->setup.spec->source,
+    status = rs_mapping_bind(&test->mapping, map, &table->columns[at], &self->context.spec->source,
                              self->err);
     test->result.type = rs_type_name(test->mapping.conversion.type);
     return status == RS_OK ? check_expression(self, map->value) : status;
@@ -192,8 +194,8 @@ static rs_status bind_maps(table_test *table, tester *self, const rs_element *el
     rs_status status = RS_OK;
     for (const rs_element *map = rs_element_child(element, "map"); status == RS_OK && map;
          map = rs_element_next(map, "map")) {
-        table->maps =
-            rs_arena_append(&self->setup.arena, table->maps, table->map_count, sizeof *table->maps);
+        table->maps = rs_arena_append(&self->context.arena, table->maps, table->map_count,
+                                      sizeof *table->maps);
         rs_map_test *test = &table->maps[table->map_count++];
         test->result = (rs_map_trial){.place = self->places - 1,
                                       .column = resolved(self, map, "to"),
@@ -207,12 +209,12 @@ static rs_status bind_maps(table_test *table, tester *self, const rs_element *el
 static rs_status bind_table(table_test **out, tester *self, const rs_element *element,
                             const rs_table_spec *spec)
 {
-    table_test *table = *out = rs_arena_array(&self->setup.arena, 1, sizeof *table);
+    table_test *table = *out = rs_arena_array(&self->context.arena, 1, sizeof *table);
     *self->last = table;
     self->last = &table->next;
     self->places++;
     size_t children = spec ? spec->child_count : 0;
-    table->children = rs_arena_array(&self->setup.arena, children + 1, sizeof *table->children);
+    table->children = rs_arena_array(&self->context.arena, children + 1, sizeof *table->children);
     rs_status status = bind_maps(table, self, element, spec);
     for (const rs_element *child = rs_element_child(element, "child"); status == RS_OK && child;
          child = rs_element_next(child, "child")) {
@@ -225,9 +227,9 @@ static rs_status bind_table(table_test **out, tester *self, const rs_element *el
     return status;
 }
 
-static rs_status open_account(tester *self, const rs_element *match, uint64_t max_rows)
+static rs_status open_match_counts(tester *self, const rs_element *match, uint64_t max_rows)
 {
-    const rs_spec *spec = self->setup.spec;
+    const rs_spec *spec = self->context.spec;
     if (!spec->target.match && !spec->by_request_id)
         return explain_absence(self, rs_element_get(match, RS_CONTENT), true);
     rs_store *store = NULL;
@@ -236,14 +238,14 @@ static rs_status open_account(tester *self, const rs_element *match, uint64_t ma
     if (status == RS_OK)
         status = find_table(&store, &table, self, &spec->target);
     if (status == RS_OK)
-        status = rs_account_open(&self->account, &self->result->match, &self->setup, store,
-                                 max_rows, &self->result->arena, self->err);
+        status = rs_match_counts_open(&self->match_counts, &self->result->match, &self->context,
+                                      store, max_rows, &self->result->arena, self->err);
     return status;
 }
 
 static void try_item(tester *self, const table_test *table, const rs_item *item, uint64_t line)
 {
-    rs_scope scope = rs_setup_scope(&self->setup, &self->scratch, self->err);
+    rs_scope scope = rs_context_scope(&self->context, &self->scratch, self->err);
     scope.fields = item->cells;
     for (size_t i = 0; i < table->map_count; i++)
         if (!table->maps[i].result.problem)
@@ -255,8 +257,8 @@ static void try_item(tester *self, const table_test *table, const rs_item *item,
 
 static bool is_filtered_out(tester *self, const rs_record *record)
 {
-    const rs_expr *filter = self->setup.spec->filter;
-    rs_scope scope = rs_setup_scope(&self->setup, &self->scratch, self->err);
+    const rs_expr *filter = self->context.spec->filter;
+    rs_scope scope = rs_context_scope(&self->context, &self->scratch, self->err);
     scope.fields = record->item.cells;
     bool wanted = true;
     return filter && !(rs_expr_uses(filter) & RS_USES_LOOKUP) &&
@@ -266,8 +268,8 @@ static bool is_filtered_out(tester *self, const rs_record *record)
 /* A row that is deleted or skipped has no values converted. */
 static bool flows_past(tester *self, const rs_record *record)
 {
-    const rs_expr *flow = self->setup.spec->flow;
-    rs_scope scope = rs_setup_scope(&self->setup, &self->scratch, self->err);
+    const rs_expr *flow = self->context.spec->flow;
+    rs_scope scope = rs_context_scope(&self->context, &self->scratch, self->err);
     scope.fields = record->item.cells;
     rs_value action;
     if (!flow || (rs_expr_uses(flow) & RS_USES_LOOKUP) ||
@@ -277,18 +279,18 @@ static bool flows_past(tester *self, const rs_record *record)
            rs_text_same_letters(rs_value_bytes(&action), rs_text_of("skip"));
 }
 
-static rs_status try_record(void *context, const rs_record *record, rs_error *err)
+static rs_status try_record(void *user_data, const rs_record *record, rs_error *err)
 {
-    tester *self = context;
+    tester *self = user_data;
     rs_arena_reset(&self->scratch);
     if (record->malformed || is_filtered_out(self, record))
         return RS_OK;
     if (!flows_past(self, record))
         try_item(self, self->root, &record->item, record->line);
     const char **problem = &self->result->match.problem;
-    if (!self->account || *problem)
+    if (!self->match_counts || *problem)
         return RS_OK;
-    return set_aside(problem, self, rs_account_add(self->account, record, err));
+    return set_aside(problem, self, rs_match_counts_add(self->match_counts, record, err));
 }
 
 static void conclude(tester *self)
@@ -302,8 +304,8 @@ static void conclude(tester *self)
         }
     }
     result->public.maps = maps;
-    result->public.rows = self->look.rows;
-    result->public.complete = self->look.complete;
+    result->public.rows = self->sampler.rows;
+    result->public.complete = self->sampler.complete;
 }
 
 static rs_status try_job(tester *self, uint64_t max_rows)
@@ -314,12 +316,12 @@ static rs_status try_job(tester *self, uint64_t max_rows)
     rs_status status = open_source(self);
     if (status == RS_OK && match) {
         result->public.match = &result->match;
-        status = set_aside(&result->match.problem, self, open_account(self, match, max_rows));
+        status = set_aside(&result->match.problem, self, open_match_counts(self, match, max_rows));
     }
     if (status == RS_OK)
-        status = bind_table(&self->root, self, target, &self->setup.spec->target);
+        status = bind_table(&self->root, self, target, &self->context.spec->target);
     if (status == RS_OK)
-        status = rs_look_each(&self->look, max_rows, try_record, self, self->err);
+        status = rs_sampler_each(&self->sampler, max_rows, try_record, self, self->err);
     /* Damage is the profile's to report; the rows before it have been tried. */
     if (status == RS_EDATA && self->root)
         status = RS_OK;
@@ -334,18 +336,18 @@ rs_status rs_trial_run(rs_trial **out, const rs_job *job, uint64_t max_rows, rs_
     tester self = {
         .result = rs_alloc(1, sizeof(snapshot)), .job = job, .monitor = monitor, .err = err};
     self.last = &self.root;
-    rs_setup_set_keywords(&self.setup);
-    rs_status status = rs_spec_new_partial(&self.setup.spec, job, err);
+    rs_context_set_keywords(&self.context);
+    rs_status status = rs_spec_new_partial(&self.context.spec, job, err);
     if (status == RS_OK)
-        status = rs_look_connect(&self.setup.store, self.setup.spec, NULL, monitor, err);
+        status = rs_sampler_connect(&self.context.store, self.context.spec, NULL, monitor, err);
     if (status == RS_OK)
         status = try_job(&self, max_rows);
-    rs_account_close(self.account);
-    rs_look_close(&self.look);
+    rs_match_counts_close(self.match_counts);
+    rs_sampler_close(&self.sampler);
     rs_store_close(self.blank);
-    rs_store_close(self.setup.store);
-    rs_spec_free(self.setup.spec);
-    rs_arena_free(&self.setup.arena);
+    rs_store_close(self.context.store);
+    rs_spec_free(self.context.spec);
+    rs_arena_free(&self.context.arena);
     rs_arena_free(&self.scratch);
     *out = status == RS_OK ? &self.result->public : NULL;
     if (status != RS_OK)

@@ -1,4 +1,4 @@
-/* The match index: each stored key with its row's identity and gist. */
+/* The match index: each stored key with its row's identity and row hash. */
 #include "engine/access/match_index.h"
 
 #include "base/monitor.h"
@@ -6,16 +6,16 @@
 #include "engine/bind/qualification.h"
 #include "engine/transform/compare.h"
 
-/* An entry is one of these; then, for one row, its gist if it has one and its packed identity if
- * that is known. */
-enum { NO_ROW, ONE_ROW, ONE_ROW_WITH_GIST, SEVERAL_ROWS, UNSURE };
+/* An entry is one of these; then, for one row, its row hash if it has one and its packed identity
+ * if that is known. */
+enum { NO_ROW, ONE_ROW, ONE_ROW_WITH_HASH, SEVERAL_ROWS, UNSURE };
 
 /* Adding a key misses the cache, so its slot is asked for this many keys ahead. */
 enum { AHEAD = 16 };
 enum { RELAYED_BYTES = 128 << 10 };
 
 struct rs_match_index {
-    const rs_setup *setup;
+    const rs_context *context;
     const rs_plan *plan;
     rs_keymap *map;
     rs_buffer entry;
@@ -29,7 +29,7 @@ struct rs_match_index {
 
 typedef struct {
     rs_match_index **indexes;
-    const rs_setup *setup;
+    const rs_context *context;
     const rs_plan *plan;
     size_t width; /* Of a scanned row. */
     rs_relay *relay;
@@ -39,13 +39,13 @@ typedef struct {
     rs_buffer key, scratch;
 } loader;
 
-static void spell_entry(rs_buffer *out, const rs_gist *gist, const rs_value *identity,
-                        size_t places)
+static void format_entry(rs_buffer *out, const rs_row_hash *row_hash, const rs_value *identity,
+                         size_t places)
 {
     out->length = 0;
-    rs_buffer_byte(out, gist ? ONE_ROW_WITH_GIST : ONE_ROW);
-    if (gist)
-        rs_buffer_add(out, gist, sizeof *gist);
+    rs_buffer_byte(out, row_hash ? ONE_ROW_WITH_HASH : ONE_ROW);
+    if (row_hash)
+        rs_buffer_add(out, row_hash, sizeof *row_hash);
     for (size_t i = 0; identity && i < places; i++)
         rs_value_pack(out, &identity[i]);
 }
@@ -82,14 +82,14 @@ static rs_status admit(rs_match_index *index, const struct waiting *row, rs_erro
 /* A scanned row is its key, its identity and its compared columns. */
 static rs_status take_row(loader *l, const rs_value *row, rs_error *err)
 {
-    const rs_binding *root = l->setup->root;
+    const rs_binding *root = l->context->root;
     const rs_table *table = root->search.table;
     const rs_columns keys = root->match.keys;
     l->key.length = 0;
     for (size_t i = 0; i < keys.count; i++)
         rs_column_key(&l->key, &table->columns[keys.at[i]], &row[i]);
 
-    const rs_run_options *options = &l->setup->options;
+    const rs_run_options *options = &l->context->options;
     const rs_key key = rs_key_of(rs_buffer_view(&l->key));
     if (options->shards > 1 && rs_shard_of(key.hash, options->shards) + 1 != options->shard)
         return RS_OK;
@@ -103,16 +103,16 @@ static rs_status take_row(loader *l, const rs_value *row, rs_error *err)
     slot->hash = key.hash;
     l->key = spare;
     const rs_value *identity = row + keys.count;
-    rs_gist gist;
-    const bool has_gist =
-        rs_stored_gist(&gist, identity + table->identity.count, root, &l->scratch);
-    spell_entry(&slot->entry, has_gist ? &gist : NULL, identity, table->identity.count);
+    rs_row_hash row_hash;
+    const bool has_row_hash =
+        rs_stored_row_hash(&row_hash, identity + table->identity.count, root, &l->scratch);
+    format_entry(&slot->entry, has_row_hash ? &row_hash : NULL, identity, table->identity.count);
     return status;
 }
 
-static rs_status take_rows(void *context, rs_text bytes, rs_error *err)
+static rs_status take_rows(void *user_data, rs_text bytes, rs_error *err)
 {
-    loader *l = context;
+    loader *l = user_data;
     rs_status status = RS_OK;
     while (status == RS_OK && bytes.length) {
         memcpy(l->row, bytes.bytes, l->width * sizeof *l->row);
@@ -131,9 +131,9 @@ static rs_status take_rows(void *context, rs_text bytes, rs_error *err)
 
 /* The scan cannot be shared, so its thread only copies each row out: the values, then their bytes.
  */
-static rs_status relay_row(void *context, const rs_value *row, rs_error *err)
+static rs_status relay_row(void *user_data, const rs_value *row, rs_error *err)
 {
-    loader *l = context;
+    loader *l = user_data;
     rs_buffer_add(&l->scanned, row, l->width * sizeof *row);
     for (size_t i = 0; i < l->width; i++)
         if (rs_value_has_bytes(&row[i]))
@@ -143,7 +143,7 @@ static rs_status relay_row(void *context, const rs_value *row, rs_error *err)
 
 static rs_status scan(loader *l, rs_error *err)
 {
-    const rs_binding *root = l->setup->root;
+    const rs_binding *root = l->context->root;
     const rs_table *table = root->search.table;
     rs_arena arena = {0};
     const rs_columns place = rs_columns_join(root->match.keys, table->identity, &arena);
@@ -153,7 +153,7 @@ static rs_status scan(loader *l, rs_error *err)
     l->width = query.returns.count;
     l->row = rs_arena_take(&arena, l->width * sizeof *l->row);
     l->relay = rs_relay_start(take_rows, l);
-    rs_status status = rs_store_scan(l->setup->store, &query, NULL, relay_row, l, err);
+    rs_status status = rs_store_scan(l->context->store, &query, NULL, relay_row, l, err);
     if (status == RS_OK)
         status = rs_relay_pass(l->relay, &l->scanned, err);
     const rs_status relayed = rs_relay_finish(l->relay, status == RS_OK ? err : &(rs_error){0});
@@ -168,21 +168,21 @@ static rs_status scan(loader *l, rs_error *err)
     return status;
 }
 
-rs_status rs_match_index_load(rs_match_index **indexes, const rs_setup *setup, const rs_plan *plan,
-                              uint64_t source_rows, rs_error *err)
+rs_status rs_match_index_load(rs_match_index **indexes, const rs_context *context,
+                              const rs_plan *plan, uint64_t source_rows, rs_error *err)
 {
     const uint64_t expected =
-        rs_max(plan->table_rows, source_rows) / setup->options.shards / plan->writers;
+        rs_max(plan->table_rows, source_rows) / context->options.shards / plan->writers;
     for (unsigned i = 0; i < plan->writers; i++) {
         indexes[i] = rs_alloc(1, sizeof **indexes);
-        indexes[i]->setup = setup;
+        indexes[i]->context = context;
         indexes[i]->plan = plan;
         indexes[i]->map = rs_keymap_new(plan->share_bytes / plan->writers, expected);
     }
-    loader l = {.indexes = indexes, .setup = setup, .plan = plan};
-    const char *was = rs_monitor_announce(setup->options.monitor, "reading the table's keys");
+    loader l = {.indexes = indexes, .context = context, .plan = plan};
+    const char *was = rs_monitor_announce(context->options.monitor, "reading the table's keys");
     const rs_status status = scan(&l, err);
-    rs_monitor_announce(setup->options.monitor, was);
+    rs_monitor_announce(context->options.monitor, was);
     rs_buffer_free(&l.scanned);
     rs_buffer_free(&l.key);
     rs_buffer_free(&l.scratch);
@@ -210,16 +210,17 @@ void rs_match_index_free(rs_match_index *index)
 /* False if the entry does not say enough. */
 static bool take_one(rs_row *row, rs_text entry, const rs_match_index *index, rs_arena *arena)
 {
-    const rs_binding *root = index->setup->root;
-    const bool has_gist = *entry.bytes == ONE_ROW_WITH_GIST;
-    const bool comparable = has_gist && row->has_gist;
+    const rs_binding *root = index->context->root;
+    const bool has_row_hash = *entry.bytes == ONE_ROW_WITH_HASH;
+    const bool comparable = has_row_hash && row->has_row_hash;
     if (!comparable && row->entry.values && root->compare == RS_COMPARE_FIELDS)
         return false;
-    const bool same = comparable && memcmp(entry.bytes + 1, &row->gist, sizeof row->gist) == 0;
+    const bool same =
+        comparable && memcmp(entry.bytes + 1, &row->row_hash, sizeof row->row_hash) == 0;
 
     rs_value *identity = NULL;
-    if (!same || index->plan->images.of_unchanged || index->setup->spec->missing) {
-        const size_t head = 1 + (has_gist ? sizeof(rs_gist) : 0);
+    if (!same || index->plan->images.of_unchanged || index->context->spec->missing) {
+        const size_t head = 1 + (has_row_hash ? sizeof(rs_row_hash) : 0);
         if (entry.length == head)
             return false;
         rs_text packed = {rs_arena_copy(arena, entry.bytes + head, entry.length - head),
@@ -228,27 +229,27 @@ static bool take_one(rs_row *row, rs_text entry, const rs_match_index *index, rs
         for (size_t i = 0; i < root->search.table->identity.count; i++)
             rs_value_unpack(&identity[i], &packed);
     }
-    row->hits = rs_arena_take(arena, sizeof(rs_hit));
-    row->hits[0] = (rs_hit){.search = &root->search, .identity = identity, .same = same};
-    row->hit_count = 1;
+    row->matches = rs_arena_take(arena, sizeof(rs_matched_row));
+    row->matches[0] = (rs_matched_row){.search = &root->search, .identity = identity, .same = same};
+    row->match_count = 1;
     return true;
 }
 
 static bool answer(rs_row *row, rs_text entry, const rs_match_index *index, rs_arena *arena)
 {
-    const rs_multi_match multi = index->setup->spec->multi_match;
-    const rs_qualification *match = &index->setup->root->match;
-    row->hit_count = 0;
+    const rs_multi_match multi = index->context->spec->multi_match;
+    const rs_qualification *match = &index->context->root->match;
+    row->match_count = 0;
     if (match->guarded && rs_qualification_is_void(match, row->entry.operands))
         return true;
     switch (entry.bytes ? *entry.bytes : is_full(index) ? UNSURE : NO_ROW) {
     case NO_ROW:
         return true;
     case ONE_ROW:
-    case ONE_ROW_WITH_GIST:
+    case ONE_ROW_WITH_HASH:
         return take_one(row, entry, index, arena);
     case SEVERAL_ROWS:
-        row->hit_count = 2;
+        row->match_count = 2;
         return multi == RS_MULTI_ERROR || multi == RS_MULTI_SKIP;
     default:
         return false;
@@ -285,13 +286,13 @@ rs_status rs_match_index_follow(rs_match_index *index, const rs_row *row, rs_err
     const rs_write *write = row->writes;
     while (write && write->binding->parent)
         write = write->next;
-    if (!write || index->setup->spec->alternate_table)
+    if (!write || index->context->spec->alternate_table)
         return RS_OK;
-    if (row->flow == RS_FLOW_INSERT || row->hit_count > 1)
+    if (row->flow == RS_FLOW_INSERT || row->match_count > 1)
         return put_state(index, row->key, UNSURE, err);
     if (write->verb == RS_DELETE)
         return put_state(index, row->key, NO_ROW, err);
-    spell_entry(&index->entry, row->has_gist ? &row->gist : NULL, write->identity,
-                write->binding->table->identity.count);
+    format_entry(&index->entry, row->has_row_hash ? &row->row_hash : NULL, write->identity,
+                 write->binding->table->identity.count);
     return put(index, row->key, rs_buffer_view(&index->entry), err);
 }

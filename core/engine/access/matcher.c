@@ -10,14 +10,14 @@ struct finder {
 };
 
 struct rs_matcher {
-    const rs_setup *setup;
+    const rs_context *context;
     rs_store *store;
     struct finder pending, stored;
 };
 
-rs_query rs_match_query(const rs_setup *setup, const rs_search *search, rs_arena *arena)
+rs_query rs_match_query(const rs_context *context, const rs_search *search, rs_arena *arena)
 {
-    const rs_binding *root = setup->root;
+    const rs_binding *root = context->root;
     const rs_table *table = search->table;
     const rs_columns compared = rs_compared_columns(root, search, arena);
     rs_query query = {.verb = RS_SELECT,
@@ -32,8 +32,8 @@ rs_query rs_match_query(const rs_setup *setup, const rs_search *search, rs_arena
         query.order = numbered ? key : table->identity;
         query.descending = true;
         query.limit = 1;
-    } else if (setup->spec->multi_match == RS_MULTI_FIRST ||
-               setup->spec->multi_match == RS_MULTI_ALL) {
+    } else if (context->spec->multi_match == RS_MULTI_FIRST ||
+               context->spec->multi_match == RS_MULTI_ALL) {
         query.order = rs_table_order(table);
     } else {
         query.limit = 2;
@@ -46,45 +46,45 @@ static rs_status prepare(struct finder *finder, const rs_matcher *matcher, const
 {
     if (!search->table || !search->condition)
         return RS_OK;
-    const rs_query query = rs_match_query(matcher->setup, search, arena);
+    const rs_query query = rs_match_query(matcher->context, search, arena);
     *finder = (struct finder){.search = search, .width = query.returns.count};
     return rs_store_prepare(&finder->statement, matcher->store, &query, err);
 }
 
-rs_status rs_matcher_new(rs_matcher **out, const rs_setup *setup, rs_store *store, rs_arena *arena,
-                         rs_error *err)
+rs_status rs_matcher_new(rs_matcher **out, const rs_context *context, rs_store *store,
+                         rs_arena *arena, rs_error *err)
 {
     rs_matcher *matcher = *out = rs_arena_take(arena, sizeof *matcher);
-    *matcher = (rs_matcher){.setup = setup, .store = store};
-    const rs_status status = prepare(&matcher->stored, matcher, &setup->root->search, arena, err);
+    *matcher = (rs_matcher){.context = context, .store = store};
+    const rs_status status = prepare(&matcher->stored, matcher, &context->root->search, arena, err);
     if (status != RS_OK)
         return status;
-    return prepare(&matcher->pending, matcher, &setup->root->pending, arena, err);
+    return prepare(&matcher->pending, matcher, &context->root->pending, arena, err);
 }
 
-static void take_hits(rs_row *row, const rs_call *call, const struct finder *finder,
-                      const rs_setup *setup, rs_buffer *scratch, rs_arena *arena)
+static void take_matches(rs_row *row, const rs_call *call, const struct finder *finder,
+                         const rs_context *context, rs_buffer *scratch, rs_arena *arena)
 {
     const size_t places = finder->search->table->identity.count;
-    row->hit_count = call->row_count;
-    row->hits = rs_arena_take(arena, call->row_count * sizeof(rs_hit));
+    row->match_count = call->row_count;
+    row->matches = rs_arena_take(arena, call->row_count * sizeof(rs_matched_row));
     for (size_t i = 0; i < call->row_count; i++) {
         const rs_value *found = call->rows + i * finder->width;
-        row->hits[i] = (rs_hit){
+        row->matches[i] = (rs_matched_row){
             .search = finder->search,
             .identity = found,
             .same = row->entry.values && rs_stored_is_same(found + places, row->entry.values,
-                                                           setup->root, finder->search, scratch),
+                                                           context->root, finder->search, scratch),
         };
     }
 }
 
 static bool is_open(const rs_row *row)
 {
-    return !row->decided && !row->hit_count;
+    return !row->decided && !row->match_count;
 }
 
-/* Ask about each row that has no hit yet. */
+/* Ask about each row that has no match yet. */
 static rs_status ask(rs_matcher *matcher, const struct finder *finder, rs_row *const *rows,
                      size_t count, rs_arena *arena, rs_error *err)
 {
@@ -102,7 +102,7 @@ static rs_status ask(rs_matcher *matcher, const struct finder *finder, rs_row *c
         if (calls->refusal)
             rs_row_decide(rows[i], RS_REJECTED, calls->refusal);
         else
-            take_hits(rows[i], calls, finder, matcher->setup, &scratch, arena);
+            take_matches(rows[i], calls, finder, matcher->context, &scratch, arena);
         calls++;
     }
     rs_buffer_free(&scratch);
@@ -113,7 +113,7 @@ rs_status rs_matcher_find(rs_matcher *matcher, rs_row *const *rows, size_t count
                           rs_error *err)
 {
     for (size_t i = 0; i < count; i++) {
-        rows[i]->hit_count = 0;
+        rows[i]->match_count = 0;
         rows[i]->from_index = false;
     }
     rs_status status = RS_OK;

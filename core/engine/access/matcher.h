@@ -9,13 +9,13 @@
 typedef struct rs_matcher rs_matcher;
 
 /* The select that finds a row's matches in `search`. */
-rs_query rs_match_query(const rs_setup *setup, const rs_search *search, rs_arena *arena);
+rs_query rs_match_query(const rs_context *context, const rs_search *search, rs_arena *arena);
 
 /* A matcher on `store`, which lives in `arena`. */
-rs_status rs_matcher_new(rs_matcher **out, const rs_setup *setup, rs_store *store, rs_arena *arena,
-                         rs_error *err);
+rs_status rs_matcher_new(rs_matcher **out, const rs_context *context, rs_store *store,
+                         rs_arena *arena, rs_error *err);
 
-/* Give each row, whose key has been read, its hits. They are compared with the row if it has
+/* Give each row, whose key has been read, its matches. They are compared with the row if it has
  * values, which must then include its checksum. A row whose qualification the database cannot
  * evaluate is decided as rejected. */
 rs_status rs_matcher_find(rs_matcher *matcher, rs_row *const *rows, size_t count, rs_arena *arena,

@@ -26,37 +26,38 @@ static bool refers_to_itself(const rs_table *table, bool cascading_only)
 
 /* Whether a write can reach, through foreign keys, a table whose triggers or own cascades could
  * lead back. */
-static bool cascades_out(const rs_setup *setup)
+static bool cascades_out(const rs_context *context)
 {
-    const rs_table *table = setup->root->table;
+    const rs_table *table = context->root->table;
     for (size_t i = 0; i < table->foreign_key_count; i++) {
         const rs_foreign_key *key = &table->foreign_keys[i];
         if (strcmp(key->parent, table->name) != 0)
             continue;
-        if (key->cascades_delete && rs_setup_deletes(setup))
+        if (key->cascades_delete && rs_context_deletes(context))
             return true;
         for (size_t j = 0; key->cascades_update && j < key->count; j++)
-            if (rs_columns_have(setup->root->written, rs_table_find(table, key->parent_columns[j])))
+            if (rs_columns_have(context->root->written,
+                                rs_table_find(table, key->parent_columns[j])))
                 return true;
     }
     return false;
 }
 
 /* Whether a row that is written is afterwards found by the key that it was matched by. */
-static bool keeps_its_key(const rs_setup *setup, size_t operand_number)
+static bool keeps_its_key(const rs_context *context, size_t operand_number)
 {
-    const rs_binding *root = setup->root;
+    const rs_binding *root = context->root;
     const rs_operand *operand = &root->match.operands[operand_number];
     if (operand->is_mapped)
         return operand->mapping->spec->empty != RS_EMPTY_KEEP && !(operand->uses & RS_USES_UUID);
-    return !operand->mapping && setup->spec->mode == RS_MODE_UPDATE_ONLY && !setup->spec->flow &&
-           !root->search.table->columns[operand->column].computed;
+    return !operand->mapping && context->spec->mode == RS_MODE_UPDATE_ONLY &&
+           !context->spec->flow && !root->search.table->columns[operand->column].computed;
 }
 
 /* Why rows with different keys might still match, or change, each other's rows. */
-static const char *why_entangled(const rs_setup *setup)
+static const char *why_entangled(const rs_context *context)
 {
-    const rs_binding *root = setup->root;
+    const rs_binding *root = context->root;
     if (!root->match.condition)
         return NULL;
     if (!root->match.keys.count)
@@ -67,37 +68,37 @@ static const char *why_entangled(const rs_setup *setup)
         if (binding != root && strcmp(binding->table->name, root->table->name) == 0)
             return "a child is in its parent's table";
     }
-    if (refers_to_itself(root->table, true) || cascades_out(setup))
+    if (refers_to_itself(root->table, true) || cascades_out(context))
         return "a foreign key cascades";
     for (size_t i = 0; i < root->match.keys.count; i++) {
         if (root->match.operands[i].uses & RS_USES_LOOKUP)
             return "the match has a lookup";
         if (!rs_column_key_is_exact(&root->search.table->columns[root->match.keys.at[i]]))
             return "only the database knows how a key column compares";
-        if (!keeps_its_key(setup, i))
+        if (!keeps_its_key(context, i))
             return "a key column is not written with the value that is matched";
     }
     return NULL;
 }
 
-static const char *why_no_spans(const rs_setup *setup)
+static const char *why_no_row_groups(const rs_context *context)
 {
-    if (setup->uses & RS_USES_LOOKUP)
+    if (context->uses & RS_USES_LOOKUP)
         return "lookups see the rows before them";
-    if (setup->root->child_count)
+    if (context->root->child_count)
         return "each row is a document";
-    if (setup->spec->xref_count)
+    if (context->spec->xref_count)
         return "each row stores a cross reference";
-    return why_entangled(setup);
+    return why_entangled(context);
 }
 
-static const char *why_no_index(const rs_setup *setup)
+static const char *why_no_index(const rs_context *context)
 {
-    if (!setup->root->match.condition)
+    if (!context->root->match.condition)
         return "nothing is matched";
-    if (setup->spec->reuse_pending)
+    if (context->spec->reuse_pending)
         return "the staging table is searched first";
-    return why_entangled(setup);
+    return why_entangled(context);
 }
 
 static bool has_second_unique_index(const rs_binding *root)
@@ -119,18 +120,18 @@ static bool has_second_unique_index(const rs_binding *root)
     return table->order_matters;
 }
 
-static const char *why_one_writer(const rs_setup *setup, const rs_plan *plan)
+static const char *why_one_writer(const rs_context *context, const rs_plan *plan)
 {
-    const rs_spec *spec = setup->spec;
-    const rs_binding *root = setup->root;
-    if (rs_store_about(setup->store)->one_writer)
+    const rs_spec *spec = context->spec;
+    const rs_binding *root = context->root;
+    if (rs_store_about(context->store)->one_writer)
         return "SQLite has only one";
-    if (setup->options.dry_run)
+    if (context->options.dry_run)
         return "a preview is one transaction";
     if (spec->commit.threads < 2 || spec->connections->max_active < 2)
         return spec->commit.threads < 2 ? "threads is 1" : "max-active is 1";
-    if (plan->why_no_spans)
-        return plan->why_no_spans;
+    if (plan->why_no_row_groups)
+        return plan->why_no_row_groups;
     if (root->table->has_triggers)
         return "the table has triggers";
     if (refers_to_itself(root->table, false))
@@ -151,13 +152,13 @@ static unsigned processors(void)
     return sched_getaffinity(0, sizeof set, &set) == 0 ? (unsigned)CPU_COUNT(&set) : 1;
 }
 
-static void plan_reading(rs_plan *plan, const rs_setup *setup)
+static void plan_reading(rs_plan *plan, const rs_context *context)
 {
-    const rs_spec *spec = setup->spec;
-    const size_t largest = rs_store_about(setup->store)->remote ? REMOTE_BLOCK : LOCAL_BLOCK;
+    const rs_spec *spec = context->spec;
+    const size_t largest = rs_store_about(context->store)->remote ? REMOTE_BLOCK : LOCAL_BLOCK;
     plan->block_rows = rs_min(rs_max(spec->commit.queue / FEWEST_BLOCKS, 1), largest);
     plan->blocks = rs_min(rs_max(spec->commit.queue / plan->block_rows, 1), 1024);
-    if (setup->options.plain)
+    if (context->options.plain)
         plan->why_no_read_ahead = asked_for;
     else if (processors() < 2)
         plan->why_no_read_ahead = "there is one processor";
@@ -165,9 +166,9 @@ static void plan_reading(rs_plan *plan, const rs_setup *setup)
         plan->blocks = 1;
     else
         plan->readers = (unsigned)rs_min(processors(), MOST_READERS);
-    plan->screens_ahead = !(rs_expr_uses(spec->filter) & RS_USES_LOOKUP);
-    plan->converts_ahead = !(setup->uses & RS_USES_LOOKUP);
-    plan->sums_ahead = !setup->root->match.condition || plan->table_rows == 0;
+    plan->filters_ahead = !(rs_expr_uses(spec->filter) & RS_USES_LOOKUP);
+    plan->converts_ahead = !(context->uses & RS_USES_LOOKUP);
+    plan->checksums_ahead = !context->root->match.condition || plan->table_rows == 0;
 }
 
 static void note_lock(rs_expr *node, void *parts)
@@ -176,37 +177,38 @@ static void note_lock(rs_expr *node, void *parts)
         *(unsigned *)parts |= RS_STATE_LOCKS;
 }
 
-static void plan_commits(rs_plan *plan, const rs_setup *setup)
+static void plan_commits(rs_plan *plan, const rs_context *context)
 {
-    const rs_spec *spec = setup->spec;
-    const rs_store_facts *store = rs_store_about(setup->store);
-    const bool real = !setup->options.dry_run;
+    const rs_spec *spec = context->spec;
+    const rs_store_properties *store = rs_store_about(context->store);
+    const bool real = !context->options.dry_run;
     /* Over a network even the only commit can succeed unheard, and must not then be repeated. */
-    const bool at_risk = spec->commit.size || (store->remote && rs_setup_inserts_blindly(setup));
-    plan->resumable = real && at_risk && rs_source_describe(setup->source)->identity;
+    const bool at_risk =
+        spec->commit.size || (store->remote && rs_context_inserts_blindly(context));
+    plan->resumable = real && at_risk && rs_source_describe(context->source)->identity;
     plan->two_phase = spec->commit.two_phase && plan->writers > 1;
     plan->keeps_rows = store->remote;
-    for (const rs_binding *binding = setup->root; binding; binding = rs_binding_next(binding))
+    for (const rs_binding *binding = context->root; binding; binding = rs_binding_next(binding))
         plan->keeps_rows |= binding->table->may_lose_batch;
 
     for (size_t i = 0; i < spec->xref_count; i++)
         plan->state_parts |=
             spec->xrefs[i].side == RS_SIDE_ONE_WAY ? RS_STATE_ONE_WAY : RS_STATE_TWO_WAY;
     if (!store->one_writer)
-        rs_setup_walk(setup, note_lock, &plan->state_parts);
+        rs_context_walk(context, note_lock, &plan->state_parts);
     if (plan->resumable && plan->writers > 1)
         plan->state_parts |= RS_STATE_RESUME | (spec->missing ? RS_STATE_RESUME_MISSING : 0);
     if (plan->two_phase)
         plan->state_parts |= RS_STATE_DECISIONS;
 }
 
-static void plan_images(rs_plan *plan, const rs_setup *setup)
+static void plan_images(rs_plan *plan, const rs_context *context)
 {
-    const rs_spec *spec = setup->spec;
-    const rs_run_options *options = &setup->options;
+    const rs_spec *spec = context->spec;
+    const rs_run_options *options = &context->options;
     const bool journalled = spec->journal_keep && !options->dry_run;
     const bool compares_children =
-        spec->target.child_count && setup->root->compare == RS_COMPARE_FIELDS;
+        spec->target.child_count && context->root->compare == RS_COMPARE_FIELDS;
     plan->images = (rs_images){
         /* Rows go in faster if nothing need come back, and the table's index finds them again. */
         .identity = !plan->why_no_index && !spec->alternate_table && !plan->index_name,
@@ -216,47 +218,47 @@ static void plan_images(rs_plan *plan, const rs_setup *setup)
     };
 }
 
-static void plan_memory(rs_plan *plan, const rs_setup *setup)
+static void plan_memory(rs_plan *plan, const rs_context *context)
 {
-    const rs_spec *spec = setup->spec;
-    const size_t memory = setup->options.memory_bytes;
-    size_t usable = memory - rs_setup_cache_bytes(setup) - rs_min(memory / 4, OVERHEAD_BYTES);
-    if (setup->uses & RS_USES_LOOKUP)
+    const rs_spec *spec = context->spec;
+    const size_t memory = context->options.memory_bytes;
+    size_t usable = memory - rs_context_cache_bytes(context) - rs_min(memory / 4, OVERHEAD_BYTES);
+    if (context->uses & RS_USES_LOOKUP)
         usable -= memory / 16;
     const size_t sets = (size_t)!plan->why_no_index + (spec->unique && !spec->unique->keep_last) +
                         (spec->missing != NULL);
     plan->share_bytes = usable / rs_max(sets, 1);
 }
 
-rs_status rs_plan_make(rs_plan *out, rs_setup *setup, rs_error *err)
+rs_status rs_plan_make(rs_plan *out, rs_context *context, rs_error *err)
 {
-    const rs_spec *spec = setup->spec;
-    const rs_search *search = &setup->root->search;
-    const rs_store_facts *store = rs_store_about(setup->store);
+    const rs_spec *spec = context->spec;
+    const rs_search *search = &context->root->search;
+    const rs_store_properties *store = rs_store_about(context->store);
     if (spec->commit.two_phase && !store->one_writer && !store->two_phase)
         return rs_fail(err, RS_EJOB, spec->commit.where,
                        "set max_prepared_transactions on the server, or remove two-phase",
                        "the server does not allow prepared transactions");
     *out = (rs_plan){
-        .why_no_spans = setup->options.plain ? asked_for : why_no_spans(setup),
-        .why_no_index = setup->options.plain ? asked_for : why_no_index(setup),
-        .keys_stay = !why_entangled(setup),
+        .why_no_row_groups = context->options.plain ? asked_for : why_no_row_groups(context),
+        .why_no_index = context->options.plain ? asked_for : why_no_index(context),
+        .keys_stay = !why_entangled(context),
     };
     rs_status status = RS_OK;
     if (search->condition) {
-        const rs_query query = rs_match_query(setup, search, &setup->arena);
-        status = rs_store_index_for(&out->index_name, setup->store, &query, err);
+        const rs_query query = rs_match_query(context, search, &context->arena);
+        status = rs_store_index_for(&out->index_name, context->store, &query, err);
         if (status == RS_OK)
-            status = rs_store_estimate(&out->table_rows, setup->store, search->table, err);
+            status = rs_store_estimate(&out->table_rows, context->store, search->table, err);
     }
-    out->why_one_writer = why_one_writer(setup, out);
+    out->why_one_writer = why_one_writer(context, out);
     out->writers = out->why_one_writer
                        ? 1
                        : (unsigned)rs_min(spec->commit.threads, spec->connections->max_active);
-    plan_reading(out, setup);
-    plan_commits(out, setup);
-    plan_images(out, setup);
-    plan_memory(out, setup);
+    plan_reading(out, context);
+    plan_commits(out, context);
+    plan_images(out, context);
+    plan_memory(out, context);
     return status;
 }
 
@@ -266,32 +268,33 @@ bool rs_plan_wants_index(const rs_plan *plan, uint64_t source_rows)
            (!plan->index_name || source_rows * PROBE_COST >= plan->table_rows);
 }
 
-static void tell(rs_setup *setup, const char *why_not, const char *fast, const char *plain)
+static void report(rs_context *context, const char *why_not, const char *fast, const char *plain)
 {
     if (why_not)
-        rs_setup_notice(setup, RS_NOTICE_PLAN, "%s: %s", plain, why_not);
+        rs_context_notice(context, RS_NOTICE_PLAN, "%s: %s", plain, why_not);
     else
-        rs_setup_notice(setup, RS_NOTICE_PLAN, "%s", fast);
+        rs_context_notice(context, RS_NOTICE_PLAN, "%s", fast);
 }
 
-void rs_plan_tell(const rs_plan *plan, rs_setup *setup)
+void rs_plan_report(const rs_plan *plan, rs_context *context)
 {
-    rs_arena *arena = &setup->arena;
-    tell(setup, plan->why_no_read_ahead,
-         rs_arena_format(arena, "reads up to %zu rows ahead, on %u threads",
-                         plan->blocks * plan->block_rows, plan->readers),
-         "reads no rows ahead");
-    if (setup->root->match.condition)
-        tell(setup, plan->why_no_index,
-             plan->index_name
-                 ? rs_arena_format(arena,
-                                   "matches in memory, or for a small source through index %s",
-                                   plan->index_name)
-                 : "matches in memory",
-             "asks the database for each row's match");
-    tell(setup, plan->why_no_spans, "writes many rows at a time", "writes one row at a time");
-    tell(setup, plan->why_one_writer,
-         rs_arena_format(arena, "uses %u writers%s", plan->writers,
-                         plan->two_phase ? ", with two-phase commit" : ""),
-         "uses one writer");
+    rs_arena *arena = &context->arena;
+    report(context, plan->why_no_read_ahead,
+           rs_arena_format(arena, "reads up to %zu rows ahead, on %u threads",
+                           plan->blocks * plan->block_rows, plan->readers),
+           "reads no rows ahead");
+    if (context->root->match.condition)
+        report(context, plan->why_no_index,
+               plan->index_name
+                   ? rs_arena_format(arena,
+                                     "matches in memory, or for a small source through index %s",
+                                     plan->index_name)
+                   : "matches in memory",
+               "asks the database for each row's match");
+    report(context, plan->why_no_row_groups, "writes many rows at a time",
+           "writes one row at a time");
+    report(context, plan->why_one_writer,
+           rs_arena_format(arena, "uses %u writers%s", plan->writers,
+                           plan->two_phase ? ", with two-phase commit" : ""),
+           "uses one writer");
 }

@@ -8,14 +8,14 @@
 /* Each `why_` is NULL when the faster path is taken, and else says why it is not. */
 typedef struct {
     const char *why_no_read_ahead; /* Other threads read, and convert unless there are lookups. */
-    const char *why_no_spans;      /* Rows with different keys are matched and written together. */
+    const char *why_no_row_groups; /* Rows with different keys are matched and written together. */
     const char *why_no_index;      /* Keys may be matched in memory. */
     const char *why_one_writer;
     unsigned readers; /* Threads, besides the caller's. */
     unsigned writers;
     size_t block_rows, blocks;
-    bool screens_ahead, converts_ahead;
-    bool sums_ahead;
+    bool filters_ahead, converts_ahead;
+    bool checksums_ahead;
     bool keys_stay; /* A key matches the same rows, whatever the run has written. */
     bool resumable; /* Batches leave records. */
     bool two_phase;
@@ -27,13 +27,13 @@ typedef struct {
     size_t share_bytes;     /* The memory that each set of keys may take. */
 } rs_plan;
 
-/* Plan for a setup whose source is open. */
-rs_status rs_plan_make(rs_plan *out, rs_setup *setup, rs_error *err);
+/* Plan for a context whose source is open. */
+rs_status rs_plan_make(rs_plan *out, rs_context *context, rs_error *err);
 
 /* Whether to load the match index now, given about how many source rows there are in all. */
 bool rs_plan_wants_index(const rs_plan *plan, uint64_t source_rows);
 
 /* Give the plan, a line for each choice, as notices. */
-void rs_plan_tell(const rs_plan *plan, rs_setup *setup);
+void rs_plan_report(const rs_plan *plan, rs_context *context);
 
 #endif

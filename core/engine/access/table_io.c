@@ -16,9 +16,10 @@ struct rs_statements {
     size_t selector_count;
 };
 
-static const rs_flaw ignored = {.cause = "the database ignored the write",
-                                .detail = "a trigger or rule dropped it, or the row has gone"};
-static const rs_flaw suppressed = {
+static const rs_reject_reason ignored = {.cause = "the database ignored the write",
+                                         .detail =
+                                             "a trigger or rule dropped it, or the row has gone"};
+static const rs_reject_reason suppressed = {
     .cause = "the database ignored the write",
     .detail = "a row security policy forbids it, or else a trigger dropped it or the row has gone"};
 
@@ -100,24 +101,24 @@ static rs_status fetcher(rs_statement **out, rs_target *target, const rs_table *
     return status;
 }
 
-rs_status rs_target_fetch(rs_target *target, rs_hit *const *hits, size_t count, rs_arena *arena,
-                          rs_error *err)
+rs_status rs_target_fetch(rs_target *target, rs_matched_row *const *matches, size_t count,
+                          rs_arena *arena, rs_error *err)
 {
     rs_call *calls = rs_arena_array(arena, count, sizeof *calls);
     size_t made = 0;
     rs_status status = RS_OK;
     for (size_t i = 0; status == RS_OK && i < count; i++) {
-        if (hits[i]->stored)
+        if (matches[i]->stored)
             continue;
-        calls[made].parameters = hits[i]->identity;
-        status = fetcher(&calls[made++].statement, target, hits[i]->search->table, err);
+        calls[made].parameters = matches[i]->identity;
+        status = fetcher(&calls[made++].statement, target, matches[i]->search->table, err);
     }
     if (status == RS_OK && made)
         status = rs_store_call(target->store, calls, made, arena, err);
     for (size_t i = 0; status == RS_OK && i < count; i++) {
-        if (hits[i]->stored)
+        if (matches[i]->stored)
             continue;
-        hits[i]->stored = calls->row_count ? calls->rows : NULL;
+        matches[i]->stored = calls->row_count ? calls->rows : NULL;
         calls++;
     }
     return status;
@@ -220,21 +221,21 @@ static rs_status fetch_after(rs_target *target, rs_write *const *writes, size_t 
                              rs_arena *arena, rs_error *err)
 {
     const rs_search written = {.table = target->binding->table};
-    rs_hit *hits = rs_arena_array(arena, count, sizeof *hits);
-    rs_hit **wanted = rs_arena_take(arena, count * sizeof *wanted);
+    rs_matched_row *matches = rs_arena_array(arena, count, sizeof *matches);
+    rs_matched_row **wanted = rs_arena_take(arena, count * sizeof *wanted);
     size_t asked = 0;
     /* A server has types and domains whose ways we do not know. */
     const bool foreseeable = !rs_store_about(target->store)->remote;
     for (size_t i = 0; i < count; i++) {
-        hits[i] = (rs_hit){.search = &written, .identity = writes[i]->identity};
+        matches[i] = (rs_matched_row){.search = &written, .identity = writes[i]->identity};
         if (writes[i]->verb == RS_DELETE || writes[i]->refusal)
             continue;
-        hits[i].stored = foreseeable ? foretell(writes[i], arena) : NULL;
-        wanted[asked++] = &hits[i];
+        matches[i].stored = foreseeable ? foretell(writes[i], arena) : NULL;
+        wanted[asked++] = &matches[i];
     }
     const rs_status status = rs_target_fetch(target, wanted, asked, arena, err);
     for (size_t i = 0; i < count; i++)
-        writes[i]->after = hits[i].stored;
+        writes[i]->after = matches[i].stored;
     return status;
 }
 
@@ -285,22 +286,22 @@ rs_status rs_target_write(rs_target *target, rs_write *const *writes, size_t cou
 }
 
 rs_write *rs_write_add(rs_write ***list, const rs_binding *binding, rs_verb verb,
-                       const rs_value *values, const rs_hit *hit, rs_arena *arena)
+                       const rs_value *values, const rs_matched_row *matched, rs_arena *arena)
 {
     rs_write *write = rs_arena_take(arena, sizeof *write);
     *write = (rs_write){.binding = binding,
                         .verb = verb,
                         .values = values,
-                        .identity = hit ? hit->identity : NULL,
-                        .before = hit ? hit->stored : NULL};
+                        .identity = matched ? matched->identity : NULL,
+                        .before = matched ? matched->stored : NULL};
     **list = write;
     *list = &write->next;
     return write;
 }
 
-rs_hit rs_hit_of(const rs_binding *binding, const rs_value *stored, rs_arena *arena)
+rs_matched_row rs_matched_row_of(const rs_binding *binding, const rs_value *stored, rs_arena *arena)
 {
-    return (rs_hit){.search = &binding->search,
-                    .identity = rs_values_at(stored, binding->table->identity, arena),
-                    .stored = stored};
+    return (rs_matched_row){.search = &binding->search,
+                            .identity = rs_values_at(stored, binding->table->identity, arena),
+                            .stored = stored};
 }

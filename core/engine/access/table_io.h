@@ -31,9 +31,9 @@ rs_status rs_target_selector(rs_statement **out, rs_target *target, rs_columns k
 /* For a child: a statement that selects whole rows by its links, then its qualification. */
 rs_status rs_target_matcher(rs_statement **out, rs_target *target, rs_error *err);
 
-/* Fill in `stored` for each hit that lacks it. It stays NULL if the row has gone. */
-rs_status rs_target_fetch(rs_target *target, rs_hit *const *hits, size_t count, rs_arena *arena,
-                          rs_error *err);
+/* Fill in `stored` for each match that lacks it. It stays NULL if the row has gone. */
+rs_status rs_target_fetch(rs_target *target, rs_matched_row *const *matches, size_t count,
+                          rs_arena *arena, rs_error *err);
 
 /* Make the writes in order, filling in each one's identity, `after` or refusal. The caller
  * supplies `before`. One that changes no row is refused. */
@@ -42,9 +42,10 @@ rs_status rs_target_write(rs_target *target, rs_write *const *writes, size_t cou
 
 /* A write that is added to the end of `*list`, which is left pointing at the new end. */
 rs_write *rs_write_add(rs_write ***list, const rs_binding *binding, rs_verb verb,
-                       const rs_value *values, const rs_hit *hit, rs_arena *arena);
+                       const rs_value *values, const rs_matched_row *matched, rs_arena *arena);
 
-/* A hit for a row that was selected whole. */
-rs_hit rs_hit_of(const rs_binding *binding, const rs_value *stored, rs_arena *arena);
+/* A match for a row that was selected whole. */
+rs_matched_row rs_matched_row_of(const rs_binding *binding, const rs_value *stored,
+                                 rs_arena *arena);
 
 #endif

@@ -71,7 +71,7 @@ rs_status rs_mapping_bind(rs_mapping *out, const rs_map_spec *map, const rs_colu
                         .conversion = map->conversion,
                         .column = column,
                         .slot = map->value->slot,
-                        .summed = map->checksum,
+                        .in_checksum = map->checksum,
                         .updated = map->update};
     if (out->conversion.type == RS_TYPE_AUTO)
         out->conversion.type = column->type;
@@ -91,14 +91,15 @@ static bool starts_as_iso_date(const rs_value *value)
            value->bytes[4] == '-' && value->bytes[7] == '-';
 }
 
-bool rs_mapping_convert(rs_value *value, const rs_mapping *mapping, rs_arena *arena, rs_flaw *flaw)
+bool rs_mapping_convert(rs_value *value, const rs_mapping *mapping, rs_arena *arena,
+                        rs_reject_reason *reason)
 {
     const rs_value given = *value;
-    if (rs_convert(value, &given, &mapping->conversion, arena, flaw))
+    if (rs_convert(value, &given, &mapping->conversion, arena, reason))
         return true;
     const rs_conversion iso = {.type = mapping->conversion.type};
     return mapping->takes_iso && starts_as_iso_date(&given) &&
-           rs_convert(value, &given, &iso, arena, flaw);
+           rs_convert(value, &given, &iso, arena, reason);
 }
 
 static rs_status bind_mapping(rs_binding *binding, binder *b, size_t index)
@@ -130,8 +131,8 @@ static rs_status find_checksum(size_t *out, binder *b, const rs_table *table, bo
     memset(sample, 'f', sizeof sample);
     const rs_value checksum = rs_value_text(sample, sizeof sample);
     const rs_column *column = &table->columns[*out];
-    rs_flaw flaw = {0};
-    if (column->computed || !rs_column_fits(column, RS_TYPE_TEXT, &checksum, b->arena, &flaw))
+    rs_reject_reason reason = {0};
+    if (column->computed || !rs_column_fits(column, RS_TYPE_TEXT, &checksum, b->arena, &reason))
         return rs_fail(b->err, RS_EJOB, spec->target.where, "make it a text column",
                        "column \"%s\" (%s) cannot hold a checksum of 64 characters", column->name,
                        column->declared);
@@ -197,7 +198,7 @@ static rs_status request_id_match(rs_expr **out, rs_binding *root, binder *b)
                        "column \"%s\" is not text, so its IDs cannot have a prefix",
                        mapping->column->name);
     root->id = (size_t)(mapping - root->mappings);
-    root->mappings[root->id].summed = false;
+    root->mappings[root->id].in_checksum = false;
     root->mappings[root->id].updated = false;
 
     rs_expr *nodes = rs_arena_array(b->arena, 2, sizeof *nodes);
@@ -228,7 +229,8 @@ static void bind_delsert(rs_binding *root, binder *b)
 {
     const rs_table *table = root->table;
     for (size_t i = 0; i < root->mapping_count; i++)
-        if (!root->mappings[i].summed && rs_columns_have(table->primary_key, root->written.at[i]))
+        if (!root->mappings[i].in_checksum &&
+            rs_columns_have(table->primary_key, root->written.at[i]))
             root->mappings[i].updated = false;
     for (size_t i = 0; i < table->column_count; i++) {
         const rs_column *column = &table->columns[i];
@@ -279,15 +281,15 @@ static void order_checksum(rs_binding *binding, rs_arena *arena)
     const char **names =
         rs_arena_array(arena, rs_max(binding->mapping_count, binding->child_count), sizeof *names);
     for (size_t i = 0; i < binding->mapping_count; i++)
-        names[i] = binding->mappings[i].summed ? binding->spec->maps[i].alternate : NULL;
-    const rs_columns summed = order_names(names, binding->mapping_count, arena);
-    binding->sum_order = summed.at;
-    binding->sum_count = summed.count;
+        names[i] = binding->mappings[i].in_checksum ? binding->spec->maps[i].alternate : NULL;
+    const rs_columns in_checksum = order_names(names, binding->mapping_count, arena);
+    binding->checksum_order = in_checksum.at;
+    binding->checksum_count = in_checksum.count;
 
     rs_buffer prefix = {0};
-    for (size_t i = 0; i < summed.count; i++)
-        rs_checksum_name(&prefix, names[summed.at[i]]);
-    binding->sum_names =
+    for (size_t i = 0; i < in_checksum.count; i++)
+        rs_checksum_name(&prefix, names[in_checksum.at[i]]);
+    binding->checksum_names =
         (rs_text){rs_arena_copy(arena, prefix.bytes, prefix.length), prefix.length};
     rs_buffer_free(&prefix);
 

@@ -13,7 +13,7 @@ typedef struct {
     const rs_map_spec *spec;
     rs_conversion conversion; /* Its type is never RS_TYPE_AUTO. */
     const rs_column *column;
-    bool summed;      /* A change in it is a change in the row. */
+    bool in_checksum; /* A change in it is a change in the row. */
     bool updated;     /* An update writes it. */
     bool may_alter;   /* The column could give some value back as another. */
     bool is_verbatim; /* A field's text is its value, just as it is. */
@@ -37,11 +37,11 @@ typedef struct {
     const rs_mapping *mapping; /* That column's, or NULL. */
     rs_conversion conversion;
     bool is_mapped;  /* The mapping writes this very value. */
-    bool shuns_null; /* For an equality: as NULL it matches nothing. */
+    bool skips_null; /* For an equality: as NULL it matches nothing. */
     /* For an equality: the operands that are ANDed with it, itself among them. Unless one has a
      * field that is not NULL, it matches nothing. */
-    const size_t *allies;
-    size_t ally_count;
+    const size_t *conjuncts;
+    size_t conjunct_count;
 } rs_operand;
 
 typedef struct {
@@ -77,9 +77,9 @@ typedef struct rs_binding {
     rs_columns resets; /* What a delsert returns to its default. */
     rs_columns whole;  /* Every column, in the table's order. */
 
-    const size_t *sum_order; /* The summed mappings, in the checksum's order, */
-    size_t sum_count;
-    rs_text sum_names; /* and their names as netstrings. */
+    const size_t *checksum_order; /* The checksummed mappings, in the checksum's order, */
+    size_t checksum_count;
+    rs_text checksum_names; /* and their names as netstrings. */
 
     rs_qualification match;
     rs_search search;  /* The table itself, or for a staging table its alternate. */
@@ -100,8 +100,9 @@ rs_status rs_binding_new(rs_binding **out, const rs_spec *spec, rs_store *store,
 rs_status rs_mapping_bind(rs_mapping *out, const rs_map_spec *map, const rs_column *column,
                           const rs_source_spec *source, rs_error *err);
 
-/* Convert `value` in place, as the mapping does. False, with the flaw, if it does not fit. */
-bool rs_mapping_convert(rs_value *value, const rs_mapping *mapping, rs_arena *arena, rs_flaw *flaw);
+/* Convert `value` in place, as the mapping does. False, with the reason, if it does not fit. */
+bool rs_mapping_convert(rs_value *value, const rs_mapping *mapping, rs_arena *arena,
+                        rs_reject_reason *reason);
 
 /* The binding after this one in document order, or NULL. */
 const rs_binding *rs_binding_next(const rs_binding *binding);

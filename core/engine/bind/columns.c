@@ -42,7 +42,7 @@ bool rs_columns_within(rs_columns inner, rs_columns outer)
 
 bool rs_columns_unique(const rs_table *table, rs_columns columns)
 {
-    for (size_t i = 0; !table->has_heirs && i < table->index_count; i++) {
+    for (size_t i = 0; !table->has_dependents && i < table->index_count; i++) {
         const rs_index *index = &table->indexes[i];
         if (index->unique && index->exact && rs_columns_within(index->columns, columns))
             return true;

@@ -18,58 +18,59 @@ typedef struct {
     rs_store **stores; /* By the spec's connections; NULL until needed. */
     rs_binding *root;
     size_t binding_count;
-    rs_source *source;   /* NULL until rs_setup_open_source(). */
+    rs_source *source;   /* NULL until rs_context_open_source(). */
     unsigned uses;       /* rs_expr_uses() of everything that is evaluated for a row. */
     bool in_transaction; /* A dry run as if prepared has begun one already. */
     time_t started;
     rs_value user, date, timestamp;
     pthread_mutex_t callback_lock;
-    const char *shared_claim; /* The run's, which each further writer holds too; or NULL. */
-} rs_setup;
+    const char *shared_lock; /* The run's, which each further writer holds too; or NULL. */
+} rs_context;
 
 /* Resolve the job, connect to its target and bind it. On failure *out is NULL. */
-rs_status rs_setup_open(rs_setup **out, const rs_job *job, const rs_run_options *options,
-                        rs_access access, rs_error *err);
+rs_status rs_context_open(rs_context **out, const rs_job *job, const rs_run_options *options,
+                          rs_access access, rs_error *err);
 
-rs_status rs_setup_open_source(rs_setup *setup, rs_error *err);
+rs_status rs_context_open_source(rs_context *context, rs_error *err);
 
 /* NULL is allowed. */
-void rs_setup_close(rs_setup *setup);
+void rs_context_close(rs_context *context);
 
 /* The store of one of the spec's connections, opened once. Any that leads to the target's
  * database is the target's store, and so sees the run's own writes. */
-rs_status rs_setup_store(rs_store **out, rs_setup *setup, const rs_connection_spec *connection,
-                         rs_error *err);
+rs_status rs_context_store(rs_store **out, rs_context *context,
+                           const rs_connection_spec *connection, rs_error *err);
 
 /* The share of the run's memory that a database's own cache gets. */
-size_t rs_setup_cache_bytes(const rs_setup *setup);
+size_t rs_context_cache_bytes(const rs_context *context);
 
 /* A further connection to the target, which the caller closes. */
-rs_status rs_setup_connect(rs_store **out, rs_setup *setup, rs_error *err);
+rs_status rs_context_connect(rs_store **out, rs_context *context, rs_error *err);
 
-/* After a rollback: if the setup had begun a transaction, begin and prepare it anew. */
-rs_status rs_setup_begin_again(rs_setup *setup, rs_error *err);
+/* After a rollback: if the context had begun a transaction, begin and prepare it anew. */
+rs_status rs_context_begin_again(rs_context *context, rs_error *err);
 
 /* Fix $USER$, and $TIMESTAMP$ and $DATE$ at the present. */
-void rs_setup_set_keywords(rs_setup *setup);
+void rs_context_set_keywords(rs_context *context);
 
 /* Set those two to another time. */
-void rs_setup_set_clock(rs_setup *setup, time_t started);
+void rs_context_set_clock(rs_context *context, time_t started);
 
 /* A scope with the run's keywords, and as yet no row and no lookups. */
-rs_scope rs_setup_scope(const rs_setup *setup, rs_arena *arena, rs_error *err);
+rs_scope rs_context_scope(const rs_context *context, rs_arena *arena, rs_error *err);
 
 /* Call `visit` on each node of each expression that is evaluated for a row. */
-void rs_setup_walk(const rs_setup *setup, void (*visit)(rs_expr *node, void *context),
-                   void *context);
+void rs_context_walk(const rs_context *context, void (*visit)(rs_expr *node, void *user_data),
+                     void *user_data);
 
 /* Whether the job can delete rows of its target table. */
-bool rs_setup_deletes(const rs_setup *setup);
+bool rs_context_deletes(const rs_context *context);
 
 /* Whether it can insert without matching, so that running it twice is not as running it once. */
-bool rs_setup_inserts_blindly(const rs_setup *setup);
+bool rs_context_inserts_blindly(const rs_context *context);
 
 /* Tell the caller something. Any thread may. */
-void rs_setup_notice(rs_setup *setup, rs_notice kind, const char *format, ...) RS_PRINTF(3, 4);
+void rs_context_notice(rs_context *context, rs_notice kind, const char *format, ...)
+    RS_PRINTF(3, 4);
 
 #endif

@@ -12,13 +12,13 @@ static bool convert_operand(rs_value *value, const rs_operand *operand, rs_scope
         *value = rs_value_string(operand->mapping->spec->fallback);
     const rs_value given = *value;
     if (operand->mapping
-            ? rs_mapping_convert(value, operand->mapping, scope->arena, &scope->flaw)
-            : rs_convert(value, &given, &operand->conversion, scope->arena, &scope->flaw))
+            ? rs_mapping_convert(value, operand->mapping, scope->arena, &scope->reason)
+            : rs_convert(value, &given, &operand->conversion, scope->arena, &scope->reason))
         return true;
     /* What the job or the clock supplies is not in the source's format. */
     const rs_conversion plain = {.type = operand->conversion.type};
     return !(operand->uses & RS_USES_FIELD) && plain.type != RS_TYPE_ENUM &&
-           rs_convert(value, &given, &plain, scope->arena, &scope->flaw);
+           rs_convert(value, &given, &plain, scope->arena, &scope->reason);
 }
 
 rs_status rs_operand_eval(rs_value *out, const rs_operand *operand, rs_scope *scope)
@@ -26,7 +26,7 @@ rs_status rs_operand_eval(rs_value *out, const rs_operand *operand, rs_scope *sc
     bool truth = false;
     scope->must_find = false;
     scope->missed = false;
-    scope->flaw = (rs_flaw){0};
+    scope->reason = (rs_reject_reason){0};
     const rs_status status = operand->use == RS_OPERAND_TRUTH
                                  ? rs_expr_test(&truth, operand->expr, scope)
                                  : rs_expr_eval(out, operand->expr, scope);
@@ -41,15 +41,15 @@ rs_status rs_operand_eval(rs_value *out, const rs_operand *operand, rs_scope *sc
     else if (operand->use == RS_OPERAND_CONVERTED)
         fits = convert_operand(out, operand, scope);
     else if (operand->use == RS_OPERAND_NUMBER)
-        fits = rs_expr_number(out, (const rs_value[]){*out}, &scope->flaw);
+        fits = rs_expr_number(out, (const rs_value[]){*out}, &scope->reason);
     if (fits && operand->is_mapped && operand->mapping->may_alter && out->kind != RS_NULL &&
         out->kind != RS_ABSENT)
         fits = rs_column_fits(operand->mapping->column, operand->conversion.type, out, scope->arena,
-                              &scope->flaw);
+                              &scope->reason);
     if (fits)
         return RS_OK;
-    scope->flaw.field = rs_expr_sole_field(operand->expr);
-    scope->flaw.column = operand->mapping ? operand->mapping->column->name : NULL;
+    scope->reason.field = rs_expr_sole_field(operand->expr);
+    scope->reason.column = operand->mapping ? operand->mapping->column->name : NULL;
     return RS_EROW;
 }
 
@@ -104,10 +104,10 @@ void rs_qualification_guard(const rs_qualification *match, rs_value *operands,
 {
     for (size_t i = 0; i < match->operand_count; i++) {
         const rs_operand *operand = &match->operands[i];
-        bool alone = operand->ally_count && operands[i].kind == RS_NULL;
-        for (size_t j = 0; alone && j < operand->ally_count; j++)
-            alone = !is_given(&match->operands[operand->allies[j]], fields);
-        if (alone || (operand->shuns_null && operands[i].kind == RS_NULL))
+        bool alone = operand->conjunct_count && operands[i].kind == RS_NULL;
+        for (size_t j = 0; alone && j < operand->conjunct_count; j++)
+            alone = !is_given(&match->operands[operand->conjuncts[j]], fields);
+        if (alone || (operand->skips_null && operands[i].kind == RS_NULL))
             operands[i].kind = RS_ABSENT;
     }
 }

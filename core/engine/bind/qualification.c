@@ -79,9 +79,9 @@ static rs_status check_constant(const rs_operand *operand, const splitter *s)
     if (operand->expr->op != RS_OP_CONSTANT || rs_operand_eval(&value, operand, &scope) == RS_OK)
         return RS_OK;
     const rs_text shown = rs_value_show(s->arena, &operand->expr->value);
-    return rs_fail(s->err, RS_EJOB, s->where, scope.flaw.detail,
+    return rs_fail(s->err, RS_EJOB, s->where, scope.reason.detail,
                    "\"%.*s\" in the qualification: %s", (int)shown.length, shown.bytes,
-                   scope.flaw.cause);
+                   scope.reason.cause);
 }
 
 /* Make an operand of `expr`, which is argument `at` of `parent`. */
@@ -162,23 +162,23 @@ static void gather_operands(rs_columns *list, const rs_expr *node, rs_arena *are
 }
 
 /* Tell each equality's operands what they are ANDed with, given the `outer` ones. */
-static void find_allies(const rs_expr *node, rs_columns outer, const splitter *s)
+static void find_conjuncts(const rs_expr *node, rs_columns outer, const splitter *s)
 {
     for (size_t i = 0; i < node->arg_count; i++) {
         const rs_expr *arg = node->args[i];
         const bool is_leaf = is_equality(node->op) && arg->op == RS_OP_OPERAND;
         if (!is_leaf && node->op != RS_OP_AND && node->op != RS_OP_OR)
             continue;
-        rs_columns allies = rs_columns_join(outer, (rs_columns){0}, s->arena);
+        rs_columns conjuncts = rs_columns_join(outer, (rs_columns){0}, s->arena);
         for (size_t j = 0; j < node->arg_count && node->op == RS_OP_AND; j++)
             if (j != i)
-                gather_operands(&allies, node->args[j], s->arena);
+                gather_operands(&conjuncts, node->args[j], s->arena);
         if (!is_leaf) {
-            find_allies(arg, allies, s);
+            find_conjuncts(arg, conjuncts, s);
         } else if (s->match->operands[arg->slot].uses & RS_USES_FIELD) {
-            rs_columns_add(&allies, arg->slot, s->arena);
-            s->match->operands[arg->slot].allies = allies.at;
-            s->match->operands[arg->slot].ally_count = allies.count;
+            rs_columns_add(&conjuncts, arg->slot, s->arena);
+            s->match->operands[arg->slot].conjuncts = conjuncts.at;
+            s->match->operands[arg->slot].conjunct_count = conjuncts.count;
         }
     }
 }
@@ -244,7 +244,7 @@ static rs_status split_all(splitter *s, rs_expr *all)
         const rs_expr *value = kept_from_null(all, all->args[i]);
         for (size_t j = 0; j < match->operand_count; j++)
             if (match->operands[j].expr == value)
-                match->guarded = match->operands[j].shuns_null = true;
+                match->guarded = match->operands[j].skips_null = true;
     }
     return status;
 }
@@ -264,7 +264,7 @@ rs_status rs_qualification_bind(rs_qualification *out, rs_expr *expr, const char
         out->keys = (rs_columns){0};
     if (out->needs_key && !out->keys.count) {
         out->guarded = true;
-        find_allies(out->condition, (rs_columns){0}, &s);
+        find_conjuncts(out->condition, (rs_columns){0}, &s);
     }
     return RS_OK;
 }

@@ -13,7 +13,7 @@ rs_status rs_qualification_bind(rs_qualification *out, rs_expr *expr, const char
 rs_status rs_condition_restage(const rs_expr **out, const rs_binding *root, rs_arena *arena,
                                rs_error *err);
 
-/* Work out one operand for the scope's row. RS_EROW, with the scope's flaw, if it cannot be. */
+/* Work out one operand for the scope's row. RS_EROW, with the scope's reason, if it cannot be. */
 rs_status rs_operand_eval(rs_value *out, const rs_operand *operand, rs_scope *scope);
 
 /* The name of the one field that `expr` uses, to blame; NULL if it has none or several. */

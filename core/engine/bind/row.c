@@ -5,9 +5,9 @@
 
 enum { LONGEST_SHOWN = 120 };
 
-const rs_flaw *rs_flaw_keep(rs_arena *arena, const rs_flaw *flaw)
+const rs_reject_reason *rs_reject_reason_keep(rs_arena *arena, const rs_reject_reason *reason)
 {
-    return memcpy(rs_arena_take(arena, sizeof *flaw), flaw, sizeof *flaw);
+    return memcpy(rs_arena_take(arena, sizeof *reason), reason, sizeof *reason);
 }
 
 static void add_value(rs_buffer *out, rs_text value)
@@ -20,17 +20,17 @@ static void add_value(rs_buffer *out, rs_text value)
     rs_buffer_text(out, rest.length ? "...\": " : "\": ");
 }
 
-const char *rs_flaw_spell(rs_arena *arena, const rs_flaw *flaw)
+const char *rs_reject_reason_to_text(rs_arena *arena, const rs_reject_reason *reason)
 {
     rs_buffer text = {0};
-    if (flaw->field || flaw->column)
-        rs_buffer_format(&text, "%s: ", flaw->field ? flaw->field : flaw->column);
-    const rs_text value = rs_value_show(arena, &flaw->value);
-    if (value.bytes && flaw->value.kind != RS_FAULT)
+    if (reason->field || reason->column)
+        rs_buffer_format(&text, "%s: ", reason->field ? reason->field : reason->column);
+    const rs_text value = rs_value_show(arena, &reason->value);
+    if (value.bytes && reason->value.kind != RS_FAULT)
         add_value(&text, value);
-    rs_buffer_text(&text, flaw->cause);
-    if (flaw->detail)
-        rs_buffer_format(&text, "; %s", flaw->detail);
+    rs_buffer_text(&text, reason->cause);
+    if (reason->detail)
+        rs_buffer_format(&text, "; %s", reason->detail);
     const char *spelt = rs_arena_copy(arena, text.bytes, text.length);
     rs_buffer_free(&text);
     return spelt;

@@ -33,7 +33,7 @@ typedef struct {
     const rs_value *identity; /* By that table's `identity`. NULL if the row is `same`, perhaps. */
     const rs_value *stored;   /* All its columns, once they have been fetched. */
     bool same;                /* Unchanged, as the job compares. */
-} rs_hit;
+} rs_matched_row;
 
 /* One row of one table, to be written or just written. */
 typedef struct rs_write {
@@ -44,31 +44,31 @@ typedef struct rs_write {
         *identity;         /* Of the row to change; afterwards of the row as written, if known. */
     const rs_value *guard; /* The key that it should still have, or NULL. */
     const rs_value *before, *after; /* All its columns, where someone has asked for them. */
-    const rs_flaw *refusal;
+    const rs_reject_reason *refusal;
     struct rs_write *next; /* The source row's next write. */
 } rs_write;
 
 /* Stands for all that the job compares of a row, in the match index. */
 typedef struct {
     uint32_t words[3];
-} rs_gist;
+} rs_row_hash;
 
 typedef struct {
     const rs_record *record;
-    uint64_t position; /* In the whole source, from 1. */
-    uint64_t print;    /* A hash of its fields, for resume. */
+    uint64_t position;    /* In the whole source, from 1. */
+    uint64_t fingerprint; /* A hash of its fields, for resume. */
 
-    bool screened, looked_up, converted;
+    bool filter_applied, looked_up, converted;
     bool decided; /* It has its outcome. */
     bool foreign; /* It is another shard's, and has no outcome here. */
     bool refused; /* It is the database that rejected it. */
-    bool has_gist;
-    bool from_index; /* Its hits came from memory. */
+    bool has_row_hash;
+    bool from_index; /* Its matches came from memory. */
     rs_outcome outcome;
-    const rs_flaw *flaw; /* Why it is rejected, skipped or superseded. */
+    const rs_reject_reason *reason; /* Why it is rejected, skipped or superseded. */
 
     rs_key_state key_state;
-    const rs_flaw *key_flaw; /* Why it is unreadable. */
+    const rs_reject_reason *key_reason; /* Why it is unreadable. */
     /* Once read: equal for two rows just when the target finds their keys equal. For ANDed
      * equalities with no lookup it is rs_column_key() of each operand in turn. */
     rs_key key;
@@ -76,38 +76,39 @@ typedef struct {
 
     rs_flow flow;
     rs_entry entry;
-    rs_gist gist;
+    rs_row_hash row_hash;
 
-    rs_hit *hits; /* Lowest primary key first. Left out when several only reject or skip. */
-    size_t hit_count;
-    size_t used_hits; /* How many of them multi-match lets it act on. */
-    rs_write *writes; /* In the order they were made. */
-    rs_edits pairs;   /* What it did to the cross references. */
+    rs_matched_row
+        *matches; /* Lowest primary key first. Left out when several only reject or skip. */
+    size_t match_count;
+    size_t used_matches; /* How many of them multi-match lets it act on. */
+    rs_write *writes;    /* In the order they were made. */
+    rs_edits pairs;      /* What it did to the cross references. */
     unsigned writer;
 } rs_row;
 
-static inline void rs_row_decide(rs_row *row, rs_outcome outcome, const rs_flaw *flaw)
+static inline void rs_row_decide(rs_row *row, rs_outcome outcome, const rs_reject_reason *reason)
 {
     row->decided = true;
     row->outcome = outcome;
-    row->flaw = flaw;
+    row->reason = reason;
 }
 
 /* What rows are shared out by: the key's hash, or with no key the position. */
-static inline uint64_t rs_row_lot(const rs_row *row)
+static inline uint64_t rs_row_partition_hash(const rs_row *row)
 {
     return row->key_state == RS_KEY_READ ? row->key.hash : row->position - 1;
 }
 
 /* A lot's shard, and its writer within that, from 0. Resume records depend on both. */
-static inline unsigned rs_shard_of(uint64_t lot, unsigned shards)
+static inline unsigned rs_shard_of(uint64_t partition_hash, unsigned shards)
 {
-    return (unsigned)(lot % shards);
+    return (unsigned)(partition_hash % shards);
 }
 
-static inline unsigned rs_writer_of(uint64_t lot, unsigned shards, unsigned writers)
+static inline unsigned rs_writer_of(uint64_t partition_hash, unsigned shards, unsigned writers)
 {
-    return writers == 1 ? 0 : (unsigned)(lot / shards % writers);
+    return writers == 1 ? 0 : (unsigned)(partition_hash / shards % writers);
 }
 
 static inline void rs_table_count_add(rs_table_count *count, rs_verb verb)
@@ -117,10 +118,10 @@ static inline void rs_table_count_add(rs_table_count *count, rs_verb verb)
     count->deleted += verb == RS_DELETE;
 }
 
-/* A copy of `flaw` in `arena`. Its texts are not copied. */
-const rs_flaw *rs_flaw_keep(rs_arena *arena, const rs_flaw *flaw);
+/* A copy of `reason` in `arena`. Its texts are not copied. */
+const rs_reject_reason *rs_reject_reason_keep(rs_arena *arena, const rs_reject_reason *reason);
 
-/* The flaw as one sentence: field, value, cause and detail. */
-const char *rs_flaw_spell(rs_arena *arena, const rs_flaw *flaw);
+/* The reason as one sentence: field, value, cause and detail. */
+const char *rs_reject_reason_to_text(rs_arena *arena, const rs_reject_reason *reason);
 
 #endif

@@ -34,18 +34,18 @@ static rs_columns names_in(const rs_table *table, const rs_binding *binding, rs_
     return (rs_columns){binding->written.at, rs_min(binding->mapping_count, MOST_MAPPED)};
 }
 
-rs_columns rs_naming_columns(const rs_binding *binding, rs_arena *arena)
+rs_columns rs_row_label_columns(const rs_binding *binding, rs_arena *arena)
 {
     return names_in(binding->table, binding, arena);
 }
 
-rs_columns rs_naming_searched(const rs_binding *binding, rs_arena *arena)
+rs_columns rs_row_label_searched_columns(const rs_binding *binding, rs_arena *arena)
 {
     return names_in(binding->search.table, binding, arena);
 }
 
-const char *rs_naming_spell(const rs_table *table, rs_columns names, const rs_value *row,
-                            rs_arena *arena)
+const char *rs_row_label(const rs_table *table, rs_columns names, const rs_value *row,
+                         rs_arena *arena)
 {
     rs_buffer out = {0};
     for (size_t i = 0; i < names.count; i++) {

@@ -6,13 +6,13 @@
 
 /* Of the binding's own table: its links and match columns, else its primary key, else the first
  * few columns that it maps. */
-rs_columns rs_naming_columns(const rs_binding *binding, rs_arena *arena);
+rs_columns rs_row_label_columns(const rs_binding *binding, rs_arena *arena);
 
 /* The same, but of the table that is searched, which for a staging job is the alternate. */
-rs_columns rs_naming_searched(const rs_binding *binding, rs_arena *arena);
+rs_columns rs_row_label_searched_columns(const rs_binding *binding, rs_arena *arena);
 
 /* "sku = A1, site = Leeds", from a whole row. */
-const char *rs_naming_spell(const rs_table *table, rs_columns names, const rs_value *row,
-                            rs_arena *arena);
+const char *rs_row_label(const rs_table *table, rs_columns names, const rs_value *row,
+                         rs_arena *arena);
 
 #endif

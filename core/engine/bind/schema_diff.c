@@ -90,8 +90,8 @@ static void add_column(planner *plan, planned *table, const char *name, rs_type 
 static bool is_plain_integer(const char *text, rs_arena *arena)
 {
     rs_value value = rs_value_string(text);
-    rs_flaw flaw = {0};
-    return rs_convert(&value, &value, &(rs_conversion){.type = RS_TYPE_INTEGER}, arena, &flaw) &&
+    rs_reject_reason reason = {0};
+    return rs_convert(&value, &value, &(rs_conversion){.type = RS_TYPE_INTEGER}, arena, &reason) &&
            rs_text_equal(rs_value_show(arena, &value), rs_text_of(text));
 }
 

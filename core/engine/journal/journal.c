@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { PAGE_BYTES = 256 << 10, CLAIM_WAIT_MS = 5000 };
+enum { PAGE_BYTES = 256 << 10, LOCK_WAIT_MS = 5000 };
 
 /* A pair is named by its label and its two keys. */
 static const size_t pair_names[] = {0, 1, 2};
@@ -51,24 +51,24 @@ static rs_status check_cascades(const rs_binding *binding, rs_error *err)
     return RS_OK;
 }
 
-rs_status rs_journal_check(const rs_setup *setup, rs_error *err)
+rs_status rs_journal_check(const rs_context *context, rs_error *err)
 {
-    const bool deletes_roots = rs_setup_deletes(setup);
-    const bool deletes_children = deletes_roots || setup->spec->mode == RS_MODE_DELSERT;
+    const bool deletes_roots = rs_context_deletes(context);
+    const bool deletes_children = deletes_roots || context->spec->mode == RS_MODE_DELSERT;
     rs_status status = RS_OK;
-    const rs_binding *binding = setup->spec->journal_keep ? setup->root : NULL;
+    const rs_binding *binding = context->spec->journal_keep ? context->root : NULL;
     for (; binding && status == RS_OK; binding = rs_binding_next(binding))
         if (binding->parent ? deletes_children && !binding->spec->history : deletes_roots)
             status = check_cascades(binding, err);
     return status;
 }
 
-rs_status rs_journal_claim(rs_store *store, int64_t run, rs_error *err)
+rs_status rs_journal_lock(rs_store *store, int64_t run, rs_error *err)
 {
     char name[48];
     (void)snprintf(name, sizeof name, "journal %" PRId64, run);
     bool held = false;
-    const rs_status status = rs_store_claim(&held, store, name, CLAIM_WAIT_MS, err);
+    const rs_status status = rs_store_advisory_lock(&held, store, name, LOCK_WAIT_MS, err);
     if (status != RS_OK || held)
         return status;
     return rs_fail(err, RS_EBUSY, rs_store_about(store)->name, "try again when it has ended",
@@ -89,20 +89,21 @@ static rs_status find_run(const rs_journal_summary **out, const rs_journal_summa
 }
 
 /* An undo may have slipped in between the reading of the resume records and the claim. */
-static rs_status check_not_undone(int64_t number, rs_setup *setup, rs_state *state, rs_error *err)
+static rs_status check_not_undone(int64_t number, rs_context *context, rs_state *state,
+                                  rs_error *err)
 {
     const rs_journal_run run = {
-        .job = setup->spec->name, .table = setup->root->table->name, .number = number};
+        .job = context->spec->name, .table = context->root->table->name, .number = number};
     const rs_journal_summary *found = NULL, *all = NULL;
     size_t count = 0;
-    const rs_status status = find_run(&found, &all, &count, state, &run, &setup->arena, err);
+    const rs_status status = find_run(&found, &all, &count, state, &run, &context->arena, err);
     if (status != RS_OK || !found || !found->undone)
         return status;
     return rs_fail(err, RS_EBUSY, NULL, "run the job again",
                    "the interrupted run was undone while this one was starting");
 }
 
-rs_status rs_journal_start(int64_t *run, rs_setup *setup, rs_state *state, rs_error *err)
+rs_status rs_journal_start(int64_t *run, rs_context *context, rs_state *state, rs_error *err)
 {
     const bool resumed = *run != 0;
     /* A random number needs no agreement between shards, and no write before the first row. */
@@ -112,27 +113,27 @@ rs_status rs_journal_start(int64_t *run, rs_setup *setup, rs_state *state, rs_er
     if (!resumed)
         *run = (int64_t)(random >> 1 | 1);
     rs_status status = rs_state_make(state, RS_STATE_JOURNAL, err);
-    if (status != RS_OK || setup->options.dry_run)
+    if (status != RS_OK || context->options.dry_run)
         return status;
-    status = rs_journal_claim(setup->store, *run, err);
-    return status == RS_OK && resumed ? check_not_undone(*run, setup, state, err) : status;
+    status = rs_journal_lock(context->store, *run, err);
+    return status == RS_OK && resumed ? check_not_undone(*run, context, state, err) : status;
 }
 
-rs_journal *rs_journal_new(const rs_setup *setup, int64_t run)
+rs_journal *rs_journal_new(const rs_context *context, int64_t run)
 {
     rs_journal *journal = rs_alloc(1, sizeof *journal);
     rs_arena *arena = &journal->arena;
-    journal->keep = setup->spec->journal_keep;
+    journal->keep = context->spec->journal_keep;
     journal->run = (rs_journal_run){
-        .job = setup->spec->name,
-        .table = setup->root->table->name,
+        .job = context->spec->name,
+        .table = context->root->table->name,
         .number = run,
-        .source = rs_source_describe(setup->source)->origin->name,
-        .started = rs_arena_copy(arena, setup->timestamp.bytes, setup->timestamp.length),
+        .source = rs_source_describe(context->source)->origin->name,
+        .started = rs_arena_copy(arena, context->timestamp.bytes, context->timestamp.length),
     };
-    journal->names = rs_arena_array(arena, setup->binding_count, sizeof *journal->names);
-    for (const rs_binding *binding = setup->root; binding; binding = rs_binding_next(binding))
-        journal->names[binding->number] = rs_naming_columns(binding, arena);
+    journal->names = rs_arena_array(arena, context->binding_count, sizeof *journal->names);
+    for (const rs_binding *binding = context->root; binding; binding = rs_binding_next(binding))
+        journal->names[binding->number] = rs_row_label_columns(binding, arena);
     return journal;
 }
 

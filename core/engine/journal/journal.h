@@ -7,21 +7,21 @@
 #include "state/state.h"
 
 /* Refuse, with RS_EJOB, a journalled job whose writes could not all be taken back. */
-rs_status rs_journal_check(const rs_setup *setup, rs_error *err);
+rs_status rs_journal_check(const rs_context *context, rs_error *err);
 
-/* Make the journal's table, in the open transaction of the setup's store, and keep undo away from
+/* Make the journal's table, in the open transaction of the context's store, and keep undo away from
  * the run until that store closes. *run is the number of the run that is being resumed, or 0 to
  * be given a new one. */
-rs_status rs_journal_start(int64_t *run, rs_setup *setup, rs_state *state, rs_error *err);
+rs_status rs_journal_start(int64_t *run, rs_context *context, rs_state *state, rs_error *err);
 
 /* Keep others away from a run until the store closes. RS_EBUSY if it is running or being undone. */
-rs_status rs_journal_claim(rs_store *store, int64_t run, rs_error *err);
+rs_status rs_journal_lock(rs_store *store, int64_t run, rs_error *err);
 
 /* One writer's part of a run's journal. `state` below is always that of the writer's connection. */
 typedef struct rs_journal rs_journal;
 
-/* The setup's source must be open, and its clock set. */
-rs_journal *rs_journal_new(const rs_setup *setup, int64_t run);
+/* The context's source must be open, and its clock set. */
+rs_journal *rs_journal_new(const rs_context *context, int64_t run);
 
 /* NULL is allowed. */
 void rs_journal_free(rs_journal *journal);

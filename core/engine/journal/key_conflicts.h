@@ -5,18 +5,19 @@
 #include "engine/bind/context.h"
 #include "engine/journal/locate.h"
 
-/* Set `setup` and zero the rest. */
+/* Set `context` and zero the rest. */
 typedef struct {
-    const rs_setup *setup;
+    const rs_context *context;
     rs_keymap *holders; /* By key; made when the first row is to be put back. */
     rs_buffer key;
-} rs_twins;
+} rs_key_conflicts;
 
 /* Call this for each write, just before it is taken back. *trouble is NULL, or why it may not be.
  */
-rs_status rs_twins_follow(const char **trouble, rs_twins *twins, const rs_site *site,
-                          const rs_past_write *write, rs_error *err);
+rs_status rs_key_conflicts_follow(const char **trouble, rs_key_conflicts *key_conflicts,
+                                  const rs_journal_table *journal_table, const rs_past_write *write,
+                                  rs_error *err);
 
-void rs_twins_free(rs_twins *twins);
+void rs_key_conflicts_free(rs_key_conflicts *key_conflicts);
 
 #endif

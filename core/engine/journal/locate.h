@@ -6,7 +6,7 @@
 #include "state/page.h"
 
 /* A table as the journal knew it. Rows are in that order of columns, whatever it is now. */
-typedef struct rs_site {
+typedef struct rs_journal_table {
     rs_table view; /* Only its name, columns and identity. */
     size_t visible_count;
     rs_columns names;
@@ -14,9 +14,9 @@ typedef struct rs_site {
     rs_columns columns;    /* and where the view's columns are in it. */
     rs_statement *fetch;
     rs_keymap *places; /* Identities by fingerprint, once a row was not where it was left. */
-    struct rs_site_writes *writes; /* For whoever writes to it. */
-    struct rs_site *next;
-} rs_site;
+    struct rs_journal_table_writes *writes; /* For whoever writes to it. */
+    struct rs_journal_table *next;
+} rs_journal_table;
 
 /* Set the first three members and zero the rest. */
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
     size_t memory_bytes;
     rs_arena *passing; /* Where rows go. */
     rs_arena arena;
-    rs_site *sites;
+    rs_journal_table *tables;
     rs_keymap *variants;
     rs_buffer new_variants; /* Those not yet in the journal, as rs_locator_learn() takes them. */
     rs_buffer scratch;
@@ -33,17 +33,18 @@ typedef struct {
 void rs_locator_free(rs_locator *locator);
 
 /* RS_EDATA if the table has since gone, lost a column or been given another key. */
-rs_status rs_locator_site(rs_site **out, rs_locator *locator, const rs_past_table *past,
-                          rs_error *err);
+rs_status rs_locator_table(rs_journal_table **out, rs_locator *locator, const rs_past_table *past,
+                           rs_error *err);
 
 /* *out is the row that `write` left, locked. If there is none, *trouble says why. */
 rs_status rs_locator_find(const rs_value **out, const char **trouble, rs_locator *locator,
-                          rs_site *site, const rs_past_write *write, rs_error *err);
+                          rs_journal_table *journal_table, const rs_past_write *write,
+                          rs_error *err);
 
 /* The row at `identity` has just been put back as `before`. Whatever triggers made of it counts as
  * that from now on, or the run before could never be undone. */
-rs_status rs_locator_follow(rs_locator *locator, rs_site *site, const rs_value *identity,
-                            const rs_value *before, rs_error *err);
+rs_status rs_locator_follow(rs_locator *locator, rs_journal_table *journal_table,
+                            const rs_value *identity, const rs_value *before, rs_error *err);
 
 /* Take up the variants that an earlier undo met; an rs_journal_fn. */
 rs_status rs_locator_learn(void *locator, rs_text variants, rs_error *err);

@@ -9,25 +9,26 @@ typedef struct {
     rs_block block;
     rs_row *rows; /* One for each record, as far along as the plan lets them be taken ahead. */
     size_t count;
-} rs_load;
+} rs_row_block;
 
-typedef struct rs_feed rs_feed;
+typedef struct rs_read_ahead rs_read_ahead;
 
-/* Start reading the setup's source, which is then the feed's until it closes. */
-rs_feed *rs_feed_open(const rs_setup *setup, const rs_plan *plan);
+/* Start reading the context's source, which is then the feed's until it closes. */
+rs_read_ahead *rs_read_ahead_open(const rs_context *context, const rs_plan *plan);
 
 /* The next load, borrowed until the next call; perhaps empty. RS_DONE at the end. */
-rs_status rs_feed_next(rs_load **out, rs_feed *feed, rs_error *err);
+rs_status rs_read_ahead_next(rs_row_block **out, rs_read_ahead *read_ahead, rs_error *err);
 
 /* NULL is allowed. */
-void rs_feed_close(rs_feed *feed);
+void rs_read_ahead_close(rs_read_ahead *read_ahead);
 
-/* Takes one screened row. RS_DONE ends the survey early. */
-typedef rs_status rs_survey_fn(void *context, rs_row *row, rs_error *err);
+/* Takes one filtered row. RS_DONE ends the survey early. */
+typedef rs_status rs_survey_fn(void *user_data, rs_row *row, rs_error *err);
 
 /* Read the source once before the run, and rewind it. `converter` screens the rows that cannot be
- * screened ahead; `activity` is for the monitor. */
-rs_status rs_feed_survey(const rs_setup *setup, const rs_plan *plan, rs_converter *converter,
-                         const char *activity, rs_survey_fn *visit, void *context, rs_error *err);
+ * filtered ahead; `activity` is for the monitor. */
+rs_status rs_read_ahead_survey(const rs_context *context, const rs_plan *plan,
+                               rs_converter *converter, const char *activity, rs_survey_fn *visit,
+                               void *user_data, rs_error *err);
 
 #endif

@@ -9,8 +9,8 @@ struct rs_unique {
     rs_buffer position;
 };
 
-static const rs_flaw by_later = {.cause = "a later row has the same key"};
-static const rs_flaw by_earlier = {.cause = "an earlier row has the same key"};
+static const rs_reject_reason by_later = {.cause = "a later row has the same key"};
+static const rs_reject_reason by_earlier = {.cause = "an earlier row has the same key"};
 
 static void supersede(rs_buffer *bits, uint64_t position)
 {
@@ -28,9 +28,9 @@ static bool is_superseded(const rs_buffer *bits, uint64_t position)
            (unsigned char)bits->bytes[position / 8] >> position % 8 & 1;
 }
 
-static rs_status note_last(void *context, rs_row *row, rs_error *err)
+static rs_status note_last(void *user_data, rs_row *row, rs_error *err)
 {
-    rs_unique *unique = context;
+    rs_unique *unique = user_data;
     if (!row->unique_key.bytes.bytes)
         return RS_OK;
     unique->position.length = 0;
@@ -45,20 +45,20 @@ static rs_status note_last(void *context, rs_row *row, rs_error *err)
     return rs_keymap_put(unique->keys, row->unique_key, position, err);
 }
 
-rs_status rs_unique_open(rs_unique **out, const rs_setup *setup, const rs_plan *plan,
+rs_status rs_unique_open(rs_unique **out, const rs_context *context, const rs_plan *plan,
                          rs_converter *converter, rs_error *err)
 {
     *out = NULL;
-    if (!setup->spec->unique)
+    if (!context->spec->unique)
         return RS_OK;
     rs_unique *unique = rs_alloc(1, sizeof *unique);
-    unique->keep_last = setup->spec->unique->keep_last;
+    unique->keep_last = context->spec->unique->keep_last;
     unique->memory_bytes = plan->share_bytes;
     unique->keys = rs_keymap_new(unique->memory_bytes, 0);
     rs_status status = RS_OK;
     if (unique->keep_last) {
-        status = rs_feed_survey(setup, plan, converter, "looking for repeated keys", note_last,
-                                unique, err);
+        status = rs_read_ahead_survey(context, plan, converter, "looking for repeated keys",
+                                      note_last, unique, err);
         rs_keymap_free(unique->keys);
         unique->keys = NULL;
     }
@@ -79,7 +79,7 @@ void rs_unique_close(rs_unique *unique)
     free(unique);
 }
 
-rs_status rs_unique_sift(rs_unique *unique, rs_row *row, rs_error *err)
+rs_status rs_unique_check(rs_unique *unique, rs_row *row, rs_error *err)
 {
     if (!unique || !row->unique_key.bytes.bytes)
         return RS_OK;

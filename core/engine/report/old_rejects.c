@@ -11,7 +11,7 @@
 enum { BLOCK_ROWS = 1024 };
 
 struct rs_old_rejects {
-    rs_setup *setup;
+    rs_context *context;
     const char *path, *dated_path;
     time_t written_at;
     rs_keymap *open; /* By a row's tag: not empty until it is accounted for. */
@@ -39,7 +39,7 @@ static rs_status take_block(rs_old_rejects *old, const rs_block *block, const rs
     rs_arena_reset(converter->scope.arena);
     for (size_t i = 0; status == RS_OK && i < block->count; i++) {
         rs_row row = {.record = &block->records[i]};
-        status = rs_row_screen(&row, converter, err);
+        status = rs_row_apply_filter(&row, converter, err);
         old->has_keyless |= row.key_state != RS_KEY_READ;
         if (status == RS_OK)
             status = rs_keymap_put(old->open, tag_of(old, &row, source), rs_text_of("1"), err);
@@ -49,13 +49,13 @@ static rs_status take_block(rs_old_rejects *old, const rs_block *block, const rs
 
 static bool read_rows(rs_old_rejects *old, rs_converter *converter)
 {
-    const rs_setup *setup = old->setup;
-    rs_source_spec spec = setup->spec->source;
-    if (strcmp(rs_rejects_extension(setup->source), ".csv") == 0)
+    const rs_context *context = old->context;
+    rs_source_spec spec = context->spec->source;
+    if (strcmp(rs_rejects_extension(context->source), ".csv") == 0)
         spec.type = RS_SOURCE_CSV;
     spec.path = old->path;
-    const rs_source_options options = {.shape = &setup->spec->shape,
-                                       .monitor = setup->options.monitor};
+    const rs_source_options options = {.shape = &context->spec->shape,
+                                       .monitor = context->options.monitor};
     rs_source *source = NULL;
     rs_block block = {0};
     rs_error err;
@@ -68,16 +68,16 @@ static bool read_rows(rs_old_rejects *old, rs_converter *converter)
     return is_rejects;
 }
 
-rs_old_rejects *rs_old_rejects_read(rs_setup *setup, const char *path, rs_converter *converter)
+rs_old_rejects *rs_old_rejects_read(rs_context *context, const char *path, rs_converter *converter)
 {
     struct stat about;
     if (lstat(path, &about) != 0 || !S_ISREG(about.st_mode) || !about.st_size)
         return NULL;
     rs_old_rejects *old = rs_alloc(1, sizeof *old);
-    *old = (rs_old_rejects){.setup = setup,
+    *old = (rs_old_rejects){.context = context,
                             .path = path,
                             .written_at = about.st_mtime,
-                            .open = rs_keymap_new(setup->options.memory_bytes / 32, 0)};
+                            .open = rs_keymap_new(context->options.memory_bytes / 32, 0)};
     old->unreadable = !read_rows(old, converter);
     old->open_count = old->unreadable ? 0 : rs_keymap_count(old->open);
     return old;
@@ -95,7 +95,7 @@ void rs_old_rejects_free(rs_old_rejects *old)
 
 static rs_status see_row(rs_old_rejects *old, const rs_row *row, rs_error *err)
 {
-    const rs_key tag = tag_of(old, row, old->setup->source);
+    const rs_key tag = tag_of(old, row, old->context->source);
     rs_text open;
     const rs_status status = rs_keymap_get(&open, old->open, tag, err);
     if (status != RS_OK || !open.length)
@@ -120,7 +120,7 @@ rs_status rs_old_rejects_see(rs_old_rejects *old, const rs_row *rows, size_t cou
 
 void rs_old_rejects_committed(rs_old_rejects *old)
 {
-    if (old && !old->setup->options.dry_run)
+    if (old && !old->context->options.dry_run)
         old->awaits_commit = false;
 }
 
@@ -128,7 +128,7 @@ rs_status rs_old_rejects_move(rs_old_rejects *old, rs_error *err)
 {
     if (!old || old->dated_path)
         return RS_OK;
-    rs_arena *arena = &old->setup->arena;
+    rs_arena *arena = &old->context->arena;
     const char *extension = rs_path_extension(old->path);
     size_t length = (size_t)(extension - old->path);
     const size_t word = strlen(".rejects");
@@ -152,7 +152,8 @@ void rs_old_rejects_conclude(rs_old_rejects *old)
         return;
     const bool accounted_for = !old->unreadable && !old->open_count && !old->awaits_commit;
     if (!accounted_for || unlink(old->dated_path) != 0)
-        rs_setup_notice(old->setup, RS_NOTICE_INFO,
-                        "%s held earlier rejects that this run has not loaded; they are kept in %s",
-                        old->path, old->dated_path);
+        rs_context_notice(
+            old->context, RS_NOTICE_INFO,
+            "%s held earlier rejects that this run has not loaded; they are kept in %s", old->path,
+            old->dated_path);
 }

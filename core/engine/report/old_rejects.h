@@ -9,7 +9,7 @@ typedef struct rs_old_rejects rs_old_rejects;
 
 /* Read the file at `path`, which is borrowed. NULL unless it is a regular file with something in
  * it. One that cannot be read as this job's rejects is never accounted for. */
-rs_old_rejects *rs_old_rejects_read(rs_setup *setup, const char *path, rs_converter *converter);
+rs_old_rejects *rs_old_rejects_read(rs_context *context, const char *path, rs_converter *converter);
 
 /* NULL is allowed, here and below. */
 void rs_old_rejects_free(rs_old_rejects *old);

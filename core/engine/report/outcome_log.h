@@ -12,45 +12,48 @@ typedef struct {
     uint64_t position; /* The file has every reject up to this row. */
 } rs_earlier_rejects;
 
-typedef struct rs_ledger rs_ledger;
+typedef struct rs_outcome_log rs_outcome_log;
 
-rs_status rs_ledger_open(rs_ledger **out, rs_setup *setup, const rs_earlier_rejects *earlier,
-                         rs_converter *converter, rs_error *err);
+rs_status rs_outcome_log_open(rs_outcome_log **out, rs_context *context,
+                              const rs_earlier_rejects *earlier, rs_converter *converter,
+                              rs_error *err);
 
 /* NULL is allowed. */
-void rs_ledger_close(rs_ledger *ledger);
+void rs_outcome_log_close(rs_outcome_log *outcome_log);
 
-/* The outcomes that rs_ledger_row() does something with, each as 1u << outcome. */
-unsigned rs_ledger_wants(const rs_ledger *ledger);
+/* The outcomes that rs_outcome_log_row() does something with, each as 1u << outcome. */
+unsigned rs_outcome_log_wants(const rs_outcome_log *outcome_log);
 
 /* Take note of decided rows, of any outcome, which may repeat what an earlier run rejected. */
-rs_status rs_ledger_see(rs_ledger *ledger, const rs_row *rows, size_t count, rs_error *err);
+rs_status rs_outcome_log_see(rs_outcome_log *outcome_log, const rs_row *rows, size_t count,
+                             rs_error *err);
 
 /* Record a decided row. RS_EDATA if it stops the run: one reject too many, or a refusal where
  * there is no fallback. */
-rs_status rs_ledger_row(rs_ledger *ledger, const rs_row *row, rs_error *err);
+rs_status rs_outcome_log_row(rs_outcome_log *outcome_log, const rs_row *row, rs_error *err);
 
 /* Record a row of the target, fetched whole, that the source no longer has. */
-rs_status rs_ledger_vanished(rs_ledger *ledger, const rs_value *stored, rs_error *err);
+rs_status rs_outcome_log_vanished(rs_outcome_log *outcome_log, const rs_value *stored,
+                                  rs_error *err);
 
 /* Put all that is recorded on disk, before its batch commits. */
-rs_status rs_ledger_sync(rs_ledger *ledger, rs_error *err);
+rs_status rs_outcome_log_sync(rs_outcome_log *outcome_log, rs_error *err);
 
 /* The batch has committed. If the run stops, the changes file is cut back to here. */
-void rs_ledger_committed(rs_ledger *ledger);
+void rs_outcome_log_committed(rs_outcome_log *outcome_log);
 
 /* The source has ended after `read` rows: judge a limit that is a percentage, and clear away a
  * named rejects file that this run had no use for. */
-rs_status rs_ledger_finish(rs_ledger *ledger, uint64_t read, rs_error *err);
+rs_status rs_outcome_log_finish(rs_outcome_log *outcome_log, uint64_t read, rs_error *err);
 
 /* The run is over, and synced: drop the earlier rejects that it replaced, unless they are needed.
  */
-void rs_ledger_conclude(rs_ledger *ledger);
+void rs_outcome_log_conclude(rs_outcome_log *outcome_log);
 
 /* The rejects file, for people; NULL if there is none. */
-const char *rs_ledger_rejects(const rs_ledger *ledger);
+const char *rs_outcome_log_rejects(const rs_outcome_log *outcome_log);
 
 /* The same for a later run: its absolute path, and its size at the last sync. */
-const char *rs_ledger_rejects_kept(const rs_ledger *ledger, uint64_t *bytes);
+const char *rs_outcome_log_rejects_kept(const rs_outcome_log *outcome_log, uint64_t *bytes);
 
 #endif

@@ -12,117 +12,123 @@ static bool holds_numbers(const rs_column *column)
            column->type == RS_TYPE_DECIMAL;
 }
 
-static void add_key(rs_story *story, const char *name, const rs_value *value, rs_arena *arena)
+static void add_key(rs_row_report *row_report, const char *name, const rs_value *value,
+                    rs_arena *arena)
 {
-    for (size_t i = 0; i < story->key_count; i++)
-        if (strcmp(story->key[i].name, name) == 0)
+    for (size_t i = 0; i < row_report->key_count; i++)
+        if (strcmp(row_report->key[i].name, name) == 0)
             return;
-    story->key = rs_arena_append(arena, story->key, story->key_count, sizeof(rs_fact));
-    story->key[story->key_count++] = (rs_fact){.name = name, .after = *value};
+    row_report->key =
+        rs_arena_append(arena, row_report->key, row_report->key_count, sizeof(rs_named_value));
+    row_report->key[row_report->key_count++] = (rs_named_value){.name = name, .after = *value};
 }
 
 /* The key as the source gives it: `op` is RS_OP_FIELD. As a stored row has it: RS_OP_COLUMN. */
-static void add_leaves(rs_story *story, const rs_expr *expr, rs_op op, const rs_value *values,
-                       rs_arena *arena)
+static void add_leaves(rs_row_report *row_report, const rs_expr *expr, rs_op op,
+                       const rs_value *values, rs_arena *arena)
 {
     if (expr->op == op && values[expr->slot].kind != RS_FAULT)
-        add_key(story, expr->name, &values[expr->slot], arena);
+        add_key(row_report, expr->name, &values[expr->slot], arena);
     for (size_t i = 0; i < expr->arg_count; i++)
-        add_leaves(story, expr->args[i], op, values, arena);
+        add_leaves(row_report, expr->args[i], op, values, arena);
 }
 
-static void tell_key(rs_story *story, const rs_binding *root, rs_arena *arena)
+static void report_key(rs_row_report *row_report, const rs_binding *root, rs_arena *arena)
 {
-    const rs_row *row = story->row;
+    const rs_row *row = row_report->row;
     for (size_t i = 0; !row->record->malformed && i < root->match.operand_count; i++) {
         const rs_operand *operand = &root->match.operands[i];
         if (operand->column == RS_NO_COLUMN || row->key_state != RS_KEY_READ ||
             (operand->uses & RS_USES_LOOKUP))
-            add_leaves(story, operand->expr, RS_OP_FIELD, row->record->item.cells, arena);
+            add_leaves(row_report, operand->expr, RS_OP_FIELD, row->record->item.cells, arena);
         else if (operand->uses & RS_USES_FIELD)
-            add_key(story, root->search.table->columns[operand->column].name,
+            add_key(row_report, root->search.table->columns[operand->column].name,
                     &row->entry.operands[i], arena);
     }
 }
 
-/* Either `hit` or `values` may be NULL: the row was inserted, or is gone. */
-static void tell_columns(rs_story *story, const rs_binding *root, const rs_hit *hit,
-                         const rs_value *values, rs_arena *arena)
+/* Either `matched` or `values` may be NULL: the row was inserted, or is gone. */
+static void report_columns(rs_row_report *row_report, const rs_binding *root,
+                           const rs_matched_row *matched, const rs_value *values, rs_arena *arena)
 {
     rs_buffer scratch = {0};
-    story->column_count = root->mapping_count;
-    story->columns = rs_arena_array(arena, root->mapping_count, sizeof(rs_fact));
+    row_report->column_count = root->mapping_count;
+    row_report->columns = rs_arena_array(arena, root->mapping_count, sizeof(rs_named_value));
     for (size_t i = 0; i < root->mapping_count; i++) {
         const rs_mapping *mapping = &root->mappings[i];
-        const size_t at = hit && hit->stored ? hit->search->columns[i] : RS_NO_COLUMN;
+        const size_t at = matched && matched->stored ? matched->search->columns[i] : RS_NO_COLUMN;
         const rs_column *column =
-            at == RS_NO_COLUMN ? mapping->column : &hit->search->table->columns[at];
-        rs_fact *fact = &story->columns[i];
-        *fact = (rs_fact){.name = mapping->column->name,
-                          .numeric = holds_numbers(column),
-                          .compared = mapping->summed};
+            at == RS_NO_COLUMN ? mapping->column : &matched->search->table->columns[at];
+        rs_named_value *named = &row_report->columns[i];
+        *named = (rs_named_value){.name = mapping->column->name,
+                                  .numeric = holds_numbers(column),
+                                  .compared = mapping->in_checksum};
         if (at != RS_NO_COLUMN)
-            fact->before = hit->stored[at];
+            named->before = matched->stored[at];
         if (values) {
-            const bool kept = values[i].kind == RS_ABSENT || (hit && !mapping->updated);
-            fact->after = kept ? fact->before : values[i];
+            const bool kept = values[i].kind == RS_ABSENT || (matched && !mapping->updated);
+            named->after = kept ? named->before : values[i];
         }
-        fact->differs = !rs_column_holds(column, &fact->before, &fact->after, &scratch);
+        named->differs = !rs_column_holds(column, &named->before, &named->after, &scratch);
     }
     rs_buffer_free(&scratch);
 }
 
 /* The matched row whose change stands for the source row's. */
-static const rs_hit *changed_hit(const rs_row *row)
+static const rs_matched_row *changed_match(const rs_row *row)
 {
-    for (size_t i = 0; i < row->used_hits; i++)
-        if (!row->hits[i].same)
-            return &row->hits[i];
+    for (size_t i = 0; i < row->used_matches; i++)
+        if (!row->matches[i].same)
+            return &row->matches[i];
     return NULL;
 }
 
-rs_story rs_story_of_row(const rs_row *row, const rs_setup *setup, bool details, rs_arena *arena)
+rs_row_report rs_row_report_of_row(const rs_row *row, const rs_context *context, bool details,
+                                   rs_arena *arena)
 {
-    rs_story story = {.outcome = row->outcome, .row = row};
-    if (row->flaw)
-        story.reason = rs_flaw_spell(arena, row->flaw);
-    tell_key(&story, setup->root, arena);
+    rs_row_report row_report = {.outcome = row->outcome, .row = row};
+    if (row->reason)
+        row_report.reason = rs_reject_reason_to_text(arena, row->reason);
+    report_key(&row_report, context->root, arena);
     if (details &&
         (row->outcome == RS_INSERTED || row->outcome == RS_UPDATED || row->outcome == RS_DELETED))
-        tell_columns(&story, setup->root, changed_hit(row), row->entry.values, arena);
-    return story;
+        report_columns(&row_report, context->root, changed_match(row), row->entry.values, arena);
+    return row_report;
 }
 
-rs_story rs_story_of_vanished(const rs_value *stored, const rs_setup *setup, rs_arena *arena)
+rs_row_report rs_row_report_of_vanished(const rs_value *stored, const rs_context *context,
+                                        rs_arena *arena)
 {
-    const rs_binding *root = setup->root;
-    const rs_missing_spec *missing = setup->spec->missing;
-    rs_story story = {.outcome = RS_VANISHED};
-    story.reason = missing->mark ? rs_arena_format(arena, "not in the source: %s is set to \"%s\"",
-                                                   missing->column, missing->value)
-                                 : "not in the source: it is deleted";
-    add_leaves(&story, root->match.condition, RS_OP_COLUMN, stored, arena);
-    tell_columns(&story, root, &(rs_hit){.search = &root->search, .stored = stored}, NULL, arena);
+    const rs_binding *root = context->root;
+    const rs_missing_spec *missing = context->spec->missing;
+    rs_row_report row_report = {.outcome = RS_VANISHED};
+    row_report.reason = missing->mark
+                            ? rs_arena_format(arena, "not in the source: %s is set to \"%s\"",
+                                              missing->column, missing->value)
+                            : "not in the source: it is deleted";
+    add_leaves(&row_report, root->match.condition, RS_OP_COLUMN, stored, arena);
+    report_columns(&row_report, root, &(rs_matched_row){.search = &root->search, .stored = stored},
+                   NULL, arena);
     if (!missing->mark)
-        return story;
+        return row_report;
 
     const size_t at = rs_table_find(root->table, missing->column);
-    story.columns = rs_arena_take(arena, sizeof(rs_fact));
-    story.columns[0] = (rs_fact){root->table->columns[at].name,
-                                 stored[at],
-                                 rs_value_string(missing->value),
-                                 false,
-                                 true,
-                                 true};
-    story.column_count = 1;
-    return story;
+    row_report.columns = rs_arena_take(arena, sizeof(rs_named_value));
+    row_report.columns[0] = (rs_named_value){root->table->columns[at].name,
+                                             stored[at],
+                                             rs_value_string(missing->value),
+                                             false,
+                                             true,
+                                             true};
+    row_report.column_count = 1;
+    return row_report;
 }
 
-static const char *key_for_display(const rs_story *story, rs_arena *arena)
+static const char *key_for_display(const rs_row_report *row_report, rs_arena *arena)
 {
     rs_buffer text = {0};
-    for (size_t i = 0; i < story->key_count; i++) {
-        const rs_text part = rs_value_show(arena, &story->key[i].after);
+    for (size_t i = 0; i < row_report->key_count; i++) {
+        const rs_text part = rs_value_show(arena, &row_report->key[i].after);
         rs_buffer_text(&text, i ? ", " : "");
         rs_buffer_add(&text, part.bytes, part.length);
     }
@@ -131,46 +137,48 @@ static const char *key_for_display(const rs_story *story, rs_arena *arena)
     return key;
 }
 
-static void count_tables(rs_report *report, const rs_row *row, const rs_setup *setup,
+static void count_tables(rs_report *report, const rs_row *row, const rs_context *context,
                          rs_arena *arena)
 {
-    rs_table_count *tables = rs_arena_array(arena, setup->binding_count, sizeof *tables);
-    for (const rs_binding *binding = setup->root; binding; binding = rs_binding_next(binding))
+    rs_table_count *tables = rs_arena_array(arena, context->binding_count, sizeof *tables);
+    for (const rs_binding *binding = context->root; binding; binding = rs_binding_next(binding))
         tables[binding->number].table = binding->spec->table;
     for (const rs_write *write = row->writes; write; write = write->next)
         rs_table_count_add(&tables[write->binding->number], write->verb);
     report->tables = tables;
-    report->table_count = setup->binding_count;
+    report->table_count = context->binding_count;
 }
 
-rs_report rs_story_report(const rs_story *story, const rs_setup *setup, rs_arena *arena)
+rs_report rs_row_report_to_public(const rs_row_report *row_report, const rs_context *context,
+                                  rs_arena *arena)
 {
-    const rs_row *row = story->row;
-    rs_change *changes = rs_arena_take(arena, story->column_count * sizeof *changes);
-    for (size_t i = 0; i < story->column_count; i++) {
-        const rs_fact *fact = &story->columns[i];
-        changes[i] = (rs_change){fact->name, rs_value_show(arena, &fact->before),
-                                 rs_value_show(arena, &fact->after), fact->differs, fact->compared};
+    const rs_row *row = row_report->row;
+    rs_change *changes = rs_arena_take(arena, row_report->column_count * sizeof *changes);
+    for (size_t i = 0; i < row_report->column_count; i++) {
+        const rs_named_value *named = &row_report->columns[i];
+        changes[i] =
+            (rs_change){named->name, rs_value_show(arena, &named->before),
+                        rs_value_show(arena, &named->after), named->differs, named->compared};
     }
     rs_report report = {
-        .outcome = story->outcome,
-        .file = (row ? row->record->origin : rs_source_describe(setup->source)->origin)->name,
+        .outcome = row_report->outcome,
+        .file = (row ? row->record->origin : rs_source_describe(context->source)->origin)->name,
         .line = row ? row->record->line : 0,
-        .key = key_for_display(story, arena),
-        .reason = story->reason,
-        .cause = row ? NULL : story->reason,
+        .key = key_for_display(row_report, arena),
+        .reason = row_report->reason,
+        .cause = row ? NULL : row_report->reason,
         .changes = changes,
-        .change_count = story->column_count,
+        .change_count = row_report->column_count,
     };
-    if (row && row->flaw) {
-        report.cause = row->flaw->cause;
-        report.field = row->flaw->field;
-        report.column = row->flaw->column;
+    if (row && row->reason) {
+        report.cause = row->reason->cause;
+        report.field = row->reason->field;
+        report.column = row->reason->column;
     }
     if (row && row->outcome == RS_REJECTED)
         report.record = rs_record_show(arena, row->record);
-    if (row && row->writes && setup->options.details && setup->root->child_count)
-        count_tables(&report, row, setup, arena);
+    if (row && row->writes && context->options.details && context->root->child_count)
+        count_tables(&report, row, context, arena);
     return report;
 }
 
@@ -201,50 +209,51 @@ static void add_json_value(rs_buffer *out, const rs_value *value, bool numeric, 
         rs_buffer_json(out, text);
 }
 
-static void add_json_facts(rs_buffer *out, const rs_fact *facts, size_t count, bool as_changes,
-                           rs_arena *arena)
+static void add_json_facts(rs_buffer *out, const rs_named_value *properties, size_t count,
+                           bool as_changes, rs_arena *arena)
 {
     const char *separator = "";
     rs_buffer_byte(out, '{');
-    for (const rs_fact *fact = facts; count-- > 0; fact++) {
-        if (as_changes && !fact->differs)
+    for (const rs_named_value *named = properties; count-- > 0; named++) {
+        if (as_changes && !named->differs)
             continue;
         rs_buffer_text(out, separator);
-        rs_buffer_json(out, rs_text_of(fact->name));
+        rs_buffer_json(out, rs_text_of(named->name));
         rs_buffer_text(out, as_changes ? ": [" : ": ");
         if (as_changes) {
-            add_json_value(out, &fact->before, fact->numeric, arena);
+            add_json_value(out, &named->before, named->numeric, arena);
             rs_buffer_text(out, ", ");
         }
-        add_json_value(out, &fact->after, fact->numeric, arena);
+        add_json_value(out, &named->after, named->numeric, arena);
         rs_buffer_text(out, as_changes ? "]" : "");
         separator = ", ";
     }
     rs_buffer_byte(out, '}');
 }
 
-void rs_story_json(rs_buffer *out, const rs_story *story, const rs_setup *setup, rs_arena *arena)
+void rs_row_report_json(rs_buffer *out, const rs_row_report *row_report, const rs_context *context,
+                        rs_arena *arena)
 {
-    const rs_record *record = story->row ? story->row->record : NULL;
+    const rs_record *record = row_report->row ? row_report->row->record : NULL;
     if (record)
         rs_buffer_format(out, "{\"line\": %" PRIu64, record->line);
     else
         rs_buffer_text(out, "{\"line\": null");
     /* Only a glob's lines need to say which file they are in. */
-    const char *path = setup->spec->source.path;
+    const char *path = context->spec->source.path;
     if (record && path && strcmp(path, "-") != 0 && strcmp(path, record->origin->name) != 0) {
         rs_buffer_text(out, ", \"file\": ");
         rs_buffer_json(out, rs_text_of(record->origin->name));
     }
-    rs_buffer_format(out, ", \"outcome\": \"%s\", \"key\": ", rs_outcome_name(story->outcome));
-    add_json_facts(out, story->key, story->key_count, false, arena);
-    if (story->columns) {
+    rs_buffer_format(out, ", \"outcome\": \"%s\", \"key\": ", rs_outcome_name(row_report->outcome));
+    add_json_facts(out, row_report->key, row_report->key_count, false, arena);
+    if (row_report->columns) {
         rs_buffer_text(out, ", \"changes\": ");
-        add_json_facts(out, story->columns, story->column_count, true, arena);
+        add_json_facts(out, row_report->columns, row_report->column_count, true, arena);
     }
-    if (story->reason) {
+    if (row_report->reason) {
         rs_buffer_text(out, ", \"reason\": ");
-        rs_buffer_json(out, rs_text_of(story->reason));
+        rs_buffer_json(out, rs_text_of(row_report->reason));
     }
     rs_buffer_text(out, "}\n");
 }

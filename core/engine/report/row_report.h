@@ -11,23 +11,27 @@ typedef struct {
     rs_value before, after;
     bool numeric; /* A text in it is a number's. */
     bool differs, compared;
-} rs_fact;
+} rs_named_value;
 
 typedef struct {
     rs_outcome outcome;
     const rs_row *row; /* NULL for a vanished one. */
     const char *reason;
-    rs_fact *key, *columns;
+    rs_named_value *key, *columns;
     size_t key_count, column_count;
-} rs_story;
+} rs_row_report;
 
 /* Both borrow from their row, and take the rest from `arena`. Columns need `details`. */
-rs_story rs_story_of_row(const rs_row *row, const rs_setup *setup, bool details, rs_arena *arena);
-rs_story rs_story_of_vanished(const rs_value *stored, const rs_setup *setup, rs_arena *arena);
+rs_row_report rs_row_report_of_row(const rs_row *row, const rs_context *context, bool details,
+                                   rs_arena *arena);
+rs_row_report rs_row_report_of_vanished(const rs_value *stored, const rs_context *context,
+                                        rs_arena *arena);
 
-rs_report rs_story_report(const rs_story *story, const rs_setup *setup, rs_arena *arena);
+rs_report rs_row_report_to_public(const rs_row_report *row_report, const rs_context *context,
+                                  rs_arena *arena);
 
 /* Add one line of JSON. */
-void rs_story_json(rs_buffer *out, const rs_story *story, const rs_setup *setup, rs_arena *arena);
+void rs_row_report_json(rs_buffer *out, const rs_row_report *row_report, const rs_context *context,
+                        rs_arena *arena);
 
 #endif

@@ -4,7 +4,7 @@
 #include "engine/bind/columns.h"
 
 typedef struct {
-    const rs_setup *setup;
+    const rs_context *context;
     rs_arena arena;
     const rs_table **reached; /* The tables that a delete can remove rows from. */
     size_t count;
@@ -30,11 +30,11 @@ static void reach_children(cascade *c, const rs_binding *binding)
 }
 
 /* Judges one foreign key that a delete sets off. RS_DONE if it is not to be followed further. */
-typedef rs_status judge_fn(const rs_setup *setup, const rs_foreign_key *key, rs_error *err);
+typedef rs_status judge_fn(const rs_context *context, const rs_foreign_key *key, rs_error *err);
 
-static rs_status spare_history(const rs_setup *setup, const rs_foreign_key *key, rs_error *err)
+static rs_status spare_history(const rs_context *context, const rs_foreign_key *key, rs_error *err)
 {
-    for (const rs_binding *other = setup->root; other; other = rs_binding_next(other))
+    for (const rs_binding *other = context->root; other; other = rs_binding_next(other))
         if (other->spec->history && strcmp(other->table->name, key->child) == 0)
             return rs_fail(err, RS_EJOB, other->spec->where,
                            "link the history to a row that stays, or drop the foreign key's "
@@ -44,15 +44,15 @@ static rs_status spare_history(const rs_setup *setup, const rs_foreign_key *key,
     return RS_OK;
 }
 
-/* A key from the target to itself is judged row by row, in rs_lineage_has_heirs(). */
-static rs_status spare_target(const rs_setup *setup, const rs_foreign_key *key, rs_error *err)
+/* A key from the target to itself is judged row by row, in rs_self_reference_has_dependents(). */
+static rs_status spare_target(const rs_context *context, const rs_foreign_key *key, rs_error *err)
 {
-    const char *target = setup->root->table->name;
+    const char *target = context->root->table->name;
     if (!key->deletes_children)
         return RS_DONE;
     if (strcmp(key->child, target) != 0 || strcmp(key->parent, target) == 0)
         return RS_OK;
-    return rs_fail(err, RS_EJOB, setup->spec->missing->where,
+    return rs_fail(err, RS_EJOB, context->spec->missing->where,
                    "mark the rows instead, or drop a foreign key's ON DELETE CASCADE",
                    "deleting from \"%s\" would cascade to \"%s\" and back, to rows that the "
                    "source still has",
@@ -62,21 +62,21 @@ static rs_status spare_target(const rs_setup *setup, const rs_foreign_key *key, 
 static rs_status follow(cascade *c, judge_fn *judge, const rs_foreign_key *key, rs_error *err)
 {
     const rs_table *child = NULL;
-    rs_status status = judge(c->setup, key, err);
+    rs_status status = judge(c->context, key, err);
     if (status == RS_OK)
-        status = rs_store_describe(&child, c->setup->store, key->child, err);
+        status = rs_store_describe(&child, c->context->store, key->child, err);
     if (child)
         reach(c, child);
     return status == RS_DONE ? RS_OK : status;
 }
 
-static rs_status walk(const rs_setup *setup, judge_fn *judge, rs_error *err)
+static rs_status walk(const rs_context *context, judge_fn *judge, rs_error *err)
 {
-    cascade c = {.setup = setup};
-    if (rs_setup_deletes(setup))
-        reach(&c, setup->root->table);
-    if (rs_setup_deletes(setup) || setup->spec->mode == RS_MODE_DELSERT)
-        reach_children(&c, setup->root);
+    cascade c = {.context = context};
+    if (rs_context_deletes(context))
+        reach(&c, context->root->table);
+    if (rs_context_deletes(context) || context->spec->mode == RS_MODE_DELSERT)
+        reach_children(&c, context->root);
     rs_status status = RS_OK;
     for (size_t i = 0; i < c.count; i++) {
         const rs_table *table = c.reached[i];
@@ -90,46 +90,49 @@ static rs_status walk(const rs_setup *setup, judge_fn *judge, rs_error *err)
     return status;
 }
 
-rs_status rs_cascade_check(const rs_setup *setup, rs_error *err)
+rs_status rs_cascade_check(const rs_context *context, rs_error *err)
 {
-    const rs_missing_spec *missing = setup->spec->missing;
-    const rs_status status = setup->root->child_count ? walk(setup, spare_history, err) : RS_OK;
-    return status == RS_OK && missing && !missing->mark ? walk(setup, spare_target, err) : status;
+    const rs_missing_spec *missing = context->spec->missing;
+    const rs_status status = context->root->child_count ? walk(context, spare_history, err) : RS_OK;
+    return status == RS_OK && missing && !missing->mark ? walk(context, spare_target, err) : status;
 }
 
-const rs_lineage *rs_lineage_of(const rs_table *table, rs_arena *arena)
+const rs_self_reference *rs_self_references_of(const rs_table *table, rs_arena *arena)
 {
-    rs_lineage *first = NULL;
+    rs_self_reference *first = NULL;
     for (size_t i = 0; i < table->foreign_key_count; i++) {
         const rs_foreign_key *key = &table->foreign_keys[i];
         if (!key->deletes_children || strcmp(key->child, key->parent) != 0)
             continue;
-        rs_lineage *lineage = rs_arena_array(arena, 1, sizeof *lineage);
+        rs_self_reference *self_reference = rs_arena_array(arena, 1, sizeof *self_reference);
         for (size_t j = 0; j < key->count; j++) {
-            rs_columns_add(&lineage->parent, rs_table_find(table, key->parent_columns[j]), arena);
-            rs_columns_add(&lineage->child, rs_table_find(table, key->child_columns[j]), arena);
+            rs_columns_add(&self_reference->parent, rs_table_find(table, key->parent_columns[j]),
+                           arena);
+            rs_columns_add(&self_reference->child, rs_table_find(table, key->child_columns[j]),
+                           arena);
         }
         /* SQLite lets a key name a column that is not there, and then refuses every delete. */
-        if (rs_columns_have(lineage->parent, RS_NO_COLUMN))
+        if (rs_columns_have(self_reference->parent, RS_NO_COLUMN))
             continue;
-        lineage->next = first;
-        first = lineage;
+        self_reference->next = first;
+        first = self_reference;
     }
     return first;
 }
 
-static rs_status find_heir(bool *out, const rs_lineage *lineage, rs_target *target,
-                           const rs_value *stored, rs_arena *arena, rs_error *err)
+static rs_status find_dependent(bool *out, const rs_self_reference *self_reference,
+                                rs_target *target, const rs_value *stored, rs_arena *arena,
+                                rs_error *err)
 {
-    const rs_value *key = rs_values_at(stored, lineage->parent, arena);
-    for (size_t i = 0; i < lineage->parent.count; i++)
+    const rs_value *key = rs_values_at(stored, self_reference->parent, arena);
+    for (size_t i = 0; i < self_reference->parent.count; i++)
         if (key[i].kind == RS_NULL)
             return RS_OK;
-    rs_statement *heirs = NULL;
+    rs_statement *dependents = NULL;
     rs_call call = {0};
-    rs_status status = rs_target_selector(&heirs, target, lineage->child, 2, err);
+    rs_status status = rs_target_selector(&dependents, target, self_reference->child, 2, err);
     if (status == RS_OK)
-        status = rs_statement_run(&call, heirs, key, arena, err);
+        status = rs_statement_run(&call, dependents, key, arena, err);
     /* A row may be its own parent. */
     const rs_columns identity = target->binding->table->identity;
     *out = call.row_count > 1;
@@ -138,11 +141,13 @@ static rs_status find_heir(bool *out, const rs_lineage *lineage, rs_target *targ
     return status;
 }
 
-rs_status rs_lineage_has_heirs(bool *out, const rs_lineage *lineage, rs_target *target,
-                               const rs_value *stored, rs_arena *arena, rs_error *err)
+rs_status rs_self_reference_has_dependents(bool *out, const rs_self_reference *self_reference,
+                                           rs_target *target, const rs_value *stored,
+                                           rs_arena *arena, rs_error *err)
 {
     rs_status status = RS_OK;
-    for (*out = false; status == RS_OK && !*out && lineage; lineage = lineage->next)
-        status = find_heir(out, lineage, target, stored, arena, err);
+    for (*out = false; status == RS_OK && !*out && self_reference;
+         self_reference = self_reference->next)
+        status = find_dependent(out, self_reference, target, stored, arena, err);
     return status;
 }

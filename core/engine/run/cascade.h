@@ -7,19 +7,20 @@
 
 /* RS_EJOB if they would reach a history table, or if those of <missing> would come back to the
  * target by way of another table. */
-rs_status rs_cascade_check(const rs_setup *setup, rs_error *err);
+rs_status rs_cascade_check(const rs_context *context, rs_error *err);
 
 /* A foreign key by which deleting a row deletes others of the same table. */
-typedef struct rs_lineage {
+typedef struct rs_self_reference {
     rs_columns parent, child;
-    const struct rs_lineage *next;
-} rs_lineage;
+    const struct rs_self_reference *next;
+} rs_self_reference;
 
 /* All that the table has; NULL for none. */
-const rs_lineage *rs_lineage_of(const rs_table *table, rs_arena *arena);
+const rs_self_reference *rs_self_references_of(const rs_table *table, rs_arena *arena);
 
 /* Whether deleting `stored`, a whole row of the target, would take another row with it. */
-rs_status rs_lineage_has_heirs(bool *out, const rs_lineage *lineage, rs_target *target,
-                               const rs_value *stored, rs_arena *arena, rs_error *err);
+rs_status rs_self_reference_has_dependents(bool *out, const rs_self_reference *self_reference,
+                                           rs_target *target, const rs_value *stored,
+                                           rs_arena *arena, rs_error *err);
 
 #endif

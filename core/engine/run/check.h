@@ -5,6 +5,6 @@
 #include "engine/access/plan.h"
 
 /* Refuse what the features cannot do with these tables, open the source, and plan. */
-rs_status rs_check_fit(rs_plan *plan, rs_setup *setup, rs_error *err);
+rs_status rs_check_fit(rs_plan *plan, rs_context *context, rs_error *err);
 
 #endif

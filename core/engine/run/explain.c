@@ -12,7 +12,7 @@ enum { MOST_MATCHES = 100, ROWS_PER_STEP = 65536 };
 
 typedef struct {
     uint64_t line;
-    void (*on_story)(void *context, const rs_explanation *story);
+    void (*on_story)(void *user_data, const rs_explanation *story);
     void *context;
     uint64_t nearest; /* The last line before it on which a row starts, else the first after. */
     bool told, passed;
@@ -26,10 +26,10 @@ typedef struct {
     const rs_value *stored; /* The first match. */
 } explainer;
 
-static const char *spell(explainer *e, const rs_expr *expr, const rs_value *fields)
+static const char *to_text(explainer *e, const rs_expr *expr, const rs_value *fields)
 {
     e->scratch.length = 0;
-    rs_expr_spell(&e->scratch, expr, fields);
+    rs_expr_to_text(&e->scratch, expr, fields);
     return rs_arena_strdup(&e->arena, rs_buffer_string(&e->scratch));
 }
 
@@ -50,7 +50,7 @@ static rs_expr *fill_in(const rs_expr *node, const rs_value *operands, rs_arena 
     return copy;
 }
 
-static void tell_fields(explainer *e, const rs_shape *shape, const rs_value *cells)
+static void report_fields(explainer *e, const rs_shape *shape, const rs_value *cells)
 {
     rs_explained_field *fields = rs_arena_array(&e->arena, shape->field_count, sizeof *fields);
     for (size_t i = 0; i < shape->field_count; i++)
@@ -63,9 +63,9 @@ static rs_status find_matches(explainer *e, rs_writer *writer, const rs_search *
                               const rs_value *operands, rs_error *err)
 {
     const rs_table *table = search->table;
-    rs_query query = rs_match_query(writer->setup, search, &e->arena);
+    rs_query query = rs_match_query(writer->context, search, &e->arena);
     query.returns = rs_columns_all(table, &e->arena);
-    if (search == &writer->setup->root->search) {
+    if (search == &writer->context->root->search) {
         query.order = rs_table_order(table);
         query.limit = MOST_MATCHES;
     }
@@ -80,7 +80,7 @@ static rs_status find_matches(explainer *e, rs_writer *writer, const rs_search *
     rs_explained_match *matches = rs_arena_array(&e->arena, call.row_count, sizeof *matches);
     for (size_t i = 0; i < call.row_count; i++) {
         const rs_value *row = call.rows + i * table->column_count;
-        matches[i].key = rs_naming_spell(table, names, row, &e->arena);
+        matches[i].key = rs_row_label(table, names, row, &e->arena);
         if (search->checksum != RS_NO_COLUMN)
             matches[i].checksum = rs_value_show(&e->arena, &row[search->checksum]);
     }
@@ -91,16 +91,16 @@ static rs_status find_matches(explainer *e, rs_writer *writer, const rs_search *
     return RS_OK;
 }
 
-static rs_status tell_matches(explainer *e, rs_writer *writer, const rs_row *row, rs_error *err)
+static rs_status report_matches(explainer *e, rs_writer *writer, const rs_row *row, rs_error *err)
 {
-    const rs_binding *root = writer->setup->root;
-    if (row->key_state != RS_KEY_READ || row->key_flaw) {
+    const rs_binding *root = writer->context->root;
+    if (row->key_state != RS_KEY_READ || row->key_reason) {
         if (root->spec->match)
-            e->story.qualification = spell(e, root->spec->match, row->record->item.cells);
+            e->story.qualification = to_text(e, root->spec->match, row->record->item.cells);
         return RS_OK;
     }
     const rs_value *operands = row->entry.operands;
-    e->story.qualification = spell(e, fill_in(root->match.condition, operands, &e->arena), NULL);
+    e->story.qualification = to_text(e, fill_in(root->match.condition, operands, &e->arena), NULL);
     const rs_status status =
         root->pending.table ? find_matches(e, writer, &root->pending, operands, err) : RS_OK;
     return status != RS_OK || e->stored ? status
@@ -120,8 +120,8 @@ static void compare_stored(rs_explained_column *told, explainer *e, size_t mappi
 
 /* Each mapping is worked out by itself, so that one bad value hides none of the others.
  * A child's columns are named like "line[2].sku". */
-static rs_status tell_columns(explainer *e, const rs_binding *binding, const rs_item *item,
-                              const char *prefix, rs_scope *scope)
+static rs_status report_columns(explainer *e, const rs_binding *binding, const rs_item *item,
+                                const char *prefix, rs_scope *scope)
 {
     scope->fields = item->cells;
     for (size_t i = 0; i < binding->mapping_count; i++) {
@@ -135,11 +135,11 @@ static rs_status tell_columns(explainer *e, const rs_binding *binding, const rs_
         rs_explained_column *told = &e->columns[e->story.column_count++];
         *told = (rs_explained_column){
             .column = rs_arena_format(&e->arena, "%s%s", prefix, mapping->column->name),
-            .formula = spell(e, mapping->spec->value, NULL),
+            .formula = to_text(e, mapping->spec->value, NULL),
             .type = rs_type_name(mapping->conversion.type),
             .converted = status == RS_OK ? rs_value_show(&e->arena, &value) : (rs_text){0},
-            .problem = status == RS_OK ? NULL : rs_flaw_spell(&e->arena, &scope->flaw),
-            .compared = mapping->summed,
+            .problem = status == RS_OK ? NULL : rs_reject_reason_to_text(&e->arena, &scope->reason),
+            .compared = mapping->in_checksum,
         };
         if (!binding->parent)
             compare_stored(told, e, i, &value);
@@ -148,7 +148,7 @@ static rs_status tell_columns(explainer *e, const rs_binding *binding, const rs_
     for (size_t i = 0; i < binding->child_count; i++) {
         const rs_binding *child = &binding->children[i];
         for (size_t j = 0; status == RS_OK && j < item->parts[i].count; j++)
-            status = tell_columns(
+            status = report_columns(
                 e, child, &item->parts[i].items[j],
                 rs_arena_format(&e->arena, "%s%s[%zu].", prefix, child->spec->table, j + 1), scope);
     }
@@ -159,31 +159,31 @@ static rs_status tell_columns(explainer *e, const rs_binding *binding, const rs_
 static rs_status study(explainer *e, rs_writer *writer, rs_converter *converter,
                        const rs_record *record, rs_error *err)
 {
-    rs_row twin = {.record = record};
-    tell_fields(e, &writer->setup->spec->shape, record->item.cells);
-    rs_status status = rs_row_screen(&twin, converter, err);
+    rs_row conflict = {.record = record};
+    report_fields(e, &writer->context->spec->shape, record->item.cells);
+    rs_status status = rs_row_apply_filter(&conflict, converter, err);
     if (status == RS_OK)
-        status = rs_row_look_up_key(&twin, converter, err);
+        status = rs_row_look_up_key(&conflict, converter, err);
     if (status == RS_OK)
-        status = tell_matches(e, writer, &twin, err);
+        status = report_matches(e, writer, &conflict, err);
     if (status == RS_OK)
-        status = tell_columns(e, writer->setup->root, &record->item, "", &converter->scope);
+        status = report_columns(e, writer->context->root, &record->item, "", &converter->scope);
     e->story.columns = e->columns;
-    twin.decided = false;
+    conflict.decided = false;
     if (status == RS_OK)
-        status = rs_row_convert(&twin, converter, err);
-    if (status != RS_OK || twin.decided || twin.flow == RS_FLOW_DELETE)
+        status = rs_row_convert(&conflict, converter, err);
+    if (status != RS_OK || conflict.decided || conflict.flow == RS_FLOW_DELETE)
         return status;
-    const rs_digest digest = rs_entry_checksum(&twin.entry, converter);
+    const rs_digest digest = rs_entry_checksum(&conflict.entry, converter);
     char *hex = rs_arena_array(&e->arena, RS_DIGEST_HEX + 1, 1);
-    rs_digest_spell(hex, &digest);
+    rs_digest_to_text(hex, &digest);
     e->story.checksum = hex;
     return RS_OK;
 }
 
-static rs_status foresee(void *context, rs_writer *writer, const rs_row *row, rs_error *err)
+static rs_status foresee(void *user_data, rs_writer *writer, const rs_row *row, rs_error *err)
 {
-    explainer *e = context;
+    explainer *e = user_data;
     const rs_record *record = row->record;
     rs_arena_reset(&e->arena);
     e->columns = NULL;
@@ -195,7 +195,7 @@ static rs_status foresee(void *context, rs_writer *writer, const rs_row *row, rs
     if (status != RS_OK || record->malformed)
         return status;
     rs_converter converter;
-    rs_converter_init(&converter, writer->setup);
+    rs_converter_init(&converter, writer->context);
     converter.scope = writer->converter.scope;
     converter.scope.arena = &e->arena;
     status = study(e, writer, &converter, record, err);
@@ -226,8 +226,8 @@ static const char *why_unchanged(const explainer *e, rs_compare compare)
 
 static const char *reason_for(explainer *e, const rs_row *row, rs_compare compare)
 {
-    if (row->flaw)
-        return rs_flaw_spell(&e->arena, row->flaw);
+    if (row->reason)
+        return rs_reject_reason_to_text(&e->arena, row->reason);
     switch (row->outcome) {
     case RS_INSERTED:
         return row->flow == RS_FLOW_INSERT ? "it is inserted without matching" : "no row matches";
@@ -248,20 +248,20 @@ static const char *reason_for(explainer *e, const rs_row *row, rs_compare compar
     return rs_outcome_name(row->outcome);
 }
 
-static rs_status conclude(void *context, rs_writer *writer, const rs_row *row, rs_error *err)
+static rs_status conclude(void *user_data, rs_writer *writer, const rs_row *row, rs_error *err)
 {
-    explainer *e = context;
+    explainer *e = user_data;
     const uint64_t line = row->record->line;
     if (line == e->line) {
         e->story.outcome = row->outcome;
-        e->story.reason = reason_for(e, row, writer->setup->root->compare);
+        e->story.reason = reason_for(e, row, writer->context->root->compare);
         e->on_story(e->context, &e->story);
         e->told = true;
     } else if (line < e->line || !e->nearest) {
         e->nearest = line;
     }
     /* In a glob, each further file has such a line too. */
-    const char *path = writer->setup->spec->source.path;
+    const char *path = writer->context->spec->source.path;
     e->passed = line > e->line && !(path && strpbrk(path, "*?["));
     return e->passed ? rs_fail(err, RS_ECANCELLED, NULL, NULL, "the line is behind") : RS_OK;
 }
@@ -276,7 +276,7 @@ static rs_status fail_to_find(const explainer *e, rs_error *err)
 }
 
 rs_status rs_job_explain(const rs_job *job, const rs_run_options *options, uint64_t line,
-                         void (*on_story)(void *context, const rs_explanation *story),
+                         void (*on_story)(void *user_data, const rs_explanation *story),
                          rs_error *err)
 {
     rs_run_options preview = options ? *options : (rs_run_options){0};

@@ -15,16 +15,16 @@
 
 struct rs_missing {
     rs_arena arena;
-    rs_setup *setup;
+    rs_context *context;
     const rs_missing_spec *spec;
     size_t memory_bytes;
     rs_qualification scope;
     rs_value *operands; /* The scope's. */
     rs_binding marking; /* The root, writing only the mark and the checksum. */
     rs_value mark[2];   /* What that writes. */
-    rs_census *census;
+    rs_seen_rows *seen_rows;
     uint64_t in_scope; /* When the run began, before any interruption. */
-    rs_checkpoint *checkpoint;
+    rs_missing_log *checkpoint;
     bool keys_stay;
     bool saves_rows; /* The census goes in the checkpoint. */
     bool restored;   /* It came from there. */
@@ -33,17 +33,17 @@ struct rs_missing {
 
     /* While treating. */
     rs_writer *writer;
-    rs_ledger *ledger;
+    rs_outcome_log *outcome_log;
     rs_statement *recheck, *refind;
     rs_target *marker;
-    const rs_lineage *lineage;
+    const rs_self_reference *self_reference;
     rs_arena passing; /* For one row. */
     rs_buffer scratch;
 };
 
 static rs_status bind_mark(rs_missing *missing, rs_error *err)
 {
-    const rs_binding *root = missing->setup->root;
+    const rs_binding *root = missing->context->root;
     const rs_missing_spec *spec = missing->spec;
     size_t at = 0;
     const rs_status status = rs_table_need(&at, root->table, spec->column, spec->where, err);
@@ -62,12 +62,12 @@ static rs_status bind_mark(rs_missing *missing, rs_error *err)
     const rs_conversion *conversion =
         mapping && plain.type == RS_TYPE_ENUM ? &mapping->conversion : &plain;
     const rs_value given = rs_value_string(spec->value);
-    rs_flaw flaw = {0};
-    if (!rs_convert(missing->mark, &given, conversion, &missing->arena, &flaw) ||
-        !rs_column_fits(column, plain.type, missing->mark, &missing->arena, &flaw))
-        return rs_fail(err, RS_EJOB, spec->where, flaw.detail,
+    rs_reject_reason reason = {0};
+    if (!rs_convert(missing->mark, &given, conversion, &missing->arena, &reason) ||
+        !rs_column_fits(column, plain.type, missing->mark, &missing->arena, &reason))
+        return rs_fail(err, RS_EJOB, spec->where, reason.detail,
                        "the mark \"%s\" for column \"%s\": %s", spec->value, column->name,
-                       flaw.cause);
+                       reason.cause);
 
     missing->marking = (rs_binding){.spec = root->spec,
                                     .table = root->table,
@@ -87,21 +87,21 @@ static rs_status bind_scope(rs_missing *missing, rs_error *err)
     if (rs_expr_uses(spec->scope) & RS_USES_LOOKUP)
         return rs_fail(err, RS_EJOB, spec->where, "pass the value in as a variable",
                        "the scope of <missing> cannot use a lookup");
-    return rs_qualification_bind(&missing->scope, spec->scope, spec->where, missing->setup->root,
+    return rs_qualification_bind(&missing->scope, spec->scope, spec->where, missing->context->root,
                                  &missing->arena, err);
 }
 
-rs_status rs_missing_open(rs_missing **out, rs_setup *setup, const rs_plan *plan, rs_error *err)
+rs_status rs_missing_open(rs_missing **out, rs_context *context, const rs_plan *plan, rs_error *err)
 {
     *out = NULL;
-    if (!setup->spec->missing)
+    if (!context->spec->missing)
         return RS_OK;
     rs_missing *missing = rs_alloc(1, sizeof *missing);
-    missing->setup = setup;
-    missing->spec = setup->spec->missing;
+    missing->context = context;
+    missing->spec = context->spec->missing;
     missing->memory_bytes = plan->share_bytes;
     missing->keys_stay = plan->keys_stay;
-    missing->census = rs_census_new(setup->root, plan->share_bytes);
+    missing->seen_rows = rs_seen_rows_new(context->root, plan->share_bytes);
     rs_status status = bind_scope(missing, err);
     if (status == RS_OK && missing->spec->mark)
         status = bind_mark(missing, err);
@@ -116,7 +116,7 @@ void rs_missing_close(rs_missing *missing)
 {
     if (!missing)
         return;
-    rs_census_free(missing->census);
+    rs_seen_rows_free(missing->seen_rows);
     rs_buffer_free(&missing->scratch);
     rs_arena_free(&missing->passing);
     rs_arena_free(&missing->arena);
@@ -125,14 +125,14 @@ void rs_missing_close(rs_missing *missing)
 
 static rs_status work_out_scope(rs_missing *missing, rs_error *err)
 {
-    rs_scope scope = rs_setup_scope(missing->setup, &missing->arena, err);
+    rs_scope scope = rs_context_scope(missing->context, &missing->arena, err);
     const size_t count = missing->scope.operand_count;
     missing->operands = rs_arena_array(&missing->arena, count, sizeof(rs_value));
     for (size_t i = 0; i < count; i++)
         if (rs_operand_eval(&missing->operands[i], &missing->scope.operands[i], &scope) != RS_OK)
             return rs_fail(err, RS_EJOB, missing->spec->where, NULL,
                            "in the scope of <missing>: %s",
-                           rs_flaw_spell(&missing->arena, &scope.flaw));
+                           rs_reject_reason_to_text(&missing->arena, &scope.reason));
     return RS_OK;
 }
 
@@ -148,22 +148,23 @@ static bool is_mark(rs_missing *missing, const rs_value *stored)
     return rs_column_holds(column, stored, missing->mark, &missing->scratch);
 }
 
-static rs_status count_row(void *context, const rs_value *row, rs_error *err)
+static rs_status count_row(void *user_data, const rs_value *row, rs_error *err)
 {
-    rs_missing *missing = context;
-    if (missing->spec->mark && is_mark(missing, &row[rs_census_columns(missing->census).count]))
+    rs_missing *missing = user_data;
+    if (missing->spec->mark &&
+        is_mark(missing, &row[rs_seen_rows_columns(missing->seen_rows).count]))
         return RS_OK;
-    const rs_status status = rs_census_count(missing->census, row, err);
+    const rs_status status = rs_seen_rows_add(missing->seen_rows, row, err);
     if (status != RS_OK || !missing->saves_rows)
         return status;
-    return rs_checkpoint_add(missing->checkpoint, RS_CHECKPOINT_ROW,
-                             rs_census_last(missing->census), err);
+    return rs_missing_log_add(missing->checkpoint, RS_CHECKPOINT_ROW,
+                              rs_seen_rows_last(missing->seen_rows), err);
 }
 
 static rs_query select_in_scope(const rs_missing *missing, rs_columns returns)
 {
     return (rs_query){.verb = RS_SELECT,
-                      .table = missing->setup->root->table,
+                      .table = missing->context->root->table,
                       .condition = missing->scope.condition,
                       .operand_count = missing->scope.operand_count,
                       .returns = returns};
@@ -172,7 +173,7 @@ static rs_query select_in_scope(const rs_missing *missing, rs_columns returns)
 static rs_status count_rows(rs_missing *missing, rs_store *store, rs_error *err)
 {
     const rs_query query =
-        select_in_scope(missing, rs_columns_join(rs_census_columns(missing->census),
+        select_in_scope(missing, rs_columns_join(rs_seen_rows_columns(missing->seen_rows),
                                                  mark_column(missing), &missing->arena));
     return rs_store_scan(store, &query, missing->operands, count_row, missing, err);
 }
@@ -180,14 +181,14 @@ static rs_status count_rows(rs_missing *missing, rs_store *store, rs_error *err)
 static rs_status cast_doubt(rs_missing *missing, const char *doubt, rs_error *err)
 {
     missing->doubt = doubt;
-    return rs_checkpoint_add(missing->checkpoint, RS_CHECKPOINT_DOUBT, rs_text_of(doubt), err);
+    return rs_missing_log_add(missing->checkpoint, RS_CHECKPOINT_DOUBT, rs_text_of(doubt), err);
 }
 
 static rs_text layout(rs_missing *missing)
 {
     missing->scratch.length = 0;
     rs_buffer_text(&missing->scratch, missing->keys_stay ? "" : "with names ");
-    rs_census_layout(&missing->scratch, missing->census);
+    rs_seen_rows_layout(&missing->scratch, missing->seen_rows);
     return rs_buffer_view(&missing->scratch);
 }
 
@@ -195,24 +196,24 @@ static rs_text layout(rs_missing *missing)
  * afresh, and needs only its former size, for the limit. */
 static rs_status begin_afresh(rs_missing *missing, rs_store *store, rs_error *err)
 {
-    missing->saves_rows = !missing->keys_stay || rs_setup_inserts_blindly(missing->setup);
+    missing->saves_rows = !missing->keys_stay || rs_context_inserts_blindly(missing->context);
     rs_status status =
-        rs_checkpoint_add(missing->checkpoint, RS_CHECKPOINT_LAYOUT, layout(missing), err);
+        rs_missing_log_add(missing->checkpoint, RS_CHECKPOINT_LAYOUT, layout(missing), err);
     if (status == RS_OK)
         status = count_rows(missing, store, err);
-    missing->in_scope = rs_census_size(missing->census);
+    missing->in_scope = rs_seen_rows_size(missing->seen_rows);
     if (status != RS_OK || missing->saves_rows)
         return status;
     missing->scratch.length = 0;
     rs_buffer_varint(&missing->scratch, missing->in_scope);
-    return rs_checkpoint_add(missing->checkpoint, RS_CHECKPOINT_SIZE,
-                             rs_buffer_view(&missing->scratch), err);
+    return rs_missing_log_add(missing->checkpoint, RS_CHECKPOINT_SIZE,
+                              rs_buffer_view(&missing->scratch), err);
 }
 
-static rs_status restore(bool *sound, void *context, rs_checkpoint_kind kind, rs_text entry,
+static rs_status restore(bool *sound, void *user_data, rs_missing_log_kind kind, rs_text entry,
                          rs_error *err)
 {
-    rs_missing *missing = context;
+    rs_missing *missing = user_data;
     switch (kind) {
     case RS_CHECKPOINT_LAYOUT:
         *sound = missing->restored = rs_text_equal(entry, layout(missing));
@@ -223,9 +224,9 @@ static rs_status restore(bool *sound, void *context, rs_checkpoint_kind kind, rs
         return RS_OK;
     case RS_CHECKPOINT_ROW:
         missing->in_scope++;
-        return rs_census_restore_row(sound, missing->census, entry, err);
+        return rs_seen_rows_restore_row(sound, missing->seen_rows, entry, err);
     case RS_CHECKPOINT_NAME:
-        return rs_census_restore_name(sound, missing->census, entry, err);
+        return rs_seen_rows_restore_name(sound, missing->seen_rows, entry, err);
     case RS_CHECKPOINT_DOUBT:
         missing->doubt = rs_arena_copy(&missing->arena, entry.bytes, entry.length);
         return RS_OK;
@@ -236,9 +237,9 @@ static rs_status restore(bool *sound, void *context, rs_checkpoint_kind kind, rs
 
 static rs_status resume(rs_missing *missing, rs_writer *writer, rs_error *err)
 {
-    rs_checkpoint_facts saved;
+    rs_missing_log_facts saved;
     rs_status status =
-        rs_checkpoint_load(&saved, missing->checkpoint, writer->state, restore, missing, err);
+        rs_missing_log_load(&saved, missing->checkpoint, writer->state, restore, missing, err);
     if (status != RS_OK || missing->doubt)
         return status;
     if (!saved.sound || (!missing->keys_stay && !saved.current))
@@ -246,25 +247,25 @@ static rs_status resume(rs_missing *missing, rs_writer *writer, rs_error *err)
     if (!missing->restored)
         status = count_rows(missing, writer->store, err);
     if (!saved.found)
-        missing->in_scope = rs_census_size(missing->census);
+        missing->in_scope = rs_seen_rows_size(missing->seen_rows);
     return status;
 }
 
-rs_status rs_missing_begin(rs_missing *missing, rs_writer *writer, rs_checkpoint *checkpoint,
+rs_status rs_missing_begin(rs_missing *missing, rs_writer *writer, rs_missing_log *checkpoint,
                            rs_error *err)
 {
     missing->checkpoint = checkpoint;
-    if (rs_source_describe(missing->setup->source)->is_rejects) {
+    if (rs_source_describe(missing->context->source)->is_rejects) {
         missing->doubt = "the source is a rejects file";
         return RS_OK;
     }
     if (!missing->keys_stay)
-        rs_census_save_names(missing->census, checkpoint);
+        rs_seen_rows_save_names(missing->seen_rows, checkpoint);
     const rs_status status = work_out_scope(missing, err);
     if (status != RS_OK)
         return status;
-    return rs_checkpoint_resumes(checkpoint) ? resume(missing, writer, err)
-                                             : begin_afresh(missing, writer->store, err);
+    return rs_missing_log_resumes(checkpoint) ? resume(missing, writer, err)
+                                              : begin_afresh(missing, writer->store, err);
 }
 
 /* Why the row may stand for a stored row that it does not name; or NULL. */
@@ -272,10 +273,10 @@ static const char *doubt_about(const rs_missing *missing, const rs_row *row)
 {
     if (row->outcome == RS_RESUMED && !missing->keys_stay)
         return NULL; /* Its lookups may answer otherwise by now; the checkpoint has any doubt. */
-    if (row->key_state == RS_KEY_UNREADABLE || row->key_flaw)
+    if (row->key_state == RS_KEY_UNREADABLE || row->key_reason)
         return "could not be read";
     if (row->key_state == RS_KEY_EMPTY && row->outcome == RS_RESUMED && !missing->restored &&
-        rs_setup_inserts_blindly(missing->setup))
+        rs_context_inserts_blindly(missing->context))
         return "is empty, and the interrupted run may have inserted that row";
     return NULL;
 }
@@ -296,9 +297,9 @@ rs_status rs_missing_see(rs_missing *missing, rs_writer *writer, const rs_row *r
 
     if (missing->doubt)
         return RS_OK;
-    const rs_status status = rs_census_name(missing->census, writer->store, rows, count, err);
+    const rs_status status = rs_seen_rows_mark(missing->seen_rows, writer->store, rows, count, err);
     if (!missing->keys_stay)
-        rs_checkpoint_touch(missing->checkpoint);
+        rs_missing_log_touch(missing->checkpoint);
     return status;
 }
 
@@ -306,8 +307,8 @@ rs_status rs_missing_see(rs_missing *missing, rs_writer *writer, const rs_row *r
 static rs_status recheck(const rs_value **out, rs_missing *missing, const rs_value *counted,
                          rs_error *err)
 {
-    const rs_columns columns = rs_census_columns(missing->census);
-    const size_t places = missing->setup->root->table->identity.count;
+    const rs_columns columns = rs_seen_rows_columns(missing->seen_rows);
+    const size_t places = missing->context->root->table->identity.count;
     const rs_value *parameters = rs_values_join(counted, places, missing->operands,
                                                 missing->scope.operand_count, &missing->passing);
     rs_call call = {0};
@@ -325,8 +326,8 @@ static rs_status recheck(const rs_value **out, rs_missing *missing, const rs_val
 /* What the census keeps of a row besides its identity. */
 static rs_columns name_columns(const rs_missing *missing)
 {
-    const rs_columns columns = rs_census_columns(missing->census);
-    const size_t places = missing->setup->root->table->identity.count;
+    const rs_columns columns = rs_seen_rows_columns(missing->seen_rows);
+    const size_t places = missing->context->root->table->identity.count;
     return (rs_columns){columns.at + places, columns.count - places};
 }
 
@@ -349,7 +350,7 @@ static rs_status spool_row(rs_spool *spool, rs_missing *missing, const rs_value 
                            rs_error *err)
 {
     missing->scratch.length = 0;
-    for (size_t i = 0; i < missing->setup->root->whole.count; i++)
+    for (size_t i = 0; i < missing->context->root->whole.count; i++)
         rs_value_pack(&missing->scratch, &stored[i]);
     return rs_spool_add(spool, rs_buffer_view(&missing->scratch), err);
 }
@@ -382,7 +383,7 @@ static rs_status gather(rs_spool *vanished, rs_missing *missing, rs_error *err)
     uint64_t count = 0;
     bool too_many = false;
     rs_status status = RS_OK;
-    while ((status = rs_census_next_unnamed(&counted, missing->census, err)) == RS_OK) {
+    while ((status = rs_seen_rows_next_unseen(&counted, missing->seen_rows, err)) == RS_OK) {
         rs_arena_reset(&missing->passing);
         if (!too_many)
             status = recheck(&stored, missing, counted, err);
@@ -396,12 +397,12 @@ static rs_status gather(rs_spool *vanished, rs_missing *missing, rs_error *err)
     return status == RS_DONE ? check_limit(missing, count, err) : status;
 }
 
-static rs_status mark_row(const rs_flaw **refusal, rs_missing *missing, const rs_value *stored,
-                          rs_error *err)
+static rs_status mark_row(const rs_reject_reason **refusal, rs_missing *missing,
+                          const rs_value *stored, rs_error *err)
 {
-    const rs_hit hit = rs_hit_of(&missing->marking, stored, &missing->passing);
+    const rs_matched_row matched = rs_matched_row_of(&missing->marking, stored, &missing->passing);
     rs_write *write = NULL, **end = &write;
-    rs_write_add(&end, &missing->marking, RS_UPDATE, missing->mark, &hit, &missing->passing);
+    rs_write_add(&end, &missing->marking, RS_UPDATE, missing->mark, &matched, &missing->passing);
     const rs_status status = rs_target_write(missing->marker, &write, 1, &missing->passing, err);
     *refusal = write->refusal;
     if (status != RS_OK)
@@ -410,17 +411,19 @@ static rs_status mark_row(const rs_flaw **refusal, rs_missing *missing, const rs
 }
 
 /* A row waits for those that would cascade from it, so that only vanished rows go. */
-static rs_status delete_row(const rs_flaw **refusal, rs_missing *missing, const rs_value *stored,
-                            rs_error *err)
+static rs_status delete_row(const rs_reject_reason **refusal, rs_missing *missing,
+                            const rs_value *stored, rs_error *err)
 {
-    static const rs_flaw cascades = {.cause = "that would cascade to rows of the same table "
-                                              "which are to stay"};
-    bool has_heirs = false;
-    const rs_status status = rs_lineage_has_heirs(
-        &has_heirs, missing->lineage, missing->writer->target, stored, &missing->passing, err);
+    static const rs_reject_reason cascades = {.cause =
+                                                  "that would cascade to rows of the same table "
+                                                  "which are to stay"};
+    bool has_dependents = false;
+    const rs_status status =
+        rs_self_reference_has_dependents(&has_dependents, missing->self_reference,
+                                         missing->writer->target, stored, &missing->passing, err);
     if (status != RS_OK)
         return status;
-    if (!has_heirs)
+    if (!has_dependents)
         return rs_writer_delete(refusal, missing->writer, stored, err);
     *refusal = &cascades;
     return RS_EROW;
@@ -430,12 +433,13 @@ static rs_status delete_row(const rs_flaw **refusal, rs_missing *missing, const 
 static rs_status treat_row(rs_missing *missing, const rs_value *found, rs_error *err)
 {
     /* Treating an earlier row may have changed this one, or taken it away. */
-    const rs_binding *root = missing->setup->root;
+    const rs_binding *root = missing->context->root;
     rs_arena *arena = &missing->passing;
     const rs_value *stored = NULL;
-    const rs_flaw *refusal = NULL;
-    rs_status status = recheck(&stored, missing,
-                               rs_values_at(found, rs_census_columns(missing->census), arena), err);
+    const rs_reject_reason *refusal = NULL;
+    rs_status status =
+        recheck(&stored, missing,
+                rs_values_at(found, rs_seen_rows_columns(missing->seen_rows), arena), err);
     if (status == RS_OK && !stored && missing->refind)
         status = refind(&stored, missing, found, err);
     if (status == RS_OK && stored)
@@ -445,12 +449,13 @@ static rs_status treat_row(rs_missing *missing, const rs_value *found, rs_error 
         return rs_fail(err, status == RS_EROW ? RS_EROW : RS_EDATA, missing->spec->where,
                        "mend that, or leave the row out of the scope of <missing>",
                        "the row with %s is not in the source, but cannot be %s: %s",
-                       rs_naming_spell(root->table, rs_naming_columns(root, arena), found, arena),
-                       missing->spec->mark ? "marked" : "deleted", rs_flaw_spell(arena, refusal));
+                       rs_row_label(root->table, rs_row_label_columns(root, arena), found, arena),
+                       missing->spec->mark ? "marked" : "deleted",
+                       rs_reject_reason_to_text(arena, refusal));
     if (status != RS_OK)
         return status;
     missing->writer->tally.counts[RS_VANISHED]++;
-    return rs_ledger_vanished(missing->ledger, found, err);
+    return rs_outcome_log_vanished(missing->outcome_log, found, err);
 }
 
 /* Treat the `waiting` rows. RS_DONE if all were; RS_OK if some were, and the others, which may
@@ -458,7 +463,7 @@ static rs_status treat_row(rs_missing *missing, const rs_value *found, rs_error 
 static rs_status treat_round(rs_spool *refused, rs_missing *missing, rs_spool *waiting,
                              rs_error *err)
 {
-    const size_t width = missing->setup->root->whole.count;
+    const size_t width = missing->context->root->whole.count;
     bool any_treated = false, any_refused = false;
     rs_text entry;
     rs_status status = RS_OK;
@@ -482,7 +487,7 @@ static rs_status treat_round(rs_spool *refused, rs_missing *missing, rs_spool *w
 
 static rs_status prepare_finders(rs_missing *missing, rs_error *err)
 {
-    const rs_binding *root = missing->setup->root;
+    const rs_binding *root = missing->context->root;
     rs_store *store = missing->writer->store;
     rs_query query = select_in_scope(missing, root->whole);
     query.keys = root->table->identity;
@@ -495,17 +500,19 @@ static rs_status prepare_finders(rs_missing *missing, rs_error *err)
     return rs_store_prepare(&missing->refind, store, &query, err);
 }
 
-rs_status rs_missing_treat(rs_missing *missing, rs_writer *writer, rs_ledger *ledger, rs_error *err)
+rs_status rs_missing_treat(rs_missing *missing, rs_writer *writer, rs_outcome_log *outcome_log,
+                           rs_error *err)
 {
     if (missing->doubt) {
-        rs_setup_notice(missing->setup, RS_NOTICE_WARNING, "no missing rows were %s, because %s",
-                        missing->spec->mark ? "marked" : "deleted", missing->doubt);
+        rs_context_notice(missing->context, RS_NOTICE_WARNING,
+                          "no missing rows were %s, because %s",
+                          missing->spec->mark ? "marked" : "deleted", missing->doubt);
         return RS_OK;
     }
-    const rs_binding *root = missing->setup->root;
+    const rs_binding *root = missing->context->root;
     missing->writer = writer;
-    missing->ledger = ledger;
-    missing->lineage = rs_lineage_of(root->table, &missing->arena);
+    missing->outcome_log = outcome_log;
+    missing->self_reference = rs_self_references_of(root->table, &missing->arena);
     if (missing->spec->mark)
         missing->marker =
             rs_target_new(&missing->marking, writer->store, writer->plan->images, &missing->arena);

@@ -5,7 +5,7 @@
 
 enum { PAGE_BYTES = 256 << 10, KEPT_IN_MEMORY = 1 << 20 };
 
-struct rs_checkpoint {
+struct rs_missing_log {
     const rs_resume_owner *owner;
     uint64_t resumed_through;
     bool has_saved, needs_page;
@@ -14,16 +14,17 @@ struct rs_checkpoint {
     rs_buffer scratch;
 };
 
-rs_checkpoint *rs_checkpoint_new(const rs_resume_owner *owner, uint64_t resumed_through, bool saves)
+rs_missing_log *rs_missing_log_new(const rs_resume_owner *owner, uint64_t resumed_through,
+                                   bool saves)
 {
-    rs_checkpoint *checkpoint = rs_alloc(1, sizeof *checkpoint);
+    rs_missing_log *checkpoint = rs_alloc(1, sizeof *checkpoint);
     checkpoint->owner = owner;
     checkpoint->resumed_through = resumed_through;
     checkpoint->unsaved = saves ? rs_spool_new(KEPT_IN_MEMORY) : NULL;
     return checkpoint;
 }
 
-void rs_checkpoint_free(rs_checkpoint *checkpoint)
+void rs_missing_log_free(rs_missing_log *checkpoint)
 {
     if (!checkpoint)
         return;
@@ -32,13 +33,13 @@ void rs_checkpoint_free(rs_checkpoint *checkpoint)
     free(checkpoint);
 }
 
-bool rs_checkpoint_resumes(const rs_checkpoint *checkpoint)
+bool rs_missing_log_resumes(const rs_missing_log *checkpoint)
 {
     return checkpoint->resumed_through > 0;
 }
 
-rs_status rs_checkpoint_add(rs_checkpoint *checkpoint, rs_checkpoint_kind kind, rs_text entry,
-                            rs_error *err)
+rs_status rs_missing_log_add(rs_missing_log *checkpoint, rs_missing_log_kind kind, rs_text entry,
+                             rs_error *err)
 {
     if (!checkpoint->unsaved)
         return RS_OK;
@@ -52,12 +53,12 @@ rs_status rs_checkpoint_add(rs_checkpoint *checkpoint, rs_checkpoint_kind kind, 
     return rs_spool_add(checkpoint->unsaved, rs_buffer_view(framed), err);
 }
 
-void rs_checkpoint_touch(rs_checkpoint *checkpoint)
+void rs_missing_log_touch(rs_missing_log *checkpoint)
 {
     checkpoint->needs_page = checkpoint->unsaved != NULL;
 }
 
-static rs_status fill_page(rs_checkpoint *checkpoint, rs_error *err)
+static rs_status fill_page(rs_missing_log *checkpoint, rs_error *err)
 {
     rs_buffer *page = &checkpoint->scratch;
     page->length = 0;
@@ -71,14 +72,14 @@ static rs_status fill_page(rs_checkpoint *checkpoint, rs_error *err)
     return RS_OK;
 }
 
-rs_status rs_checkpoint_save(rs_checkpoint *checkpoint, rs_state *state,
-                             const rs_resume_record *record, rs_error *err)
+rs_status rs_missing_log_save(rs_missing_log *checkpoint, rs_state *state,
+                              const rs_resume_record *record, rs_error *err)
 {
     if (!checkpoint->needs_page)
         return RS_OK;
     rs_status status = rs_state_make(state, RS_STATE_RESUME_MISSING, err);
     /* Pages may have outlived their records, if someone deleted those. */
-    if (status == RS_OK && !checkpoint->has_saved && !rs_checkpoint_resumes(checkpoint))
+    if (status == RS_OK && !checkpoint->has_saved && !rs_missing_log_resumes(checkpoint))
         status = rs_resume_clear_pages(state, checkpoint->owner, err);
     checkpoint->has_saved = true;
     rs_resume_page page = {.last = record->last, .journal_run = record->journal_run};
@@ -95,35 +96,36 @@ rs_status rs_checkpoint_save(rs_checkpoint *checkpoint, rs_state *state,
 }
 
 typedef struct {
-    rs_checkpoint_facts *facts;
+    rs_missing_log_facts *properties;
     uint64_t resumed_through;
-    rs_checkpoint_fn *visit;
+    rs_missing_log_fn *visit;
     void *context;
 } loading;
 
 static rs_status load_page(void *context, const rs_resume_page *page, rs_error *err)
 {
     const loading *load = context;
-    rs_checkpoint_facts *facts = load->facts;
-    facts->found = true;
-    facts->current = page->last == load->resumed_through;
+    rs_missing_log_facts *properties = load->properties;
+    properties->found = true;
+    properties->current = page->last == load->resumed_through;
     rs_status status = RS_OK;
-    for (rs_text rest = page->bytes; status == RS_OK && facts->sound && rest.length;) {
+    for (rs_text rest = page->bytes; status == RS_OK && properties->sound && rest.length;) {
         uint64_t length = 0;
-        facts->sound = rs_text_varint(&length, &rest) && length < rest.length;
-        if (!facts->sound)
+        properties->sound = rs_text_varint(&length, &rest) && length < rest.length;
+        if (!properties->sound)
             break;
-        status = load->visit(&facts->sound, load->context, (rs_checkpoint_kind)rest.bytes[0],
+        status = load->visit(&properties->sound, load->context, (rs_missing_log_kind)rest.bytes[0],
                              (rs_text){rest.bytes + 1, length}, err);
         rest = (rs_text){rest.bytes + 1 + length, rest.length - 1 - length};
     }
     return status;
 }
 
-rs_status rs_checkpoint_load(rs_checkpoint_facts *out, const rs_checkpoint *checkpoint,
-                             rs_state *state, rs_checkpoint_fn *visit, void *context, rs_error *err)
+rs_status rs_missing_log_load(rs_missing_log_facts *out, const rs_missing_log *checkpoint,
+                              rs_state *state, rs_missing_log_fn *visit, void *context,
+                              rs_error *err)
 {
-    *out = (rs_checkpoint_facts){.sound = true};
+    *out = (rs_missing_log_facts){.sound = true};
     loading load = {out, checkpoint->resumed_through, visit, context};
     return rs_resume_scan_pages(state, checkpoint->owner, load_page, &load, err);
 }

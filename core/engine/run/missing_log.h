@@ -12,43 +12,43 @@ typedef enum {
     RS_CHECKPOINT_ROW = 'R',    /* One of those rows. */
     RS_CHECKPOINT_NAME = 'N',   /* A key or an identity that a source row named. */
     RS_CHECKPOINT_DOUBT = 'D'   /* Why no row may be treated. */
-} rs_checkpoint_kind;
+} rs_missing_log_kind;
 
-typedef struct rs_checkpoint rs_checkpoint;
+typedef struct rs_missing_log rs_missing_log;
 
 /* `resumed_through` is the last position that an interrupted run committed, or 0. Unless the run
  * `saves`, what is added is dropped. `owner` is borrowed. */
-rs_checkpoint *rs_checkpoint_new(const rs_resume_owner *owner, uint64_t resumed_through,
-                                 bool saves);
+rs_missing_log *rs_missing_log_new(const rs_resume_owner *owner, uint64_t resumed_through,
+                                   bool saves);
 
 /* NULL is allowed. */
-void rs_checkpoint_free(rs_checkpoint *checkpoint);
+void rs_missing_log_free(rs_missing_log *checkpoint);
 
-bool rs_checkpoint_resumes(const rs_checkpoint *checkpoint);
+bool rs_missing_log_resumes(const rs_missing_log *checkpoint);
 
-rs_status rs_checkpoint_add(rs_checkpoint *checkpoint, rs_checkpoint_kind kind, rs_text entry,
-                            rs_error *err);
+rs_status rs_missing_log_add(rs_missing_log *checkpoint, rs_missing_log_kind kind, rs_text entry,
+                             rs_error *err);
 
 /* Have the next save leave a page even if nothing is added, so that it is known to be current. */
-void rs_checkpoint_touch(rs_checkpoint *checkpoint);
+void rs_missing_log_touch(rs_missing_log *checkpoint);
 
 /* Write what was added since the last call, in the transaction that has `record`. */
-rs_status rs_checkpoint_save(rs_checkpoint *checkpoint, rs_state *state,
-                             const rs_resume_record *record, rs_error *err);
+rs_status rs_missing_log_save(rs_missing_log *checkpoint, rs_state *state,
+                              const rs_resume_record *record, rs_error *err);
 
 /* Sets *sound to false for an entry that cannot be read. */
-typedef rs_status rs_checkpoint_fn(bool *sound, void *context, rs_checkpoint_kind kind,
-                                   rs_text entry, rs_error *err);
+typedef rs_status rs_missing_log_fn(bool *sound, void *context, rs_missing_log_kind kind,
+                                    rs_text entry, rs_error *err);
 
 typedef struct {
     bool found;
     bool sound;   /* Every entry could be read. */
     bool current; /* They reach the interrupted run's last record. */
-} rs_checkpoint_facts;
+} rs_missing_log_facts;
 
 /* Visit the interrupted run's entries in order, up to the first that cannot be read. */
-rs_status rs_checkpoint_load(rs_checkpoint_facts *out, const rs_checkpoint *checkpoint,
-                             rs_state *state, rs_checkpoint_fn *visit, void *context,
-                             rs_error *err);
+rs_status rs_missing_log_load(rs_missing_log_facts *out, const rs_missing_log *checkpoint,
+                              rs_state *state, rs_missing_log_fn *visit, void *context,
+                              rs_error *err);
 
 #endif

@@ -7,7 +7,7 @@
 #include "scratch/keymap.h"
 
 /* Read the source, and add each row that converts to `originals`: under its checksum's digits,
- * its summed values, packed in the checksum's order. A failure leaves the rows before it. */
-rs_status rs_originals_read(rs_keymap *originals, rs_setup *setup, rs_error *err);
+ * its checksummed values, packed in the checksum's order. A failure leaves the rows before it. */
+rs_status rs_originals_read(rs_keymap *originals, rs_context *context, rs_error *err);
 
 #endif

@@ -6,9 +6,9 @@
 static const char hint[] = "have the privilege granted, or connect as another user";
 
 /* What the job does to the binding's table, as RS_MAY_ bits. */
-static unsigned needs_of(const rs_setup *setup, const rs_plan *plan, const rs_binding *binding)
+static unsigned needs_of(const rs_context *context, const rs_plan *plan, const rs_binding *binding)
 {
-    const rs_spec *spec = setup->spec;
+    const rs_spec *spec = context->spec;
     const bool updates = spec->mode != RS_MODE_APPEND && spec->mode != RS_MODE_INSERT_ONLY;
     const bool reads = plan->images.after || binding->child_count;
     unsigned needs = reads ? RS_MAY_SELECT : 0U;
@@ -20,14 +20,14 @@ static unsigned needs_of(const rs_setup *setup, const rs_plan *plan, const rs_bi
         needs |= RS_MAY_DELETE;
     else if (updates && binding->match.condition && !spec->alternate_table)
         needs |= RS_MAY_UPDATE;
-    return rs_setup_deletes(setup) ? needs | RS_MAY_DELETE : needs;
+    return rs_context_deletes(context) ? needs | RS_MAY_DELETE : needs;
 }
 
 /* Those of `needs` that concern one column. */
-static unsigned needs_at(const rs_setup *setup, const rs_binding *binding, size_t at,
+static unsigned needs_at(const rs_context *context, const rs_binding *binding, size_t at,
                          unsigned needs)
 {
-    const rs_missing_spec *missing = setup->spec->missing;
+    const rs_missing_spec *missing = context->spec->missing;
     bool inserted = false, updated = rs_columns_have(binding->resets, at);
     for (size_t i = 0; i < binding->written.count; i++) {
         if (binding->written.at[i] != at)
@@ -46,16 +46,16 @@ static unsigned needs_at(const rs_setup *setup, const rs_binding *binding, size_
 }
 
 /* The first privilege that the binding needs and lacks, in words; or NULL. */
-static const char *first_lacking(rs_setup *setup, const rs_binding *binding, unsigned needs)
+static const char *first_lacking(rs_context *context, const rs_binding *binding, unsigned needs)
 {
     const rs_table *table = binding->table;
     for (size_t i = 0; i < table->column_count; i++) {
         const rs_column *column = &table->columns[i];
-        const unsigned lacking = column->denied & needs_at(setup, binding, i, needs);
+        const unsigned lacking = column->denied & needs_at(context, binding, i, needs);
         if (lacking & RS_MAY_DELETE)
-            return rs_arena_format(&setup->arena, "DELETE on \"%s\"", table->name);
+            return rs_arena_format(&context->arena, "DELETE on \"%s\"", table->name);
         if (lacking)
-            return rs_arena_format(&setup->arena, "%s on column \"%s\" of \"%s\"",
+            return rs_arena_format(&context->arena, "%s on column \"%s\" of \"%s\"",
                                    lacking & RS_MAY_SELECT   ? "SELECT"
                                    : lacking & RS_MAY_INSERT ? "INSERT"
                                                              : "UPDATE",
@@ -64,33 +64,35 @@ static const char *first_lacking(rs_setup *setup, const rs_binding *binding, uns
             !rs_columns_have(binding->written, i) ||
             (binding->id != RS_NO_MAPPING && binding->written.at[binding->id] == i);
         if (column->denied_sequence && numbered && (needs & RS_MAY_INSERT))
-            return rs_arena_format(&setup->arena, "USAGE on sequence %s", column->denied_sequence);
+            return rs_arena_format(&context->arena, "USAGE on sequence %s",
+                                   column->denied_sequence);
     }
     return NULL;
 }
 
-static rs_status check_own_tables(const rs_setup *setup, const rs_plan *plan, rs_error *err)
+static rs_status check_own_tables(const rs_context *context, const rs_plan *plan, rs_error *err)
 {
-    const unsigned resume = RS_STATE_RESUME | (setup->spec->missing ? RS_STATE_RESUME_MISSING : 0U);
+    const unsigned resume =
+        RS_STATE_RESUME | (context->spec->missing ? RS_STATE_RESUME_MISSING : 0U);
     const unsigned parts = plan->state_parts | (plan->resumable ? resume : 0U) |
-                           (setup->spec->journal_keep ? RS_STATE_JOURNAL : 0U);
-    rs_state *state = rs_state_new(setup->store);
+                           (context->spec->journal_keep ? RS_STATE_JOURNAL : 0U);
+    rs_state *state = rs_state_new(context->store);
     const rs_status status = rs_state_check_privileges(state, parts, err);
     rs_state_free(state);
     return status;
 }
 
-rs_status rs_privileges_check(rs_setup *setup, const rs_plan *plan, rs_error *err)
+rs_status rs_privileges_check(rs_context *context, const rs_plan *plan, rs_error *err)
 {
-    for (const rs_binding *binding = setup->root; binding; binding = rs_binding_next(binding)) {
-        const char *lacking = first_lacking(setup, binding, needs_of(setup, plan, binding));
-        if (lacking && !setup->spec->flow)
+    for (const rs_binding *binding = context->root; binding; binding = rs_binding_next(binding)) {
+        const char *lacking = first_lacking(context, binding, needs_of(context, plan, binding));
+        if (lacking && !context->spec->flow)
             return rs_fail(err, RS_EJOB, binding->spec->where, hint,
                            "the user lacks the privilege %s", lacking);
         if (lacking)
-            rs_setup_notice(setup, RS_NOTICE_WARNING,
-                            "the user lacks the privilege %s, so a row that needs it stops the run",
-                            lacking);
+            rs_context_notice(
+                context, RS_NOTICE_WARNING,
+                "the user lacks the privilege %s, so a row that needs it stops the run", lacking);
     }
-    return check_own_tables(setup, plan, err);
+    return check_own_tables(context, plan, err);
 }

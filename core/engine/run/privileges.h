@@ -5,6 +5,6 @@
 #include "engine/access/plan.h"
 
 /* A missing privilege is RS_EJOB. Where a <flow> decides what is done, it is only a warning. */
-rs_status rs_privileges_check(rs_setup *setup, const rs_plan *plan, rs_error *err);
+rs_status rs_privileges_check(rs_context *context, const rs_plan *plan, rs_error *err);
 
 #endif

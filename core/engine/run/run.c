@@ -10,19 +10,19 @@
 #include "engine/write/writer_pool.h"
 
 struct rs_run {
-    rs_setup *setup;
+    rs_context *context;
     rs_plan plan;
-    rs_crew *crew;
-    rs_writer *first; /* The crew's first writer, which does whatever is done once. */
-    rs_trail *trail;
+    rs_writer_pool *pool;
+    rs_writer *first; /* The pool's first writer, which does whatever is done once. */
+    rs_checkpoints *checkpoints;
     rs_unique *unique;
     rs_missing *missing;
-    rs_ledger *ledger;
+    rs_outcome_log *outcome_log;
     int64_t journal_run;
     rs_observer observer; /* Zeroed if there is none. */
 
-    rs_feed *feed; /* NULL before the first step and after the last. */
-    rs_load *load;
+    rs_read_ahead *read_ahead; /* NULL before the first step and after the last. */
+    rs_row_block *row_block;
     size_t next;         /* The load's first row that has not been handled. */
     uint64_t batch_rows; /* In the open batch. */
     uint64_t line;       /* Of the last row handled. */
@@ -36,33 +36,34 @@ struct rs_run {
 
 static rs_status open_stages(rs_run *run, rs_error *err)
 {
-    rs_setup *setup = run->setup;
-    rs_status status = rs_check_fit(&run->plan, setup, err);
+    rs_context *context = run->context;
+    rs_status status = rs_check_fit(&run->plan, context, err);
     if (status == RS_OK)
-        status = rs_missing_open(&run->missing, setup, &run->plan, err);
+        status = rs_missing_open(&run->missing, context, &run->plan, err);
     if (status == RS_OK)
-        status = rs_crew_open(&run->crew, setup, &run->plan, err);
+        status = rs_writer_pool_open(&run->pool, context, &run->plan, err);
     if (status != RS_OK)
         return status;
 
-    run->first = run->crew->writers[0];
+    run->first = run->pool->writers[0];
     rs_converter *converter = &run->first->converter;
-    if (!setup->options.dry_run)
-        status = rs_trail_claim(setup, &run->plan, err);
-    if (status == RS_OK && !setup->options.dry_run)
-        status = rs_two_phase_recover(setup, run->first->state, err);
+    if (!context->options.dry_run)
+        status = rs_checkpoints_lock(context, &run->plan, err);
+    if (status == RS_OK && !context->options.dry_run)
+        status = rs_two_phase_recover(context, run->first->state, err);
     if (status == RS_OK)
-        status = rs_trail_open(&run->trail, setup, &run->plan, run->first->state, err);
+        status =
+            rs_checkpoints_open(&run->checkpoints, context, &run->plan, run->first->state, err);
     if (status == RS_OK)
-        status = rs_unique_open(&run->unique, setup, &run->plan, converter, err);
+        status = rs_unique_open(&run->unique, context, &run->plan, converter, err);
     if (status == RS_OK)
-        status = rs_trail_verify(run->trail, run->unique, converter, err);
+        status = rs_checkpoints_verify(run->checkpoints, run->unique, converter, err);
     if (status != RS_OK)
         return status;
-    const rs_earlier_rejects earlier = rs_trail_rejects(run->trail);
+    const rs_earlier_rejects earlier = rs_checkpoints_rejects(run->checkpoints);
     run->summary.earlier_rejects = earlier.count;
-    run->summary.committed_line = rs_trail_line(run->trail);
-    return rs_ledger_open(&run->ledger, setup, &earlier, converter, err);
+    run->summary.committed_line = rs_checkpoints_line(run->checkpoints);
+    return rs_outcome_log_open(&run->outcome_log, context, &earlier, converter, err);
 }
 
 rs_status rs_run_open(rs_run **out, const rs_job *job, const rs_run_options *options, rs_error *err)
@@ -70,8 +71,8 @@ rs_status rs_run_open(rs_run **out, const rs_job *job, const rs_run_options *opt
     rs_run *run = rs_alloc(1, sizeof *run);
     run->opened_at = rs_clock_seconds();
     const bool on_a_copy = options && options->dry_run && !options->in_place;
-    rs_status status = rs_setup_open(&run->setup, job, options,
-                                     on_a_copy ? RS_ACCESS_PRIVATE : RS_ACCESS_WRITE, err);
+    rs_status status = rs_context_open(&run->context, job, options,
+                                       on_a_copy ? RS_ACCESS_PRIVATE : RS_ACCESS_WRITE, err);
     if (status == RS_OK)
         status = open_stages(run, err);
     *out = status == RS_OK ? run : NULL;
@@ -91,33 +92,33 @@ void rs_run_close(rs_run *run)
 {
     if (!run)
         return;
-    rs_feed_close(run->feed);
-    rs_ledger_close(run->ledger);
+    rs_read_ahead_close(run->read_ahead);
+    rs_outcome_log_close(run->outcome_log);
     rs_missing_close(run->missing);
     rs_unique_close(run->unique);
-    rs_trail_close(run->trail);
-    rs_crew_close(run->crew);
-    rs_setup_close(run->setup);
+    rs_checkpoints_close(run->checkpoints);
+    rs_writer_pool_close(run->pool);
+    rs_context_close(run->context);
     free(run);
 }
 
 /* Commit what must be in place before any row: Rowsmith's tables, and no void records. */
 static rs_status lay_groundwork(rs_run *run, rs_error *err)
 {
-    const bool journalled = run->setup->spec->journal_keep > 0;
-    if (run->setup->options.dry_run ||
-        !(journalled || run->plan.state_parts || rs_trail_is_void(run->trail)))
+    const bool journalled = run->context->spec->journal_keep > 0;
+    if (run->context->options.dry_run ||
+        !(journalled || run->plan.state_parts || rs_checkpoints_is_void(run->checkpoints)))
         return RS_OK;
-    run->journal_run = rs_trail_journal_run(run->trail);
+    run->journal_run = rs_checkpoints_journal_run(run->checkpoints);
     rs_status status = rs_writer_begin(run->first, err);
-    if (status == RS_OK && rs_trail_is_void(run->trail))
-        status = rs_trail_clear(run->trail, run->first->state, err);
+    if (status == RS_OK && rs_checkpoints_is_void(run->checkpoints))
+        status = rs_checkpoints_clear(run->checkpoints, run->first->state, err);
     if (status == RS_OK && journalled)
-        status = rs_journal_start(&run->journal_run, run->setup, run->first->state, err);
+        status = rs_journal_start(&run->journal_run, run->context, run->first->state, err);
     if (status == RS_OK)
-        status = rs_crew_commit(run->crew, err);
+        status = rs_writer_pool_commit(run->pool, err);
     for (unsigned i = 0; status == RS_OK && journalled && i < run->plan.writers; i++)
-        run->crew->writers[i]->journal = rs_journal_new(run->setup, run->journal_run);
+        run->pool->writers[i]->journal = rs_journal_new(run->context, run->journal_run);
     return status;
 }
 
@@ -127,27 +128,28 @@ static rs_status start(rs_run *run, rs_error *err)
     if (status == RS_OK && run->missing)
         status = rs_writer_begin(run->first, err);
     if (status == RS_OK && run->missing)
-        status = rs_missing_begin(run->missing, run->first, rs_trail_checkpoint(run->trail), err);
+        status = rs_missing_begin(run->missing, run->first,
+                                  rs_checkpoints_checkpoint(run->checkpoints), err);
     if (status == RS_OK)
-        run->feed = rs_feed_open(run->setup, &run->plan);
+        run->read_ahead = rs_read_ahead_open(run->context, &run->plan);
     return status;
 }
 
 static rs_status commit(rs_run *run, bool with_records, rs_error *err)
 {
     const double began = rs_clock_seconds();
-    rs_status status = rs_ledger_sync(run->ledger, err);
+    rs_status status = rs_outcome_log_sync(run->outcome_log, err);
     for (unsigned i = 0; status == RS_OK && with_records && i < run->plan.writers; i++)
-        status =
-            rs_trail_record(run->trail, run->crew->writers[i], run->ledger, run->journal_run, err);
+        status = rs_checkpoints_record(run->checkpoints, run->pool->writers[i], run->outcome_log,
+                                       run->journal_run, err);
     if (status != RS_OK)
         return status;
-    status = rs_crew_commit(run->crew, err);
+    status = rs_writer_pool_commit(run->pool, err);
     run->summary.in_doubt =
-        status == RS_EIO && run->batch_rows && rs_store_about(run->setup->store)->remote;
+        status == RS_EIO && run->batch_rows && rs_store_about(run->context->store)->remote;
     if (status != RS_OK)
         return status;
-    rs_ledger_committed(run->ledger);
+    rs_outcome_log_committed(run->outcome_log);
     run->writing_seconds += rs_clock_seconds() - began;
     run->summary.executions += run->batch_rows > 0;
     run->summary.committed_line = run->line;
@@ -162,10 +164,11 @@ static rs_status commit(rs_run *run, bool with_records, rs_error *err)
 static rs_status tidy_up(rs_run *run, rs_error *err)
 {
     rs_writer *first = run->first;
-    rs_status status =
-        rs_trail_is_left(run->trail) || first->journal ? rs_writer_begin(first, err) : RS_OK;
+    rs_status status = rs_checkpoints_is_left(run->checkpoints) || first->journal
+                           ? rs_writer_begin(first, err)
+                           : RS_OK;
     if (status == RS_OK)
-        status = rs_trail_clear(run->trail, first->state, err);
+        status = rs_checkpoints_clear(run->checkpoints, first->state, err);
 
     if (status == RS_OK && first->journal)
         status = rs_journal_finish(first->journal, first->state, err);
@@ -174,72 +177,73 @@ static rs_status tidy_up(rs_run *run, rs_error *err)
 
 static void add_up(rs_run *run, uint64_t *read, uint64_t counts[RS_OUTCOME_COUNT], bool committed)
 {
-    const uint64_t resumed = committed ? rs_trail_rows(run->trail) : run->resumed;
+    const uint64_t resumed = committed ? rs_checkpoints_rows(run->checkpoints) : run->resumed;
     *read = 0;
     for (size_t outcome = 0; outcome < RS_OUTCOME_COUNT; outcome++) {
         counts[outcome] = outcome == RS_RESUMED ? resumed : 0;
         for (unsigned i = 0; i < run->plan.writers; i++) {
-            const rs_writer *writer = run->crew->writers[i];
+            const rs_writer *writer = run->pool->writers[i];
             counts[outcome] += (committed ? &writer->committed : &writer->tally)->counts[outcome];
         }
         *read += outcome == RS_VANISHED ? 0 : counts[outcome];
     }
 }
 
-static void warn_of_source(rs_setup *setup)
+static void warn_of_source(rs_context *context)
 {
-    const rs_warnings *warnings = rs_source_warnings(setup->source);
+    const rs_warnings *warnings = rs_source_warnings(context->source);
     for (size_t i = 0; i < warnings->count; i++)
-        rs_setup_notice(setup, RS_NOTICE_WARNING, "%s", warnings->texts[i]);
+        rs_context_notice(context, RS_NOTICE_WARNING, "%s", warnings->texts[i]);
 }
 
 static rs_status finish(rs_run *run, rs_error *err)
 {
-    warn_of_source(run->setup);
+    warn_of_source(run->context);
     rs_progress all;
     add_up(run, &all.read, all.counts, false);
-    rs_status status = rs_source_check(run->setup->source, err);
+    rs_status status = rs_source_check(run->context->source, err);
     if (status == RS_OK)
-        status = rs_ledger_finish(run->ledger, all.read, err);
+        status = rs_outcome_log_finish(run->outcome_log, all.read, err);
     if (status == RS_OK && run->missing)
         status = rs_writer_begin(run->first, err);
     if (status == RS_OK && run->missing)
-        status = rs_missing_treat(run->missing, run->first, run->ledger, err);
-    if (status != RS_OK || !rs_store_about(run->setup->store)->remote)
+        status = rs_missing_treat(run->missing, run->first, run->outcome_log, err);
+    if (status != RS_OK || !rs_store_about(run->context->store)->remote)
         return status == RS_OK ? tidy_up(run, err) : status;
 
     /* A commit over a network can succeed unheard. So the last rows commit with their records, and
      * once they have, the run is done: to stop now would invite a rerun that finds no records. */
     status = commit(run, true, err);
     if (status == RS_OK && tidy_up(run, err) != RS_OK)
-        rs_setup_notice(run->setup, RS_NOTICE_WARNING,
-                        "every row is committed, but the resume records may be left: %s",
-                        err->message);
+        rs_context_notice(run->context, RS_NOTICE_WARNING,
+                          "every row is committed, but the resume records may be left: %s",
+                          err->message);
     return status;
 }
 
 /* Take the next row as far as it can go without the target: filter, unique, shard and resume. */
 static rs_status sift(rs_run *run, rs_row *row, rs_error *err)
 {
-    const rs_run_options *options = &run->setup->options;
+    const rs_run_options *options = &run->context->options;
     rs_status status = RS_OK;
-    if (!row->screened && (status = rs_writer_begin(run->first, err)) == RS_OK)
-        status = rs_row_screen(row, &run->first->converter, err);
+    if (!row->filter_applied && (status = rs_writer_begin(run->first, err)) == RS_OK)
+        status = rs_row_apply_filter(row, &run->first->converter, err);
     if (status == RS_OK)
-        status = rs_unique_sift(run->unique, row, err);
-    const uint64_t lot = rs_row_lot(row);
-    row->foreign = options->shards > 1 && rs_shard_of(lot, options->shards) + 1 != options->shard;
+        status = rs_unique_check(run->unique, row, err);
+    const uint64_t partition_hash = rs_row_partition_hash(row);
+    row->foreign =
+        options->shards > 1 && rs_shard_of(partition_hash, options->shards) + 1 != options->shard;
     if (status != RS_OK || row->foreign)
         return status;
-    row->writer = rs_writer_of(lot, options->shards, run->plan.writers);
-    rs_trail_pass(run->trail, row);
+    row->writer = rs_writer_of(partition_hash, options->shards, run->plan.writers);
+    rs_checkpoints_pass(run->checkpoints, row);
     run->batch_rows += !row->decided || row->outcome != RS_RESUMED;
     return RS_OK;
 }
 
 static rs_status account(rs_run *run, rs_row *rows, size_t count, rs_error *err)
 {
-    const unsigned wanted = rs_ledger_wants(run->ledger);
+    const unsigned wanted = rs_outcome_log_wants(run->outcome_log);
     rs_status status = RS_OK;
     /* <missing> looks up the keys of rows that no writer has seen, and a lookup may take a lock. */
     if (run->missing && !run->plan.keys_stay)
@@ -250,18 +254,18 @@ static rs_status account(rs_run *run, rs_row *rows, size_t count, rs_error *err)
         if (row->outcome == RS_RESUMED)
             run->resumed++;
         else
-            run->crew->writers[row->writer]->tally.counts[row->outcome]++;
+            run->pool->writers[row->writer]->tally.counts[row->outcome]++;
         if (row->outcome == RS_REJECTED)
-            rs_trail_rejected(run->trail, row);
+            rs_checkpoints_rejected(run->checkpoints, row);
         if (run->observer.after)
             status = run->observer.after(run->observer.context, run->first, row, err);
         if (status == RS_OK && wanted >> row->outcome & 1)
-            status = rs_ledger_row(run->ledger, row, err);
+            status = rs_outcome_log_row(run->outcome_log, row, err);
         if (status == RS_OK && run->missing)
             status = rs_row_look_up_key(row, &run->first->converter, err);
     }
     if (status == RS_OK)
-        status = rs_ledger_see(run->ledger, rows, count, err);
+        status = rs_outcome_log_see(run->outcome_log, rows, count, err);
     run->line = rows[count - 1].record->line;
     if (status != RS_OK || !run->missing)
         return status;
@@ -270,7 +274,7 @@ static rs_status account(rs_run *run, rs_row *rows, size_t count, rs_error *err)
 
 static bool batch_is_full(const rs_run *run)
 {
-    return run->setup->spec->commit.size && run->batch_rows >= run->setup->spec->commit.size;
+    return run->context->spec->commit.size && run->batch_rows >= run->context->spec->commit.size;
 }
 
 /* How many of `most` rows may be handled together. An observed one goes alone. */
@@ -285,16 +289,16 @@ static size_t until_observed(const rs_run *run, const rs_row *rows, size_t most)
 /* Handle up to *budget of the load's rows, none beyond the end of the batch. */
 static rs_status handle_rows(rs_run *run, size_t *budget, rs_error *err)
 {
-    const rs_load *load = run->load;
-    rs_row *rows = load->rows + run->next;
+    const rs_row_block *row_block = run->row_block;
+    rs_row *rows = row_block->rows + run->next;
     /* A filter with a lookup must see the row before it written, and <missing> must learn what a
      * row names before a later row changes that. */
-    const bool alone = !run->plan.screens_ahead || (run->missing && !run->plan.keys_stay);
-    const size_t ready = alone ? 1 : rs_min(*budget, load->count - run->next);
+    const bool alone = !run->plan.filters_ahead || (run->missing && !run->plan.keys_stay);
+    const size_t ready = alone ? 1 : rs_min(*budget, row_block->count - run->next);
     const size_t most = until_observed(run, rows, ready);
     size_t count = 0;
     rs_status status = RS_OK;
-    rs_crew_release_rows(run->crew);
+    rs_writer_pool_release_rows(run->pool);
     if (run->observer.before && rows->record->line == run->observer.line)
         status = run->observer.before(run->observer.context, run->first, rows, err);
     while (status == RS_OK && count < most && !batch_is_full(run))
@@ -302,11 +306,11 @@ static rs_status handle_rows(rs_run *run, size_t *budget, rs_error *err)
     run->next += count;
     *budget -= count;
 
-    const double read = (double)load->rows[load->count - 1].position;
-    const double expected = load->block.fraction > 0 ? read / load->block.fraction : read;
+    const double read = (double)row_block->rows[row_block->count - 1].position;
+    const double expected = row_block->block.fraction > 0 ? read / row_block->block.fraction : read;
     const double began = rs_clock_seconds();
     if (status == RS_OK)
-        status = rs_crew_apply(run->crew, rows, count, (uint64_t)expected, err);
+        status = rs_writer_pool_apply(run->pool, rows, count, (uint64_t)expected, err);
     run->writing_seconds += rs_clock_seconds() - began;
     return status == RS_OK ? account(run, rows, count, err) : status;
 }
@@ -317,85 +321,86 @@ static rs_status advance(rs_run *run, size_t budget, rs_error *err)
     rs_status status = RS_OK;
     bool silent = false;
     while (status == RS_OK && budget && !silent && !batch_is_full(run)) {
-        if (!run->load || run->next == run->load->count) {
+        if (!run->row_block || run->next == run->row_block->count) {
             run->next = 0;
-            status = rs_feed_next(&run->load, run->feed, err);
+            status = rs_read_ahead_next(&run->row_block, run->read_ahead, err);
         }
         if (status == RS_OK)
-            status = rs_monitor_check(run->setup->options.monitor, err);
-        if (status == RS_OK && run->load->count)
+            status = rs_monitor_check(run->context->options.monitor, err);
+        if (status == RS_OK && run->row_block->count)
             status = handle_rows(run, &budget, err);
-        silent = status == RS_OK && run->load->block.silence && run->next == run->load->count;
+        silent =
+            status == RS_OK && run->row_block->block.silence && run->next == run->row_block->count;
     }
     if (status == RS_DONE)
         return (status = finish(run, err)) == RS_OK ? RS_DONE : status;
-    if (status != RS_OK || !run->setup->spec->commit.size || !(silent || batch_is_full(run)))
+    if (status != RS_OK || !run->context->spec->commit.size || !(silent || batch_is_full(run)))
         return status;
     status = commit(run, true, err);
     if (status == RS_OK)
-        rs_crew_rest(run->crew, silent);
+        rs_writer_pool_rest(run->pool, silent);
     return status;
 }
 
 static void publish(rs_run *run)
 {
-    rs_progress progress = {.fraction = run->done   ? 1
-                                        : run->load ? run->load->block.fraction
-                                                    : -1,
+    rs_progress progress = {.fraction = run->done        ? 1
+                                        : run->row_block ? run->row_block->block.fraction
+                                                         : -1,
                             .committed_line = run->summary.committed_line,
                             .batches = run->summary.executions};
     add_up(run, &progress.read, progress.counts, false);
-    rs_monitor_publish(run->setup->options.monitor, &progress);
+    rs_monitor_publish(run->context->options.monitor, &progress);
 }
 
 rs_status rs_run_step(rs_run *run, size_t max_rows, rs_error *err)
 {
     if (run->done)
         return RS_DONE;
-    rs_status status = run->feed ? RS_OK : start(run, err);
+    rs_status status = run->read_ahead ? RS_OK : start(run, err);
     if (status == RS_OK)
         status = advance(run, max_rows, err);
     run->done = status == RS_DONE;
     publish(run);
     if (run->done)
-        rs_ledger_conclude(run->ledger);
+        rs_outcome_log_conclude(run->outcome_log);
     if (status == RS_OK || status == RS_DONE)
         return status;
     for (unsigned i = 0; i < run->plan.writers; i++)
-        rs_writer_abandon(run->crew->writers[i]);
+        rs_writer_abandon(run->pool->writers[i]);
     /* The rejects that led here are worth keeping, though their batch is not. */
-    if (rs_ledger_sync(run->ledger, &(rs_error){0}) == RS_OK)
-        rs_ledger_conclude(run->ledger);
+    if (rs_outcome_log_sync(run->outcome_log, &(rs_error){0}) == RS_OK)
+        rs_outcome_log_conclude(run->outcome_log);
     return status;
 }
 
 bool rs_run_in_batch(const rs_run *run)
 {
     return !run->done &&
-           (run->batch_rows > 0 || (run->first->in_batch && !run->setup->options.dry_run));
+           (run->batch_rows > 0 || (run->first->in_batch && !run->context->options.dry_run));
 }
 
 /* Two <child> elements may fill one table. */
 static void add_up_tables(rs_run *run)
 {
-    rs_setup *setup = run->setup;
+    rs_context *context = run->context;
     rs_summary *summary = &run->summary;
     if (!run->tables)
-        run->tables = rs_arena_take(&setup->arena, setup->binding_count * sizeof *run->tables);
+        run->tables = rs_arena_take(&context->arena, context->binding_count * sizeof *run->tables);
     summary->tables = run->tables;
     summary->table_count = 0;
-    for (const rs_binding *binding = setup->root; binding; binding = rs_binding_next(binding)) {
-        rs_table_count *sum = run->tables;
-        while (sum < run->tables + summary->table_count &&
-               strcmp(sum->table, binding->spec->table) != 0)
-            sum++;
-        if (sum == run->tables + summary->table_count)
+    for (const rs_binding *binding = context->root; binding; binding = rs_binding_next(binding)) {
+        rs_table_count *with_checksum = run->tables;
+        while (with_checksum < run->tables + summary->table_count &&
+               strcmp(with_checksum->table, binding->spec->table) != 0)
+            with_checksum++;
+        if (with_checksum == run->tables + summary->table_count)
             run->tables[summary->table_count++] = (rs_table_count){.table = binding->spec->table};
         for (unsigned i = 0; i < run->plan.writers; i++) {
-            const rs_table_count *part = &run->crew->writers[i]->committed.tables[binding->number];
-            sum->inserted += part->inserted;
-            sum->updated += part->updated;
-            sum->deleted += part->deleted;
+            const rs_table_count *part = &run->pool->writers[i]->committed.tables[binding->number];
+            with_checksum->inserted += part->inserted;
+            with_checksum->updated += part->updated;
+            with_checksum->deleted += part->deleted;
         }
     }
 }
@@ -404,7 +409,7 @@ const rs_summary *rs_run_summary(rs_run *run)
 {
     add_up(run, &run->summary.read, run->summary.counts, true);
     add_up_tables(run);
-    run->summary.rejects_path = rs_ledger_rejects(run->ledger);
+    run->summary.rejects_path = rs_outcome_log_rejects(run->outcome_log);
     run->summary.seconds = rs_clock_seconds() - run->opened_at;
     return &run->summary;
 }

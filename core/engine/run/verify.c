@@ -10,10 +10,10 @@
 
 static const char misfit[] = "no longer fits its checksum";
 
-/* A scanned row is the summed columns in the checksum's order, the checksum, the identity, and
+/* A scanned row is the checksummed columns in the checksum's order, the checksum, the identity, and
  * then the columns that name it. */
 typedef struct {
-    rs_setup *setup;
+    rs_context *context;
     rs_finding_fn *on_row;
     rs_verification *tally;
     rs_columns scanned, names;
@@ -29,9 +29,9 @@ typedef struct {
     uint64_t doubtful_count;
 } verifier;
 
-static rs_status check_job(const rs_setup *setup, bool repair, rs_error *err)
+static rs_status check_job(const rs_context *context, bool repair, rs_error *err)
 {
-    const rs_binding *root = setup->root;
+    const rs_binding *root = context->root;
     const char *where = root->spec->where;
     if (root->child_count)
         return rs_fail(
@@ -39,11 +39,11 @@ static rs_status check_job(const rs_setup *setup, bool repair, rs_error *err)
             "a job with children cannot be verified: the checksum is a whole document's");
     for (size_t i = 0; i < root->mapping_count; i++) {
         const rs_map_spec *map = root->mappings[i].spec;
-        if (root->mappings[i].summed && map->empty == RS_EMPTY_KEEP)
+        if (root->mappings[i].in_checksum && map->empty == RS_EMPTY_KEEP)
             return rs_fail(err, RS_EJOB, map->where, NULL,
                            "a job with empty=\"keep\" cannot be verified: a row does not show "
                            "which of its values the source left out");
-        if (root->mappings[i].summed && root->search.columns[i] == RS_NO_COLUMN)
+        if (root->mappings[i].in_checksum && root->search.columns[i] == RS_NO_COLUMN)
             return rs_fail(err, RS_EJOB, map->where, "name it with `alternate`",
                            "the job cannot be verified: \"%s\" has no column for \"%s\"",
                            root->search.table->name, map->to);
@@ -62,58 +62,58 @@ static rs_status check_job(const rs_setup *setup, bool repair, rs_error *err)
 
 static void lay_out(verifier *v)
 {
-    const rs_binding *root = v->setup->root;
-    rs_arena *arena = &v->setup->arena;
-    v->conversions = rs_arena_array(arena, root->sum_count, sizeof *v->conversions);
-    v->order = rs_arena_array(arena, root->sum_count, sizeof *v->order);
-    v->values = rs_arena_array(arena, root->sum_count, sizeof *v->values);
-    for (size_t i = 0; i < root->sum_count; i++) {
-        rs_columns_add(&v->scanned, root->search.columns[root->sum_order[i]], arena);
-        v->conversions[i].type = root->mappings[root->sum_order[i]].conversion.type;
+    const rs_binding *root = v->context->root;
+    rs_arena *arena = &v->context->arena;
+    v->conversions = rs_arena_array(arena, root->checksum_count, sizeof *v->conversions);
+    v->order = rs_arena_array(arena, root->checksum_count, sizeof *v->order);
+    v->values = rs_arena_array(arena, root->checksum_count, sizeof *v->values);
+    for (size_t i = 0; i < root->checksum_count; i++) {
+        rs_columns_add(&v->scanned, root->search.columns[root->checksum_order[i]], arena);
+        v->conversions[i].type = root->mappings[root->checksum_order[i]].conversion.type;
         v->order[i] = i;
     }
     v->guard = rs_columns_join((rs_columns){&root->search.checksum, 1},
                                root->search.table->identity, arena);
-    v->names = rs_naming_searched(root, arena);
+    v->names = rs_row_label_searched_columns(root, arena);
     v->scanned = rs_columns_join(rs_columns_join(v->scanned, v->guard, arena), v->names, arena);
-    v->hasher = rs_hasher_new(root->sum_names);
+    v->hasher = rs_hasher_new(root->checksum_names);
 }
 
 static const rs_column *column_at(const verifier *v, size_t i)
 {
-    return &v->setup->root->search.table->columns[v->scanned.at[i]];
+    return &v->context->root->search.table->columns[v->scanned.at[i]];
 }
 
 /* Why the row does not fit its checksum, or NULL. */
 static const char *drift_of(verifier *v, const rs_value *row)
 {
-    const size_t count = v->setup->root->sum_count;
+    const size_t count = v->context->root->checksum_count;
     for (size_t i = 0; i < count; i++) {
-        rs_flaw flaw;
-        if (!rs_convert(&v->values[i], &row[i], &v->conversions[i], &v->passing, &flaw))
+        rs_reject_reason reason;
+        if (!rs_convert(&v->values[i], &row[i], &v->conversions[i], &v->passing, &reason))
             return rs_arena_format(&v->passing, "%s (%s: %s)", misfit, column_at(v, i)->name,
-                                   flaw.cause);
+                                   reason.cause);
     }
     v->scratch.length = 0;
     rs_checksum_values(&v->scratch, v->values, v->order, count);
     rs_hasher_add(v->hasher, rs_buffer_view(&v->scratch));
     const rs_digest digest = rs_hasher_finish(v->hasher);
     char hex[RS_DIGEST_HEX];
-    rs_digest_spell(hex, &digest);
+    rs_digest_to_text(hex, &digest);
     const rs_value checksum = rs_value_text(hex, sizeof hex);
     return rs_value_identical(&row[count], &checksum) ? NULL : misfit;
 }
 
-static void tell_row(verifier *v, const rs_value *named, const char *reason)
+static void report_row(verifier *v, const rs_value *named, const char *reason)
 {
-    const rs_table *table = v->setup->root->search.table;
+    const rs_table *table = v->context->root->search.table;
     rs_value *whole = rs_arena_array(&v->passing, table->column_count, sizeof *whole);
     for (size_t i = 0; i < v->names.count; i++)
         whole[v->names.at[i]] = named[i];
     const rs_finding finding = {RS_FINDING_DRIFTED, table->name,
-                                rs_naming_spell(table, v->names, whole, &v->passing), reason};
+                                rs_row_label(table, v->names, whole, &v->passing), reason};
     if (v->on_row)
-        v->on_row(v->setup->options.context, &finding);
+        v->on_row(v->context->options.context, &finding);
 }
 
 static rs_status keep(rs_spool *spool, verifier *v, const rs_value *values, size_t count,
@@ -127,24 +127,24 @@ static rs_status keep(rs_spool *spool, verifier *v, const rs_value *values, size
 
 static rs_status note_drift(verifier *v, const rs_value *row, const char *reason, rs_error *err)
 {
-    const rs_value *guard = row + v->setup->root->sum_count;
+    const rs_value *guard = row + v->context->root->checksum_count;
     v->tally->drifted++;
-    tell_row(v, guard + v->guard.count, reason);
+    report_row(v, guard + v->guard.count, reason);
     return v->drifted ? keep(v->drifted, v, guard, v->guard.count, err) : RS_OK;
 }
 
 static bool may_be_respelt(const verifier *v, const rs_value *row)
 {
-    for (size_t i = 0; i < v->setup->root->sum_count; i++)
+    for (size_t i = 0; i < v->context->root->checksum_count; i++)
         if (column_at(v, i)->respells && row[i].kind != RS_NULL)
             return true;
     return false;
 }
 
-static rs_status verify_row(void *context, const rs_value *row, rs_error *err)
+static rs_status verify_row(void *user_data, const rs_value *row, rs_error *err)
 {
-    verifier *v = context;
-    if (row[v->setup->root->sum_count].kind == RS_NULL) {
+    verifier *v = user_data;
+    if (row[v->context->root->checksum_count].kind == RS_NULL) {
         v->tally->unsummed++;
         return RS_OK;
     }
@@ -164,14 +164,14 @@ static rs_status holds(bool *out, verifier *v, const rs_value *row, rs_text orig
 {
     rs_status status = RS_OK;
     *out = true;
-    for (size_t i = 0; *out && status == RS_OK && i < v->setup->root->sum_count; i++) {
+    for (size_t i = 0; *out && status == RS_OK && i < v->context->root->checksum_count; i++) {
         const rs_column *column = column_at(v, i);
         rs_value value, respelt = {0};
         rs_value_unpack(&value, &original);
         *out = rs_column_holds(column, &row[i], &value, &v->scratch);
         if (*out || !column->respells || value.kind == RS_NULL)
             continue;
-        status = rs_store_respell(&respelt, v->setup->store, column, &value, &v->passing, err);
+        status = rs_store_respell(&respelt, v->context->store, column, &value, &v->passing, err);
         *out = rs_value_identical(&row[i], &respelt);
     }
     return status;
@@ -179,7 +179,7 @@ static rs_status holds(bool *out, verifier *v, const rs_value *row, rs_text orig
 
 static rs_status judge_row(verifier *v, const rs_value *row, rs_keymap *originals, rs_error *err)
 {
-    const rs_value *checksum = &row[v->setup->root->sum_count];
+    const rs_value *checksum = &row[v->context->root->checksum_count];
     rs_text original = {0};
     rs_status status =
         rs_keymap_get(&original, originals, rs_key_of(rs_value_show(&v->passing, checksum)), err);
@@ -197,22 +197,22 @@ static rs_status judge_row(verifier *v, const rs_value *row, rs_keymap *original
 
 static rs_status judge_doubtful(verifier *v, rs_error *err)
 {
-    rs_setup *setup = v->setup;
-    rs_keymap *originals = rs_keymap_new(setup->options.memory_bytes / 2, v->doubtful_count);
-    rs_status status = rs_originals_read(originals, setup, err);
+    rs_context *context = v->context;
+    rs_keymap *originals = rs_keymap_new(context->options.memory_bytes / 2, v->doubtful_count);
+    rs_status status = rs_originals_read(originals, context, err);
     if (status != RS_OK && status != RS_ECANCELLED) {
-        rs_setup_notice(setup, RS_NOTICE_WARNING,
-                        "the source is needed to tell an edit from a respelt value: %s: %s",
-                        err->where, err->message);
+        rs_context_notice(context, RS_NOTICE_WARNING,
+                          "the source is needed to tell an edit from a respelt value: %s: %s",
+                          err->where, err->message);
         status = RS_OK;
     }
-    rs_value *row = rs_arena_array(&setup->arena, v->scanned.count, sizeof *row);
+    rs_value *row = rs_arena_array(&context->arena, v->scanned.count, sizeof *row);
     rs_text entry;
     while (status == RS_OK && (status = rs_spool_next(&entry, v->doubtful, err)) == RS_OK) {
         for (size_t i = 0; i < v->scanned.count; i++)
             rs_value_unpack(&row[i], &entry);
         rs_arena_reset(&v->passing);
-        status = rs_monitor_check(setup->options.monitor, err);
+        status = rs_monitor_check(context->options.monitor, err);
         if (status == RS_OK)
             status = judge_row(v, row, originals, err);
     }
@@ -223,12 +223,13 @@ static rs_status judge_doubtful(verifier *v, rs_error *err)
 /* A row that a run has written since the scan has another checksum, and is left alone. */
 static rs_status repair_rows(verifier *v, rs_error *err)
 {
-    rs_store *store = v->setup->store;
+    rs_store *store = v->context->store;
     const rs_query query = {.verb = RS_UPDATE,
-                            .table = v->setup->root->table,
+                            .table = v->context->root->table,
                             .writes = {v->guard.at, 1},
                             .keys = v->guard};
-    rs_value *parameters = rs_arena_array(&v->setup->arena, 1 + v->guard.count, sizeof *parameters);
+    rs_value *parameters =
+        rs_arena_array(&v->context->arena, 1 + v->guard.count, sizeof *parameters);
     rs_statement *clear = NULL;
     uint64_t repaired = 0;
     rs_text entry;
@@ -251,18 +252,18 @@ static rs_status repair_rows(verifier *v, rs_error *err)
 
 static rs_status verify_table(verifier *v, bool repair, rs_error *err)
 {
-    rs_setup *setup = v->setup;
+    rs_context *context = v->context;
     lay_out(v);
     if (repair)
-        v->drifted = rs_spool_new(setup->options.memory_bytes / 4);
-    v->doubtful = rs_spool_new(setup->options.memory_bytes / 4);
+        v->drifted = rs_spool_new(context->options.memory_bytes / 4);
+    v->doubtful = rs_spool_new(context->options.memory_bytes / 4);
     const rs_query query = {
-        .verb = RS_SELECT, .table = setup->root->search.table, .returns = v->scanned};
-    const char *activity = rs_monitor_announce(setup->options.monitor, "verifying checksums");
-    rs_status status = rs_store_scan(setup->store, &query, NULL, verify_row, v, err);
+        .verb = RS_SELECT, .table = context->root->search.table, .returns = v->scanned};
+    const char *activity = rs_monitor_announce(context->options.monitor, "verifying checksums");
+    rs_status status = rs_store_scan(context->store, &query, NULL, verify_row, v, err);
     if (status == RS_OK && v->doubtful_count)
         status = judge_doubtful(v, err);
-    rs_monitor_announce(setup->options.monitor, activity);
+    rs_monitor_announce(context->options.monitor, activity);
     return status == RS_OK && repair && v->tally->drifted ? repair_rows(v, err) : status;
 }
 
@@ -272,9 +273,9 @@ rs_status rs_job_verify(rs_verification *out, const rs_job *job, const rs_run_op
     *out = (rs_verification){0};
     verifier v = {.on_row = on_row, .tally = out};
     rs_status status =
-        rs_setup_open(&v.setup, job, options, repair ? RS_ACCESS_WRITE : RS_ACCESS_READ, err);
+        rs_context_open(&v.context, job, options, repair ? RS_ACCESS_WRITE : RS_ACCESS_READ, err);
     if (status == RS_OK)
-        status = check_job(v.setup, repair, err);
+        status = check_job(v.context, repair, err);
     if (status == RS_OK)
         status = verify_table(&v, repair, err);
     rs_spool_free(v.drifted);
@@ -282,6 +283,6 @@ rs_status rs_job_verify(rs_verification *out, const rs_job *job, const rs_run_op
     rs_hasher_free(v.hasher);
     rs_buffer_free(&v.scratch);
     rs_arena_free(&v.passing);
-    rs_setup_close(v.setup);
+    rs_context_close(v.context);
     return status;
 }

@@ -5,7 +5,7 @@
 
 static void add_entry(rs_buffer *message, const rs_entry *entry, const rs_binding *binding)
 {
-    rs_checksum_values(message, entry->values, binding->sum_order, binding->sum_count);
+    rs_checksum_values(message, entry->values, binding->checksum_order, binding->checksum_count);
     for (size_t i = 0; i < binding->child_count; i++) {
         const rs_binding *child = &binding->children[binding->child_order[i]];
         const rs_entries *rows = &entry->parts[binding->child_order[i]];
@@ -13,7 +13,7 @@ static void add_entry(rs_buffer *message, const rs_entry *entry, const rs_bindin
         rs_checksum_name(message, child->spec->table);
         rs_checksum_value(message, &count);
         for (size_t j = 0; j < rows->count; j++) {
-            rs_buffer_add(message, child->sum_names.bytes, child->sum_names.length);
+            rs_buffer_add(message, child->checksum_names.bytes, child->checksum_names.length);
             add_entry(message, &rows->at[j], child);
         }
     }
@@ -22,7 +22,7 @@ static void add_entry(rs_buffer *message, const rs_entry *entry, const rs_bindin
 rs_digest rs_entry_checksum(const rs_entry *entry, rs_converter *converter)
 {
     converter->scratch.length = 0;
-    add_entry(&converter->scratch, entry, converter->setup->root);
+    add_entry(&converter->scratch, entry, converter->context->root);
     rs_hasher_add(converter->hasher, rs_buffer_view(&converter->scratch));
     return rs_hasher_finish(converter->hasher);
 }
@@ -31,73 +31,73 @@ static rs_digest give_checksum(rs_row *row, rs_converter *converter)
 {
     const rs_digest digest = rs_entry_checksum(&row->entry, converter);
     char *hex = rs_arena_take(converter->scope.arena, RS_DIGEST_HEX);
-    rs_digest_spell(hex, &digest);
-    row->entry.values[converter->setup->root->mapping_count] = rs_value_text(hex, RS_DIGEST_HEX);
+    rs_digest_to_text(hex, &digest);
+    row->entry.values[converter->context->root->mapping_count] = rs_value_text(hex, RS_DIGEST_HEX);
     return digest;
 }
 
-void rs_row_sum(rs_row *row, rs_converter *converter)
+void rs_row_set_checksum(rs_row *row, rs_converter *converter)
 {
-    const rs_binding *root = converter->setup->root;
+    const rs_binding *root = converter->context->root;
     if (root->checksum != RS_NO_COLUMN && row->entry.values[root->mapping_count].kind != RS_TEXT)
         give_checksum(row, converter);
 }
 
 /* 96 bits of two hashes: a change goes unseen about once in 10^29. */
-static rs_gist gist_of_hashes(uint64_t first, uint64_t second)
+static rs_row_hash row_hash_of_hashes(uint64_t first, uint64_t second)
 {
-    return (rs_gist){{(uint32_t)first, (uint32_t)(first >> 32), (uint32_t)second}};
+    return (rs_row_hash){{(uint32_t)first, (uint32_t)(first >> 32), (uint32_t)second}};
 }
 
-static rs_gist gist_of(rs_text bytes)
+static rs_row_hash row_hash_of(rs_text bytes)
 {
-    return gist_of_hashes(rs_hash(bytes, 1), rs_hash(bytes, 2));
+    return row_hash_of_hashes(rs_hash(bytes, 1), rs_hash(bytes, 2));
 }
 
 /* A digest is mixed already, and need only be folded, so that each of its digits counts. */
-static rs_gist gist_of_digest(rs_digest digest)
+static rs_row_hash row_hash_of_digest(rs_digest digest)
 {
     uint64_t words[4];
     memcpy(words, digest.bytes, sizeof words);
-    return gist_of_hashes(words[0] + words[1] + words[2], words[3] ^ words[3] >> 32);
+    return row_hash_of_hashes(words[0] + words[1] + words[2], words[3] ^ words[3] >> 32);
 }
 
-static void give_gist(rs_row *row, rs_converter *converter)
+static void give_row_hash(rs_row *row, rs_converter *converter)
 {
-    const rs_binding *root = converter->setup->root;
+    const rs_binding *root = converter->context->root;
     const rs_value *values = row->entry.values;
     rs_buffer *forms = &converter->scratch;
     switch (root->compare) {
     case RS_COMPARE_CHECKSUM:
-        row->gist = gist_of_digest(give_checksum(row, converter));
+        row->row_hash = row_hash_of_digest(give_checksum(row, converter));
         break;
     case RS_COMPARE_FIELDS:
         forms->length = 0;
-        for (size_t i = 0; i < root->sum_count; i++) {
-            const size_t at = root->sum_order[i];
+        for (size_t i = 0; i < root->checksum_count; i++) {
+            const size_t at = root->checksum_order[i];
             if (values[at].kind == RS_ABSENT)
                 return;
             rs_column_form(forms, &root->search.table->columns[root->search.columns[at]],
                            &values[at]);
         }
-        row->gist = gist_of(rs_buffer_view(forms));
+        row->row_hash = row_hash_of(rs_buffer_view(forms));
         break;
     case RS_COMPARE_NONE:
         return;
     }
-    row->has_gist = true;
+    row->has_row_hash = true;
 }
 
-rs_status rs_row_prepare(rs_row *row, rs_converter *converter, bool sum, rs_error *err)
+rs_status rs_row_prepare(rs_row *row, rs_converter *converter, bool with_checksum, rs_error *err)
 {
-    rs_status status = rs_row_screen(row, converter, err);
+    rs_status status = rs_row_apply_filter(row, converter, err);
     if (status == RS_OK)
         status = rs_row_convert(row, converter, err);
     if (status != RS_OK || row->decided || row->flow == RS_FLOW_DELETE)
         return status;
-    give_gist(row, converter);
-    if (sum)
-        rs_row_sum(row, converter);
+    give_row_hash(row, converter);
+    if (with_checksum)
+        rs_row_set_checksum(row, converter);
     return RS_OK;
 }
 
@@ -106,28 +106,29 @@ rs_columns rs_compared_columns(const rs_binding *binding, const rs_search *searc
     rs_columns columns = {0};
     if (binding->compare == RS_COMPARE_CHECKSUM)
         rs_columns_add(&columns, search->checksum, arena);
-    for (size_t i = 0; binding->compare == RS_COMPARE_FIELDS && i < binding->sum_count; i++)
-        rs_columns_add(&columns, search->columns[binding->sum_order[i]], arena);
+    for (size_t i = 0; binding->compare == RS_COMPARE_FIELDS && i < binding->checksum_count; i++)
+        rs_columns_add(&columns, search->columns[binding->checksum_order[i]], arena);
     return columns;
 }
 
-bool rs_stored_gist(rs_gist *out, const rs_value *compared, const rs_binding *binding,
-                    rs_buffer *scratch)
+bool rs_stored_row_hash(rs_row_hash *out, const rs_value *compared, const rs_binding *binding,
+                        rs_buffer *scratch)
 {
     rs_digest digest;
     if (binding->compare == RS_COMPARE_CHECKSUM && compared->kind == RS_TEXT &&
         rs_digest_parse(&digest, rs_value_bytes(compared))) {
-        *out = gist_of_digest(digest);
+        *out = row_hash_of_digest(digest);
         return true;
     }
     if (binding->compare != RS_COMPARE_FIELDS)
         return false;
     const rs_search *search = &binding->search;
     scratch->length = 0;
-    for (size_t i = 0; i < binding->sum_count; i++)
-        rs_column_form(scratch, &search->table->columns[search->columns[binding->sum_order[i]]],
+    for (size_t i = 0; i < binding->checksum_count; i++)
+        rs_column_form(scratch,
+                       &search->table->columns[search->columns[binding->checksum_order[i]]],
                        &compared[i]);
-    *out = gist_of(rs_buffer_view(scratch));
+    *out = row_hash_of(rs_buffer_view(scratch));
     return true;
 }
 
@@ -149,8 +150,8 @@ bool rs_stored_is_same(const rs_value *compared, const rs_value *values, const r
 {
     if (binding->compare == RS_COMPARE_CHECKSUM)
         return rs_value_identical(compared, &values[binding->mapping_count]);
-    for (size_t i = 0; binding->compare == RS_COMPARE_FIELDS && i < binding->sum_count; i++) {
-        const size_t at = binding->sum_order[i];
+    for (size_t i = 0; binding->compare == RS_COMPARE_FIELDS && i < binding->checksum_count; i++) {
+        const size_t at = binding->checksum_order[i];
         const rs_column *column = &search->table->columns[search->columns[at]];
         if (!rs_column_holds(column, &compared[i], &values[at], scratch))
             return false;

@@ -4,15 +4,15 @@
 #include "base/text.h"
 #include "engine/bind/qualification.h"
 
-static const rs_flaw filtered_out = {.cause = "left out by the filter"};
-static const rs_flaw flow_skipped = {.cause = "the flow says to skip it"};
+static const rs_reject_reason filtered_out = {.cause = "left out by the filter"};
+static const rs_reject_reason flow_skipped = {.cause = "the flow says to skip it"};
 
-void rs_converter_init(rs_converter *converter, const rs_setup *setup)
+void rs_converter_init(rs_converter *converter, const rs_context *context)
 {
     *converter = (rs_converter){
-        .setup = setup,
-        .scope = rs_setup_scope(setup, NULL, NULL),
-        .hasher = rs_hasher_new(setup->root->sum_names),
+        .context = context,
+        .scope = rs_context_scope(context, NULL, NULL),
+        .hasher = rs_hasher_new(context->root->checksum_names),
     };
 }
 
@@ -22,9 +22,9 @@ void rs_converter_free(rs_converter *converter)
     rs_buffer_free(&converter->scratch);
 }
 
-static rs_status reject(rs_scope *scope, rs_flaw flaw)
+static rs_status reject(rs_scope *scope, rs_reject_reason reason)
 {
-    scope->flaw = flaw;
+    scope->reason = reason;
     return RS_EROW;
 }
 
@@ -55,14 +55,14 @@ static rs_status fill_empty(rs_value *value, const rs_map_spec *map, rs_scope *s
     else if (map->empty == RS_EMPTY_KEEP)
         value->kind = RS_ABSENT;
     else if (map->empty == RS_EMPTY_REJECT)
-        return reject(scope, (rs_flaw){.cause = "must not be empty"});
+        return reject(scope, (rs_reject_reason){.cause = "must not be empty"});
     return RS_OK;
 }
 
 static bool attach(rs_value *value, rs_conversion conversion, rs_scope *scope)
 {
     conversion.folder = scope->folder;
-    return rs_convert(value, value, &conversion, scope->arena, &scope->flaw);
+    return rs_convert(value, value, &conversion, scope->arena, &scope->reason);
 }
 
 static bool fit(rs_value *value, const rs_mapping *mapping, rs_scope *scope)
@@ -70,9 +70,9 @@ static bool fit(rs_value *value, const rs_mapping *mapping, rs_scope *scope)
     const rs_conversion *conversion = &mapping->conversion;
     return (conversion->type == RS_TYPE_ATTACH && scope->folder
                 ? attach(value, *conversion, scope)
-                : rs_mapping_convert(value, mapping, scope->arena, &scope->flaw)) &&
+                : rs_mapping_convert(value, mapping, scope->arena, &scope->reason)) &&
            (!mapping->may_alter || value->kind == RS_NULL ||
-            rs_column_fits(mapping->column, conversion->type, value, scope->arena, &scope->flaw));
+            rs_column_fits(mapping->column, conversion->type, value, scope->arena, &scope->reason));
 }
 
 rs_status rs_mapping_eval(rs_value *out, const rs_mapping *mapping, rs_scope *scope)
@@ -82,13 +82,13 @@ rs_status rs_mapping_eval(rs_value *out, const rs_mapping *mapping, rs_scope *sc
         status = fill_empty(out, mapping->spec, scope);
     if (status == RS_OK && out->kind != RS_NULL && out->kind != RS_ABSENT &&
         !fit(out, mapping, scope)) {
-        scope->flaw.field = NULL;
+        scope->reason.field = NULL;
         status = RS_EROW;
     }
     if (status == RS_EROW) {
-        scope->flaw.column = mapping->column->name;
-        if (!scope->flaw.field)
-            scope->flaw.field = rs_expr_sole_field(mapping->spec->value);
+        scope->reason.column = mapping->column->name;
+        if (!scope->reason.field)
+            scope->reason.field = rs_expr_sole_field(mapping->spec->value);
     }
     return status;
 }
@@ -115,8 +115,8 @@ static rs_status reject_keyless(const rs_qualification *match, rs_scope *scope)
     const rs_operand *first = match->operands;
     while (!(first->uses & RS_USES_FIELD))
         first++;
-    return reject(scope, (rs_flaw){.cause = "no key: the fields of the match are empty",
-                                   .field = rs_expr_sole_field(first->expr)});
+    return reject(scope, (rs_reject_reason){.cause = "no key: the fields of the match are empty",
+                                            .field = rs_expr_sole_field(first->expr)});
 }
 
 /* A child's own match is used only where it can be found again: not where it is replaced. */
@@ -125,7 +125,7 @@ static rs_status read_child_key(rs_entry *entry, const rs_binding *child, rs_con
     const rs_qualification *match = &child->match;
     rs_scope *scope = &converter->scope;
     if (!match->condition ||
-        (converter->setup->spec->mode == RS_MODE_DELSERT && !child->spec->history))
+        (converter->context->spec->mode == RS_MODE_DELSERT && !child->spec->history))
         return RS_OK;
     if (rs_qualification_is_empty(match, scope->fields))
         return reject_keyless(match, scope);
@@ -175,8 +175,8 @@ static rs_key keep_key(const rs_buffer *key, rs_arena *arena)
     return rs_key_of((rs_text){rs_arena_copy(arena, key->bytes, key->length), key->length});
 }
 
-static void spell_key(rs_buffer *out, const rs_binding *root, const rs_value *operands,
-                      const rs_value *fields)
+static void format_key(rs_buffer *out, const rs_binding *root, const rs_value *operands,
+                       const rs_value *fields)
 {
     const rs_qualification *match = &root->match;
     for (size_t i = 0; i < match->operand_count; i++) {
@@ -192,7 +192,7 @@ static void spell_key(rs_buffer *out, const rs_binding *root, const rs_value *op
 
 static void read_key(rs_row *row, rs_converter *converter)
 {
-    const rs_binding *root = converter->setup->root;
+    const rs_binding *root = converter->context->root;
     rs_scope *scope = &converter->scope;
     if (rs_qualification_is_empty(&root->match, scope->fields)) {
         row->key_state = RS_KEY_EMPTY;
@@ -200,11 +200,11 @@ static void read_key(rs_row *row, rs_converter *converter)
     }
     row->entry.operands = rs_arena_array(scope->arena, root->match.operand_count, sizeof(rs_value));
     if (eval_operands(row->entry.operands, &root->match, false, scope) != RS_OK) {
-        row->key_flaw = rs_flaw_keep(scope->arena, &scope->flaw);
+        row->key_reason = rs_reject_reason_keep(scope->arena, &scope->reason);
         return;
     }
     converter->scratch.length = 0;
-    spell_key(&converter->scratch, root, row->entry.operands, scope->fields);
+    format_key(&converter->scratch, root, row->entry.operands, scope->fields);
     row->key = keep_key(&converter->scratch, scope->arena);
     row->key_state = RS_KEY_READ;
 }
@@ -239,7 +239,7 @@ static rs_status conclude(rs_row *row, rs_status status, rs_scope *scope)
 {
     if (status != RS_EROW)
         return status;
-    rs_row_decide(row, RS_REJECTED, rs_flaw_keep(scope->arena, &scope->flaw));
+    rs_row_decide(row, RS_REJECTED, rs_reject_reason_keep(scope->arena, &scope->reason));
     return RS_OK;
 }
 
@@ -248,23 +248,23 @@ static rs_scope *enter(const rs_row *row, rs_converter *converter, rs_error *err
     rs_scope *scope = &converter->scope;
     scope->fields = row->record->item.cells;
     scope->folder = row->record->origin->folder;
-    scope->date = converter->setup->date; /* Resuming sets the clock back. */
-    scope->timestamp = converter->setup->timestamp;
+    scope->date = converter->context->date; /* Resuming sets the clock back. */
+    scope->timestamp = converter->context->timestamp;
     scope->must_find = false;
     scope->err = err;
     return scope;
 }
 
-rs_status rs_row_screen(rs_row *row, rs_converter *converter, rs_error *err)
+rs_status rs_row_apply_filter(rs_row *row, rs_converter *converter, rs_error *err)
 {
-    if (row->screened)
+    if (row->filter_applied)
         return RS_OK;
-    row->screened = true;
+    row->filter_applied = true;
     if (row->record->malformed) {
         rs_row_decide(row, RS_REJECTED, row->record->malformed);
         return RS_OK;
     }
-    const rs_spec *spec = converter->setup->spec;
+    const rs_spec *spec = converter->context->spec;
     rs_scope *scope = enter(row, converter, err);
     read_key(row, converter);
 
@@ -284,16 +284,16 @@ rs_status rs_row_look_up_key(rs_row *row, rs_converter *converter, rs_error *err
     if (row->key_state != RS_KEY_READ || row->looked_up)
         return RS_OK;
     row->looked_up = true;
-    const rs_qualification *match = &converter->setup->root->match;
+    const rs_qualification *match = &converter->context->root->match;
     rs_scope *scope = enter(row, converter, err);
-    const rs_status status = converter->setup->uses & RS_USES_LOOKUP
+    const rs_status status = converter->context->uses & RS_USES_LOOKUP
                                  ? eval_operands(row->entry.operands, match, true, scope)
                                  : RS_OK;
     if (match->guarded)
         rs_qualification_guard(match, row->entry.operands, scope->fields);
     if (status != RS_EROW)
         return status;
-    row->key_flaw = rs_flaw_keep(scope->arena, &scope->flaw);
+    row->key_reason = rs_reject_reason_keep(scope->arena, &scope->reason);
     return RS_OK;
 }
 
@@ -323,18 +323,18 @@ static rs_status read_flow(rs_row *row, const rs_spec *spec, rs_scope *scope)
         trouble = "a staging job cannot delete";
     else
         row->flow = (rs_flow)found;
-    return trouble ? reject(scope, (rs_flaw){.cause = trouble, .value = word}) : RS_OK;
+    return trouble ? reject(scope, (rs_reject_reason){.cause = trouble, .value = word}) : RS_OK;
 }
 
 /* See that a row that is to be matched has a key to be matched by. */
 static rs_status need_key(rs_row *row, rs_converter *converter, rs_error *err)
 {
-    const rs_binding *root = converter->setup->root;
+    const rs_binding *root = converter->context->root;
     const rs_status status = rs_row_look_up_key(row, converter, err);
     if (status != RS_OK)
         return status;
-    if (row->key_flaw)
-        return reject(&converter->scope, *row->key_flaw);
+    if (row->key_reason)
+        return reject(&converter->scope, *row->key_reason);
     const bool gets_an_id = root->id != RS_NO_MAPPING && row->flow != RS_FLOW_DELETE;
     if (row->key_state == RS_KEY_EMPTY && !gets_an_id)
         return reject_keyless(&root->match, &converter->scope);
@@ -346,14 +346,14 @@ rs_status rs_row_convert(rs_row *row, rs_converter *converter, rs_error *err)
     if (row->decided || row->converted)
         return RS_OK;
     row->converted = true;
-    const rs_setup *setup = converter->setup;
+    const rs_context *context = converter->context;
     rs_scope *scope = enter(row, converter, err);
-    rs_status status = setup->spec->flow ? read_flow(row, setup->spec, scope) : RS_OK;
-    if (setup->spec->mode == RS_MODE_APPEND)
+    rs_status status = context->spec->flow ? read_flow(row, context->spec, scope) : RS_OK;
+    if (context->spec->mode == RS_MODE_APPEND)
         row->flow = RS_FLOW_INSERT;
     if (status == RS_OK && !row->decided && row->flow != RS_FLOW_INSERT)
         status = need_key(row, converter, err);
     if (status == RS_OK && !row->decided && row->flow != RS_FLOW_DELETE)
-        status = convert_entry(&row->entry, setup->root, &row->record->item, converter);
+        status = convert_entry(&row->entry, context->root, &row->record->item, converter);
     return conclude(row, status, scope);
 }

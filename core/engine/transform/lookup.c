@@ -13,13 +13,13 @@ typedef struct {
     rs_statement *statement;
     rs_side side;
     bool locks, wants_one;
-} site;
+} journal_table;
 
 struct rs_lookups {
-    rs_setup *setup;
+    rs_context *context;
     rs_state *state;
     rs_arena arena;
-    site **sites;
+    journal_table **tables;
     size_t count;
     rs_keymap *answers; /* By site and key: the age, how many were found, and the first. */
     rs_buffer key, answer;
@@ -33,11 +33,11 @@ static const char *argument(const rs_expr *call, size_t index)
     return call->args[index]->value.bytes;
 }
 
-static size_t site_of(const rs_lookups *lookups, const rs_expr *call)
+static size_t journal_table_of(const rs_lookups *lookups, const rs_expr *call)
 {
     const size_t key = rs_function_signature(call->function)->key;
     for (size_t i = 0; i < lookups->count; i++) {
-        const rs_expr *known = lookups->sites[i]->call;
+        const rs_expr *known = lookups->tables[i]->call;
         bool same = known->function == call->function;
         for (size_t j = 0; same && known != call && j < call->arg_count; j++)
             same = j == key || rs_expr_same(known->args[j], call->args[j]);
@@ -47,12 +47,12 @@ static size_t site_of(const rs_lookups *lookups, const rs_expr *call)
     return lookups->count;
 }
 
-static rs_status bind_table(site *s, rs_setup *setup, rs_error *err)
+static rs_status bind_table(journal_table *s, rs_context *context, rs_error *err)
 {
-    const char *where = setup->spec->target.where;
-    const rs_connection_spec *connection = rs_spec_connection(setup->spec, argument(s->call, 1));
+    const char *where = context->spec->target.where;
+    const rs_connection_spec *connection = rs_spec_connection(context->spec, argument(s->call, 1));
     const rs_table *table = NULL;
-    rs_status status = rs_setup_store(&s->store, setup, connection, err);
+    rs_status status = rs_context_store(&s->store, context, connection, err);
     if (status == RS_OK)
         status = rs_store_need(&table, s->store, argument(s->call, 2), where, err);
     if (status == RS_OK)
@@ -70,23 +70,23 @@ static rs_status bind_table(site *s, rs_setup *setup, rs_error *err)
     return rs_store_prepare(&s->statement, s->store, &s->query, err);
 }
 
-static void bind_call(rs_expr *call, void *context)
+static void bind_call(rs_expr *call, void *user_data)
 {
-    rs_lookups *lookups = context;
+    rs_lookups *lookups = user_data;
     if (lookups->status != RS_OK || !rs_expr_is_lookup(call) ||
-        site_of(lookups, call) < lookups->count)
+        journal_table_of(lookups, call) < lookups->count)
         return;
     const rs_function function = call->function;
-    site *s = rs_arena_take(&lookups->arena, sizeof *s);
-    *s = (site){.call = call,
-                .age = 1,
-                .store = lookups->setup->store,
-                .locks = rs_lookup_locks(call),
-                .wants_one = function != RS_FN_DBLOOKUP};
-    lookups->sites = rs_arena_append(&lookups->arena, lookups->sites, lookups->count, sizeof s);
-    lookups->sites[lookups->count++] = s;
+    journal_table *s = rs_arena_take(&lookups->arena, sizeof *s);
+    *s = (journal_table){.call = call,
+                         .age = 1,
+                         .store = lookups->context->store,
+                         .locks = rs_lookup_locks(call),
+                         .wants_one = function != RS_FN_DBLOOKUP};
+    lookups->tables = rs_arena_append(&lookups->arena, lookups->tables, lookups->count, sizeof s);
+    lookups->tables[lookups->count++] = s;
     if (function == RS_FN_DBLOOKUP || function == RS_FN_XREFLOOKUP)
-        lookups->status = bind_table(s, lookups->setup, lookups->err);
+        lookups->status = bind_table(s, lookups->context, lookups->err);
     else if (function == RS_FN_XREFLOOKUPLOCK_BKEY || function == RS_FN_XREFLOOKUPNOLOCK_BKEY)
         s->side = RS_SIDE_A;
     else if (function != RS_FN_XREFLOOKUPINTERNAL)
@@ -102,18 +102,18 @@ bool rs_lookup_locks(const rs_expr *node)
 static void forget_all(rs_lookups *lookups)
 {
     rs_keymap_free(lookups->answers);
-    lookups->answers = rs_keymap_new(lookups->setup->options.memory_bytes / 16, 0);
+    lookups->answers = rs_keymap_new(lookups->context->options.memory_bytes / 16, 0);
 }
 
-rs_status rs_lookups_open(rs_lookups **out, rs_setup *setup, rs_state *state, rs_error *err)
+rs_status rs_lookups_open(rs_lookups **out, rs_context *context, rs_state *state, rs_error *err)
 {
     *out = NULL;
-    if (!(setup->uses & RS_USES_LOOKUP))
+    if (!(context->uses & RS_USES_LOOKUP))
         return RS_OK;
     rs_lookups *lookups = rs_alloc(1, sizeof *lookups);
-    *lookups = (rs_lookups){.setup = setup, .state = state, .err = err};
+    *lookups = (rs_lookups){.context = context, .state = state, .err = err};
     forget_all(lookups);
-    rs_setup_walk(setup, bind_call, lookups);
+    rs_context_walk(context, bind_call, lookups);
     const rs_status status = lookups->status;
     if (status == RS_OK)
         *out = lookups;
@@ -135,7 +135,7 @@ void rs_lookups_close(rs_lookups *lookups)
 
 static rs_key key_for(rs_lookups *lookups, size_t number, const rs_value *value)
 {
-    const site *s = lookups->sites[number];
+    const journal_table *s = lookups->tables[number];
     lookups->key.length = 0;
     rs_buffer_varint(&lookups->key, number);
     if (s->query.table)
@@ -145,7 +145,7 @@ static rs_key key_for(rs_lookups *lookups, size_t number, const rs_value *value)
     return rs_key_of(rs_buffer_view(&lookups->key));
 }
 
-static rs_status ask(rs_value *out, size_t *found, rs_lookups *lookups, const site *s,
+static rs_status ask(rs_value *out, size_t *found, rs_lookups *lookups, const journal_table *s,
                      const rs_value *key, rs_scope *scope)
 {
     if (s->statement) {
@@ -167,7 +167,7 @@ static rs_status ask(rs_value *out, size_t *found, rs_lookups *lookups, const si
 static rs_status recall_or_ask(rs_value *out, size_t *found, rs_lookups *lookups, size_t number,
                                const rs_value *value, rs_scope *scope)
 {
-    const site *s = lookups->sites[number];
+    const journal_table *s = lookups->tables[number];
     const rs_key key = key_for(lookups, number, value);
     rs_text known;
     uint64_t age = 0;
@@ -196,12 +196,12 @@ static rs_status recall_or_ask(rs_value *out, size_t *found, rs_lookups *lookups
 static rs_status look_up(rs_value *out, rs_scope *scope, const rs_expr *call, const rs_value *key)
 {
     rs_lookups *lookups = scope->lookup_context;
-    const size_t number = site_of(lookups, call);
-    const site *s = lookups->sites[number];
+    const size_t number = journal_table_of(lookups, call);
+    const journal_table *s = lookups->tables[number];
     const rs_conversion conversion = {
         .type = s->query.table ? s->query.table->columns[s->column].type : RS_TYPE_TEXT};
     rs_value value;
-    rs_flaw unfit = {0};
+    rs_reject_reason unfit = {0};
     *out = (rs_value){.kind = RS_ABSENT};
     if (!rs_convert(&value, key, &conversion, scope->arena, &unfit))
         return RS_OK; /* The column cannot hold it, so it is not there. */
@@ -210,7 +210,7 @@ static rs_status look_up(rs_value *out, rs_scope *scope, const rs_expr *call, co
     const rs_status status = recall_or_ask(out, &found, lookups, number, &value, scope);
     if (status != RS_OK || found < 2 || !s->wants_one)
         return status;
-    scope->flaw = (rs_flaw){.cause = "the lookup finds several rows", .value = *key};
+    scope->reason = (rs_reject_reason){.cause = "the lookup finds several rows", .value = *key};
     return RS_EROW;
 }
 
@@ -220,25 +220,25 @@ void rs_lookups_serve(rs_lookups *lookups, rs_scope *scope)
     scope->lookup_context = lookups;
 }
 
-static bool reads(const rs_lookups *lookups, const site *s, const rs_table *table)
+static bool reads(const rs_lookups *lookups, const journal_table *s, const rs_table *table)
 {
-    return s->query.table && s->store == lookups->setup->store &&
+    return s->query.table && s->store == lookups->context->store &&
            strcmp(s->query.table->name, table->name) == 0;
 }
 
 /* Whether it may read the table's rows under another name, as a partition's or its parent's. */
-static bool reads_kin(const rs_lookups *lookups, const site *s, const rs_table *table)
+static bool reads_kin(const rs_lookups *lookups, const journal_table *s, const rs_table *table)
 {
-    return s->query.table && s->store == lookups->setup->store && table->shares_rows &&
+    return s->query.table && s->store == lookups->context->store && table->shares_rows &&
            s->query.table->shares_rows && !reads(lookups, s, table);
 }
 
 bool rs_lookups_read_back(const rs_lookups *lookups)
 {
-    for (const rs_binding *b = lookups->setup->root; b; b = rs_binding_next(b))
+    for (const rs_binding *b = lookups->context->root; b; b = rs_binding_next(b))
         for (size_t i = 0; i < lookups->count; i++)
-            if (reads(lookups, lookups->sites[i], b->table) ||
-                reads_kin(lookups, lookups->sites[i], b->table))
+            if (reads(lookups, lookups->tables[i], b->table) ||
+                reads_kin(lookups, lookups->tables[i], b->table))
                 return true;
     return false;
 }
@@ -247,32 +247,33 @@ rs_status rs_lookups_warn(rs_lookups *lookups, rs_error *err)
 {
     rs_status status = RS_OK;
     for (size_t i = 0; status == RS_OK && i < lookups->count; i++) {
-        const site *s = lookups->sites[i];
+        const journal_table *s = lookups->tables[i];
         const char *index = "";
         if (s->query.table)
             status = rs_store_index_for(&index, s->store, &s->query, err);
         if (!index)
-            rs_setup_notice(lookups->setup, RS_NOTICE_WARNING,
-                            "no index serves the lookup of \"%s\" in \"%s\", so each new value "
-                            "reads that whole table",
-                            argument(s->call, 3), argument(s->call, 2));
+            rs_context_notice(lookups->context, RS_NOTICE_WARNING,
+                              "no index serves the lookup of \"%s\" in \"%s\", so each new value "
+                              "reads that whole table",
+                              argument(s->call, 3), argument(s->call, 2));
     }
     return status;
 }
 
-rs_status rs_lookups_begin(rs_lookups *lookups, bool disturbed, rs_error *err)
+rs_status rs_lookups_begin(rs_lookups *lookups, bool changed_by_others, rs_error *err)
 {
     lookups->in_transaction = true;
     for (size_t i = 0; i < lookups->count; i++) {
-        site *s = lookups->sites[i];
-        bool changed = disturbed || s->locks;
-        if (s->store != lookups->setup->store) {
-            const rs_status status = rs_store_disturbed(&changed, s->store, err);
+        journal_table *s = lookups->tables[i];
+        bool changed = changed_by_others || s->locks;
+        if (s->store != lookups->context->store) {
+            const rs_status status = rs_store_changed_by_others(&changed, s->store, err);
             if (status != RS_OK)
                 return status;
         }
         for (size_t j = 0; changed && j < lookups->count; j++)
-            lookups->sites[j]->age += j == i || (!s->locks && lookups->sites[j]->store == s->store);
+            lookups->tables[j]->age +=
+                j == i || (!s->locks && lookups->tables[j]->store == s->store);
     }
     return RS_OK;
 }
@@ -302,8 +303,8 @@ static rs_status forget(rs_lookups *lookups, size_t number, const rs_value *valu
 
 static rs_status follow(rs_lookups *lookups, size_t number, const rs_write *write, rs_error *err)
 {
-    site *s = lookups->sites[number];
-    if (!s->query.table || s->store != lookups->setup->store)
+    journal_table *s = lookups->tables[number];
+    if (!s->query.table || s->store != lookups->context->store)
         return RS_OK;
     const bool direct = reads(lookups, s, write->binding->table);
     if (spreads(write) || s->query.table->is_view || reads_kin(lookups, s, write->binding->table) ||
@@ -332,7 +333,7 @@ rs_status rs_lookups_follow_pairs(rs_lookups *lookups, const rs_edits *pairs, rs
 {
     rs_status status = RS_OK;
     for (size_t i = 0; i < lookups->count; i++) {
-        const site *s = lookups->sites[i];
+        const journal_table *s = lookups->tables[i];
         for (size_t j = 0; status == RS_OK && !s->query.table && j < pairs->count; j++)
             status = forget(lookups, i, rs_xref_edited_key(&pairs->items[j], s->side), err);
     }

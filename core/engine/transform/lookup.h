@@ -8,8 +8,8 @@
 typedef struct rs_lookups rs_lookups;
 
 /* Bind each lookup of the job; one that does not fit its table is RS_EJOB. `state` is that of the
- * setup's store. *out is NULL if the job has none. */
-rs_status rs_lookups_open(rs_lookups **out, rs_setup *setup, rs_state *state, rs_error *err);
+ * context's store. *out is NULL if the job has none. */
+rs_status rs_lookups_open(rs_lookups **out, rs_context *context, rs_state *state, rs_error *err);
 
 /* NULL is allowed. */
 void rs_lookups_close(rs_lookups *lookups);
@@ -24,8 +24,8 @@ bool rs_lookups_read_back(const rs_lookups *lookups);
 rs_status rs_lookups_warn(rs_lookups *lookups, rs_error *err);
 
 /* A transaction has begun on the target: keys can be locked, and those locked before are not.
- * `disturbed` says that the target may not be as the last one left it. */
-rs_status rs_lookups_begin(rs_lookups *lookups, bool disturbed, rs_error *err);
+ * `changed_by_others` says that the target may not be as the last one left it. */
+rs_status rs_lookups_begin(rs_lookups *lookups, bool changed_by_others, rs_error *err);
 
 /* Forget the answers that these writes, or a change of the cross references, may have changed. */
 rs_status rs_lookups_follow(rs_lookups *lookups, const rs_write *writes, rs_error *err);

@@ -14,78 +14,80 @@ static const rs_value *row_at(const found_rows *rows, size_t index)
     return rows->values + index * rows->width;
 }
 
-static rs_status reject(rs_scribe *scribe, const rs_target *target, const char *cause)
+static rs_status reject(rs_row_savepoint *savepoint, const rs_target *target, const char *cause)
 {
     const char *table = target->binding->table->name;
-    return rs_scribe_reject(
-        scribe, (rs_flaw){.cause = cause,
-                          .detail = rs_arena_format(&scribe->writer->arena, "in table %s", table)});
+    return rs_row_savepoint_reject(
+        savepoint, (rs_reject_reason){
+                       .cause = cause,
+                       .detail = rs_arena_format(&savepoint->writer->arena, "in table %s", table)});
 }
 
-static rs_status select_rows(found_rows *out, rs_scribe *scribe, const rs_target *target,
+static rs_status select_rows(found_rows *out, rs_row_savepoint *savepoint, const rs_target *target,
                              rs_statement *statement, const rs_value *parameters)
 {
     rs_call call = {.statement = statement, .parameters = parameters};
     const rs_status status =
-        rs_store_call(target->store, &call, 1, &scribe->writer->arena, scribe->err);
+        rs_store_call(target->store, &call, 1, &savepoint->writer->arena, savepoint->err);
     *out = (found_rows){call.rows, call.row_count, target->binding->whole.count};
-    return status == RS_OK && call.refusal ? rs_scribe_reject(scribe, *call.refusal) : status;
+    return status == RS_OK && call.refusal ? rs_row_savepoint_reject(savepoint, *call.refusal)
+                                           : status;
 }
 
-static rs_status select_by(found_rows *out, rs_scribe *scribe, rs_target *target, rs_columns keys,
-                           const rs_value *values, size_t limit)
+static rs_status select_by(found_rows *out, rs_row_savepoint *savepoint, rs_target *target,
+                           rs_columns keys, const rs_value *values, size_t limit)
 {
     rs_statement *statement = NULL;
-    const rs_status status = rs_target_selector(&statement, target, keys, limit, scribe->err);
-    return status == RS_OK ? select_rows(out, scribe, target, statement, values) : status;
+    const rs_status status = rs_target_selector(&statement, target, keys, limit, savepoint->err);
+    return status == RS_OK ? select_rows(out, savepoint, target, statement, values) : status;
 }
 
 /* The parent's values that link `child` to it; NULL if one is NULL, so that nothing is linked.
  * Rejects the row if another parent has the same. */
-static rs_status link_values(const rs_value **out, rs_scribe *scribe, rs_target *target,
+static rs_status link_values(const rs_value **out, rs_row_savepoint *savepoint, rs_target *target,
                              const rs_binding *child, const rs_value *parent)
 {
     const rs_columns columns = child->parent_links;
-    *out = parent ? rs_values_at(parent, columns, &scribe->writer->arena) : NULL;
+    *out = parent ? rs_values_at(parent, columns, &savepoint->writer->arena) : NULL;
     for (size_t i = 0; *out && i < columns.count; i++)
         if ((*out)[i].kind == RS_NULL)
             *out = NULL;
     if (!*out || rs_columns_unique(target->binding->table, columns))
         return RS_OK;
     found_rows parents = {0};
-    const rs_status status = select_by(&parents, scribe, target, columns, *out, 2);
+    const rs_status status = select_by(&parents, savepoint, target, columns, *out, 2);
     if (status == RS_OK && parents.count > 1)
-        return reject(scribe, target, "another parent has the value that links its children");
+        return reject(savepoint, target, "another parent has the value that links its children");
     return status;
 }
 
-static rs_status clear_child(rs_scribe *scribe, rs_target *child, const rs_value *links)
+static rs_status clear_child(rs_row_savepoint *savepoint, rs_target *child, const rs_value *links)
 {
-    rs_arena *arena = &scribe->writer->arena;
+    rs_arena *arena = &savepoint->writer->arena;
     found_rows rows = {0};
-    rs_status status = select_by(&rows, scribe, child, child->binding->links, links, 0);
+    rs_status status = select_by(&rows, savepoint, child, child->binding->links, links, 0);
     /* The last first, in case a row points at one before it. */
     for (size_t i = rows.count; status == RS_OK && i-- > 0;) {
-        const rs_hit hit = rs_hit_of(child->binding, row_at(&rows, i), arena);
-        status = rs_document_clear(scribe, child, hit.stored);
+        const rs_matched_row matched = rs_matched_row_of(child->binding, row_at(&rows, i), arena);
+        status = rs_document_clear(savepoint, child, matched.stored);
         if (status == RS_OK)
-            status = rs_scribe_write(
-                scribe, child,
-                rs_write_add(&scribe->list, child->binding, RS_DELETE, NULL, &hit, arena));
+            status = rs_row_savepoint_write(
+                savepoint, child,
+                rs_write_add(&savepoint->list, child->binding, RS_DELETE, NULL, &matched, arena));
     }
     return status;
 }
 
-rs_status rs_document_clear(rs_scribe *scribe, rs_target *target, const rs_value *parent)
+rs_status rs_document_clear(rs_row_savepoint *savepoint, rs_target *target, const rs_value *parent)
 {
     rs_status status = RS_OK;
     for (size_t i = target->binding->child_count; status == RS_OK && i-- > 0;) {
         rs_target *child = &target->children[i];
         const rs_value *links = NULL;
         if (!child->binding->spec->history)
-            status = link_values(&links, scribe, target, child->binding, parent);
+            status = link_values(&links, savepoint, target, child->binding, parent);
         if (status == RS_OK && links)
-            status = clear_child(scribe, child, links);
+            status = clear_child(savepoint, child, links);
     }
     return status;
 }
@@ -112,78 +114,80 @@ static const rs_value *given_key(const rs_binding *binding, const rs_value *valu
 
 /* The stored rows that a child's entry stands for: by its match within its parent, or for history
  * by its primary key. */
-static rs_status find_child(found_rows *out, rs_scribe *scribe, rs_target *child,
+static rs_status find_child(found_rows *out, rs_row_savepoint *savepoint, rs_target *child,
                             const rs_entry *entry, const rs_value *values)
 {
     const rs_binding *binding = child->binding;
-    rs_arena *arena = &scribe->writer->arena;
+    rs_arena *arena = &savepoint->writer->arena;
     *out = (found_rows){0};
     const rs_value *key = binding->spec->history ? given_key(binding, values, arena) : NULL;
     if (key)
-        return select_by(out, scribe, child, binding->table->primary_key, key, 1);
+        return select_by(out, savepoint, child, binding->table->primary_key, key, 1);
     if (!entry->operands)
         return RS_OK;
     rs_statement *statement = NULL;
-    const rs_status status = rs_target_matcher(&statement, child, scribe->err);
+    const rs_status status = rs_target_matcher(&statement, child, savepoint->err);
     if (status != RS_OK)
         return status;
-    return select_rows(out, scribe, child, statement,
+    return select_rows(out, savepoint, child, statement,
                        rs_values_join(values + binding->mapping_count, binding->links.count,
                                       entry->operands, binding->match.operand_count, arena));
 }
 
 /* Whether the stored row has each value that counts as a change, and the same links. */
-static bool holds(rs_scribe *scribe, const rs_binding *binding, const rs_value *stored,
+static bool holds(rs_row_savepoint *savepoint, const rs_binding *binding, const rs_value *stored,
                   const rs_value *values)
 {
     for (size_t i = 0; i < binding->written.count; i++) {
         const size_t at = binding->written.at[i];
-        const bool counts = i >= binding->mapping_count || binding->mappings[i].summed;
+        const bool counts = i >= binding->mapping_count || binding->mappings[i].in_checksum;
         if (counts && !rs_column_holds(&binding->table->columns[at], &stored[at], &values[i],
-                                       &scribe->writer->scratch))
+                                       &savepoint->writer->scratch))
             return false;
     }
     return true;
 }
 
 /* Write the entry over `stored`, or with NULL as a new row; then its own children. */
-static rs_status put_child(rs_scribe *scribe, rs_target *child, const rs_entry *entry,
+static rs_status put_child(rs_row_savepoint *savepoint, rs_target *child, const rs_entry *entry,
                            const rs_value *values, const rs_value *stored)
 {
     const rs_binding *binding = child->binding;
-    rs_arena *arena = &scribe->writer->arena;
-    const bool same = stored && holds(scribe, binding, stored, values);
+    rs_arena *arena = &savepoint->writer->arena;
+    const bool same = stored && holds(savepoint, binding, stored, values);
     if (stored && binding->spec->history)
-        return same ? RS_OK : reject(scribe, child, "history has other values under the same key");
+        return same ? RS_OK
+                    : reject(savepoint, child, "history has other values under the same key");
     if (same)
-        return rs_document_fill(scribe, child, entry, stored);
+        return rs_document_fill(savepoint, child, entry, stored);
 
-    const rs_hit hit = stored ? rs_hit_of(binding, stored, arena) : (rs_hit){0};
-    rs_write *write =
-        rs_write_add(&scribe->list, binding, stored ? RS_UPDATE : RS_INSERT, values, &hit, arena);
-    const rs_status status = rs_scribe_write(scribe, child, write);
-    return status == RS_OK ? rs_document_fill(scribe, child, entry, write->after) : status;
+    const rs_matched_row matched =
+        stored ? rs_matched_row_of(binding, stored, arena) : (rs_matched_row){0};
+    rs_write *write = rs_write_add(&savepoint->list, binding, stored ? RS_UPDATE : RS_INSERT,
+                                   values, &matched, arena);
+    const rs_status status = rs_row_savepoint_write(savepoint, child, write);
+    return status == RS_OK ? rs_document_fill(savepoint, child, entry, write->after) : status;
 }
 
-static rs_status fill_child(rs_scribe *scribe, rs_target *child, const rs_entry *entry,
+static rs_status fill_child(rs_row_savepoint *savepoint, rs_target *child, const rs_entry *entry,
                             const rs_value *links)
 {
-    const rs_multi_match multi = scribe->writer->setup->spec->multi_match;
-    const rs_value *values = linked_values(entry, child->binding, links, &scribe->writer->arena);
+    const rs_multi_match multi = savepoint->writer->context->spec->multi_match;
+    const rs_value *values = linked_values(entry, child->binding, links, &savepoint->writer->arena);
     found_rows rows;
-    rs_status status = find_child(&rows, scribe, child, entry, values);
+    rs_status status = find_child(&rows, savepoint, child, entry, values);
     if (status != RS_OK || (rows.count > 1 && multi == RS_MULTI_SKIP))
         return status;
     if (rows.count > 1 && multi == RS_MULTI_ERROR)
-        return reject(scribe, child, "several child rows match");
+        return reject(savepoint, child, "several child rows match");
     if (!rows.count)
-        return put_child(scribe, child, entry, values, NULL);
+        return put_child(savepoint, child, entry, values, NULL);
     for (size_t i = 0; status == RS_OK && i < (multi == RS_MULTI_ALL ? rows.count : 1); i++)
-        status = put_child(scribe, child, entry, values, row_at(&rows, i));
+        status = put_child(savepoint, child, entry, values, row_at(&rows, i));
     return status;
 }
 
-rs_status rs_document_fill(rs_scribe *scribe, rs_target *target, const rs_entry *entry,
+rs_status rs_document_fill(rs_row_savepoint *savepoint, rs_target *target, const rs_entry *entry,
                            const rs_value *parent)
 {
     rs_status status = RS_OK;
@@ -192,33 +196,33 @@ rs_status rs_document_fill(rs_scribe *scribe, rs_target *target, const rs_entry 
         const rs_entries *entries = &entry->parts[i];
         const rs_value *links = NULL;
         if (entries->count)
-            status = link_values(&links, scribe, target, child->binding, parent);
+            status = link_values(&links, savepoint, target, child->binding, parent);
         if (status == RS_OK && entries->count && !links)
-            return reject(scribe, child, "the parent's column that links its children is NULL");
+            return reject(savepoint, child, "the parent's column that links its children is NULL");
         for (size_t j = 0; status == RS_OK && j < entries->count; j++)
-            status = fill_child(scribe, child, &entries->at[j], links);
+            status = fill_child(savepoint, child, &entries->at[j], links);
     }
     return status;
 }
 
-static rs_status children_are_stored(bool *out, rs_scribe *scribe, rs_target *target,
+static rs_status children_are_stored(bool *out, rs_row_savepoint *savepoint, rs_target *target,
                                      const rs_entry *entry, const rs_value *parent);
 
-static rs_status entry_is(bool *out, rs_scribe *scribe, rs_target *child, const rs_entry *entry,
-                          const rs_value *values, const rs_value *stored)
+static rs_status entry_is(bool *out, rs_row_savepoint *savepoint, rs_target *child,
+                          const rs_entry *entry, const rs_value *values, const rs_value *stored)
 {
-    *out = holds(scribe, child->binding, stored, values);
-    return *out ? children_are_stored(out, scribe, child, entry, stored) : RS_OK;
+    *out = holds(savepoint, child->binding, stored, values);
+    return *out ? children_are_stored(out, savepoint, child, entry, stored) : RS_OK;
 }
 
 /* Whether each entry is a stored row of its own, and if `alone`, whether there are no others.
  * A table need not keep their order. */
-static rs_status child_is_among(bool *out, rs_scribe *scribe, rs_target *child,
+static rs_status child_is_among(bool *out, rs_row_savepoint *savepoint, rs_target *child,
                                 const rs_entries *entries, const rs_value *links, bool alone)
 {
-    rs_arena *arena = &scribe->writer->arena;
+    rs_arena *arena = &savepoint->writer->arena;
     found_rows rows = {0};
-    rs_status status = select_by(&rows, scribe, child, child->binding->links, links, 0);
+    rs_status status = select_by(&rows, savepoint, child, child->binding->links, links, 0);
     bool *taken = rs_arena_array(arena, rows.count, sizeof *taken);
     *out = alone ? rows.count == entries->count : rows.count >= entries->count;
     for (size_t i = 0; status == RS_OK && *out && i < entries->count; i++) {
@@ -227,7 +231,8 @@ static rs_status child_is_among(bool *out, rs_scribe *scribe, rs_target *child,
         for (size_t tried = 0; status == RS_OK && !*out && tried < rows.count; tried++) {
             const size_t at = (i + tried) % rows.count;
             if (!taken[at])
-                status = entry_is(out, scribe, child, &entries->at[i], values, row_at(&rows, at));
+                status =
+                    entry_is(out, savepoint, child, &entries->at[i], values, row_at(&rows, at));
             taken[at] |= *out;
         }
     }
@@ -249,39 +254,39 @@ static bool has_unnamed(const rs_binding *binding, const rs_entries *entries, co
     return false;
 }
 
-static rs_status child_is_stored(bool *out, rs_scribe *scribe, rs_target *child,
+static rs_status child_is_stored(bool *out, rs_row_savepoint *savepoint, rs_target *child,
                                  const rs_entries *entries, const rs_value *links)
 {
     const rs_binding *binding = child->binding;
     const bool replaced =
-        scribe->writer->setup->spec->mode == RS_MODE_DELSERT && !binding->spec->history;
-    if (replaced || has_unnamed(binding, entries, links, &scribe->writer->arena))
-        return child_is_among(out, scribe, child, entries, links, replaced);
+        savepoint->writer->context->spec->mode == RS_MODE_DELSERT && !binding->spec->history;
+    if (replaced || has_unnamed(binding, entries, links, &savepoint->writer->arena))
+        return child_is_among(out, savepoint, child, entries, links, replaced);
     rs_status status = RS_OK;
     *out = true;
     for (size_t i = 0; status == RS_OK && *out && i < entries->count; i++) {
         const rs_entry *entry = &entries->at[i];
-        const rs_value *values = linked_values(entry, binding, links, &scribe->writer->arena);
+        const rs_value *values = linked_values(entry, binding, links, &savepoint->writer->arena);
         found_rows rows;
-        status = find_child(&rows, scribe, child, entry, values);
+        status = find_child(&rows, savepoint, child, entry, values);
         *out = status == RS_OK && rows.count;
         if (*out)
-            status = entry_is(out, scribe, child, entry, values, row_at(&rows, 0));
+            status = entry_is(out, savepoint, child, entry, values, row_at(&rows, 0));
     }
     return status;
 }
 
-static rs_status children_are_stored(bool *out, rs_scribe *scribe, rs_target *target,
+static rs_status children_are_stored(bool *out, rs_row_savepoint *savepoint, rs_target *target,
                                      const rs_entry *entry, const rs_value *parent)
 {
     rs_status status = RS_OK;
     for (size_t i = 0; status == RS_OK && *out && i < target->binding->child_count; i++) {
         rs_target *child = &target->children[i];
         const rs_value *links = NULL;
-        status = link_values(&links, scribe, target, child->binding, parent);
+        status = link_values(&links, savepoint, target, child->binding, parent);
         *out = !entry->parts[i].count;
         if (status == RS_OK && links)
-            status = child_is_stored(out, scribe, child, &entry->parts[i], links);
+            status = child_is_stored(out, savepoint, child, &entry->parts[i], links);
     }
     return status;
 }
@@ -289,9 +294,9 @@ static rs_status children_are_stored(bool *out, rs_scribe *scribe, rs_target *ta
 rs_status rs_document_is_stored(bool *out, rs_writer *writer, const rs_entry *entry,
                                 const rs_value *parent, rs_error *err)
 {
-    rs_scribe scribe = {.writer = writer, .err = err};
+    rs_row_savepoint savepoint = {.writer = writer, .err = err};
     *out = true;
-    const rs_status status = children_are_stored(out, &scribe, writer->target, entry, parent);
+    const rs_status status = children_are_stored(out, &savepoint, writer->target, entry, parent);
     /* Whatever is wrong with the document, writing it will say so. */
     *out &= status == RS_OK;
     return status == RS_EROW ? RS_OK : status;

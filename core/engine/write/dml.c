@@ -7,15 +7,15 @@
 #include "engine/write/request_id.h"
 #include "engine/write/xref_write.h"
 
-/* What a row does to the root table for one of its hits, or for none. */
+/* What a row does to the root table for one of its matches, or for none. */
 static rs_write *add_root_write(rs_write ***list, const rs_writer *writer, const rs_row *row,
-                                const rs_hit *hit, rs_arena *arena)
+                                const rs_matched_row *matched, rs_arena *arena)
 {
-    const rs_binding *root = writer->setup->root;
-    const bool inserts = !hit || writer->setup->spec->alternate_table;
+    const rs_binding *root = writer->context->root;
+    const bool inserts = !matched || writer->context->spec->alternate_table;
     const rs_verb verb = inserts ? RS_INSERT : row->outcome == RS_DELETED ? RS_DELETE : RS_UPDATE;
     rs_write *write =
-        rs_write_add(list, root, verb, row->entry.values, inserts ? NULL : hit, arena);
+        rs_write_add(list, root, verb, row->entry.values, inserts ? NULL : matched, arena);
     /* Where others write too, what the index remembers may by now name another row. And a row
      * sought by its place alone is sought, and locked, in every partition on another server. */
     const bool by_place = root->table->identity_moves && root->match.keys.count;
@@ -24,17 +24,18 @@ static rs_write *add_root_write(rs_write ***list, const rs_writer *writer, const
     return write;
 }
 
-static void refuse(rs_row *row, const rs_flaw *refusal, const rs_binding *root, rs_arena *arena)
+static void refuse(rs_row *row, const rs_reject_reason *refusal, const rs_binding *root,
+                   rs_arena *arena)
 {
-    rs_flaw flaw = *refusal;
-    for (size_t i = 0; flaw.column && row->entry.values && i < root->mapping_count; i++) {
+    rs_reject_reason reason = *refusal;
+    for (size_t i = 0; reason.column && row->entry.values && i < root->mapping_count; i++) {
         const rs_mapping *mapping = &root->mappings[i];
-        if (!flaw.field && strcmp(mapping->column->name, flaw.column) == 0) {
-            flaw.field = rs_expr_sole_field(mapping->spec->value);
-            flaw.value = row->entry.values[i];
+        if (!reason.field && strcmp(mapping->column->name, reason.column) == 0) {
+            reason.field = rs_expr_sole_field(mapping->spec->value);
+            reason.value = row->entry.values[i];
         }
     }
-    rs_row_decide(row, RS_REJECTED, rs_flaw_keep(arena, &flaw));
+    rs_row_decide(row, RS_REJECTED, rs_reject_reason_keep(arena, &reason));
     row->refused = true;
     row->writes = NULL;
     row->pairs = (rs_edits){0};
@@ -48,73 +49,76 @@ static rs_status write_together(rs_writer *writer, rs_row *const *rows, size_t c
     rs_write **writes = rs_arena_take(&writer->arena, count * sizeof *writes);
     for (size_t i = 0; i < count; i++) {
         rs_write **list = &rows[i]->writes;
-        const rs_hit *hit = rows[i]->used_hits ? rows[i]->hits : NULL;
-        writes[i] = add_root_write(&list, writer, rows[i], hit, &writer->arena);
+        const rs_matched_row *matched = rows[i]->used_matches ? rows[i]->matches : NULL;
+        writes[i] = add_root_write(&list, writer, rows[i], matched, &writer->arena);
     }
     const rs_status status = rs_target_write(writer->target, writes, count, &writer->arena, err);
     for (size_t i = 0; i < count; i++)
         if (writes[i]->refusal)
-            refuse(rows[i], writes[i]->refusal, writer->setup->root, &writer->arena);
+            refuse(rows[i], writes[i]->refusal, writer->context->root, &writer->arena);
     return status;
 }
 
-/* Write the row for one hit, or for none, with its children and its cross references. */
-static rs_status write_hit(rs_scribe *scribe, rs_row *row, const rs_hit *hit)
+/* Write the row for one match, or for none, with its children and its cross references. */
+static rs_status write_match(rs_row_savepoint *savepoint, rs_row *row,
+                             const rs_matched_row *matched)
 {
-    rs_writer *writer = scribe->writer;
+    rs_writer *writer = savepoint->writer;
     const bool deletes = row->outcome == RS_DELETED;
-    const bool writes = !hit || deletes || (row->outcome == RS_UPDATED && !hit->same);
-    if (hit && !hit->stored && (writer->setup->root->child_count || writer->has_pairs))
-        return rs_scribe_reject(scribe, (rs_flaw){.cause = "someone else removed the matched row"});
+    const bool writes = !matched || deletes || (row->outcome == RS_UPDATED && !matched->same);
+    if (matched && !matched->stored && (writer->context->root->child_count || writer->has_pairs))
+        return rs_row_savepoint_reject(
+            savepoint, (rs_reject_reason){.cause = "someone else removed the matched row"});
 
     rs_status status = RS_OK;
-    if (hit && hit->stored && writes && row->record)
-        status = rs_pairs_spare_stranger(scribe, row, hit->stored);
-    if (status == RS_OK && hit && writes &&
-        (deletes || writer->setup->spec->mode == RS_MODE_DELSERT))
-        status = rs_document_clear(scribe, writer->target, hit->stored);
-    const rs_value *stored = hit ? hit->stored : NULL;
+    if (matched && matched->stored && writes && row->record)
+        status = rs_pairs_spare_stranger(savepoint, row, matched->stored);
+    if (status == RS_OK && matched && writes &&
+        (deletes || writer->context->spec->mode == RS_MODE_DELSERT))
+        status = rs_document_clear(savepoint, writer->target, matched->stored);
+    const rs_value *stored = matched ? matched->stored : NULL;
     if (status == RS_OK && writes) {
-        rs_write *write = add_root_write(&scribe->list, writer, row, hit, &writer->arena);
-        status = rs_scribe_write(scribe, writer->target, write);
+        rs_write *write = add_root_write(&savepoint->list, writer, row, matched, &writer->arena);
+        status = rs_row_savepoint_write(savepoint, writer->target, write);
         stored = deletes ? stored : write->after;
     }
     if (status != RS_OK)
         return status;
     if (deletes)
-        return rs_pairs_remove(scribe, row, stored);
+        return rs_pairs_remove(savepoint, row, stored);
     if (writes)
-        status = rs_document_fill(scribe, writer->target, &row->entry, stored);
-    return status == RS_OK ? rs_pairs_store(scribe, row, stored) : status;
+        status = rs_document_fill(savepoint, writer->target, &row->entry, stored);
+    return status == RS_OK ? rs_pairs_store(savepoint, row, stored) : status;
 }
 
 static rs_status write_alone(rs_writer *writer, rs_row *row, rs_error *err)
 {
-    rs_scribe scribe = {.writer = writer, .list = &row->writes, .err = err};
-    rs_status status = rs_store_mark(writer->store, err);
+    rs_row_savepoint savepoint = {.writer = writer, .list = &row->writes, .err = err};
+    rs_status status = rs_store_savepoint(writer->store, err);
     if (status != RS_OK)
         return status;
-    for (size_t i = 0; status == RS_OK && i < rs_max(row->used_hits, 1); i++)
-        status = write_hit(&scribe, row, row->used_hits ? &row->hits[i] : NULL);
+    for (size_t i = 0; status == RS_OK && i < rs_max(row->used_matches, 1); i++)
+        status = write_match(&savepoint, row, row->used_matches ? &row->matches[i] : NULL);
 
-    const rs_flaw *deferred = NULL;
+    const rs_reject_reason *deferred = NULL;
     if (status == RS_OK || status == RS_EROW)
-        status = rs_store_unmark(&deferred, writer->store, status == RS_OK, &writer->arena, err);
-    if (deferred || scribe.flaw) {
-        refuse(row, deferred ? deferred : scribe.flaw, writer->setup->root, &writer->arena);
-        row->refused = deferred || scribe.refused;
+        status =
+            rs_store_end_savepoint(&deferred, writer->store, status == RS_OK, &writer->arena, err);
+    if (deferred || savepoint.reason) {
+        refuse(row, deferred ? deferred : savepoint.reason, writer->context->root, &writer->arena);
+        row->refused = deferred || savepoint.refused;
     }
     return status;
 }
 
 static bool takes_one_write(const rs_writer *writer, const rs_row *row)
 {
-    const rs_spec *spec = writer->setup->spec;
+    const rs_spec *spec = writer->context->spec;
     if (spec->target.child_count || spec->xref_count)
         return false;
     if (row->outcome == RS_DELETED && writer->has_pairs)
         return false;
-    return row->used_hits <= 1 || spec->alternate_table;
+    return row->used_matches <= 1 || spec->alternate_table;
 }
 
 rs_status rs_rows_write(rs_writer *writer, rs_row *const *rows, size_t count, rs_error *err)
@@ -123,7 +127,7 @@ rs_status rs_rows_write(rs_writer *writer, rs_row *const *rows, size_t count, rs
         rows[i]->writes = NULL;
         rows[i]->pairs = (rs_edits){0};
         if (rows[i]->outcome == RS_INSERTED || rows[i]->outcome == RS_UPDATED)
-            rs_row_sum(rows[i], &writer->converter);
+            rs_row_set_checksum(rows[i], &writer->converter);
     }
     rs_status status = rs_request_ids_give(writer, rows, count, err);
     size_t first = 0;
@@ -142,14 +146,14 @@ rs_status rs_rows_write(rs_writer *writer, rs_row *const *rows, size_t count, rs
     return status;
 }
 
-rs_status rs_writer_delete(const rs_flaw **refusal, rs_writer *writer, const rs_value *stored,
-                           rs_error *err)
+rs_status rs_writer_delete(const rs_reject_reason **refusal, rs_writer *writer,
+                           const rs_value *stored, rs_error *err)
 {
-    rs_hit hit = rs_hit_of(writer->setup->root, stored, &writer->arena);
-    rs_row row = {.outcome = RS_DELETED, .hits = &hit, .hit_count = 1, .used_hits = 1};
+    rs_matched_row matched = rs_matched_row_of(writer->context->root, stored, &writer->arena);
+    rs_row row = {.outcome = RS_DELETED, .matches = &matched, .match_count = 1, .used_matches = 1};
     const rs_status status = rs_rows_write(writer, (rs_row *[]){&row}, 1, err);
-    *refusal = row.flaw;
-    if (row.flaw)
+    *refusal = row.reason;
+    if (row.reason)
         return status == RS_OK ? RS_EROW : status;
-    return status == RS_OK ? rs_writer_settle(writer, &row, err) : status;
+    return status == RS_OK ? rs_writer_record_row(writer, &row, err) : status;
 }

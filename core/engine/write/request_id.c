@@ -22,15 +22,15 @@ static uint64_t number_in(const rs_value *id, const char *prefix)
     return number;
 }
 
-static bool gives_ids(const rs_setup *setup)
+static bool gives_ids(const rs_context *context)
 {
-    return setup->root->id != RS_NO_MAPPING && !setup->spec->alternate_table;
+    return context->root->id != RS_NO_MAPPING && !context->spec->alternate_table;
 }
 
-bool rs_request_ids_are_ours(const rs_setup *setup)
+bool rs_request_ids_are_ours(const rs_context *context)
 {
     const rs_column *column =
-        gives_ids(setup) ? setup->root->mappings[setup->root->id].column : NULL;
+        gives_ids(context) ? context->root->mappings[context->root->id].column : NULL;
     return column && (!column->automatic || column->type == RS_TYPE_TEXT);
 }
 
@@ -38,7 +38,7 @@ bool rs_request_ids_are_ours(const rs_setup *setup)
  * and from the first given ID on, numbers rows as the moved sequence would. */
 static bool spares_sequence(const rs_writer *writer)
 {
-    return gives_ids(writer->setup) && writer->setup->options.dry_run &&
+    return gives_ids(writer->context) && writer->context->options.dry_run &&
            rs_store_about(writer->store)->remote;
 }
 
@@ -46,8 +46,8 @@ static bool spares_sequence(const rs_writer *writer)
 static rs_status next_id(rs_value *out, rs_writer *writer, uint64_t least, uint64_t step,
                          rs_error *err)
 {
-    const rs_binding *root = writer->setup->root;
-    const char *prefix = writer->setup->spec->id_prefix;
+    const rs_binding *root = writer->context->root;
+    const char *prefix = writer->context->spec->id_prefix;
     if (!writer->knows_id) {
         const rs_status status = rs_store_highest(&writer->last_id, writer->store, root->table,
                                                   root->written.at[root->id], prefix, err);
@@ -65,14 +65,14 @@ static rs_status next_id(rs_value *out, rs_writer *writer, uint64_t least, uint6
     return RS_OK;
 }
 
-static uint64_t highest_inserted(const rs_setup *setup, rs_row *const *rows, size_t count)
+static uint64_t highest_inserted(const rs_context *context, rs_row *const *rows, size_t count)
 {
     uint64_t highest = 0;
     for (size_t i = 0; i < count; i++) {
         if (rows[i]->outcome != RS_INSERTED)
             continue;
-        const rs_value *id = &rows[i]->entry.values[setup->root->id];
-        const uint64_t number = number_in(id, setup->spec->id_prefix);
+        const rs_value *id = &rows[i]->entry.values[context->root->id];
+        const uint64_t number = number_in(id, context->spec->id_prefix);
         highest = number > highest ? number : highest;
     }
     return highest;
@@ -80,11 +80,11 @@ static uint64_t highest_inserted(const rs_setup *setup, rs_row *const *rows, siz
 
 rs_status rs_request_ids_give(rs_writer *writer, rs_row *const *rows, size_t count, rs_error *err)
 {
-    const rs_binding *root = writer->setup->root;
-    if (!gives_ids(writer->setup))
+    const rs_binding *root = writer->context->root;
+    if (!gives_ids(writer->context))
         return RS_OK;
-    const bool ours = rs_request_ids_are_ours(writer->setup);
-    const uint64_t highest = ours ? 0 : highest_inserted(writer->setup, rows, count);
+    const bool ours = rs_request_ids_are_ours(writer->context);
+    const uint64_t highest = ours ? 0 : highest_inserted(writer->context, rows, count);
     const bool numbers = ours || (spares_sequence(writer) && (highest || writer->last_id));
     uint64_t given = 0;
     rs_status status = RS_OK;
@@ -105,9 +105,9 @@ rs_status rs_request_ids_give(rs_writer *writer, rs_row *const *rows, size_t cou
 
 void rs_request_ids_keep(rs_writer *writer, rs_row *const *rows, size_t count)
 {
-    if (!rs_request_ids_are_ours(writer->setup) && !spares_sequence(writer))
+    if (!rs_request_ids_are_ours(writer->context) && !spares_sequence(writer))
         return;
-    const uint64_t highest = highest_inserted(writer->setup, rows, count);
+    const uint64_t highest = highest_inserted(writer->context, rows, count);
     if (highest > writer->last_id)
         writer->last_id = highest;
 }

@@ -5,7 +5,7 @@
 #include "engine/write/writer.h"
 
 /* Whether rows with no ID are given the next number here, and not by the database. */
-bool rs_request_ids_are_ours(const rs_setup *setup);
+bool rs_request_ids_are_ours(const rs_context *context);
 
 /* For the rows that are about to be inserted: give an ID to each that has none. */
 rs_status rs_request_ids_give(rs_writer *writer, rs_row *const *rows, size_t count, rs_error *err);

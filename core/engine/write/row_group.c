@@ -1,4 +1,4 @@
-/* Match, decide and write a span: rows of which none can change what another matches. */
+/* Match, decide and write a row group: rows of which none can change what another matches. */
 #include "engine/write/row_group.h"
 
 #include "engine/access/match_index.h"
@@ -8,30 +8,31 @@
 #include "engine/write/dml.h"
 #include "engine/write/request_id.h"
 
-enum { LONGEST_SPAN = 2048, SPAN_SLOTS = 4 * LONGEST_SPAN };
+enum { LONGEST_GROUP = 2048, GROUP_SLOTS = 4 * LONGEST_GROUP };
 
-static const rs_flaw ambiguous = {.cause = "several rows match",
-                                  .detail = "narrow the qualification, or set multi-match"};
-static const rs_flaw several = {.cause = "several rows match"};
-static const rs_flaw unmatched = {.cause = "no row matches"};
-static const rs_flaw present = {.cause = "it is there already, and the mode is insert-only"};
+static const rs_reject_reason ambiguous = {
+    .cause = "several rows match", .detail = "narrow the qualification, or set multi-match"};
+static const rs_reject_reason several = {.cause = "several rows match"};
+static const rs_reject_reason unmatched = {.cause = "no row matches"};
+static const rs_reject_reason present = {.cause =
+                                             "it is there already, and the mode is insert-only"};
 
-size_t rs_span_length(const rs_writer *writer, rs_row *const *rows, size_t count)
+size_t rs_row_group_length(const rs_writer *writer, rs_row *const *rows, size_t count)
 {
-    const rs_binding *root = writer->setup->root;
-    if (writer->plan->why_no_spans)
+    const rs_binding *root = writer->context->root;
+    if (writer->plan->why_no_row_groups)
         return 1;
     /* The next number depends on whether the row before was refused. A server's round trips cost
      * too much for that, so there it leaves a gap, as a sequence would. */
-    if (rows[0]->key_state == RS_KEY_EMPTY && rs_request_ids_are_ours(writer->setup) &&
+    if (rows[0]->key_state == RS_KEY_EMPTY && rs_request_ids_are_ours(writer->context) &&
         !rs_store_about(writer->store)->remote)
         return 1;
-    count = rs_min(count, LONGEST_SPAN);
+    count = rs_min(count, LONGEST_GROUP);
     if (!root->match.condition || count == 1)
         return count;
 
-    /* A span ends before a key repeats; two keys that only seem alike just end it early. */
-    uint32_t seen[SPAN_SLOTS];
+    /* A row group ends before a key repeats; two keys that only seem alike just end it early. */
+    uint32_t seen[GROUP_SLOTS];
     size_t slots = 8;
     while (slots < 4 * count)
         slots *= 2;
@@ -69,16 +70,16 @@ static rs_status find(rs_writer *writer, rs_row *const *rows, size_t count, rs_e
     return rs_matcher_find(writer->matcher, asking, left, &writer->arena, err);
 }
 
-static void propose(rs_row *row, rs_outcome outcome, const rs_flaw *flaw)
+static void propose(rs_row *row, rs_outcome outcome, const rs_reject_reason *reason)
 {
     row->outcome = outcome;
-    row->flaw = flaw;
+    row->reason = reason;
 }
 
 static bool all_same(const rs_row *row)
 {
-    for (size_t i = 0; i < row->used_hits; i++)
-        if (!row->hits[i].same)
+    for (size_t i = 0; i < row->used_matches; i++)
+        if (!row->matches[i].same)
             return false;
     return true;
 }
@@ -89,14 +90,14 @@ static void decide(rs_row *row, const rs_spec *spec)
     const bool follows_mode = row->flow == RS_FLOW_UPSERT;
     const bool may_insert =
         row->flow == RS_FLOW_INSERT || (follows_mode && spec->mode != RS_MODE_UPDATE_ONLY);
-    row->used_hits = spec->multi_match == RS_MULTI_ALL ? row->hit_count : row->hit_count > 0;
+    row->used_matches = spec->multi_match == RS_MULTI_ALL ? row->match_count : row->match_count > 0;
 
-    if (!row->hit_count) {
+    if (!row->match_count) {
         propose(row, may_insert ? RS_INSERTED : RS_SKIPPED, may_insert ? NULL : &unmatched);
-    } else if (row->hit_count > 1 && spec->multi_match <= RS_MULTI_SKIP) {
+    } else if (row->match_count > 1 && spec->multi_match <= RS_MULTI_SKIP) {
         const bool is_error = spec->multi_match == RS_MULTI_ERROR;
         propose(row, is_error ? RS_REJECTED : RS_SKIPPED, is_error ? &ambiguous : &several);
-        row->used_hits = 0;
+        row->used_matches = 0;
     } else if (row->flow == RS_FLOW_DELETE) {
         propose(row, RS_DELETED, NULL);
     } else if (follows_mode && spec->mode == RS_MODE_INSERT_ONLY) {
@@ -118,27 +119,28 @@ static bool needs_stored(const rs_writer *writer, const rs_row *row)
 /* Fetch the matched rows whole, where someone will want to know what they held. */
 static rs_status fetch(rs_writer *writer, rs_row *const *rows, size_t count, rs_error *err)
 {
-    rs_hit **hits = NULL;
+    rs_matched_row **matches = NULL;
     size_t wanted = 0;
     for (size_t i = 0; i < count; i++) {
-        for (size_t j = 0; j < rows[i]->used_hits && needs_stored(writer, rows[i]); j++) {
-            hits = rs_arena_append(&writer->arena, hits, wanted, sizeof *hits);
-            hits[wanted++] = &rows[i]->hits[j];
+        for (size_t j = 0; j < rows[i]->used_matches && needs_stored(writer, rows[i]); j++) {
+            matches = rs_arena_append(&writer->arena, matches, wanted, sizeof *matches);
+            matches[wanted++] = &rows[i]->matches[j];
         }
     }
-    return wanted ? rs_target_fetch(writer->target, hits, wanted, &writer->arena, err) : RS_OK;
+    return wanted ? rs_target_fetch(writer->target, matches, wanted, &writer->arena, err) : RS_OK;
 }
 
 /* With no checksum to speak for them, a document's children are compared one by one. */
 static rs_status compare_children(rs_writer *writer, rs_row *row, rs_error *err)
 {
     rs_status status = RS_OK;
-    for (size_t i = 0; status == RS_OK && i < row->used_hits; i++) {
-        rs_hit *hit = &row->hits[i];
-        if (hit->same && hit->stored)
-            status = rs_document_is_stored(&hit->same, writer, &row->entry, hit->stored, err);
+    for (size_t i = 0; status == RS_OK && i < row->used_matches; i++) {
+        rs_matched_row *matched = &row->matches[i];
+        if (matched->same && matched->stored)
+            status =
+                rs_document_is_stored(&matched->same, writer, &row->entry, matched->stored, err);
     }
-    decide(row, writer->setup->spec);
+    decide(row, writer->context->spec);
     return status;
 }
 
@@ -150,21 +152,21 @@ static rs_status doubt_index(rs_writer *writer, rs_row *row, rs_error *err)
     again.decided = false;
     rs_status status =
         rs_matcher_find(writer->matcher, (rs_row *[]){&again}, 1, &writer->arena, err);
-    bool agrees = again.hit_count == row->hit_count;
-    const size_t places = writer->setup->root->search.table->identity.count;
-    for (size_t i = 0; agrees && row->hit_count && i < places; i++)
-        agrees = rs_value_identical(&again.hits->identity[i], &row->hits->identity[i]);
+    bool agrees = again.match_count == row->match_count;
+    const size_t places = writer->context->root->search.table->identity.count;
+    for (size_t i = 0; agrees && row->match_count && i < places; i++)
+        agrees = rs_value_identical(&again.matches->identity[i], &row->matches->identity[i]);
     if (status != RS_OK || agrees)
         return status;
     rs_writer_drop_index(writer);
     row->decided = row->refused = false;
-    return rs_span_apply(writer, &row, 1, err);
+    return rs_row_group_apply(writer, &row, 1, err);
 }
 
 /* Decide the rows, and list as `busy` those that may have something to write. */
 static size_t sort_out(rs_row **busy, const rs_writer *writer, rs_row *const *rows, size_t count)
 {
-    const rs_spec *spec = writer->setup->spec;
+    const rs_spec *spec = writer->context->spec;
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         rs_row *row = rows[i];
@@ -173,7 +175,7 @@ static size_t sort_out(rs_row **busy, const rs_writer *writer, rs_row *const *ro
         decide(row, spec);
         const bool writes =
             row->outcome == RS_INSERTED || row->outcome == RS_UPDATED || row->outcome == RS_DELETED;
-        if (writes || (row->used_hits && writer->plan->images.of_unchanged))
+        if (writes || (row->used_matches && writer->plan->images.of_unchanged))
             busy[kept++] = row;
         else
             row->decided = true;
@@ -181,9 +183,9 @@ static size_t sort_out(rs_row **busy, const rs_writer *writer, rs_row *const *ro
     return kept;
 }
 
-rs_status rs_span_apply(rs_writer *writer, rs_row *const *rows, size_t count, rs_error *err)
+rs_status rs_row_group_apply(rs_writer *writer, rs_row *const *rows, size_t count, rs_error *err)
 {
-    const rs_binding *root = writer->setup->root;
+    const rs_binding *root = writer->context->root;
     rs_status status = find(writer, rows, count, err);
     if (status != RS_OK)
         return status;
@@ -202,7 +204,7 @@ rs_status rs_span_apply(rs_writer *writer, rs_row *const *rows, size_t count, rs
     for (size_t i = 0; status == RS_OK && i < count; i++) {
         busy[i]->decided = true;
         if (!busy[i]->refused)
-            status = rs_writer_settle(writer, busy[i], err);
+            status = rs_writer_record_row(writer, busy[i], err);
     }
     for (size_t i = 0; status == RS_OK && shared && i < count; i++)
         if (busy[i]->refused && busy[i]->from_index)

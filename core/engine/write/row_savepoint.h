@@ -4,27 +4,29 @@
 
 #include "engine/write/writer.h"
 
-/* Whatever takes a scribe gives RS_EROW, with `flaw` set, when the row must be undone. */
+/* Whatever takes a savepoint gives RS_EROW, with `reason` set, when the row must be undone. */
 typedef struct {
     rs_writer *writer;
     rs_write **list; /* The end of the row's writes. */
-    const rs_flaw *flaw;
-    bool refused; /* The flaw is the database's. */
+    const rs_reject_reason *reason;
+    bool refused; /* The reason is the database's. */
     rs_error *err;
-} rs_scribe;
+} rs_row_savepoint;
 
-static inline rs_status rs_scribe_reject(rs_scribe *scribe, rs_flaw flaw)
+static inline rs_status rs_row_savepoint_reject(rs_row_savepoint *savepoint,
+                                                rs_reject_reason reason)
 {
-    scribe->flaw = rs_flaw_keep(&scribe->writer->arena, &flaw);
+    savepoint->reason = rs_reject_reason_keep(&savepoint->writer->arena, &reason);
     return RS_EROW;
 }
 
-static inline rs_status rs_scribe_write(rs_scribe *scribe, rs_target *target, rs_write *write)
+static inline rs_status rs_row_savepoint_write(rs_row_savepoint *savepoint, rs_target *target,
+                                               rs_write *write)
 {
     const rs_status status =
-        rs_target_write(target, &write, 1, &scribe->writer->arena, scribe->err);
-    scribe->flaw = write->refusal;
-    scribe->refused = write->refusal != NULL;
+        rs_target_write(target, &write, 1, &savepoint->writer->arena, savepoint->err);
+    savepoint->reason = write->refusal;
+    savepoint->refused = write->refusal != NULL;
     return status == RS_OK && write->refusal ? RS_EROW : status;
 }
 

@@ -15,68 +15,69 @@
 
 enum { NAME_BYTES = 128 };
 
-static const char *job_prefix(const rs_setup *setup, rs_arena *arena)
+static const char *job_prefix(const rs_context *context, rs_arena *arena)
 {
     return rs_arena_format(arena, PREFIX "%016" PRIx64 ":",
-                           rs_hash(rs_text_of(setup->spec->name), 0));
+                           rs_hash(rs_text_of(context->spec->name), 0));
 }
 
-static rs_status name_run(rs_crew *crew, rs_error *err)
+static rs_status name_run(rs_writer_pool *pool, rs_error *err)
 {
-    rs_arena *arena = &crew->setup->arena;
+    rs_arena *arena = &pool->context->arena;
     uint64_t token = 0;
     if (RAND_bytes((unsigned char *)&token, sizeof token) != 1)
         return rs_fail(err, RS_EIO, NULL, NULL, "cannot get random bytes to name the transactions");
-    crew->promise_name =
-        rs_arena_format(arena, "%s%016" PRIx64, job_prefix(crew->setup, arena), token);
+    pool->transaction_name =
+        rs_arena_format(arena, "%s%016" PRIx64, job_prefix(pool->context, arena), token);
     bool held = false;
-    return rs_store_claim(&held, crew->setup->store, crew->promise_name, 0, err);
+    return rs_store_advisory_lock(&held, pool->context->store, pool->transaction_name, 0, err);
 }
 
-static const char *decision_name(char *name, const rs_crew *crew)
+static const char *decision_name(char *name, const rs_writer_pool *pool)
 {
-    snprintf(name, NAME_BYTES, "%s:%" PRIu64, crew->promise_name, crew->promises);
+    snprintf(name, NAME_BYTES, "%s:%" PRIu64, pool->transaction_name, pool->prepared_count);
     return name;
 }
 
-static const char *promise_name(char *name, const rs_crew *crew, const rs_writer *writer)
+static const char *transaction_name(char *name, const rs_writer_pool *pool, const rs_writer *writer)
 {
-    snprintf(name, NAME_BYTES, "%s:%" PRIu64 ":%u", crew->promise_name, crew->promises,
+    snprintf(name, NAME_BYTES, "%s:%" PRIu64 ":%u", pool->transaction_name, pool->prepared_count,
              writer->number);
     return name;
 }
 
-static rs_status prepare(rs_crew *crew, rs_writer *writer, rs_error *err)
+static rs_status prepare(rs_writer_pool *pool, rs_writer *writer, rs_error *err)
 {
     char name[NAME_BYTES];
-    return writer->in_batch ? rs_store_promise(writer->store, promise_name(name, crew, writer), err)
+    return writer->in_batch ? rs_store_prepare_transaction(
+                                  writer->store, transaction_name(name, pool, writer), err)
                             : RS_OK;
 }
 
 /* Any connection can settle any of them, so one that was lost does not matter. */
-static rs_status settle_all(rs_crew *crew, bool commit, rs_error *err)
+static rs_status finish_all(rs_writer_pool *pool, bool commit, rs_error *err)
 {
     char name[NAME_BYTES];
     rs_status status = RS_OK;
-    for (unsigned i = 0; status == RS_OK && i < crew->plan->writers; i++)
-        if (crew->writers[i]->in_batch)
-            status = rs_store_settle(crew->setup->store, promise_name(name, crew, crew->writers[i]),
-                                     commit, err);
+    for (unsigned i = 0; status == RS_OK && i < pool->plan->writers; i++)
+        if (pool->writers[i]->in_batch)
+            status = rs_store_finish_prepared(
+                pool->context->store, transaction_name(name, pool, pool->writers[i]), commit, err);
     return status;
 }
 
 /* A later run rolls back what has waited past its timeout; after that there can be no commit. */
-static rs_status check_promises(rs_crew *crew, rs_error *err)
+static rs_status check_promises(rs_writer_pool *pool, rs_error *err)
 {
     char name[NAME_BYTES];
-    rs_writer *first = crew->writers[0];
-    const rs_promise *promises = NULL;
+    rs_writer *first = pool->writers[0];
+    const rs_prepared_transaction *prepared_count = NULL;
     size_t count = 0;
-    const rs_status status = rs_store_promises(
-        &promises, &count, first->store,
-        rs_arena_format(&first->arena, "%s:", decision_name(name, crew)), &first->arena, err);
-    for (unsigned i = 0; i < crew->plan->writers; i++)
-        count -= crew->writers[i]->in_batch;
+    const rs_status status = rs_store_list_prepared(
+        &prepared_count, &count, first->store,
+        rs_arena_format(&first->arena, "%s:", decision_name(name, pool)), &first->arena, err);
+    for (unsigned i = 0; i < pool->plan->writers; i++)
+        count -= pool->writers[i]->in_batch;
     if (status != RS_OK || !count)
         return status;
     return rs_fail(err, RS_EDATA, NULL, "run the job again",
@@ -84,14 +85,14 @@ static rs_status check_promises(rs_crew *crew, rs_error *err)
 }
 
 /* Record the decision, in a transaction that keeps any later run from settling the batch. */
-static rs_status decide(rs_crew *crew, const char *decision, rs_error *err)
+static rs_status decide(rs_writer_pool *pool, const char *decision, rs_error *err)
 {
-    const rs_writer *first = crew->writers[0];
+    const rs_writer *first = pool->writers[0];
     rs_status status = rs_store_begin(first->store, err);
     if (status == RS_OK)
-        status = rs_store_take_turn(first->store, decision, err);
+        status = rs_store_transaction_lock(first->store, decision, err);
     if (status == RS_OK)
-        status = check_promises(crew, err);
+        status = check_promises(pool, err);
     return status == RS_OK ? rs_decision_record(first->state, decision, err) : status;
 }
 
@@ -103,20 +104,20 @@ static rs_status forget(rs_store *store, rs_state *state, const char *decision, 
     return status == RS_OK ? rs_store_commit(store, err) : status;
 }
 
-rs_status rs_two_phase_commit(rs_crew *crew, rs_error *err)
+rs_status rs_two_phase_commit(rs_writer_pool *pool, rs_error *err)
 {
     char decision[NAME_BYTES];
-    rs_writer *first = crew->writers[0];
-    rs_status status = crew->promise_name ? RS_OK : name_run(crew, err);
+    rs_writer *first = pool->writers[0];
+    rs_status status = pool->transaction_name ? RS_OK : name_run(pool, err);
     if (status != RS_OK)
         return status;
-    crew->promises++;
-    status = rs_crew_each(crew, prepare, err);
+    pool->prepared_count++;
+    status = rs_writer_pool_each(pool, prepare, err);
     if (status == RS_OK)
-        status = decide(crew, decision_name(decision, crew), err);
+        status = decide(pool, decision_name(decision, pool), err);
     if (status != RS_OK) {
         rs_store_rollback(first->store);
-        (void)settle_all(crew, false, &(rs_error){0});
+        (void)finish_all(pool, false, &(rs_error){0});
         return status;
     }
 
@@ -124,9 +125,9 @@ rs_status rs_two_phase_commit(rs_crew *crew, rs_error *err)
     status = rs_store_commit(first->store, err);
     if (status != RS_OK)
         return status;
-    status = settle_all(crew, true, err);
-    for (unsigned i = 0; i < crew->plan->writers; i++)
-        rs_writer_committed(crew->writers[i]);
+    status = finish_all(pool, true, err);
+    for (unsigned i = 0; i < pool->plan->writers; i++)
+        rs_writer_committed(pool->writers[i]);
     return status == RS_OK ? forget(first->store, first->state, decision, err) : status;
 }
 
@@ -137,47 +138,50 @@ static const char *stem(const char *name, rs_arena *arena)
 }
 
 /* *decision is set if the transaction was committed, and its owner is gone. */
-static rs_status recover(const char **decision, rs_setup *setup, rs_state *state,
-                         const rs_promise *promise, rs_arena *arena, rs_error *err)
+static rs_status recover(const char **decision, rs_context *context, rs_state *state,
+                         const rs_prepared_transaction *prepare_transaction, rs_arena *arena,
+                         rs_error *err)
 {
-    const char *batch = stem(promise->name, arena);
+    const char *batch = stem(prepare_transaction->name, arena);
     if (!strchr(batch, ':'))
         return RS_OK;
-    const char *ours = job_prefix(setup, arena);
-    const bool overdue = strncmp(promise->name, ours, strlen(ours)) == 0 &&
-                         promise->age_seconds >= 60.0 * setup->spec->commit.timeout_minutes;
+    const char *ours = job_prefix(context, arena);
+    const bool overdue =
+        strncmp(prepare_transaction->name, ours, strlen(ours)) == 0 &&
+        prepare_transaction->age_seconds >= 60.0 * context->spec->commit.timeout_minutes;
     /* In this order: an owner that is gone, or shut out, can no longer decide. */
     bool alive = true;
-    rs_status status = rs_store_is_claimed(&alive, setup->store, stem(batch, arena), err);
-    bool may_settle = !alive;
+    rs_status status = rs_store_is_locked(&alive, context->store, stem(batch, arena), err);
+    bool may_finish = !alive;
     if (status == RS_OK && alive && overdue)
-        status = rs_store_claim(&may_settle, setup->store, batch, 0, err);
+        status = rs_store_advisory_lock(&may_finish, context->store, batch, 0, err);
     bool decided = false;
-    if (status == RS_OK && may_settle)
+    if (status == RS_OK && may_finish)
         status = rs_decision_find(&decided, state, batch, err);
-    if (status != RS_OK || !may_settle)
+    if (status != RS_OK || !may_finish)
         return status;
-    rs_setup_notice(setup, RS_NOTICE_INFO,
-                    "%s the prepared transaction %s, which an earlier run left",
-                    decided ? "committing" : "rolling back", promise->name);
+    rs_context_notice(context, RS_NOTICE_INFO,
+                      "%s the prepared transaction %s, which an earlier run left",
+                      decided ? "committing" : "rolling back", prepare_transaction->name);
     *decision = decided && !alive ? batch : NULL;
-    return rs_store_settle(setup->store, promise->name, decided, err);
+    return rs_store_finish_prepared(context->store, prepare_transaction->name, decided, err);
 }
 
-rs_status rs_two_phase_recover(rs_setup *setup, rs_state *state, rs_error *err)
+rs_status rs_two_phase_recover(rs_context *context, rs_state *state, rs_error *err)
 {
-    if (!rs_store_about(setup->store)->two_phase)
+    if (!rs_store_about(context->store)->two_phase)
         return RS_OK;
     rs_arena arena = {0};
-    const rs_promise *promises = NULL;
+    const rs_prepared_transaction *prepared_count = NULL;
     size_t count = 0;
-    rs_status status = rs_store_promises(&promises, &count, setup->store, PREFIX, &arena, err);
+    rs_status status =
+        rs_store_list_prepared(&prepared_count, &count, context->store, PREFIX, &arena, err);
     const char **decisions = rs_arena_array(&arena, count, sizeof *decisions);
     for (size_t i = 0; status == RS_OK && i < count; i++)
-        status = recover(&decisions[i], setup, state, &promises[i], &arena, err);
+        status = recover(&decisions[i], context, state, &prepared_count[i], &arena, err);
     for (size_t i = 0; status == RS_OK && i < count; i++)
         if (decisions[i])
-            status = forget(setup->store, state, decisions[i], err);
+            status = forget(context->store, state, decisions[i], err);
     rs_arena_free(&arena);
     return status;
 }

@@ -12,21 +12,21 @@
 
 enum { MOST_RETRIES = 10, KEPT_IN_MEMORY = 4 << 20 };
 
-static void copy_tally(rs_tally *to, const rs_tally *from, const rs_setup *setup)
+static void copy_tally(rs_tally *to, const rs_tally *from, const rs_context *context)
 {
     memcpy(to->counts, from->counts, sizeof to->counts);
-    memcpy(to->tables, from->tables, setup->binding_count * sizeof *to->tables);
+    memcpy(to->tables, from->tables, context->binding_count * sizeof *to->tables);
 }
 
 static rs_status connect(rs_writer *writer, rs_error *err)
 {
-    rs_setup *setup = writer->setup;
-    writer->store = setup->store;
-    rs_status status = writer->number ? rs_setup_connect(&writer->store, setup, err) : RS_OK;
+    rs_context *context = writer->context;
+    writer->store = context->store;
+    rs_status status = writer->number ? rs_context_connect(&writer->store, context, err) : RS_OK;
     if (status != RS_OK)
         return status;
     writer->state = rs_state_new(writer->store);
-    status = rs_lookups_open(&writer->lookups, setup, writer->state, err);
+    status = rs_lookups_open(&writer->lookups, context, writer->state, err);
     if (status != RS_OK)
         return status;
     rs_lookups_serve(writer->lookups, &writer->converter.scope);
@@ -34,8 +34,8 @@ static rs_status connect(rs_writer *writer, rs_error *err)
     rs_images images = writer->plan->images;
     if (writer->lookups && rs_lookups_read_back(writer->lookups))
         images.before = images.after = true;
-    writer->target = rs_target_new(setup->root, writer->store, images, &writer->connected);
-    return rs_matcher_new(&writer->matcher, setup, writer->store, &writer->connected, err);
+    writer->target = rs_target_new(context->root, writer->store, images, &writer->connected);
+    return rs_matcher_new(&writer->matcher, context, writer->store, &writer->connected, err);
 }
 
 void rs_writer_disconnect(rs_writer *writer)
@@ -50,17 +50,17 @@ void rs_writer_disconnect(rs_writer *writer)
     writer->store = NULL;
 }
 
-rs_status rs_writer_open(rs_writer **out, rs_setup *setup, const rs_plan *plan, unsigned number,
+rs_status rs_writer_open(rs_writer **out, rs_context *context, const rs_plan *plan, unsigned number,
                          rs_error *err)
 {
     rs_writer *writer = rs_alloc(1, sizeof *writer);
-    *writer = (rs_writer){.setup = setup, .plan = plan, .number = number};
-    rs_converter_init(&writer->converter, setup);
+    *writer = (rs_writer){.context = context, .plan = plan, .number = number};
+    rs_converter_init(&writer->converter, context);
     writer->converter.scope.arena = &writer->arena;
     rs_tally *const tallies[] = {&writer->tally, &writer->begun, &writer->committed};
     for (size_t i = 0; i < RS_COUNT(tallies); i++)
         tallies[i]->tables =
-            rs_arena_array(&setup->arena, setup->binding_count, sizeof(rs_table_count));
+            rs_arena_array(&context->arena, context->binding_count, sizeof(rs_table_count));
     if (plan->keeps_rows)
         writer->kept = rs_spool_new(KEPT_IN_MEMORY);
 
@@ -94,23 +94,24 @@ void rs_writer_drop_index(rs_writer *writer)
 /* Forget what others may have changed since the last transaction. */
 static rs_status catch_up(rs_writer *writer, rs_error *err)
 {
-    const rs_setup *setup = writer->setup;
-    bool disturbed = false;
+    const rs_context *context = writer->context;
+    bool changed_by_others = false;
     /* Among parallel writers each would take the others for strangers. */
-    rs_status status =
-        writer->plan->writers == 1 ? rs_store_disturbed(&disturbed, writer->store, err) : RS_OK;
-    if (disturbed) {
+    rs_status status = writer->plan->writers == 1
+                           ? rs_store_changed_by_others(&changed_by_others, writer->store, err)
+                           : RS_OK;
+    if (changed_by_others) {
         rs_writer_drop_index(writer);
         writer->knows_id = false;
     }
     if (status == RS_OK && writer->lookups)
-        status = rs_lookups_begin(writer->lookups, disturbed || writer->abandoned, err);
+        status = rs_lookups_begin(writer->lookups, changed_by_others || writer->abandoned, err);
     writer->abandoned = false;
-    writer->has_pairs = setup->spec->xref_count > 0;
-    if (status != RS_OK || writer->has_pairs || !rs_setup_deletes(setup) ||
-        setup->root->table->primary_key.count != 1)
+    writer->has_pairs = context->spec->xref_count > 0;
+    if (status != RS_OK || writer->has_pairs || !rs_context_deletes(context) ||
+        context->root->table->primary_key.count != 1)
         return status;
-    return rs_xref_mentions(&writer->has_pairs, writer->state, setup->root->table, err);
+    return rs_xref_mentions(&writer->has_pairs, writer->state, context->root->table, err);
 }
 
 rs_status rs_writer_begin(rs_writer *writer, rs_error *err)
@@ -118,12 +119,12 @@ rs_status rs_writer_begin(rs_writer *writer, rs_error *err)
     if (writer->in_batch)
         return RS_OK;
     rs_status status = writer->store ? RS_OK : connect(writer, err);
-    if (status == RS_OK && !writer->setup->in_transaction)
+    if (status == RS_OK && !writer->context->in_transaction)
         status = rs_store_begin(writer->store, err);
     if (status != RS_OK)
         return status;
     writer->in_batch = true;
-    copy_tally(&writer->begun, &writer->tally, writer->setup);
+    copy_tally(&writer->begun, &writer->tally, writer->context);
     status = rs_state_make(writer->state, writer->plan->state_parts, err);
     return status == RS_OK ? catch_up(writer, err) : status;
 }
@@ -137,9 +138,9 @@ rs_status rs_writer_flush(rs_writer *writer, rs_error *err)
 
 void rs_writer_committed(rs_writer *writer)
 {
-    copy_tally(&writer->committed, &writer->tally, writer->setup);
+    copy_tally(&writer->committed, &writer->tally, writer->context);
     writer->wrote = false;
-    if (writer->setup->options.dry_run)
+    if (writer->context->options.dry_run)
         return;
     writer->in_batch = false;
     memset(writer->amends, 0, sizeof writer->amends);
@@ -177,11 +178,11 @@ static rs_status keep(rs_writer *writer, const rs_row *row, rs_error *err)
 {
     writer->scratch.length = 0;
     rs_buffer_byte(&writer->scratch, (char)row->outcome);
-    rs_record_pack(&writer->scratch, row->record, &writer->setup->spec->shape);
+    rs_record_pack(&writer->scratch, row->record, &writer->context->spec->shape);
     return rs_spool_add(writer->kept, rs_buffer_view(&writer->scratch), err);
 }
 
-rs_status rs_writer_settle(rs_writer *writer, const rs_row *row, rs_error *err)
+rs_status rs_writer_record_row(rs_writer *writer, const rs_row *row, rs_error *err)
 {
     if (!row->writes && !row->pairs.count)
         return RS_OK;
@@ -191,7 +192,7 @@ rs_status rs_writer_settle(rs_writer *writer, const rs_row *row, rs_error *err)
         status = rs_lookups_follow_pairs(writer->lookups, &row->pairs, err);
     if (status == RS_OK && writer->journal && row->pairs.count)
         status = rs_journal_pairs(writer->journal, writer->state, &row->pairs, err);
-    if (status == RS_OK && writer->kept && row->record && !writer->replaying)
+    if (status == RS_OK && writer->kept && row->record && !writer->retrying)
         status = keep(writer, row, err);
     if (status != RS_OK || !writer->index || row->key_state != RS_KEY_READ)
         return status;
@@ -205,7 +206,7 @@ static rs_status convert_and_apply(rs_writer *writer, rs_row *const *rows, size_
     for (size_t i = 0; status == RS_OK && i < count; i++)
         if (!rows[i]->converted)
             status = rs_row_prepare(rows[i], &writer->converter, false, err);
-    return status == RS_OK ? rs_span_apply(writer, rows, count, err) : status;
+    return status == RS_OK ? rs_row_group_apply(writer, rows, count, err) : status;
 }
 
 static void amend(rs_writer *writer, rs_outcome outcome, uint64_t change)
@@ -214,12 +215,12 @@ static void amend(rs_writer *writer, rs_outcome outcome, uint64_t change)
     writer->amends[outcome] += change;
 }
 
-static rs_status replay_row(rs_writer *writer, rs_text kept, rs_error *err)
+static rs_status retry_row(rs_writer *writer, rs_text kept, rs_error *err)
 {
     const rs_outcome was = (rs_outcome)*kept.bytes;
     rs_record record;
     rs_record_unpack(&record, (rs_text){kept.bytes + 1, kept.length - 1},
-                     &writer->setup->spec->shape, &writer->arena);
+                     &writer->context->spec->shape, &writer->arena);
     rs_row row = {.record = &record};
     const rs_status status = convert_and_apply(writer, (rs_row *[]){&row}, 1, err);
     if (status != RS_OK)
@@ -228,7 +229,7 @@ static rs_status replay_row(rs_writer *writer, rs_text kept, rs_error *err)
         rs_error_set(
             err, RS_EDATA, NULL, "run the job again",
             "the database rolled the batch back, and this row failed when it was retried: %s",
-            rs_flaw_spell(&writer->arena, row.flaw));
+            rs_reject_reason_to_text(&writer->arena, row.reason));
         rs_error_locate(err, record.origin->name, record.line);
         return RS_EDATA;
     }
@@ -238,32 +239,32 @@ static rs_status replay_row(rs_writer *writer, rs_text kept, rs_error *err)
 }
 
 /* Begin again, and put back all that the lost transaction had written. */
-static rs_status replay(rs_writer *writer, bool deadlocked, rs_error *err)
+static rs_status retry(rs_writer *writer, bool deadlocked, rs_error *err)
 {
     rs_writer_abandon(writer);
     memcpy(writer->tally.tables, writer->begun.tables,
-           writer->setup->binding_count * sizeof *writer->tally.tables);
+           writer->context->binding_count * sizeof *writer->tally.tables);
     for (rs_outcome outcome = 0; outcome < RS_OUTCOME_COUNT; outcome++)
         amend(writer, outcome, -writer->amends[outcome]);
-    rs_status status = rs_setup_begin_again(writer->setup, err);
+    rs_status status = rs_context_begin_again(writer->context, err);
     if (status == RS_OK)
         status = rs_writer_begin(writer, err);
     /* Victims that all came back at once would only deadlock again. But a run's writers commit
      * together, so none of them may wait for another. */
     if (status == RS_OK && deadlocked && writer->plan->writers == 1)
-        status = rs_store_take_turn(writer->store, writer->setup->root->table->name, err);
+        status = rs_store_transaction_lock(writer->store, writer->context->root->table->name, err);
 
     /* The rows that were being applied still need their memory. */
     const rs_arena theirs = writer->arena;
     writer->arena = (rs_arena){0};
-    writer->replaying = true;
+    writer->retrying = true;
     rs_spool_rewind(writer->kept);
     rs_text kept;
     while (status == RS_OK && (status = rs_spool_next(&kept, writer->kept, err)) == RS_OK) {
         rs_arena_reset(&writer->arena);
-        status = replay_row(writer, kept, err);
+        status = retry_row(writer, kept, err);
     }
-    writer->replaying = false;
+    writer->retrying = false;
     rs_arena_free(&writer->arena);
     writer->arena = theirs;
     return status == RS_DONE ? RS_OK : status;
@@ -291,12 +292,12 @@ static rs_status apply_until_kept(rs_writer *writer, rs_row *const *rows, size_t
         const size_t left = unwind(writer, rows, count);
         const bool deadlocked = left == undecided;
         if (deadlocked) {
-            rs_setup_notice(writer->setup, RS_NOTICE_INFO, "%s; trying the batch again",
-                            err->message);
+            rs_context_notice(writer->context, RS_NOTICE_INFO, "%s; trying the batch again",
+                              err->message);
             nanosleep(&(struct timespec){.tv_nsec = 20000000L * ++retries}, NULL);
         }
         undecided = left;
-        status = replay(writer, deadlocked, err);
+        status = retry(writer, deadlocked, err);
         if (status == RS_OK)
             status = convert_and_apply(writer, rows, count, err);
     }
@@ -307,10 +308,10 @@ rs_status rs_writer_apply(rs_writer *writer, rs_row *const *rows, size_t count, 
 {
     rs_status status = count ? rs_writer_begin(writer, err) : RS_OK;
     for (size_t done = 0, length; status == RS_OK && done < count; done += length) {
-        length = rs_span_length(writer, rows + done, count - done);
+        length = rs_row_group_length(writer, rows + done, count - done);
         status = apply_until_kept(writer, rows + done, length, err);
         if (status == RS_OK)
-            status = rs_monitor_check(writer->setup->options.monitor, err);
+            status = rs_monitor_check(writer->context->options.monitor, err);
     }
     return status;
 }

@@ -14,7 +14,7 @@ typedef struct {
 } rs_tally;
 
 typedef struct {
-    rs_setup *setup;
+    rs_context *context;
     const rs_plan *plan;
     unsigned number; /* From 0. */
     rs_converter converter;
@@ -34,7 +34,7 @@ typedef struct {
     bool in_batch;
     bool wrote;     /* In this batch. */
     bool abandoned; /* The last transaction was rolled back. */
-    bool replaying;
+    bool retrying;
     bool has_pairs;     /* Cross references may name the rows that it deletes. */
     rs_tally tally;     /* Of the run so far. */
     rs_tally begun;     /* What that was when the transaction began, */
@@ -45,8 +45,8 @@ typedef struct {
     bool knows_id;                     /* if that has been asked. */
 } rs_writer;
 
-/* The first writer uses the setup's store; each other one connects when it first begins. */
-rs_status rs_writer_open(rs_writer **out, rs_setup *setup, const rs_plan *plan, unsigned number,
+/* The first writer uses the context's store; each other one connects when it first begins. */
+rs_status rs_writer_open(rs_writer **out, rs_context *context, const rs_plan *plan, unsigned number,
                          rs_error *err);
 
 /* Roll back and release. NULL is allowed. */
@@ -61,11 +61,11 @@ rs_status rs_writer_apply(rs_writer *writer, rs_row *const *rows, size_t count, 
 
 /* Delete a root row, fetched whole, with its children and cross references; count and journal it.
  * RS_EROW, with *refusal and no trace, if the database refuses. */
-rs_status rs_writer_delete(const rs_flaw **refusal, rs_writer *writer, const rs_value *stored,
-                           rs_error *err);
+rs_status rs_writer_delete(const rs_reject_reason **refusal, rs_writer *writer,
+                           const rs_value *stored, rs_error *err);
 
 /* A row's writes stand: count and journal them, and keep the index and the lookups in step. */
-rs_status rs_writer_settle(rs_writer *writer, const rs_row *row, rs_error *err);
+rs_status rs_writer_record_row(rs_writer *writer, const rs_row *row, rs_error *err);
 
 /* Count and journal a list of writes that stand. */
 rs_status rs_writer_note(rs_writer *writer, const rs_write *writes, rs_error *err);

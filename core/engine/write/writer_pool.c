@@ -5,10 +5,10 @@
 #include "engine/write/two_phase.h"
 
 /* One writer's part in what all are doing. */
-struct rs_shift {
-    rs_crew *crew;
+struct rs_worker {
+    rs_writer_pool *pool;
     rs_writer *writer;
-    rs_status (*task)(rs_crew *, rs_writer *, rs_error *);
+    rs_status (*task)(rs_writer_pool *, rs_writer *, rs_error *);
     rs_row **rows;
     size_t count, capacity;
     pthread_t thread;
@@ -17,161 +17,163 @@ struct rs_shift {
     rs_error error;
 };
 
-rs_status rs_crew_open(rs_crew **out, rs_setup *setup, const rs_plan *plan, rs_error *err)
+rs_status rs_writer_pool_open(rs_writer_pool **out, rs_context *context, const rs_plan *plan,
+                              rs_error *err)
 {
-    rs_crew *crew = rs_alloc(1, sizeof *crew);
-    *crew = (rs_crew){.setup = setup,
-                      .plan = plan,
-                      .writers = rs_alloc(plan->writers, sizeof(rs_writer *)),
-                      .shifts = rs_alloc(plan->writers, sizeof(struct rs_shift))};
+    rs_writer_pool *pool = rs_alloc(1, sizeof *pool);
+    *pool = (rs_writer_pool){.context = context,
+                             .plan = plan,
+                             .writers = rs_alloc(plan->writers, sizeof(rs_writer *)),
+                             .workers = rs_alloc(plan->writers, sizeof(struct rs_worker))};
     rs_status status = RS_OK;
     for (unsigned i = 0; status == RS_OK && i < plan->writers; i++) {
-        status = rs_writer_open(&crew->writers[i], setup, plan, i, err);
-        crew->shifts[i].crew = crew;
-        crew->shifts[i].writer = crew->writers[i];
+        status = rs_writer_open(&pool->writers[i], context, plan, i, err);
+        pool->workers[i].pool = pool;
+        pool->workers[i].writer = pool->writers[i];
     }
-    *out = status == RS_OK ? crew : NULL;
+    *out = status == RS_OK ? pool : NULL;
     if (status != RS_OK)
-        rs_crew_close(crew);
+        rs_writer_pool_close(pool);
     return status;
 }
 
-void rs_crew_close(rs_crew *crew)
+void rs_writer_pool_close(rs_writer_pool *pool)
 {
-    if (!crew)
+    if (!pool)
         return;
-    for (unsigned i = 0; i < crew->plan->writers; i++) {
-        rs_writer_close(crew->writers[i]);
-        free(crew->shifts[i].rows);
+    for (unsigned i = 0; i < pool->plan->writers; i++) {
+        rs_writer_close(pool->writers[i]);
+        free(pool->workers[i].rows);
     }
-    free(crew->shifts);
-    free(crew->writers);
-    free(crew);
+    free(pool->workers);
+    free(pool->writers);
+    free(pool);
 }
 
-static void *work(void *context)
+static void *work(void *user_data)
 {
-    struct rs_shift *shift = context;
-    shift->status = shift->task(shift->crew, shift->writer, &shift->error);
+    struct rs_worker *worker = user_data;
+    worker->status = worker->task(worker->pool, worker->writer, &worker->error);
     return NULL;
 }
 
-rs_status rs_crew_each(rs_crew *crew, rs_status (*task)(rs_crew *, rs_writer *, rs_error *),
-                       rs_error *err)
+rs_status rs_writer_pool_each(rs_writer_pool *pool,
+                              rs_status (*task)(rs_writer_pool *, rs_writer *, rs_error *),
+                              rs_error *err)
 {
-    for (unsigned i = 1; i < crew->plan->writers; i++) {
-        struct rs_shift *shift = &crew->shifts[i];
-        shift->task = task;
-        shift->has_thread = pthread_create(&shift->thread, NULL, work, shift) == 0;
+    for (unsigned i = 1; i < pool->plan->writers; i++) {
+        struct rs_worker *worker = &pool->workers[i];
+        worker->task = task;
+        worker->has_thread = pthread_create(&worker->thread, NULL, work, worker) == 0;
     }
-    rs_status status = task(crew, crew->writers[0], err);
-    for (unsigned i = 1; i < crew->plan->writers; i++) {
-        struct rs_shift *shift = &crew->shifts[i];
-        if (shift->has_thread)
-            pthread_join(shift->thread, NULL);
+    rs_status status = task(pool, pool->writers[0], err);
+    for (unsigned i = 1; i < pool->plan->writers; i++) {
+        struct rs_worker *worker = &pool->workers[i];
+        if (worker->has_thread)
+            pthread_join(worker->thread, NULL);
         else
-            work(shift);
-        if (status == RS_OK && shift->status != RS_OK) {
-            status = shift->status;
-            *err = shift->error;
+            work(worker);
+        if (status == RS_OK && worker->status != RS_OK) {
+            status = worker->status;
+            *err = worker->error;
         }
     }
     return status;
 }
 
 /* An index that had to be dropped is loaded again only if the database has none of its own. */
-static rs_status consider_index(rs_crew *crew, uint64_t source_rows, rs_error *err)
+static rs_status consider_index(rs_writer_pool *pool, uint64_t source_rows, rs_error *err)
 {
-    const rs_plan *plan = crew->plan;
+    const rs_plan *plan = pool->plan;
     bool lacking = false;
     for (unsigned i = 0; i < plan->writers; i++) {
         /* The scan would not see what another writer has yet to commit. */
-        if (i && crew->writers[i]->wrote)
+        if (i && pool->writers[i]->wrote)
             return RS_OK;
-        lacking |= !crew->writers[i]->index;
+        lacking |= !pool->writers[i]->index;
     }
-    if (!lacking || (crew->tried_index && plan->index_name) ||
+    if (!lacking || (pool->tried_index && plan->index_name) ||
         !rs_plan_wants_index(plan, source_rows))
         return RS_OK;
-    crew->tried_index = true;
+    pool->tried_index = true;
     for (unsigned i = 0; i < plan->writers; i++)
-        rs_writer_drop_index(crew->writers[i]);
+        rs_writer_drop_index(pool->writers[i]);
     rs_match_index **indexes = rs_alloc(plan->writers, sizeof *indexes);
-    const rs_status status = rs_match_index_load(indexes, crew->setup, plan, source_rows, err);
+    const rs_status status = rs_match_index_load(indexes, pool->context, plan, source_rows, err);
     for (unsigned i = 0; i < plan->writers; i++)
-        crew->writers[i]->index = indexes[i];
+        pool->writers[i]->index = indexes[i];
     free(indexes);
     return status;
 }
 
-static rs_status apply_share(rs_crew *crew, rs_writer *writer, rs_error *err)
+static rs_status apply_share(rs_writer_pool *pool, rs_writer *writer, rs_error *err)
 {
-    const struct rs_shift *shift = &crew->shifts[writer->number];
-    return rs_writer_apply(writer, shift->rows, shift->count, err);
+    const struct rs_worker *worker = &pool->workers[writer->number];
+    return rs_writer_apply(writer, worker->rows, worker->count, err);
 }
 
-rs_status rs_crew_apply(rs_crew *crew, rs_row *rows, size_t count, uint64_t source_rows,
-                        rs_error *err)
+rs_status rs_writer_pool_apply(rs_writer_pool *pool, rs_row *rows, size_t count,
+                               uint64_t source_rows, rs_error *err)
 {
-    for (unsigned i = 0; i < crew->plan->writers; i++) {
-        struct rs_shift *shift = &crew->shifts[i];
-        shift->rows = rs_grow(shift->rows, &shift->capacity, count, sizeof *shift->rows);
-        shift->count = 0;
+    for (unsigned i = 0; i < pool->plan->writers; i++) {
+        struct rs_worker *worker = &pool->workers[i];
+        worker->rows = rs_grow(worker->rows, &worker->capacity, count, sizeof *worker->rows);
+        worker->count = 0;
     }
     bool any = false;
     for (size_t i = 0; i < count; i++) {
-        struct rs_shift *shift = &crew->shifts[rows[i].writer];
+        struct rs_worker *worker = &pool->workers[rows[i].writer];
         if (!rows[i].decided && !rows[i].foreign) {
-            shift->rows[shift->count++] = &rows[i];
+            worker->rows[worker->count++] = &rows[i];
             any = true;
         }
     }
     if (!any)
         return RS_OK;
-    rs_status status = rs_writer_begin(crew->writers[0], err);
+    rs_status status = rs_writer_begin(pool->writers[0], err);
     if (status == RS_OK)
-        status = consider_index(crew, source_rows, err);
-    return status == RS_OK ? rs_crew_each(crew, apply_share, err) : status;
+        status = consider_index(pool, source_rows, err);
+    return status == RS_OK ? rs_writer_pool_each(pool, apply_share, err) : status;
 }
 
-void rs_crew_release_rows(rs_crew *crew)
+void rs_writer_pool_release_rows(rs_writer_pool *pool)
 {
-    for (unsigned i = 0; i < crew->plan->writers; i++)
-        rs_arena_reset(&crew->writers[i]->arena);
+    for (unsigned i = 0; i < pool->plan->writers; i++)
+        rs_arena_reset(&pool->writers[i]->arena);
 }
 
-static rs_status commit_share(rs_crew *crew, rs_writer *writer, rs_error *err)
+static rs_status commit_share(rs_writer_pool *pool, rs_writer *writer, rs_error *err)
 {
     rs_status status = RS_OK;
-    if (writer->in_batch && !crew->setup->options.dry_run)
+    if (writer->in_batch && !pool->context->options.dry_run)
         status = rs_store_commit(writer->store, err);
     if (status == RS_OK)
         rs_writer_committed(writer);
     return status;
 }
 
-rs_status rs_crew_commit(rs_crew *crew, rs_error *err)
+rs_status rs_writer_pool_commit(rs_writer_pool *pool, rs_error *err)
 {
     unsigned wrote = 0;
-    for (unsigned i = 0; i < crew->plan->writers; i++) {
-        const rs_status status = rs_writer_flush(crew->writers[i], err);
+    for (unsigned i = 0; i < pool->plan->writers; i++) {
+        const rs_status status = rs_writer_flush(pool->writers[i], err);
         if (status != RS_OK)
             return status;
-        wrote += crew->writers[i]->wrote;
+        wrote += pool->writers[i]->wrote;
     }
-    if (crew->plan->two_phase && wrote > 1)
-        return rs_two_phase_commit(crew, err);
-    return rs_crew_each(crew, commit_share, err);
+    if (pool->plan->two_phase && wrote > 1)
+        return rs_two_phase_commit(pool, err);
+    return rs_writer_pool_each(pool, commit_share, err);
 }
 
-void rs_crew_rest(rs_crew *crew, bool idle)
+void rs_writer_pool_rest(rs_writer_pool *pool, bool idle)
 {
     /* The first connection holds the run's claim, so it stays whatever the limit. */
-    const size_t most = crew->setup->spec->connections->max_idle;
-    for (size_t i = rs_max(most, 1); (idle || !most) && i < crew->plan->writers; i++)
-        rs_writer_disconnect(crew->writers[i]);
+    const size_t most = pool->context->spec->connections->max_idle;
+    for (size_t i = rs_max(most, 1); (idle || !most) && i < pool->plan->writers; i++)
+        rs_writer_disconnect(pool->writers[i]);
     /* A server cannot always say whether others have written in the meantime. */
-    for (unsigned i = 0; idle && i < crew->plan->writers; i++)
-        if (!rs_store_about(crew->setup->store)->one_writer)
-            rs_writer_drop_index(crew->writers[i]);
+    for (unsigned i = 0; idle && i < pool->plan->writers; i++)
+        if (!rs_store_about(pool->context->store)->one_writer)
+            rs_writer_drop_index(pool->writers[i]);
 }

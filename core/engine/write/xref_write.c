@@ -4,38 +4,38 @@
 #include "engine/bind/qualification.h"
 #include "state/xref.h"
 
-rs_status rs_pairs_check(const rs_setup *setup, rs_error *err)
+rs_status rs_pairs_check(const rs_context *context, rs_error *err)
 {
-    const rs_spec *spec = setup->spec;
+    const rs_spec *spec = context->spec;
     if (spec->xref_count && spec->alternate_table)
         return rs_fail(err, RS_EJOB, spec->xrefs->where, "store the pairs when rows are promoted",
                        "<xref> cannot be used with a staging table, whose rows do not last");
-    if (spec->xref_count && setup->root->table->primary_key.count != 1)
+    if (spec->xref_count && context->root->table->primary_key.count != 1)
         return rs_fail(err, RS_EJOB, spec->xrefs->where, "give the table one",
                        "<xref> needs table \"%s\" to have a primary key of one column",
-                       setup->root->table->name);
+                       context->root->table->name);
     return RS_OK;
 }
 
 /* Whether the database has just numbered the row, perhaps as it once did another. */
-static bool may_have_reused_key(const rs_setup *setup, const rs_row *row)
+static bool may_have_reused_key(const rs_context *context, const rs_row *row)
 {
-    const rs_binding *root = setup->root;
-    return setup->spec->xref_count && row->outcome == RS_INSERTED && root->table->reuses_keys &&
+    const rs_binding *root = context->root;
+    return context->spec->xref_count && row->outcome == RS_INSERTED && root->table->reuses_keys &&
            !rs_columns_have(root->written, root->table->primary_key.at[0]);
 }
 
-rs_status rs_pairs_store(rs_scribe *scribe, rs_row *row, const rs_value *stored)
+rs_status rs_pairs_store(rs_row_savepoint *savepoint, rs_row *row, const rs_value *stored)
 {
-    rs_writer *writer = scribe->writer;
-    const rs_spec *spec = writer->setup->spec;
-    const rs_table *table = writer->setup->root->table;
-    rs_scope scope = rs_setup_scope(writer->setup, &writer->arena, scribe->err);
+    rs_writer *writer = savepoint->writer;
+    const rs_spec *spec = writer->context->spec;
+    const rs_table *table = writer->context->root->table;
+    rs_scope scope = rs_context_scope(writer->context, &writer->arena, savepoint->err);
     scope.fields = row->record->item.cells;
     rs_status status = RS_OK;
-    if (stored && may_have_reused_key(writer->setup, row))
+    if (stored && may_have_reused_key(writer->context, row))
         status = rs_xref_remove(&row->pairs, writer->state, table,
-                                &stored[table->primary_key.at[0]], &writer->arena, scribe->err);
+                                &stored[table->primary_key.at[0]], &writer->arena, savepoint->err);
     for (size_t i = 0; status == RS_OK && stored && i < spec->xref_count; i++) {
         const rs_xref_spec *xref = &spec->xrefs[i];
         rs_pair pair = {.label = xref->label,
@@ -45,24 +45,25 @@ rs_status rs_pairs_store(rs_scribe *scribe, rs_row *row, const rs_value *stored)
                         .inserted = row->outcome == RS_INSERTED};
         status = rs_expr_eval(&pair.source_key, xref->from, &scope);
         if (status == RS_OK && pair.source_key.kind != RS_NULL && pair.target_key.kind != RS_NULL)
-            status = rs_xref_store(&row->pairs, &scope.flaw, writer->state, &pair, &writer->arena,
-                                   scribe->err);
+            status = rs_xref_store(&row->pairs, &scope.reason, writer->state, &pair, &writer->arena,
+                                   savepoint->err);
         if (status == RS_EROW)
-            scope.flaw.field = rs_expr_sole_field(xref->from);
+            scope.reason.field = rs_expr_sole_field(xref->from);
     }
-    return status == RS_EROW ? rs_scribe_reject(scribe, scope.flaw) : status;
+    return status == RS_EROW ? rs_row_savepoint_reject(savepoint, scope.reason) : status;
 }
 
-rs_status rs_pairs_spare_stranger(rs_scribe *scribe, const rs_row *row, const rs_value *stored)
+rs_status rs_pairs_spare_stranger(rs_row_savepoint *savepoint, const rs_row *row,
+                                  const rs_value *stored)
 {
-    rs_writer *writer = scribe->writer;
-    const rs_spec *spec = writer->setup->spec;
-    const rs_binding *root = writer->setup->root;
+    rs_writer *writer = savepoint->writer;
+    const rs_spec *spec = writer->context->spec;
+    const rs_binding *root = writer->context->root;
     if (!spec->xref_count || !root->table->reuses_keys || root->compare != RS_COMPARE_CHECKSUM ||
         stored[root->checksum].kind != RS_NULL ||
         !(rs_expr_uses(root->spec->match) & RS_USES_LOOKUP))
         return RS_OK;
-    rs_scope scope = rs_setup_scope(writer->setup, &writer->arena, scribe->err);
+    rs_scope scope = rs_context_scope(writer->context, &writer->arena, savepoint->err);
     scope.fields = row->record->item.cells;
     rs_pair pair = {.label = spec->xrefs->label,
                     .side = spec->xrefs->side,
@@ -71,22 +72,22 @@ rs_status rs_pairs_spare_stranger(rs_scribe *scribe, const rs_row *row, const rs
     bool paired = false;
     rs_status status = rs_expr_eval(&pair.source_key, spec->xrefs->from, &scope);
     if (status == RS_OK && pair.source_key.kind != RS_NULL)
-        status = rs_xref_is_stored(&paired, writer->state, &pair, &writer->arena, scribe->err);
+        status = rs_xref_is_stored(&paired, writer->state, &pair, &writer->arena, savepoint->err);
     if (paired)
-        scope.flaw = (rs_flaw){
+        scope.reason = (rs_reject_reason){
             .cause = "its cross reference may name another's row",
             .detail = "the row has no checksum, and SQLite may have reused a deleted row's key; "
                       "delete the pair, or if the row is the right one set its checksum to ''",
             .value = pair.source_key};
-    return paired || status == RS_EROW ? rs_scribe_reject(scribe, scope.flaw) : status;
+    return paired || status == RS_EROW ? rs_row_savepoint_reject(savepoint, scope.reason) : status;
 }
 
-rs_status rs_pairs_remove(rs_scribe *scribe, rs_row *row, const rs_value *stored)
+rs_status rs_pairs_remove(rs_row_savepoint *savepoint, rs_row *row, const rs_value *stored)
 {
-    rs_writer *writer = scribe->writer;
-    const rs_table *table = writer->setup->root->table;
+    rs_writer *writer = savepoint->writer;
+    const rs_table *table = writer->context->root->table;
     if (!writer->has_pairs || stored[table->primary_key.at[0]].kind == RS_NULL)
         return RS_OK;
     return rs_xref_remove(&row->pairs, writer->state, table, &stored[table->primary_key.at[0]],
-                          &writer->arena, scribe->err);
+                          &writer->arena, savepoint->err);
 }

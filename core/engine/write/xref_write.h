@@ -5,16 +5,17 @@
 #include "engine/write/row_savepoint.h"
 
 /* RS_EJOB if the job has an <xref> and its table has no key for a pair to name. */
-rs_status rs_pairs_check(const rs_setup *setup, rs_error *err);
+rs_status rs_pairs_check(const rs_context *context, rs_error *err);
 
 /* Pair the row's keys with `stored`, the whole row that it wrote or matched. */
-rs_status rs_pairs_store(rs_scribe *scribe, rs_row *row, const rs_value *stored);
+rs_status rs_pairs_store(rs_row_savepoint *savepoint, rs_row *row, const rs_value *stored);
 
 /* Reject the row if its pair led to `stored`, whose key may have been reused, and which lacks the
  * checksum that the pair's own row was written with. */
-rs_status rs_pairs_spare_stranger(rs_scribe *scribe, const rs_row *row, const rs_value *stored);
+rs_status rs_pairs_spare_stranger(rs_row_savepoint *savepoint, const rs_row *row,
+                                  const rs_value *stored);
 
 /* Remove the pairs that name `stored`, which the row has deleted. */
-rs_status rs_pairs_remove(rs_scribe *scribe, rs_row *row, const rs_value *stored);
+rs_status rs_pairs_remove(rs_row_savepoint *savepoint, rs_row *row, const rs_value *stored);
 
 #endif

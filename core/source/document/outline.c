@@ -97,12 +97,12 @@ static void list(listing *out, const entry *parent, const rs_path *above, bool i
     }
 }
 
-void rs_outline_report(rs_source_facts *facts, rs_shape *shape, const rs_outline *outline,
+void rs_outline_report(rs_source_properties *properties, rs_shape *shape, const rs_outline *outline,
                        rs_arena *arena)
 {
     listing out = {rs_arena_array(arena, outline->count, sizeof(rs_path)), 0, shape, arena};
     shape->fields = rs_arena_array(arena, outline->count, sizeof *shape->fields);
     list(&out, &outline->root, NULL, false);
-    facts->paths = out.paths;
-    facts->path_count = out.count;
+    properties->paths = out.paths;
+    properties->path_count = out.count;
 }

@@ -14,7 +14,7 @@ void rs_outline_free(rs_outline *outline);
 void rs_outline_add(rs_outline *outline, const rs_tree *tree);
 
 /* Give the facts their paths, and the shape those that have one value in a record. */
-void rs_outline_report(rs_source_facts *facts, rs_shape *shape, const rs_outline *outline,
+void rs_outline_report(rs_source_properties *properties, rs_shape *shape, const rs_outline *outline,
                        rs_arena *arena);
 
 #endif

@@ -78,7 +78,7 @@ static rs_value unescape(rs_text text, rs_arena *arena)
         else if (byte != 'u')
             plain[length++] = escaped[strchr(escapes, byte) - escapes];
         else
-            length += rs_utf8_spell(plain + length, (uint32_t)take_character(&text));
+            length += rs_utf8_encode(plain + length, (uint32_t)take_character(&text));
     }
     return rs_cell_vetted(rs_value_text(plain, length));
 }

@@ -63,7 +63,7 @@ rs_shows rs_format_code_shows(rs_text code)
     return shows;
 }
 
-static int spell_day(char *out, size_t size, int64_t day)
+static int format_day(char *out, size_t size, int64_t day)
 {
     /* Only programs that count no false leap day write days before 1900. */
     const bool is_early = day > 0 && day < FALSE_LEAP_DAY;
@@ -74,7 +74,7 @@ static int spell_day(char *out, size_t size, int64_t day)
                     date.tm_mday);
 }
 
-static void spell_time(char *out, size_t size, const char *before, int64_t ms)
+static void format_time(char *out, size_t size, const char *before, int64_t ms)
 {
     const long long seconds = ms / 1000;
     const int length = snprintf(out, size, "%s%02lld:%02lld:%02lld", before, seconds / 3600,
@@ -98,15 +98,15 @@ bool rs_serial_read(rs_value *out, double serial, rs_shows shows, bool from_1904
     const bool has_no_day = shows == RS_SHOWS_TIME ? ms < day_ms : ms > 0 && ms < day_ms;
     char text[96];
     if (shows == RS_SHOWS_DURATION || has_no_day) {
-        spell_time(text, sizeof text, ms < 0 ? "-" : "", llabs(ms));
+        format_time(text, sizeof text, ms < 0 ? "-" : "", llabs(ms));
     } else if (ms == 0 || day == FALSE_LEAP_DAY) {
         *out = ms ? rs_value_fault("the cell's date is 29 February 1900, a day that never was")
                   : (rs_value){.kind = RS_NULL};
         return true;
     } else {
-        const int length = spell_day(text, sizeof text, day);
+        const int length = format_day(text, sizeof text, day);
         if (time)
-            spell_time(text + length, sizeof text - (size_t)length, "T", time);
+            format_time(text + length, sizeof text - (size_t)length, "T", time);
     }
     *out = rs_value_string(rs_arena_strdup(arena, text));
     return true;

@@ -51,7 +51,7 @@ rs_text rs_string_finish(rs_string_gatherer *gatherer)
         at += ESCAPE_BYTES;
         const int32_t joined = rs_utf16_join(unit, escape_at(text, at));
         at += joined < 0 ? 0 : ESCAPE_BYTES;
-        length += rs_utf8_spell(plain + length, (uint32_t)(joined < 0 ? unit : joined));
+        length += rs_utf8_encode(plain + length, (uint32_t)(joined < 0 ? unit : joined));
     }
     return (rs_text){plain, length};
 }

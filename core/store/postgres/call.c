@@ -76,7 +76,7 @@ static size_t first_triggering(const rs_call *calls, size_t count, bool ignored)
 }
 
 /* Undo a run in which `culprit` was refused, or with no `refusal` ignored. */
-static rs_status back_off(batch *b, size_t count, size_t culprit, const rs_flaw *refusal,
+static rs_status back_off(batch *b, size_t count, size_t culprit, const rs_reject_reason *refusal,
                           rs_error *err)
 {
     const rs_status status = undo(b, count, err);
@@ -102,7 +102,7 @@ static rs_status try_pipeline(batch *b, size_t count, rs_error *err)
         b->run = rs_max(b->run, count * 2);
         return holds ? rs_pg_exec(b->pg, RS_PG_KEEP_CALLS, err) : RS_OK;
     }
-    const rs_flaw *refusal = NULL;
+    const rs_reject_reason *refusal = NULL;
     if (culprit < count)
         refusal = rs_pg_refusal(failure, b->calls[culprit].statement->query.table, b->arena);
     const rs_status status = refusal ? back_off(b, count, culprit, refusal, err)

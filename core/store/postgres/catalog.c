@@ -120,7 +120,7 @@ enum {
     NO_UPDATE,
     NO_DELETE,
     DENIED_SEQUENCE,
-    COLUMN_FACTS
+    COLUMN_PROPERTIES
 };
 
 static const char indexes_sql[] =
@@ -198,25 +198,26 @@ static void fill_column(rs_column *column, const char *const *row, rs_store *sto
     rs_pg_classify(column, traits);
 }
 
-static bool names_one_row(const rs_index *index, const rs_answer *facts)
+static bool names_one_row(const rs_index *index, const rs_answer *properties)
 {
     for (size_t i = 0; index->exact && i < index->columns.count; i++)
-        if (!rs_cell_is_true(rs_answer_row(facts, index->columns.at[i])[NEVER_NULL]))
+        if (!rs_cell_is_true(rs_answer_row(properties, index->columns.at[i])[NEVER_NULL]))
             return false;
     return index->unique && index->exact;
 }
 
 /* The first index that names one row, the primary key's being first; else the row's physical place.
- * `columns` has room for the two that give it, and `facts` describes the others. */
-static void set_identity(rs_table *table, rs_column *columns, const rs_answer *facts,
+ * `columns` has room for the two that give it, and `properties` describes the others. */
+static void set_identity(rs_table *table, rs_column *columns, const rs_answer *properties,
                          rs_store *store)
 {
-    static const char *const places[][COLUMN_FACTS] = {
+    static const char *const places[][COLUMN_PROPERTIES] = {
         {"tableoid", "oid", "0", "-1", "t", [GENERATED] = "t"},
         {"ctid", "tid", "0", "-1", "t", [GENERATED] = "t"},
     };
-    for (size_t i = 0; !table->has_heirs && !table->identity.count && i < table->index_count; i++)
-        if (names_one_row(&table->indexes[i], facts))
+    for (size_t i = 0; !table->has_dependents && !table->identity.count && i < table->index_count;
+         i++)
+        if (names_one_row(&table->indexes[i], properties))
             table->identity = table->indexes[i].columns;
     if (table->identity.count || table->is_view)
         return;
@@ -236,7 +237,7 @@ static void set_hazards(rs_table *table, rs_pg_table *traits, const char *const 
     table->has_triggers = rs_cell_is_true(row[TRIGGERS]);
     table->order_matters = rs_cell_is_true(row[EXCLUSIONS]);
     table->row_security = rs_cell_is_true(row[POLICIES_APPLY]);
-    table->has_heirs = rs_cell_is_true(row[HEIRS]);
+    table->has_dependents = rs_cell_is_true(row[HEIRS]);
     table->shares_rows = rs_cell_is_true(row[SHARES_ROWS]);
     table->may_lose_batch = true; /* Any write can meet a deadlock. */
     traits->casing = row[CASING] ? row[CASING] : "";

@@ -27,7 +27,7 @@ rs_pg_type rs_pg_type_of(Oid oid)
     return RS_PG_OTHER;
 }
 
-static rs_text spell(const rs_value *value, rs_arena *arena)
+static rs_text to_text(const rs_value *value, rs_arena *arena)
 {
     if (rs_value_has_bytes(value))
         return rs_value_bytes(value);
@@ -38,7 +38,7 @@ static rs_text spell(const rs_value *value, rs_arena *arena)
 
 void rs_pg_encode(rs_buffer *out, const rs_column *column, const rs_value *value, rs_arena *arena)
 {
-    rs_text text = spell(value, arena);
+    rs_text text = to_text(value, arena);
     if (column && rs_pg_column_of(column)->oid == RS_PG_MONEY_OID)
         text = rs_pg_money_spell(rs_pg_column_of(column)->money, text, arena);
     if (column ? rs_pg_column_of(column)->type == RS_PG_BYTEA : value->kind == RS_BLOB) {
@@ -55,15 +55,16 @@ void rs_pg_encode(rs_buffer *out, const rs_column *column, const rs_value *value
     }
 }
 
-const char *const *rs_pg_bind(rs_pg *pg, const rs_form *form, const rs_value *parameters)
+const char *const *rs_pg_bind(rs_pg *pg, const rs_statement_variant *variant,
+                              const rs_value *parameters)
 {
-    const char **values = rs_arena_array(&pg->scratch, form->binding_count, sizeof *values);
-    for (size_t i = 0; i < form->binding_count; i++) {
-        const rs_value *value = &parameters[form->bindings[i].parameter];
+    const char **values = rs_arena_array(&pg->scratch, variant->binding_count, sizeof *values);
+    for (size_t i = 0; i < variant->binding_count; i++) {
+        const rs_value *value = &parameters[variant->bindings[i].parameter];
         if (value->kind == RS_NULL)
             continue;
         pg->bytes.length = 0;
-        rs_pg_encode(&pg->bytes, form->bindings[i].column, value, &pg->scratch);
+        rs_pg_encode(&pg->bytes, variant->bindings[i].column, value, &pg->scratch);
         values[i] = rs_arena_copy(&pg->scratch, pg->bytes.bytes, pg->bytes.length);
     }
     return values;

@@ -101,13 +101,13 @@ static rs_value money_form(rs_pg_money money, rs_text text, rs_arena *arena)
 {
     rs_numeral amount;
     if (rs_pg_money_read(&amount, money, text))
-        text = rs_numeral_spell(arena, &amount);
+        text = rs_numeral_to_text(arena, &amount);
     return rs_value_text(text.bytes, text.length);
 }
 
 /* The value in the column's own type, before any limit that the column puts on that. */
 static bool read_as_column(rs_value *out, const rs_column *column, const rs_value *value,
-                           rs_arena *arena, rs_flaw *flaw)
+                           rs_arena *arena, rs_reject_reason *reason)
 {
     const rs_pg_type type = rs_pg_column_of(column)->type;
     if (type == RS_PG_BYTEA) {
@@ -119,7 +119,7 @@ static bool read_as_column(rs_value *out, const rs_column *column, const rs_valu
     const rs_conversion conversion = {.type = column->type};
     if (column->type == RS_TYPE_TEXT && value->kind == RS_TEXT)
         *out = *value;
-    else if (!rs_convert(out, value, &conversion, arena, flaw))
+    else if (!rs_convert(out, value, &conversion, arena, reason))
         return false;
     if (out->kind == RS_REAL)
         out->real = (type == RS_PG_FLOAT4 ? through_float(out->real) : out->real) + 0.0;
@@ -138,10 +138,10 @@ static void add_form(rs_buffer *out, const rs_column *column, const rs_value *va
         return;
     }
     rs_arena arena = {0};
-    rs_flaw flaw = {0};
+    rs_reject_reason reason = {0};
     rs_jsonb_verdict verdict = RS_JSONB_WHOLE;
     rs_value held;
-    if (!read_as_column(&held, column, value, &arena, &flaw))
+    if (!read_as_column(&held, column, value, &arena, &reason))
         held = *value;
     else if (type == RS_PG_UUID)
         held = uuid_digits(rs_value_bytes(&held), &arena);
@@ -163,14 +163,14 @@ typedef struct {
     const rs_value *given;
     rs_value held;
     rs_arena *arena;
-    rs_flaw *flaw;
+    rs_reject_reason *reason;
 } trial;
 
 static bool refuse(const trial *t, const char *cause)
 {
-    t->flaw->cause = cause;
-    t->flaw->detail = rs_arena_format(t->arena, "the column is %s", t->column->declared);
-    t->flaw->value = *t->given;
+    t->reason->cause = cause;
+    t->reason->detail = rs_arena_format(t->arena, "the column is %s", t->column->declared);
+    t->reason->value = *t->given;
     return false;
 }
 
@@ -202,8 +202,8 @@ static bool keeps_places(const trial *t, rs_numeral *numeral, int places)
     if (numeral->exponent >= -places)
         return true;
     rs_numeral_round(numeral, places);
-    const rs_value rounded = rs_value_string(rs_numeral_spell(t->arena, numeral).bytes);
-    return rs_column_alters(t->column, t->given, &rounded, t->arena, t->flaw);
+    const rs_value rounded = rs_value_string(rs_numeral_to_text(t->arena, numeral).bytes);
+    return rs_column_alters(t->column, t->given, &rounded, t->arena, t->reason);
 }
 
 static bool within_digits(const trial *t)
@@ -297,7 +297,7 @@ static bool keeps_seconds(const trial *t)
 }
 
 static bool fits(const rs_column *column, rs_type type, const rs_value *value, rs_arena *arena,
-                 rs_flaw *flaw);
+                 rs_reject_reason *reason);
 
 /* An element that we cannot convert, such as NaN, is the server's to judge. */
 static bool element_fits(const trial *t, const rs_column *element, rs_text text)
@@ -307,14 +307,14 @@ static bool element_fits(const trial *t, const rs_column *element, rs_text text)
     const rs_conversion conversion = {.type = element->type == RS_TYPE_DATE ? RS_TYPE_DATETIME
                                                                             : element->type};
     rs_value value = rs_value_text(text.bytes, text.length);
-    rs_flaw unread = {0};
+    rs_reject_reason unread = {0};
     rs_numeral plain;
     /* An array is sent as it stands, so its amounts are not given the database's point. */
     if (traits->oid == RS_PG_MONEY_OID && traits->money.point != '.' &&
         memchr(text.bytes, '.', text.length) && rs_numeral_parse(&plain, text, ".", NULL))
         return refuse(t, "has an amount that is not spelt as the database spells money");
     return !rs_convert(&value, &value, &conversion, t->arena, &unread) ||
-           fits(element, conversion.type, &value, t->arena, t->flaw);
+           fits(element, conversion.type, &value, t->arena, t->reason);
 }
 
 /* An array's modifier is that of its elements. */
@@ -384,22 +384,22 @@ static bool is_infinite_date(const rs_column *column, const rs_value *value)
 }
 
 static bool fits(const rs_column *column, rs_type type, const rs_value *value, rs_arena *arena,
-                 rs_flaw *flaw)
+                 rs_reject_reason *reason)
 {
     if (type == RS_TYPE_TEXT && is_infinite_date(column, value))
         return true;
     const rs_pg_column *traits = rs_pg_column_of(column);
-    trial t = {column, traits->modifier, type, value, *value, arena, flaw};
+    trial t = {column, traits->modifier, type, value, *value, arena, reason};
     /* A value of the column's own type is in its canonical form already. */
     const bool as_is = type == column->type && traits->type != RS_PG_FLOAT4;
     if ((!as_is || traits->type == RS_PG_PADDED) &&
-        !read_as_column(&t.held, column, value, arena, flaw))
+        !read_as_column(&t.held, column, value, arena, reason))
         return false;
     limit_fn *limit = limit_of(traits);
     if (limit && !limit(&t))
         return false;
     return as_is || column->type == RS_TYPE_TEXT || column->type == RS_TYPE_ATTACH ||
-           rs_column_gives_back(column, type, value, &t.held, arena, flaw);
+           rs_column_gives_back(column, type, value, &t.held, arena, reason);
 }
 
 static const rs_column_rules rules = {

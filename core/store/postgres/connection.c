@@ -10,7 +10,7 @@ static const char session_sql[] =
     /* A table must be read from its start each time, or a source's positions would shift. */
     " SET synchronize_seqscans = off";
 
-static const char facts_sql[] =
+static const char properties_sql[] =
     "SELECT 'postgresql:' || current_database() || ':' || pg_postmaster_start_time(),"
     " current_setting('max_prepared_transactions')::integer > 0,"
     " coalesce(substring(1::money::text FROM '1([^0-9])0'), '.'), scale(1::money::numeric)";
@@ -81,15 +81,15 @@ static rs_status set_up_session(rs_pg *pg, rs_error *err)
     const char *sql = rs_arena_format(&pg->scratch, "%s; SET lock_timeout = '%ds'%s", session_sql,
                                       RS_LOCK_PATIENCE_SECONDS,
                                       reads ? "; SET default_transaction_read_only = on" : "");
-    rs_answer facts = {0};
+    rs_answer properties = {0};
     rs_status status = rs_pg_exec(pg, sql, err);
     if (status == RS_OK)
-        status = rs_pg_ask(&facts, store, facts_sql, NULL, &store->arena, err);
+        status = rs_pg_ask(&properties, store, properties_sql, NULL, &store->arena, err);
     if (status != RS_OK)
         return status;
-    store->facts.identity = facts.cells[0];
-    store->facts.two_phase = rs_cell_is_true(facts.cells[1]);
-    pg->money = (rs_pg_money){*facts.cells[2], (int)strtol(facts.cells[3], NULL, 10)};
+    store->properties.identity = properties.cells[0];
+    store->properties.two_phase = rs_cell_is_true(properties.cells[1]);
+    pg->money = (rs_pg_money){*properties.cells[2], (int)strtol(properties.cells[3], NULL, 10)};
     /* So that a dead run's claims go even while its session waits. Not all servers can. */
     PQclear(rs_pg_send(pg, "SET client_connection_check_interval = '1s'", 0, NULL));
     return RS_OK;
@@ -98,17 +98,17 @@ static rs_status set_up_session(rs_pg *pg, rs_error *err)
 rs_status rs_pg_open(rs_store *store, rs_error *err)
 {
     rs_pg *pg = rs_pg_of(store);
-    store->facts =
-        (rs_store_facts){.name = public_name(store->options.url, &store->arena), .remote = true};
+    store->properties = (rs_store_properties){
+        .name = public_name(store->options.url, &store->arena), .remote = true};
     /* libpq's own message would quote the URL, password and all. */
-    if (!store->facts.name)
+    if (!store->properties.name)
         return rs_fail(err, RS_EJOB, store->options.where,
                        "write postgresql://USER@HOST:PORT/DATABASE?NAME=VALUE; in a password,"
                        " write @ as %40, / as %2F and % as %25",
                        "the PostgreSQL URL is malformed, or has an unknown parameter");
     pg->conn = rs_pg_connect(pg);
     if (PQstatus(pg->conn) != CONNECTION_OK || PQsetnonblocking(pg->conn, 1) != 0)
-        return rs_fail(err, RS_EIO, store->facts.name,
+        return rs_fail(err, RS_EIO, store->properties.name,
                        "check the URL and that the server runs; a password can come from"
                        " PGPASSWORD or ~/.pgpass",
                        "cannot connect: %s", rs_pg_complaint(pg));

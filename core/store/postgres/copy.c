@@ -24,7 +24,7 @@ size_t rs_pg_copyable(const rs_call *calls, size_t count)
     const rs_query *query = &calls->statement->query;
     if (query->verb != RS_INSERT || query->returns.count || query->skip_if_duplicate ||
         !rs_pg_table_of(query->table)->takes_copy ||
-        rs_statement_form(calls->statement, calls->parameters)->binding_count == 0)
+        rs_statement_variant_for(calls->statement, calls->parameters)->binding_count == 0)
         return 0;
     size_t alike = 1;
     while (alike < count && is_alike(&calls[alike], calls))
@@ -49,11 +49,12 @@ static void add_escaped(rs_buffer *out, rs_text text)
     out->length = (size_t)(to - out->bytes);
 }
 
-static void add_row(rs_buffer *out, rs_pg *pg, const rs_form *form, const rs_value *parameters)
+static void add_row(rs_buffer *out, rs_pg *pg, const rs_statement_variant *variant,
+                    const rs_value *parameters)
 {
-    for (size_t i = 0; i < form->binding_count; i++) {
-        const rs_column *column = form->bindings[i].column;
-        const rs_value *value = &parameters[form->bindings[i].parameter];
+    for (size_t i = 0; i < variant->binding_count; i++) {
+        const rs_column *column = variant->bindings[i].column;
+        const rs_value *value = &parameters[variant->bindings[i].parameter];
         if (value->kind == RS_NULL) {
             rs_buffer_text(out, "\\N");
         } else if (value->kind == RS_TEXT && column->type != RS_TYPE_ATTACH &&
@@ -64,17 +65,18 @@ static void add_row(rs_buffer *out, rs_pg *pg, const rs_form *form, const rs_val
             rs_pg_encode(&pg->bytes, column, value, &pg->scratch);
             add_escaped(out, rs_buffer_view(&pg->bytes));
         }
-        rs_buffer_byte(out, i + 1 < form->binding_count ? '\t' : '\n');
+        rs_buffer_byte(out, i + 1 < variant->binding_count ? '\t' : '\n');
     }
 }
 
 /* In chunks, so that the server works on one while we spell the next. libpq keeps what it cannot
  * send yet, and whatever goes wrong shows in the result. */
-static void send_rows(rs_pg *pg, const rs_form *form, const rs_call *calls, size_t count)
+static void send_rows(rs_pg *pg, const rs_statement_variant *variant, const rs_call *calls,
+                      size_t count)
 {
     rs_buffer chunk = {0};
     for (size_t i = 0; i < count; i++) {
-        add_row(&chunk, pg, form, calls[i].parameters);
+        add_row(&chunk, pg, variant, calls[i].parameters);
         if (chunk.length >= CHUNK_BYTES || i + 1 == count) {
             PQputCopyData(pg->conn, chunk.bytes, (int)chunk.length);
             chunk.length = 0;
@@ -84,24 +86,25 @@ static void send_rows(rs_pg *pg, const rs_form *form, const rs_call *calls, size
     PQputCopyEnd(pg->conn, NULL);
 }
 
-static const char *copy_sql(rs_pg *pg, const rs_form *form)
+static const char *copy_sql(rs_pg *pg, const rs_statement_variant *variant)
 {
     rs_buffer *sql = &pg->bytes;
     sql->length = 0;
-    rs_buffer_format(sql, RS_PG_SAVE_CALLS "; COPY %s", form->query->table->traits->sql);
-    for (size_t i = 0; i < form->binding_count; i++)
-        rs_buffer_format(sql, "%s%s", i ? ", " : " (", form->bindings[i].column->traits->target);
+    rs_buffer_format(sql, RS_PG_SAVE_CALLS "; COPY %s", variant->query->table->traits->sql);
+    for (size_t i = 0; i < variant->binding_count; i++)
+        rs_buffer_format(sql, "%s%s", i ? ", " : " (", variant->bindings[i].column->traits->target);
     rs_buffer_text(sql, ") FROM STDIN");
     return rs_buffer_string(sql);
 }
 
 PGresult *rs_pg_copy(rs_pg *pg, rs_call *calls, size_t count)
 {
-    const rs_form *form = rs_statement_form(calls->statement, calls->parameters);
-    PGresult *result = rs_pg_send(pg, copy_sql(pg, form), 0, NULL);
+    const rs_statement_variant *variant =
+        rs_statement_variant_for(calls->statement, calls->parameters);
+    PGresult *result = rs_pg_send(pg, copy_sql(pg, variant), 0, NULL);
     if (PQresultStatus(result) == PGRES_COPY_IN) {
         PQclear(result);
-        send_rows(pg, form, calls, count);
+        send_rows(pg, variant, calls, count);
         result = rs_pg_finish(pg);
     }
     /* A foreign table's own triggers may have dropped a row: a success that will not do. */

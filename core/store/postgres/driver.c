@@ -25,7 +25,7 @@ static rs_status end(rs_pg *pg, const char *sql, rs_error *err)
     rs_status status = rs_pg_advance_sequence(pg, err);
     if (status != RS_OK)
         return status;
-    pg->marked = false;
+    pg->in_savepoint = false;
     pg->ending = true;
     PGresult *result = rs_pg_send(pg, sql, 0, NULL);
     status = rs_pg_check(pg, result, NULL, err);
@@ -42,7 +42,7 @@ static rs_status note_snapshot(rs_pg *pg, rs_error *err)
     const rs_status status =
         rs_pg_ask(&answer, &pg->base, "SELECT pg_current_snapshot()", NULL, &pg->scratch, err);
     if (status == RS_OK)
-        pg->snapshot = rs_claim_number("snapshot", answer.cells[0]);
+        pg->snapshot = rs_advisory_lock_number("snapshot", answer.cells[0]);
     pg->snapshot_at = rs_clock_seconds();
     return status;
 }
@@ -61,25 +61,25 @@ static rs_status commit(rs_store *store, rs_error *err)
 static void rollback(rs_store *store)
 {
     rs_pg *pg = rs_pg_of(store);
-    pg->marked = false;
+    pg->in_savepoint = false;
     if (rs_pg_in_transaction(pg))
         rs_pg_undo(pg, "ROLLBACK");
 }
 
-static rs_status mark(rs_store *store, rs_error *err)
+static rs_status savepoint(rs_store *store, rs_error *err)
 {
     rs_pg *pg = rs_pg_of(store);
     if (!rs_pg_in_transaction(pg))
         return rs_store_fail_lost(store, NULL, err);
-    pg->marked = true;
+    pg->in_savepoint = true;
     return rs_pg_exec(pg, "SAVEPOINT mark; SET CONSTRAINTS ALL DEFERRED", err);
 }
 
-static rs_status unmark(const rs_flaw **refusal, rs_store *store, bool keep, rs_arena *arena,
-                        rs_error *err)
+static rs_status end_savepoint(const rs_reject_reason **refusal, rs_store *store, bool keep,
+                               rs_arena *arena, rs_error *err)
 {
     rs_pg *pg = rs_pg_of(store);
-    pg->marked = false;
+    pg->in_savepoint = false;
     if (!rs_pg_in_transaction(pg))
         return keep ? rs_store_fail_lost(store, NULL, err) : RS_OK;
     if (keep) {
@@ -100,13 +100,13 @@ static const char *literal(rs_pg *pg, const char *text)
     return rs_buffer_string(&pg->bytes);
 }
 
-static rs_status promise(rs_store *store, const char *name, rs_error *err)
+static rs_status prepare_transaction(rs_store *store, const char *name, rs_error *err)
 {
     rs_pg *pg = rs_pg_of(store);
     return end(pg, rs_arena_format(&pg->scratch, "PREPARE TRANSACTION %s", literal(pg, name)), err);
 }
 
-static rs_status settle(rs_store *store, const char *name, bool to_commit, rs_error *err)
+static rs_status finish_prepared(rs_store *store, const char *name, bool to_commit, rs_error *err)
 {
     rs_pg *pg = rs_pg_of(store);
     const char *sql = rs_arena_format(&pg->scratch, "%s PREPARED %s",
@@ -136,7 +136,7 @@ static rs_status ask_whether(bool *out, rs_pg *pg, const char *sql, const char *
     " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"
 
 /* A write straight into a partition or an heir locks only that. */
-static rs_status strangers_write(bool *out, rs_pg *pg, rs_error *err)
+static rs_status others_write(bool *out, rs_pg *pg, rs_error *err)
 {
     const rs_store *store = &pg->base;
     pg->bytes.length = 0;
@@ -156,7 +156,7 @@ static rs_status strangers_write(bool *out, rs_pg *pg, rs_error *err)
 
 /* A snapshot changes with any commit on the whole server. Between batches that follow one another
  * at once that would be all noise, so it counts only after a pause. */
-static rs_status disturbed(bool *out, rs_store *store, rs_error *err)
+static rs_status changed_by_others(bool *out, rs_store *store, rs_error *err)
 {
     static const double pause_seconds = 0.02;
     rs_pg *pg = rs_pg_of(store);
@@ -166,7 +166,7 @@ static rs_status disturbed(bool *out, rs_store *store, rs_error *err)
     if (status != RS_OK || since == 0)
         return status;
     *out = pg->snapshot != earlier && pg->snapshot_at - since > pause_seconds;
-    return *out ? RS_OK : strangers_write(out, pg, err);
+    return *out ? RS_OK : others_write(out, pg, err);
 }
 
 static const char *number_text(rs_pg *pg, int64_t number)
@@ -174,45 +174,45 @@ static const char *number_text(rs_pg *pg, int64_t number)
     return rs_arena_format(&pg->scratch, "%" PRId64, number);
 }
 
-static rs_status try_claim(bool *held, rs_store *store, int64_t claim, rs_error *err)
+static rs_status try_lock(bool *held, rs_store *store, int64_t lock_number, rs_error *err)
 {
     rs_pg *pg = rs_pg_of(store);
-    return ask_whether(held, pg, "SELECT pg_try_advisory_lock($1::bigint)", number_text(pg, claim),
-                       err);
+    return ask_whether(held, pg, "SELECT pg_try_advisory_lock($1::bigint)",
+                       number_text(pg, lock_number), err);
 }
 
-static rs_status share_claim(rs_store *store, int64_t claim, bool holder, rs_error *err)
+static rs_status share_lock(rs_store *store, int64_t lock_number, bool holder, rs_error *err)
 {
     rs_pg *pg = rs_pg_of(store);
     bool unused = false;
     const rs_status status = ask_whether(&unused, pg, "SELECT pg_advisory_lock_shared($1::bigint)",
-                                         number_text(pg, claim), err);
+                                         number_text(pg, lock_number), err);
     if (status != RS_OK || !holder)
         return status;
-    return ask_whether(&unused, pg, "SELECT pg_advisory_unlock($1::bigint)", number_text(pg, claim),
-                       err);
+    return ask_whether(&unused, pg, "SELECT pg_advisory_unlock($1::bigint)",
+                       number_text(pg, lock_number), err);
 }
 
-static rs_status is_claimed(bool *out, rs_store *store, int64_t claim, rs_error *err)
+static rs_status is_locked(bool *out, rs_store *store, int64_t lock_number, rs_error *err)
 {
     rs_pg *pg = rs_pg_of(store);
     return ask_whether(out, pg,
                        LOCKS_HERE " AND locktype = 'advisory' AND objsubid = 1"
                                   " AND (classid::bigint << 32 | objid::bigint) = $1",
-                       number_text(pg, claim), err);
+                       number_text(pg, lock_number), err);
 }
 
 /* Wait until nobody else's transaction has taken the turn `name` of `scope`. */
-static rs_status take_turn(rs_pg *pg, const char *scope, const char *name, rs_error *err)
+static rs_status transaction_lock(rs_pg *pg, const char *scope, const char *name, rs_error *err)
 {
     bool unused = false;
     return ask_whether(&unused, pg, "SELECT pg_advisory_xact_lock($1::bigint)",
-                       number_text(pg, rs_claim_number(scope, name)), err);
+                       number_text(pg, rs_advisory_lock_number(scope, name)), err);
 }
 
 static rs_status take_named_turn(rs_store *store, const char *name, rs_error *err)
 {
-    return take_turn(rs_pg_of(store), "rowsmith", name, err);
+    return transaction_lock(rs_pg_of(store), "rowsmith", name, err);
 }
 
 /* IF NOT EXISTS does not see what another transaction is still creating. */
@@ -221,7 +221,7 @@ static rs_status define(rs_store *store, const rs_definition *definition, const 
 {
     rs_pg *pg = rs_pg_of(store);
     const rs_table *table = NULL;
-    rs_status status = take_turn(pg, "schema", "", err);
+    rs_status status = transaction_lock(pg, "schema", "", err);
     if (status == RS_OK)
         status = rs_pg_describe(&table, store, definition->table, err);
     if (status != RS_OK || rs_definition_is_met(definition, table))
@@ -240,7 +240,7 @@ rs_status rs_pg_advance_sequence(rs_pg *pg, rs_error *err)
     pg->sequence = NULL;
     rs_status status = rs_pg_enclose(&undo, pg, err);
     if (status == RS_OK)
-        status = take_turn(pg, "sequence", sequence, err);
+        status = transaction_lock(pg, "sequence", sequence, err);
     if (status == RS_OK) {
         const char *sql = rs_arena_format(
             &pg->scratch,
@@ -288,16 +288,17 @@ const rs_driver rs_postgres_driver = {
     .begin = begin,
     .commit = commit,
     .rollback = rollback,
-    .mark = mark,
-    .unmark = unmark,
-    .disturbed = disturbed,
-    .try_claim = try_claim,
-    .is_claimed = is_claimed,
-    .share_claim = share_claim,
-    .take_turn = take_named_turn,
-    .promise = promise,
-    .settle = settle,
-    .promises_sql = "SELECT gid, (extract(epoch FROM clock_timestamp() - prepared) * 1000)::bigint"
-                    " FROM pg_prepared_xacts WHERE database = current_database()"
-                    " AND starts_with(gid, $1) ORDER BY gid",
+    .savepoint = savepoint,
+    .end_savepoint = end_savepoint,
+    .changed_by_others = changed_by_others,
+    .try_lock = try_lock,
+    .is_locked = is_locked,
+    .share_lock = share_lock,
+    .transaction_lock = take_named_turn,
+    .prepare_transaction = prepare_transaction,
+    .finish_prepared = finish_prepared,
+    .prepared_transactions_sql =
+        "SELECT gid, (extract(epoch FROM clock_timestamp() - prepared) * 1000)::bigint"
+        " FROM pg_prepared_xacts WHERE database = current_database()"
+        " AND starts_with(gid, $1) ORDER BY gid",
 };

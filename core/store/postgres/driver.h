@@ -59,10 +59,10 @@ typedef struct {
     const char *backend; /* The server's process ID, which a pooler hides from libpq. */
     rs_pg_money money;
     uint64_t names; /* How many have been given to statements and cursors. */
-    bool marked;
+    bool in_savepoint;
     bool ending;        /* A commit or rollback is under way, which must not be cancelled. */
     int64_t snapshot;   /* A hash of which transactions had ended, */
-    double snapshot_at; /* and when; 0 until rs_store_disturbed() is called. */
+    double snapshot_at; /* and when; 0 until rs_store_changed_by_others() is called. */
     double quiet_since, asked_at, cancelled_at; /* While the server is silent; else 0. */
     const char *sequence; /* One that must be moved past `used` before the next write; or NULL. */
     int64_t used;
@@ -146,7 +146,8 @@ bool rs_pg_state_is(const PGresult *result, const char *prefix);
 rs_status rs_pg_check(rs_pg *pg, const PGresult *result, const char *where, rs_error *err);
 
 /* Why a row is to blame for the result, or NULL if none is. `table` may be NULL. */
-const rs_flaw *rs_pg_refusal(const PGresult *result, const rs_table *table, rs_arena *arena);
+const rs_reject_reason *rs_pg_refusal(const PGresult *result, const rs_table *table,
+                                      rs_arena *arena);
 
 /* libpq's message about the connection, as one line. */
 const char *rs_pg_complaint(rs_pg *pg);
@@ -166,7 +167,8 @@ rs_pg_type rs_pg_type_of(Oid oid);
 void rs_pg_encode(rs_buffer *out, const rs_column *column, const rs_value *value, rs_arena *arena);
 
 /* The form's parameters as libpq takes them. They live in the store's `scratch`. */
-const char *const *rs_pg_bind(rs_pg *pg, const rs_form *form, const rs_value *parameters);
+const char *const *rs_pg_bind(rs_pg *pg, const rs_statement_variant *variant,
+                              const rs_value *parameters);
 
 /* The value that the server spelt as `text`, which it may change and borrow. */
 rs_value rs_pg_decode(rs_pg_type type, char *text, size_t length);

@@ -55,7 +55,7 @@ rs_status rs_pg_check(rs_pg *pg, const PGresult *result, const char *where, rs_e
 {
     if (rs_pg_succeeded(result))
         return RS_OK;
-    const char *name = pg->base.facts.name;
+    const char *name = pg->base.properties.name;
     const char *words = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
     const bool lost = PQstatus(pg->conn) != CONNECTION_OK ||
                       field_starts(result, PG_DIAG_SEVERITY_NONLOCALIZED, "FATAL");
@@ -121,7 +121,8 @@ static const char *column_at_fault(const PGresult *result, const rs_table *table
     return PQresultErrorField(result, PG_DIAG_COLUMN_NAME);
 }
 
-const rs_flaw *rs_pg_refusal(const PGresult *result, const rs_table *table, rs_arena *arena)
+const rs_reject_reason *rs_pg_refusal(const PGresult *result, const rs_table *table,
+                                      rs_arena *arena)
 {
     rs_refused how = RS_REFUSED_OTHER;
     if (!refused_how(&how, result))

@@ -65,7 +65,7 @@ rs_text rs_pg_money_spell(rs_pg_money money, rs_text text, rs_arena *arena)
     rs_numeral amount;
     if (!read_plain(&amount, text))
         return text;
-    text = rs_numeral_spell(arena, &amount);
+    text = rs_numeral_to_text(arena, &amount);
     char *local = rs_arena_copy(arena, text.bytes, text.length);
     char *point = strchr(local, '.');
     if (point)

@@ -5,9 +5,9 @@
 
 /* Something that was sent, and so will be answered. */
 typedef struct {
-    size_t call;       /* The one to blame if it fails. */
-    rs_form *parsed;   /* The form that it prepares, or NULL. */
-    bool gives_result; /* It is the call itself. */
+    size_t call;                  /* The one to blame if it fails. */
+    rs_statement_variant *parsed; /* The form that it prepares, or NULL. */
+    bool gives_result;            /* It is the call itself. */
 } request;
 
 typedef struct {
@@ -29,20 +29,21 @@ static void send_command(pipeline *p, const char *sql, size_t call)
            (request){.call = call});
 }
 
-static void send_form(pipeline *p, const rs_call *call, size_t place)
+static void send_variant(pipeline *p, const rs_call *call, size_t place)
 {
     rs_pg *pg = p->pg;
-    rs_form *form = rs_statement_form(call->statement, call->parameters);
-    if (form->kept && !form->prepared) {
-        form->prepared = rs_arena_format(&form->arena, "s%" PRIu64, ++pg->names);
-        expect(p, PQsendPrepare(pg->conn, form->prepared, form->sql, 0, NULL),
-               (request){.call = place, .parsed = form});
+    rs_statement_variant *variant = rs_statement_variant_for(call->statement, call->parameters);
+    if (variant->kept && !variant->prepared) {
+        variant->prepared = rs_arena_format(&variant->arena, "s%" PRIu64, ++pg->names);
+        expect(p, PQsendPrepare(pg->conn, variant->prepared, variant->sql, 0, NULL),
+               (request){.call = place, .parsed = variant});
     }
-    const char *const *values = rs_pg_bind(pg, form, call->parameters);
-    const int count = (int)form->binding_count;
+    const char *const *values = rs_pg_bind(pg, variant, call->parameters);
+    const int count = (int)variant->binding_count;
     expect(p,
-           form->kept ? PQsendQueryPrepared(pg->conn, form->prepared, count, values, NULL, NULL, 0)
-                      : PQsendQueryParams(pg->conn, form->sql, count, NULL, values, NULL, NULL, 0),
+           variant->kept
+               ? PQsendQueryPrepared(pg->conn, variant->prepared, count, values, NULL, NULL, 0)
+               : PQsendQueryParams(pg->conn, variant->sql, count, NULL, values, NULL, NULL, 0),
            (request){.call = place, .gives_result = true});
 }
 
@@ -50,10 +51,10 @@ static void send_call(pipeline *p, const rs_call *call, size_t place)
 {
     const rs_query *query = &call->statement->query;
     const bool defers =
-        query->verb != RS_SELECT && !p->pg->marked && rs_pg_table_of(query->table)->defers;
+        query->verb != RS_SELECT && !p->pg->in_savepoint && rs_pg_table_of(query->table)->defers;
     if (defers)
         send_command(p, "SET CONSTRAINTS ALL DEFERRED", place);
-    send_form(p, call, place);
+    send_variant(p, call, place);
     if (defers)
         send_command(p, "SET CONSTRAINTS ALL IMMEDIATE", place);
 }

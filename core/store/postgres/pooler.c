@@ -42,7 +42,7 @@ rs_status rs_pg_need_own_session(rs_pg *pg, rs_error *err)
         status = is_shared(&shared, pg, err);
     if (status != RS_OK || !shared)
         return status;
-    return rs_fail(err, RS_EJOB, pg->base.facts.name,
+    return rs_fail(err, RS_EJOB, pg->base.properties.name,
                    "connect to the server itself, or through a pool in session mode"
                    " (pool_mode = session in PgBouncer)",
                    "the connection goes through a pooler that shares sessions between clients,"

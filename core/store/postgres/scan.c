@@ -104,7 +104,7 @@ void rs_pg_cursor_close(rs_cursor *cursor)
 
 typedef struct {
     rs_pg *pg;
-    rs_form *form;
+    rs_statement_variant *variant;
     rs_scan_fn *visit;
     void *context;
 } scan;
@@ -113,9 +113,9 @@ static rs_status scan_by_cursor(const scan *s, const rs_value *parameters, rs_er
 {
     rs_pg_cursor *cursor = rs_alloc(1, sizeof *cursor);
     cursor->base.store = &s->pg->base;
-    cursor->query = s->form->query;
-    rs_status status = declare(cursor, s->form->sql, s->form->binding_count,
-                               rs_pg_bind(s->pg, s->form, parameters), err);
+    cursor->query = s->variant->query;
+    rs_status status = declare(cursor, s->variant->sql, s->variant->binding_count,
+                               rs_pg_bind(s->pg, s->variant, parameters), err);
     while (status == RS_OK && (status = rs_pg_cursor_next(&cursor->base, err)) == RS_OK)
         status = s->visit(s->context, cursor->base.row, err);
     rs_cursor_close(&cursor->base);
@@ -162,8 +162,8 @@ static int next_line(char **line, rs_pg *pg)
 
 static rs_status visit_lines(const scan *s, rs_error *err)
 {
-    const rs_query *query = s->form->query;
-    rs_value *row = rs_arena_array(&s->form->arena, query->returns.count, sizeof *row);
+    const rs_query *query = s->variant->query;
+    rs_value *row = rs_arena_array(&s->variant->arena, query->returns.count, sizeof *row);
     rs_status status = RS_OK;
     char *line = NULL;
     int length = 0;
@@ -186,7 +186,7 @@ static rs_status scan_by_copy(const scan *s, rs_error *err)
 {
     const char *undo = NULL;
     const char *sql = rs_arena_format(
-        &s->form->arena, "SET LOCAL enable_seqscan = on; COPY (%s) TO STDOUT", s->form->sql);
+        &s->variant->arena, "SET LOCAL enable_seqscan = on; COPY (%s) TO STDOUT", s->variant->sql);
     rs_status status = rs_pg_enclose(&undo, s->pg, err);
     if (status == RS_OK)
         status = rs_pg_exec(s->pg, sql, err);
@@ -204,12 +204,13 @@ static rs_status scan_by_copy(const scan *s, rs_error *err)
 rs_status rs_pg_scan(rs_store *store, const rs_query *query, const rs_value *parameters,
                      rs_scan_fn *visit, void *context, rs_error *err)
 {
-    const scan s = {rs_pg_of(store), rs_form_new(&rs_pg_dialect, query, parameters, NULL), visit,
+    const scan s = {rs_pg_of(store),
+                    rs_statement_variant_new(&rs_pg_dialect, query, parameters, NULL), visit,
                     context};
     /* COPY is faster, but takes no parameters. */
     const rs_status status =
-        s.form->binding_count ? scan_by_cursor(&s, parameters, err) : scan_by_copy(&s, err);
-    rs_form_free(s.form);
+        s.variant->binding_count ? scan_by_cursor(&s, parameters, err) : scan_by_copy(&s, err);
+    rs_statement_variant_free(s.variant);
     return status;
 }
 
@@ -237,26 +238,26 @@ static const char *index_in(const rs_answer *plan, rs_arena *arena)
 rs_status rs_pg_index_for(const char **name, rs_store *store, const rs_query *query, rs_error *err)
 {
     rs_pg *pg = rs_pg_of(store);
-    rs_form *form = rs_form_new(&rs_pg_dialect, query, NULL, NULL);
+    rs_statement_variant *variant = rs_statement_variant_new(&rs_pg_dialect, query, NULL, NULL);
     const uint64_t number = ++pg->names;
     rs_buffer sql = {0};
     rs_buffer_format(
         &sql,
         "SET LOCAL enable_seqscan = off; SET LOCAL plan_cache_mode = force_generic_plan;"
         " PREPARE s%" PRIu64 " AS %s; EXPLAIN (COSTS OFF) EXECUTE s%" PRIu64,
-        number, form->sql, number);
-    for (size_t i = 0; i < form->binding_count; i++)
+        number, variant->sql, number);
+    for (size_t i = 0; i < variant->binding_count; i++)
         rs_buffer_format(&sql, "%sNULL%s", i ? ", " : " (",
-                         i + 1 == form->binding_count ? ")" : "");
+                         i + 1 == variant->binding_count ? ")" : "");
 
     const char *undo = NULL;
     rs_answer plan = {0};
     rs_status status = rs_pg_enclose(&undo, pg, err);
     if (status == RS_OK)
-        status = rs_pg_ask(&plan, store, rs_buffer_string(&sql), NULL, &form->arena, err);
+        status = rs_pg_ask(&plan, store, rs_buffer_string(&sql), NULL, &variant->arena, err);
     rs_pg_undo(pg, undo);
     *name = index_in(&plan, &store->arena);
     rs_buffer_free(&sql);
-    rs_form_free(form);
+    rs_statement_variant_free(variant);
     return status;
 }

@@ -7,9 +7,9 @@
 /* Before this version, a function that fails can leave the earlier rows in place, uncounted. */
 enum { FIRST_VERSION = 3040000 };
 
-static bool suits(const rs_call *call, const rs_call *first, const rs_form *form)
+static bool suits(const rs_call *call, const rs_call *first, const rs_statement_variant *variant)
 {
-    const rs_query *query = form->query;
+    const rs_query *query = variant->query;
     if (call->statement != first->statement)
         return false;
     for (size_t i = 0; i < query->writes.count; i++) {
@@ -21,27 +21,27 @@ static bool suits(const rs_call *call, const rs_call *first, const rs_form *form
         /* Another processor wrote the bytes; SQLite is about to copy them. */
         if (kind == RS_TEXT)
             __builtin_prefetch(call->parameters[i].bytes);
-        if ((kind == RS_ABSENT) != (form->pattern[i] == RS_ABSENT))
+        if ((kind == RS_ABSENT) != (variant->pattern[i] == RS_ABSENT))
             return false;
     }
     return true;
 }
 
-static rs_status prepare(rs_lite *lite, const rs_form *form, rs_error *err)
+static rs_status prepare(rs_lite *lite, const rs_statement_variant *variant, rs_error *err)
 {
-    if (lite->bulk_form == form)
+    if (lite->bulk_variant == variant)
         return RS_OK;
     rs_buffer sql = {0};
-    rs_buffer_format(&sql, "INSERT OR FAIL%s", form->sql + strlen("INSERT"));
+    rs_buffer_format(&sql, "INSERT OR FAIL%s", variant->sql + strlen("INSERT"));
     for (size_t row = 1; row < RS_BULK_ROWS; row++) {
-        for (size_t i = 0; i < form->binding_count; i++)
+        for (size_t i = 0; i < variant->binding_count; i++)
             rs_buffer_text(&sql, i ? ", ?" : ", (?");
         rs_buffer_byte(&sql, ')');
     }
     sqlite3_finalize(lite->bulk);
     const int code = sqlite3_prepare_v3(lite->db, rs_buffer_string(&sql), -1,
                                         SQLITE_PREPARE_PERSISTENT, &lite->bulk, NULL);
-    lite->bulk_form = code == SQLITE_OK ? form : NULL;
+    lite->bulk_variant = code == SQLITE_OK ? variant : NULL;
     rs_buffer_free(&sql);
     return rs_lite_check(lite, lite->db, code, err);
 }
@@ -66,33 +66,34 @@ static rs_status mend_sequence(rs_lite *lite, const rs_table *table, rs_error *e
 }
 
 /* The form that all of the calls share, if they can go in one statement. */
-static const rs_form *shared_form(const rs_lite *lite, const rs_call *calls)
+static const rs_statement_variant *shared_variant(const rs_lite *lite, const rs_call *calls)
 {
     const rs_query *query = &calls->statement->query;
     if (query->verb != RS_INSERT || query->returns.count || query->skip_if_duplicate ||
         !((const rs_lite_table *)query->table->traits)->takes_bulk ||
         sqlite3_get_autocommit(lite->db) || sqlite3_libversion_number() < FIRST_VERSION)
         return NULL;
-    const rs_form *form = rs_statement_form(calls->statement, calls->parameters);
+    const rs_statement_variant *variant =
+        rs_statement_variant_for(calls->statement, calls->parameters);
     const size_t most = (size_t)sqlite3_limit(lite->db, SQLITE_LIMIT_VARIABLE_NUMBER, -1);
-    if (!form->kept || !form->binding_count || form->binding_count * RS_BULK_ROWS > most)
+    if (!variant->kept || !variant->binding_count || variant->binding_count * RS_BULK_ROWS > most)
         return NULL;
     for (size_t i = 0; i < RS_BULK_ROWS; i++)
-        if (!suits(&calls[i], calls, form))
+        if (!suits(&calls[i], calls, variant))
             return NULL;
-    return form;
+    return variant;
 }
 
 rs_status rs_lite_insert_bulk(size_t *done, rs_lite *lite, rs_call *calls, rs_error *err)
 {
     *done = 0;
-    const rs_form *form = shared_form(lite, calls);
-    if (!form)
+    const rs_statement_variant *variant = shared_variant(lite, calls);
+    if (!variant)
         return RS_OK;
-    rs_status status = prepare(lite, form, err);
+    rs_status status = prepare(lite, variant, err);
     for (size_t i = 0; status == RS_OK && i < RS_BULK_ROWS; i++)
-        status =
-            rs_lite_bind(lite, lite->bulk, i * form->binding_count, form, calls[i].parameters, err);
+        status = rs_lite_bind(lite, lite->bulk, i * variant->binding_count, variant,
+                              calls[i].parameters, err);
     if (status != RS_OK)
         return status;
 
@@ -106,5 +107,5 @@ rs_status rs_lite_insert_bulk(size_t *done, rs_lite *lite, rs_call *calls, rs_er
     *done = (size_t)sqlite3_changes(lite->db);
     for (size_t i = 0; i < *done; i++)
         calls[i].row_count = 1;
-    return by_a_row && *done ? mend_sequence(lite, form->query->table, err) : RS_OK;
+    return by_a_row && *done ? mend_sequence(lite, variant->query->table, err) : RS_OK;
 }

@@ -48,11 +48,12 @@ static rs_status prepare(sqlite3_stmt **out, rs_lite *lite, const char *sql, rs_
     return rs_lite_check(lite, lite->db, code, err);
 }
 
-rs_status rs_lite_bind(rs_lite *lite, sqlite3_stmt *statement, size_t skipped, const rs_form *form,
-                       const rs_value *parameters, rs_error *err)
+rs_status rs_lite_bind(rs_lite *lite, sqlite3_stmt *statement, size_t skipped,
+                       const rs_statement_variant *variant, const rs_value *parameters,
+                       rs_error *err)
 {
-    for (size_t i = 0; i < form->binding_count; i++) {
-        const rs_placeholder *binding = &form->bindings[i];
+    for (size_t i = 0; i < variant->binding_count; i++) {
+        const rs_placeholder *binding = &variant->bindings[i];
         rs_value value = parameters[binding->parameter];
         /* SQLite would make a number of it too, but not always the nearest one. */
         if (rs_lite_column_of(binding->column)->affinity >= RS_AFFINITY_NUMERIC)
@@ -64,32 +65,36 @@ rs_status rs_lite_bind(rs_lite *lite, sqlite3_stmt *statement, size_t skipped, c
     return RS_OK;
 }
 
-rs_status rs_lite_start(rs_lite *lite, rs_form *form, const rs_value *parameters, rs_error *err)
+rs_status rs_lite_start(rs_lite *lite, rs_statement_variant *variant, const rs_value *parameters,
+                        rs_error *err)
 {
-    sqlite3_stmt *statement = form->prepared;
+    sqlite3_stmt *statement = variant->prepared;
     if (!statement) {
-        const rs_status status = prepare(&statement, lite, form->sql, err);
-        form->prepared = statement;
+        const rs_status status = prepare(&statement, lite, variant->sql, err);
+        variant->prepared = statement;
         if (status != RS_OK)
             return status;
     }
-    lite->form = form;
+    lite->variant = variant;
     lite->parameters = parameters;
-    lite->flaw.cause = NULL;
-    return rs_lite_bind(lite, statement, 0, form, parameters, err);
+    lite->reason.cause = NULL;
+    return rs_lite_bind(lite, statement, 0, variant, parameters, err);
 }
 
-void rs_lite_unprepare(rs_form *form)
+void rs_lite_unprepare(rs_statement_variant *variant)
 {
-    sqlite3_finalize(form->prepared);
+    sqlite3_finalize(variant->prepared);
 }
 
 static rs_status savepoint(rs_lite *lite, rs_savepoint_step step, rs_error *err)
 {
     static const char *const sql[RS_SAVEPOINT_STEPS] = {
-        [RS_SAVE_CALL] = "SAVEPOINT one_call",   [RS_UNDO_CALL] = "ROLLBACK TO one_call",
-        [RS_RELEASE_CALL] = "RELEASE one_call",  [RS_SAVE_MARK] = "SAVEPOINT one_mark",
-        [RS_UNDO_MARK] = "ROLLBACK TO one_mark", [RS_RELEASE_MARK] = "RELEASE one_mark",
+        [RS_SAVE_CALL] = "SAVEPOINT one_call",
+        [RS_UNDO_CALL] = "ROLLBACK TO one_call",
+        [RS_RELEASE_CALL] = "RELEASE one_call",
+        [RS_SAVEPOINT] = "SAVEPOINT one_mark",
+        [RS_ROLLBACK_TO_SAVEPOINT] = "ROLLBACK TO one_mark",
+        [RS_RELEASE_SAVEPOINT] = "RELEASE one_mark",
     };
     sqlite3_stmt **statement = &lite->savepoints[step];
     rs_status status = *statement ? RS_OK : prepare(statement, lite, sql[step], err);
@@ -101,7 +106,7 @@ static rs_status savepoint(rs_lite *lite, rs_savepoint_step step, rs_error *err)
 }
 
 /* Why a commit would now be refused, or NULL. */
-static const rs_flaw *deferred_refusal(const rs_lite *lite, rs_arena *arena)
+static const rs_reject_reason *deferred_refusal(const rs_lite *lite, rs_arena *arena)
 {
     int unresolved = 0, unused = 0;
     sqlite3_db_status(lite->db, SQLITE_DBSTATUS_DEFERRED_FKS, &unresolved, &unused, 0);
@@ -144,17 +149,18 @@ static const char *column_named(const rs_table *table, const char *words, rs_are
 }
 
 /* Why the row is to blame for the result `code` of a step, or NULL if it is not. */
-static const rs_flaw *refusal_for(const rs_lite *lite, int code, rs_arena *arena)
+static const rs_reject_reason *refusal_for(const rs_lite *lite, int code, rs_arena *arena)
 {
     const int primary = code & 0xff;
     if (primary != SQLITE_CONSTRAINT && primary != SQLITE_MISMATCH && primary != SQLITE_TOOBIG &&
         primary != SQLITE_ERROR)
         return NULL;
-    if (lite->flaw.cause) {
-        rs_flaw *flaw = rs_refusal_new(arena, RS_REFUSED_OTHER, lite->flaw.detail, NULL);
-        flaw->cause = rs_arena_strdup(arena, lite->flaw.cause);
-        flaw->value = rs_value_copy(arena, &lite->flaw.value);
-        return flaw;
+    if (lite->reason.cause) {
+        rs_reject_reason *reason =
+            rs_refusal_new(arena, RS_REFUSED_OTHER, lite->reason.detail, NULL);
+        reason->cause = rs_arena_strdup(arena, lite->reason.cause);
+        reason->value = rs_value_copy(arena, &lite->reason.value);
+        return reason;
     }
     const char *words = sqlite3_errmsg(lite->db);
     /* The schema has changed under the statement, so every row would fail. */
@@ -164,18 +170,18 @@ static const rs_flaw *refusal_for(const rs_lite *lite, int code, rs_arena *arena
     if (strcmp(words, "FOREIGN KEY constraint failed") == 0)
         code = SQLITE_CONSTRAINT_FOREIGNKEY;
     return rs_refusal_new(arena, refused_how(code), words,
-                          column_named(lite->form->query->table, words, arena));
+                          column_named(lite->variant->query->table, words, arena));
 }
 
 static void gather_row(rs_lite *lite, size_t row, rs_arena *arena)
 {
-    const rs_query *query = lite->form->query;
+    const rs_query *query = lite->variant->query;
     const size_t width = query->returns.count;
     if ((row + 1) * width > lite->row_capacity)
         lite->rows =
             rs_grow(lite->rows, &lite->row_capacity, (row + 1) * width, sizeof *lite->rows);
     for (size_t i = 0; i < width; i++) {
-        rs_value value = rs_lite_value(sqlite3_column_value(lite->form->prepared, (int)i));
+        rs_value value = rs_lite_value(sqlite3_column_value(lite->variant->prepared, (int)i));
         const rs_affinity affinity =
             rs_lite_column_of(&query->table->columns[query->returns.at[i]])->affinity;
         if (rs_value_has_bytes(&value))
@@ -188,7 +194,7 @@ static void gather_row(rs_lite *lite, size_t row, rs_arena *arena)
 
 static void hand_over(const rs_lite *lite, rs_call *call, size_t gathered, rs_arena *arena)
 {
-    const rs_query *query = lite->form->query;
+    const rs_query *query = lite->variant->query;
     const size_t size = gathered * query->returns.count * sizeof *call->rows;
     call->row_count = query->verb == RS_SELECT ? gathered : (size_t)sqlite3_changes(lite->db);
     if (size) {
@@ -202,21 +208,21 @@ static void hand_over(const rs_lite *lite, rs_call *call, size_t gathered, rs_ar
 
 static rs_status execute(rs_lite *lite, rs_call *call, rs_arena *arena, rs_error *err)
 {
-    rs_form *form = rs_statement_form(call->statement, call->parameters);
-    rs_status status = rs_lite_start(lite, form, call->parameters, err);
+    rs_statement_variant *variant = rs_statement_variant_for(call->statement, call->parameters);
+    rs_status status = rs_lite_start(lite, variant, call->parameters, err);
     if (status != RS_OK)
         return status;
     size_t gathered = 0;
     int code = SQLITE_OK;
-    while ((code = sqlite3_step(form->prepared)) == SQLITE_ROW)
+    while ((code = sqlite3_step(variant->prepared)) == SQLITE_ROW)
         gather_row(lite, gathered++, arena);
     if (code == SQLITE_DONE)
         hand_over(lite, call, gathered, arena);
     else
         call->refusal = refusal_for(lite, code, arena);
     status = rs_lite_check(lite, lite->db, call->refusal ? SQLITE_DONE : code, err);
-    sqlite3_reset(form->prepared);
-    lite->form = NULL;
+    sqlite3_reset(variant->prepared);
+    lite->variant = NULL;
     return status;
 }
 
@@ -235,7 +241,7 @@ static rs_status write_row(rs_lite *lite, rs_call *call, rs_arena *arena, rs_err
     if (status != RS_OK || !guarded)
         return status;
 
-    if (!call->refusal && !lite->marked)
+    if (!call->refusal && !lite->in_savepoint)
         call->refusal = deferred_refusal(lite, arena);
     if (call->refusal)
         call->row_count = 0;
@@ -263,25 +269,26 @@ rs_status rs_lite_call(rs_store *store, rs_call *calls, size_t count, rs_arena *
     return status;
 }
 
-rs_status rs_lite_mark(rs_store *store, rs_error *err)
+rs_status rs_lite_savepoint(rs_store *store, rs_error *err)
 {
     rs_lite *lite = rs_lite_of(store);
     /* Outside a transaction, releasing the savepoint would commit. */
     if (sqlite3_get_autocommit(lite->db))
         return rs_store_fail_lost(&lite->base, NULL, err);
-    lite->marked = true;
-    return savepoint(lite, RS_SAVE_MARK, err);
+    lite->in_savepoint = true;
+    return savepoint(lite, RS_SAVEPOINT, err);
 }
 
-rs_status rs_lite_unmark(const rs_flaw **refusal, rs_store *store, bool keep, rs_arena *arena,
-                         rs_error *err)
+rs_status rs_lite_end_savepoint(const rs_reject_reason **refusal, rs_store *store, bool keep,
+                                rs_arena *arena, rs_error *err)
 {
     rs_lite *lite = rs_lite_of(store);
-    lite->marked = false;
+    lite->in_savepoint = false;
     if (sqlite3_get_autocommit(lite->db))
         return keep ? rs_store_fail_lost(&lite->base, NULL, err) : RS_OK;
     if (keep)
         *refusal = deferred_refusal(lite, arena);
-    const rs_status status = keep && !*refusal ? RS_OK : savepoint(lite, RS_UNDO_MARK, err);
-    return status == RS_OK ? savepoint(lite, RS_RELEASE_MARK, err) : status;
+    const rs_status status =
+        keep && !*refusal ? RS_OK : savepoint(lite, RS_ROLLBACK_TO_SAVEPOINT, err);
+    return status == RS_OK ? savepoint(lite, RS_RELEASE_SAVEPOINT, err) : status;
 }

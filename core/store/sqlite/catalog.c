@@ -111,8 +111,8 @@ static const char *default_sql(const char *text, rs_arena *arena)
 }
 
 /* Names are qualified, because a quoted one that is no column would be taken for a string. */
-static void spell_column(rs_lite_column *traits, const rs_column *column, const rs_table *table,
-                         rs_arena *arena)
+static void format_column(rs_lite_column *traits, const rs_column *column, const rs_table *table,
+                          rs_arena *arena)
 {
     rs_column_traits *sql = &traits->base;
     sql->target = rs_sql_quoted(arena, column->name);
@@ -147,7 +147,7 @@ static rs_column *add_column(const description *d, const char *const *row)
                                   &collation, NULL, NULL, NULL);
     rs_lite_classify(column, traits, rs_arena_strdup(d->arena, collation),
                      rs_cell_is_true(d->about[STRICT]));
-    spell_column(traits, column, d->table, d->arena);
+    format_column(traits, column, d->table, d->arena);
     traits->base.reset = default_sql(row[DEFAULT], d->arena);
     return column;
 }
@@ -181,7 +181,7 @@ static void identify_by_key(const description *d)
         rs_column *copy = &d->columns[at[i]];
         *copy = d->columns[key.at[i]];
         rs_lite_classify(copy, traits, collation, rs_cell_is_true(d->about[STRICT]));
-        spell_column(traits, copy, table, d->arena);
+        format_column(traits, copy, table, d->arena);
         traits->base.equated = rs_arena_format(d->arena, "%s COLLATE %s", traits->base.value,
                                                rs_sql_quoted(d->arena, collation));
         copy->name = rs_arena_format(d->arena, "%s COLLATE %s", copy->name, collation);

@@ -50,7 +50,7 @@ rs_value rs_lite_held_number(const rs_value *value, rs_affinity affinity)
 static rs_value held_text(const rs_value *value, char room[static NUMBER_TEXT_SIZE])
 {
     if (value->kind == RS_INTEGER) {
-        const char *start = rs_integer_spell(room + NUMBER_TEXT_SIZE, value->integer);
+        const char *start = rs_integer_to_text(room + NUMBER_TEXT_SIZE, value->integer);
         return rs_value_text(start, (size_t)(room + NUMBER_TEXT_SIZE - start));
     }
     if (value->kind == RS_REAL)
@@ -91,14 +91,14 @@ static bool takes_all(const rs_column *column, rs_type type)
 }
 
 static bool fits(const rs_column *column, rs_type type, const rs_value *value, rs_arena *arena,
-                 rs_flaw *flaw)
+                 rs_reject_reason *reason)
 {
     if (takes_all(column, type))
         return true;
     char room[NUMBER_TEXT_SIZE];
     const rs_value stored = held(value, rs_lite_column_of(column)->affinity, room);
     return stored.kind == value->kind ||
-           rs_column_gives_back(column, type, value, &stored, arena, flaw);
+           rs_column_gives_back(column, type, value, &stored, arena, reason);
 }
 
 static void add_form(rs_buffer *out, const rs_column *column, const rs_value *value)

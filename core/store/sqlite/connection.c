@@ -38,14 +38,14 @@ static rs_status fail_io(const rs_lite *lite, sqlite3 *db, int code, rs_error *e
     if (lite->copy)
         hint = "a preview keeps its private copy in TMPDIR; set that to a folder with room";
     if (code == SQLITE_FULL || cause == 0)
-        return rs_fail(err, RS_EIO, lite->base.facts.name, hint, "%s", sqlite3_errstr(code));
-    return rs_fail(err, RS_EIO, lite->base.facts.name, hint, "%s: %s", sqlite3_errstr(code),
+        return rs_fail(err, RS_EIO, lite->base.properties.name, hint, "%s", sqlite3_errstr(code));
+    return rs_fail(err, RS_EIO, lite->base.properties.name, hint, "%s: %s", sqlite3_errstr(code),
                    strerror(cause));
 }
 
 rs_status rs_lite_fail(rs_lite *lite, sqlite3 *db, int code, const char *where, rs_error *err)
 {
-    const char *name = lite->base.facts.name;
+    const char *name = lite->base.properties.name;
     const char *words = sqlite3_errmsg(db);
     rs_wait_end(&lite->base);
     lite->gave_up = false;
@@ -193,7 +193,7 @@ rs_status rs_lite_connect(sqlite3 **out, rs_lite *lite, bool to_write, rs_error 
 static rs_status locate(bool *exists, rs_lite *lite, rs_error *err)
 {
     rs_store *store = &lite->base;
-    const char *name = store->facts.name;
+    const char *name = store->properties.name;
     struct stat about;
     *exists = stat(name, &about) == 0;
     if (!*exists && errno != ENOENT)
@@ -249,12 +249,12 @@ rs_status rs_lite_open(rs_store *store, rs_error *err)
     const rs_access wanted = store->options.access;
     bool exists = false;
     lite->folder = -1;
-    store->facts =
-        (rs_store_facts){.name = strchr(store->options.url, ':') + 1, .one_writer = true};
+    store->properties =
+        (rs_store_properties){.name = strchr(store->options.url, ':') + 1, .one_writer = true};
     rs_status status = locate(&exists, lite, err);
     if (status != RS_OK)
         return status;
-    store->facts.identity = rs_arena_format(&store->arena, "sqlite:%s", lite->path);
+    store->properties.identity = rs_arena_format(&store->arena, "sqlite:%s", lite->path);
     lite->folder = open(folder_of(lite), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
     if (wanted == RS_ACCESS_PRIVATE || (wanted == RS_ACCESS_READ && !exists))

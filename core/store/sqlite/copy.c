@@ -65,32 +65,33 @@ void rs_sandbox_free(rs_sandbox *sandbox)
 static fingerprint take_fingerprint(rs_lite *lite)
 {
     const char *paths[] = {lite->path, rs_arena_format(&lite->base.arena, "%s-wal", lite->path)};
-    fingerprint print = {0};
+    fingerprint stamp = {0};
     for (size_t i = 0; i < RS_COUNT(paths); i++) {
         struct stat about;
         if (stat(paths[i], &about) != 0 || about.st_size == 0)
             continue;
-        print.files[i].device = (int64_t)about.st_dev;
-        print.files[i].inode = (int64_t)about.st_ino;
-        print.files[i].size = about.st_size;
-        print.files[i].seconds = about.st_ctim.tv_sec;
-        print.files[i].nanoseconds = about.st_ctim.tv_nsec;
+        stamp.files[i].device = (int64_t)about.st_dev;
+        stamp.files[i].inode = (int64_t)about.st_ino;
+        stamp.files[i].size = about.st_size;
+        stamp.files[i].seconds = about.st_ctim.tv_sec;
+        stamp.files[i].nanoseconds = about.st_ctim.tv_nsec;
     }
-    return print;
+    return stamp;
 }
 
 /* Files' times are coarse: one that has only just changed might do so again and not show it. */
-static bool is_settled(const fingerprint *print)
+static bool is_settled(const fingerprint *stamp)
 {
     const int64_t limit = time(NULL) - SETTLED_SECONDS;
-    return print->files[0].seconds < limit && print->files[1].seconds < limit;
+    return stamp->files[0].seconds < limit && stamp->files[1].seconds < limit;
 }
 
 static rs_status check(const rs_lite *lite, int code, rs_error *err)
 {
     if (code == SQLITE_OK || code == SQLITE_DONE)
         return rs_monitor_check(lite->base.options.monitor, err);
-    return rs_fail(err, RS_EIO, lite->base.facts.name, "set TMPDIR to a folder with room for it",
+    return rs_fail(err, RS_EIO, lite->base.properties.name,
+                   "set TMPDIR to a folder with room for it",
                    "cannot make a private copy of the database: %s", sqlite3_errstr(code));
 }
 

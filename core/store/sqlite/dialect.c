@@ -25,23 +25,24 @@ static void pass_columns(rs_sql *sql, const rs_expr *expr, bool *passed)
 
 static void write_test(rs_sql *sql, const rs_expr *expr)
 {
-    rs_form *form = sql->form;
-    form->tests = rs_arena_append(&form->arena, form->tests, form->test_count, sizeof *form->tests);
-    form->tests[form->test_count] = expr;
-    rs_buffer_format(&sql->text, "rowsmith_test(%zu", form->test_count++);
+    rs_statement_variant *variant = sql->variant;
+    variant->tests = rs_arena_append(&variant->arena, variant->tests, variant->test_count,
+                                     sizeof *variant->tests);
+    variant->tests[variant->test_count] = expr;
+    rs_buffer_format(&sql->text, "rowsmith_test(%zu", variant->test_count++);
     pass_columns(sql, expr,
-                 rs_arena_array(&form->arena, sql->query->table->column_count, sizeof(bool)));
+                 rs_arena_array(&variant->arena, sql->query->table->column_count, sizeof(bool)));
     rs_sql_add(sql, ")");
 }
 
 void rs_lite_test(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
     rs_lite *lite = sqlite3_user_data(context);
-    if (!lite->form) {
+    if (!lite->variant) {
         sqlite3_result_error(context, "rowsmith_test() is for Rowsmith's own use", -1);
         return;
     }
-    const rs_query *query = lite->form->query;
+    const rs_query *query = lite->variant->query;
     rs_arena_reset(&lite->scratch);
     rs_value *columns = rs_arena_take(&lite->scratch, query->table->column_count * sizeof *columns);
     for (int i = 1; i + 1 < count; i += 2)
@@ -52,13 +53,14 @@ void rs_lite_test(sqlite3_context *context, int count, sqlite3_value **arguments
     if (query->operand_count)
         scope.operands = lite->parameters + query->writes.count + query->keys.count;
     bool holds = false;
-    if (rs_expr_test(&holds, lite->form->tests[sqlite3_value_int(arguments[0])], &scope) == RS_OK) {
+    if (rs_expr_test(&holds, lite->variant->tests[sqlite3_value_int(arguments[0])], &scope) ==
+        RS_OK) {
         sqlite3_result_int(context, holds);
         return;
     }
-    lite->flaw = scope.flaw;
-    lite->flaw.value = rs_value_copy(&lite->scratch, &scope.flaw.value);
-    sqlite3_result_error(context, scope.flaw.cause, -1);
+    lite->reason = scope.reason;
+    lite->reason.value = rs_value_copy(&lite->scratch, &scope.reason.value);
+    sqlite3_result_error(context, scope.reason.cause, -1);
 }
 
 /* "DECIMAL TEXT" has text affinity, so it keeps every digit, and still says what it holds. */

@@ -22,7 +22,7 @@ static rs_status begin(rs_store *store, rs_error *err)
 
 static rs_status end(rs_lite *lite, const char *sql, rs_error *err)
 {
-    lite->marked = false;
+    lite->in_savepoint = false;
     lite->ending = true;
     const rs_status status = rs_lite_exec(lite, sql, err);
     lite->ending = false;
@@ -44,7 +44,7 @@ static void rollback(rs_store *store)
     end(rs_lite_of(store), "ROLLBACK", &ignored);
 }
 
-static rs_status disturbed(bool *out, rs_store *store, rs_error *err)
+static rs_status changed_by_others(bool *out, rs_store *store, rs_error *err)
 {
     rs_lite *lite = rs_lite_of(store);
     int64_t version = 0;
@@ -87,9 +87,9 @@ const rs_driver rs_sqlite_driver = {
     .begin = begin,
     .commit = commit,
     .rollback = rollback,
-    .mark = rs_lite_mark,
-    .unmark = rs_lite_unmark,
-    .disturbed = disturbed,
-    .try_claim = rs_lite_try_claim,
-    .is_claimed = rs_lite_is_claimed,
+    .savepoint = rs_lite_savepoint,
+    .end_savepoint = rs_lite_end_savepoint,
+    .changed_by_others = changed_by_others,
+    .try_lock = rs_lite_try_lock,
+    .is_locked = rs_lite_is_locked,
 };

@@ -33,9 +33,9 @@ typedef enum {
     RS_SAVE_CALL,
     RS_UNDO_CALL,
     RS_RELEASE_CALL,
-    RS_SAVE_MARK,
-    RS_UNDO_MARK,
-    RS_RELEASE_MARK,
+    RS_SAVEPOINT,
+    RS_ROLLBACK_TO_SAVEPOINT,
+    RS_RELEASE_SAVEPOINT,
     RS_SAVEPOINT_STEPS
 } rs_savepoint_step;
 
@@ -47,25 +47,25 @@ typedef struct {
     const char *path;
     rs_lite_copy *copy; /* For RS_ACCESS_PRIVATE. */
     sqlite3_stmt *savepoints[RS_SAVEPOINT_STEPS];
-    bool marked;
+    bool in_savepoint;
     bool ending;  /* A commit or rollback is under way, which must not be interrupted. */
     bool gave_up; /* The busy handler has. */
     bool version_known;
     int64_t data_version;
 
     int folder; /* Claims are locks on it; -1 if it cannot be opened. */
-    int64_t *claims;
-    size_t claim_count;
+    int64_t *locks;
+    size_t lock_count;
 
     /* The statement that is being stepped, for rowsmith_test(). */
-    const rs_form *form;
+    const rs_statement_variant *variant;
     const rs_value *parameters;
     struct rs_lite_visitor *visitor; /* For rowsmith_visit(), if it is a scan. */
     rs_arena scratch;
-    rs_flaw flaw; /* Has a cause if the evaluator stopped the statement. */
+    rs_reject_reason reason; /* Has a cause if the evaluator stopped the statement. */
 
     sqlite3_stmt *bulk; /* Inserts many rows of one form. */
-    const rs_form *bulk_form;
+    const rs_statement_variant *bulk_variant;
 
     rs_value *rows; /* Gathers a call's. */
     size_t row_capacity;
@@ -141,21 +141,23 @@ rs_status rs_lite_insert_bulk(size_t *done, rs_lite *lite, rs_call *calls, rs_er
 /* call.c */
 
 /* Bind the form's placeholders, which in `statement` come after `skipped` others. */
-rs_status rs_lite_bind(rs_lite *lite, sqlite3_stmt *statement, size_t skipped, const rs_form *form,
-                       const rs_value *parameters, rs_error *err);
+rs_status rs_lite_bind(rs_lite *lite, sqlite3_stmt *statement, size_t skipped,
+                       const rs_statement_variant *variant, const rs_value *parameters,
+                       rs_error *err);
 
 /* Prepare the form if it is not yet, and bind it, ready to be stepped. */
-rs_status rs_lite_start(rs_lite *lite, rs_form *form, const rs_value *parameters, rs_error *err);
+rs_status rs_lite_start(rs_lite *lite, rs_statement_variant *variant, const rs_value *parameters,
+                        rs_error *err);
 
 /* The value borrows from SQLite. */
 rs_value rs_lite_value(sqlite3_value *value);
 
 rs_status rs_lite_call(rs_store *store, rs_call *calls, size_t count, rs_arena *arena,
                        rs_error *err);
-void rs_lite_unprepare(rs_form *form);
-rs_status rs_lite_mark(rs_store *store, rs_error *err);
-rs_status rs_lite_unmark(const rs_flaw **refusal, rs_store *store, bool keep, rs_arena *arena,
-                         rs_error *err);
+void rs_lite_unprepare(rs_statement_variant *variant);
+rs_status rs_lite_savepoint(rs_store *store, rs_error *err);
+rs_status rs_lite_end_savepoint(const rs_reject_reason **refusal, rs_store *store, bool keep,
+                                rs_arena *arena, rs_error *err);
 
 /* scan.c */
 
@@ -178,8 +180,8 @@ void rs_lite_cursor_close(rs_cursor *cursor);
 
 /* claim.c */
 
-rs_status rs_lite_try_claim(bool *held, rs_store *store, int64_t claim, rs_error *err);
-rs_status rs_lite_is_claimed(bool *out, rs_store *store, int64_t claim, rs_error *err);
+rs_status rs_lite_try_lock(bool *held, rs_store *store, int64_t lock_number, rs_error *err);
+rs_status rs_lite_is_locked(bool *out, rs_store *store, int64_t lock_number, rs_error *err);
 
 /* Show other Rowsmiths that this one wants the write lock, or no longer does. */
 void rs_lite_queue(const rs_lite *lite, bool waiting);

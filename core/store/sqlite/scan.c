@@ -59,12 +59,12 @@ static int visit_rows(visitor *v, sqlite3_stmt *statement)
 
 static rs_status judge_scan(rs_lite *lite, int code, rs_error *err)
 {
-    if (!lite->flaw.cause)
+    if (!lite->reason.cause)
         return rs_lite_check(lite, lite->db, code, err);
-    const rs_text value = rs_value_show(&lite->scratch, &lite->flaw.value);
-    return rs_fail(err, RS_EDATA, lite->base.facts.name, NULL,
-                   "a row of \"%s\" cannot be tested: %s%s%.*s", lite->form->query->table->name,
-                   lite->flaw.cause, value.bytes ? ": " : "", (int)rs_min(value.length, 200),
+    const rs_text value = rs_value_show(&lite->scratch, &lite->reason.value);
+    return rs_fail(err, RS_EDATA, lite->base.properties.name, NULL,
+                   "a row of \"%s\" cannot be tested: %s%s%.*s", lite->variant->query->table->name,
+                   lite->reason.cause, value.bytes ? ": " : "", (int)rs_min(value.length, 200),
                    value.bytes ? value.bytes : "");
 }
 
@@ -75,25 +75,26 @@ rs_status rs_lite_scan(rs_store *store, const rs_query *query, const rs_value *p
     const bool aggregate =
         !query->order.count && !query->limit &&
         query->returns.count <= (size_t)sqlite3_limit(lite->db, SQLITE_LIMIT_FUNCTION_ARG, -1);
-    rs_form *form =
-        rs_form_new(&rs_lite_dialect, query, parameters, aggregate ? "rowsmith_visit" : NULL);
+    rs_statement_variant *variant = rs_statement_variant_new(&rs_lite_dialect, query, parameters,
+                                                             aggregate ? "rowsmith_visit" : NULL);
     visitor v = {.visit = visit, .context = context, .width = query->returns.count, .err = err};
-    v.row = rs_arena_array(&form->arena, v.width + 1, sizeof *v.row);
+    v.row = rs_arena_array(&variant->arena, v.width + 1, sizeof *v.row);
 
     const bool whole = aggregate && !query->keys.count && !query->condition;
     rs_status status = whole ? rs_lite_limit_cache(lite, PASS_CACHE_BYTES, err) : RS_OK;
     if (status == RS_OK)
-        status = rs_lite_start(lite, form, parameters, err);
+        status = rs_lite_start(lite, variant, parameters, err);
     if (status == RS_OK) {
         lite->visitor = &v;
-        const int code = aggregate ? sqlite3_step(form->prepared) : visit_rows(&v, form->prepared);
+        const int code =
+            aggregate ? sqlite3_step(variant->prepared) : visit_rows(&v, variant->prepared);
         status = v.status == RS_OK ? judge_scan(lite, code, err) : v.status;
     }
     rs_wait_end(store);
-    lite->form = NULL;
+    lite->variant = NULL;
     lite->visitor = NULL;
-    rs_lite_unprepare(form);
-    rs_form_free(form);
+    rs_lite_unprepare(variant);
+    rs_statement_variant_free(variant);
     const rs_status restored =
         whole ? rs_lite_limit_cache(lite, SIZE_MAX, status == RS_OK ? err : &(rs_error){0}) : RS_OK;
     return status == RS_OK ? restored : status;
@@ -117,16 +118,16 @@ rs_status rs_lite_index_for(const char **name, rs_store *store, const rs_query *
                             rs_error *err)
 {
     enum { DETAIL = 3 };
-    rs_form *form = rs_form_new(&rs_lite_dialect, query, NULL, NULL);
+    rs_statement_variant *variant = rs_statement_variant_new(&rs_lite_dialect, query, NULL, NULL);
     rs_answer plan;
-    const char *sql = rs_arena_format(&form->arena, "EXPLAIN QUERY PLAN %s", form->sql);
-    const rs_status status = rs_lite_ask(&plan, store, sql, NULL, &form->arena, err);
+    const char *sql = rs_arena_format(&variant->arena, "EXPLAIN QUERY PLAN %s", variant->sql);
+    const rs_status status = rs_lite_ask(&plan, store, sql, NULL, &variant->arena, err);
     for (size_t i = 0; i < plan.count && !*name; i++) {
         const char *line = rs_answer_row(&plan, i)[DETAIL];
         if (strncmp(line, "SEARCH ", strlen("SEARCH ")) == 0 && !strstr(line, " AUTOMATIC "))
             *name = index_in(line, query->table);
     }
-    rs_form_free(form);
+    rs_statement_variant_free(variant);
     return status;
 }
 
