@@ -11,6 +11,8 @@ from harness import ROOT
 # Each folder may include only itself and those after it.
 TUI = ["commands", "workbench", "screens", "forms", "shell", "model", "widgets"]
 CORE = ["advise", "engine", "state", "source", "store", "job", "expr", "scratch", "value", "base"]
+ENGINE = ["run", "write", "journal", "report", "read", "access", "transform", "bind"]
+ADVISE = ["import", "draft", "trial", "preview", "profile"]
 
 
 def sources(folder):
@@ -42,6 +44,14 @@ class Layout(unittest.TestCase):
                 allowed = layers if folder == file.name else layers[layers.index(folder):]
                 for name in includes(file):
                     self.assertIn(name.split("/")[0], allowed, f"{file} includes {name}")
+
+    def test_no_include_runs_upward_within_a_layer(self):
+        for layer, folders in (("engine", ENGINE), ("advise", ADVISE)):
+            for file in sources(f"core/{layer}"):
+                allowed = folders[folders.index(file.parent.name):]
+                for name in includes(file):
+                    if name.startswith(f"{layer}/"):
+                        self.assertIn(name.split("/")[1], allowed, f"{file} includes {name}")
 
     def test_no_headers_include_each_other_in_a_circle(self):
         for top in ("tui", "core"):
