@@ -83,6 +83,14 @@ class Starting(Screen):
         self.type("MM/DD")
         self.press("Enter", "2024-01-02")
 
+    def test_the_answer_about_an_amount_keeps_its_currency(self):
+        self.write("d.csv", "id\tprice\n1\t$1,200\n2\t$3,400\n")
+        self.open("d.csv", see=["new table"])
+        self.press("Enter", "How is price written?")
+        self.type("integer")
+        self.press("Enter", "1200")
+        self.press("p", "2 insert")
+
     def test_a_source_with_no_key_forces_a_question(self):
         self.write("d.csv", "a,b\nx,1\nx,1\nx,1\n")
         self.open("d.csv", see=["new table"])

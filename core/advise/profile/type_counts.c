@@ -232,6 +232,8 @@ static bool try_numbers(rs_type_counts *counts, rs_text text, uint64_t rows, rs_
         counts->numbers[i].too_fine |= found.too_fine;
         any |= found.fits > 0;
     }
+    const bool minus = text.length > 1 && text.bytes[0] == '-' && text.bytes[1] != '0';
+    counts->respelt |= any && digits + minus < text.length;
     if (!any || !looks_like_code(text))
         return any;
     if (counts->codes == 0)
@@ -279,6 +281,7 @@ static void try_amount(rs_type_counts *counts, rs_text text, uint64_t rows, rs_a
     if (digits.length == 0 || digits.length == text.length ||
         !try_numbers(counts, digits, rows, scratch))
         return;
+    counts->respelt = true;
     counts->currency = currency;
     counts->negative = negative;
     counts->trailing_after_mark |=

@@ -37,6 +37,7 @@ typedef struct {
     unsigned truth_kinds;
     uint64_t codes; /* Numbers whose spelling would be lost, such as 007. */
     char code[24];  /* The first of them. */
+    bool respelt;   /* Some number is more than digits after a minus, or is -0. */
     rs_number_count numbers[RS_NOTATIONS];
     const char *currency;     /* The first that was seen on a number. `numbers` allows for it, */
     rs_negative negative;     /* and for this. */

@@ -1,6 +1,7 @@
 /* <journal>: gather a writer's writes into pages, and keep the job's runs to `keep`. */
 #include "engine/journal/journal.h"
 
+#include "base/bounds.h"
 #include "engine/bind/row_label.h"
 #include "state/journal.h"
 #include "state/page.h"
@@ -51,15 +52,29 @@ static rs_status check_cascades(const rs_binding *binding, rs_error *err)
     return RS_OK;
 }
 
+/* A row is read whole before it is changed, and SQLite gives no more columns than this. */
+static rs_status check_width(const rs_binding *binding, rs_error *err)
+{
+    if (binding->whole.count <= RS_MAX_FIELDS)
+        return RS_OK;
+    return rs_fail(err, RS_EJOB, binding->spec->where, "remove <journal>",
+                   "with its rowid, \"%s\" has more than a journal's limit of 2,000 columns",
+                   binding->table->name);
+}
+
 rs_status rs_journal_check(const rs_context *context, rs_error *err)
 {
     const bool deletes_roots = rs_context_deletes(context);
     const bool deletes_children = deletes_roots || context->spec->mode == RS_MODE_DELSERT;
     rs_status status = RS_OK;
     const rs_binding *binding = context->spec->journal_keep ? context->root : NULL;
-    for (; binding && status == RS_OK; binding = rs_binding_next(binding))
-        if (binding->parent ? deletes_children && !binding->spec->history : deletes_roots)
+    for (; binding && status == RS_OK; binding = rs_binding_next(binding)) {
+        const bool deletes =
+            binding->parent ? deletes_children && !binding->spec->history : deletes_roots;
+        status = check_width(binding, err);
+        if (status == RS_OK && deletes)
             status = check_cascades(binding, err);
+    }
     return status;
 }
 

@@ -43,6 +43,14 @@ static rs_status fail_io(const rs_lite *lite, sqlite3 *db, int code, rs_error *e
                    strerror(cause));
 }
 
+static const char *advise_on(const char *words)
+{
+    if (!strstr(words, "too many columns"))
+        return NULL;
+    return "SQLite's limit is 2,000 columns, counting the row's key and its checksum; share the "
+           "fields between two tables";
+}
+
 rs_status rs_lite_fail(rs_lite *lite, sqlite3 *db, int code, const char *where, rs_error *err)
 {
     const char *name = lite->base.properties.name;
@@ -73,7 +81,7 @@ rs_status rs_lite_fail(rs_lite *lite, sqlite3 *db, int code, const char *where, 
         return rs_fail(err, RS_EIO, name, "check the permissions of the file and its folder", "%s",
                        words);
     case SQLITE_ERROR:
-        return rs_fail(err, RS_EJOB, where ? where : name, NULL, "%s", words);
+        return rs_fail(err, RS_EJOB, where ? where : name, advise_on(words), "%s", words);
     case SQLITE_CONSTRAINT:
         return rs_fail(err, RS_EDATA, name, NULL, "%s", words);
     default:

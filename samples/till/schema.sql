@@ -1,0 +1,1 @@
+CREATE TABLE sale (receipt TEXT PRIMARY KEY, sold_at DATETIME, amount REAL, row_checksum TEXT);
