@@ -53,7 +53,7 @@ static bool means_null(const rs_value *cell, const rs_source_spec *spec, rs_aren
 rs_value rs_cell_interpret(rs_value cell, const rs_layout *layout, rs_arena *arena)
 {
     if (layout->is_rejects)
-        return rs_sheet_restore(cell, arena);
+        cell = rs_sheet_restore(cell, arena);
     const bool is_null = layout->spec->null_count && means_null(&cell, layout->spec, arena);
     return is_null ? (rs_value){.kind = RS_NULL} : cell;
 }

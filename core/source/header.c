@@ -193,7 +193,9 @@ static rs_status refuse_field(const rs_reader *reader, const rs_shape *shape, si
                               size_t found, rs_error *err)
 {
     const char *field = shape->fields[slot];
-    const char *user = shape->wheres && shape->wheres[slot] ? shape->wheres[slot] : "the job";
+    const char *user = shape->wheres ? shape->wheres[slot] : NULL;
+    if (!user || !*user)
+        user = "the job";
     if (found)
         return rs_fail(err, RS_EJOB, reader->name,
                        "spell it as its heading does; if two are the same, add (1) or (2) to it",

@@ -22,14 +22,22 @@ static bool is_csv_rejects(rs_input *input)
     return false;
 }
 
+/* A rejects file is plain CSV whatever the job's source is, but the job's texts for NULL apply. */
+static const rs_source_spec *rejects_spec(const rs_source_spec *source, rs_arena *arena)
+{
+    rs_source_spec *spec = rs_arena_take(arena, sizeof *spec);
+    *spec = (rs_source_spec){
+        .type = RS_SOURCE_CSV, .nulls = source->nulls, .null_count = source->null_count};
+    return spec;
+}
+
 rs_status rs_reader_open(rs_reader *reader, const rs_source_spec *spec, rs_stream *stream,
                          rs_error *err)
 {
-    static const rs_source_spec plain_csv = {.type = RS_SOURCE_CSV};
     if (stream) {
         rs_input_init(&reader->input, stream, reader->name);
         if (rs_format_of(spec->type)->row && is_csv_rejects(&reader->input))
-            spec = &plain_csv;
+            spec = rejects_spec(spec, reader->arena);
         const rs_status status = rs_format_check(&reader->input, spec, err);
         if (status != RS_OK)
             return status;

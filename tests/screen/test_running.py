@@ -108,7 +108,7 @@ class Stopping(Screen):
 
     def test_a_paused_run_holds_no_lock_and_a_stopped_one_resumes(self):
         self.hold_the_run()
-        self.press("Space", "PAUSED")
+        self.press("Space", "PAUSED", "Space Resume")
         count = self.committed()
         self.press("C-c", "STOPPED", f"inserted {count:,}", "interrupted after")
         self.db.execute("DELETE FROM gate")

@@ -127,25 +127,16 @@ static void offer_tables(const struct metadata *metadata, struct picker *picker)
                      table_size(catalog, &catalog->tables[i]).text);
 }
 
-/* A name quoted for an expression, with any quote marks in it doubled. */
-static struct phrase marked(const char *name, const char *mark)
-{
-    struct phrase inside = {""};
-    for (const char *at = name; *at; at++)
-        inside = phrase("%s%c%s", inside.text, *at, *at == *mark ? mark : "");
-    return phrase("%s%s%s", mark, inside.text, mark);
-}
-
 /* A table that does not exist yet has the columns that are mapped. */
 static void offer_columns(struct picker *picker, const rs_table_info *info, const rs_element *table,
                           const char *mark)
 {
     for (size_t i = 0; info && i < info->column_count; i++)
-        picker_offer(picker, marked(info->columns[i].name, mark).text, NULL,
+        picker_offer(picker, quoted_name(info->columns[i].name, mark).text, NULL,
                      phrase("column, %s", info->columns[i].declared).text);
     const rs_element *map = info ? NULL : rs_element_child(table, "map");
     for (; map; map = rs_element_next(map, "map"))
-        picker_offer(picker, marked(text_or(rs_element_get(map, "to"), ""), mark).text, NULL,
+        picker_offer(picker, quoted_name(text_or(rs_element_get(map, "to"), ""), mark).text, NULL,
                      "column");
 }
 
@@ -182,7 +173,7 @@ static void offer_words(const struct metadata *metadata, struct picker *picker,
     const rs_profile *profile = metadata->profile;
     for (size_t i = 0; profile && i < profile->field_count; i++)
         if (field_is_within(&profile->fields[i], table))
-            picker_offer(picker, marked(profile->fields[i].name, "$").text, NULL,
+            picker_offer(picker, quoted_name(profile->fields[i].name, "$").text, NULL,
                          field_samples(&profile->fields[i]).text);
     for (size_t i = 0; i < COUNT(keywords); i++)
         picker_offer(picker, keywords[i], NULL, "keyword");

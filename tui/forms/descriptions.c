@@ -65,12 +65,20 @@ static void add_examples(struct lines *lines, const rs_map_trial *trial)
     }
 }
 
+bool mapping_fails(const rs_map_trial *trial, const rs_element *map)
+{
+    if (trial && trial->problem)
+        return !(map_uses_lookup(map) && strstr(trial->problem, "preview"));
+    return trial && trial->failed;
+}
+
 void describe_mapping(const struct app *app, struct lines *lines, const rs_element *map)
 {
     const char *column = text_or(rs_element_get(map, "to"), "");
     const rs_map_trial *trial = metadata_trial(app, map);
     struct phrase count_text = {""};
-    if (trial && !trial->problem)
+    bool lacks_labels = element_says(map, "type", "enum") && !rs_element_child(map, "option");
+    if (trial && !trial->problem && !lacks_labels)
         count_text =
             phrase("%s convert, %s fail%s", number(trial->converted).text,
                    trial->failed ? number(trial->failed).text : "none",
@@ -78,7 +86,9 @@ void describe_mapping(const struct app *app, struct lines *lines, const rs_eleme
     lines_add(lines, STYLE_STRONG, "%s <- %s    %s", column, mapping_origin(map).text,
               count_text.text);
     if (trial && trial->problem)
-        lines_split(lines, STYLE_BAD, trial->problem);
+        lines_split(lines, mapping_fails(trial, map) ? STYLE_BAD : STYLE_PLAIN, trial->problem);
+    else if (lacks_labels)
+        lines_add(lines, STYLE_WARNING, "There are no labels, so each value is stored unchanged.");
     notes_describe(app->open_job, lines, rs_element_parent(map), column);
     if (trial)
         add_examples(lines, trial);

@@ -7,6 +7,10 @@
 #include "model/undo_stack.h"
 #include "shell/dialog.h"
 
+#include "forms/mapping.h"
+#include "model/metadata.h"
+#include <strings.h>
+
 /* Settings of which an element may have only one. */
 static const struct {
     const char *element, *one, *other;
@@ -20,6 +24,7 @@ struct editing {
     rs_element *element;
     const rs_setting *setting;
     struct phrase first_text;
+    struct mapping_before mapping; /* Only for a mapping's source. */
 };
 
 bool is_only_a_group(const char *element)
@@ -35,6 +40,12 @@ bool is_only_a_group(const char *element)
 static bool names_file(const rs_setting *setting)
 {
     return setting->kind == RS_SETTING_PATH || setting->kind == RS_SETTING_URL;
+}
+
+static bool is_mapping_source(const rs_element *element, const rs_setting *setting)
+{
+    return element_is(element, "map") &&
+           (text_same(setting->name, "from") || text_same(setting->name, "formula"));
 }
 
 static rs_status set(rs_element *element, const char *name, const char *value, rs_error *err)
@@ -104,6 +115,19 @@ const char *setting_next_choice(const rs_setting *setting, const char *value)
     return setting->choices ? setting->choices->value : NULL;
 }
 
+/* A job may name a field that only later files have. That choice comes after the real fields. */
+static void offer_typed_field(struct picker *picker)
+{
+    for (size_t i = 0; i < picker->count; i++)
+        if (text_same(picker->choices[i].value, picker->entry.text))
+            return;
+    size_t cursor = picker->list.cursor;
+    if (*picker->entry.text)
+        picker_add(picker, picker->entry.text, NULL, "as typed");
+    if (picker->touched)
+        picker->list.cursor = cursor;
+}
+
 static void offer(struct app *app, struct picker *picker, void *context)
 {
     const struct editing *editing = context;
@@ -113,6 +137,8 @@ static void offer(struct app *app, struct picker *picker, void *context)
         picker_offer(picker, "", "(not set)", NULL);
     if (picker->strict && strstr(picker->entry.text, "${"))
         picker_add(picker, picker->entry.text, NULL, "from a variable");
+    else if (setting->kind == RS_SETTING_FIELD)
+        offer_typed_field(picker);
 }
 
 static bool is_expression(const rs_setting *setting)
@@ -133,6 +159,34 @@ static rs_status check(const struct app *app, const rs_setting *setting, const c
     return status;
 }
 
+static bool is_known_field(const rs_profile *profile, const char *token)
+{
+    if (strstr("$NULL$ $USER$ $DATE$ $TIMESTAMP$", token))
+        return true;
+    for (size_t i = 0; i < profile->field_count; i++)
+        if (strcasecmp(quoted_name(profile->fields[i].name, "$").text, token) == 0)
+            return true;
+    return false;
+}
+
+/* A document is left alone: a path that one record lacks may be in the next. */
+static bool describe_unknown_field(const struct app *app, struct lines *remarks, const char *text)
+{
+    const rs_profile *profile = app->metadata->profile;
+    if (!profile || source_is_document(app->open_job->job))
+        return false;
+    for (const char *at = text; *at; at = expression_skip_token(at)) {
+        size_t length = (size_t)(expression_skip_token(at) - at);
+        struct phrase token = phrase("%.*s", (int)length, at);
+        if (*at != '$' || strstr(token.text, "${") || is_known_field(profile, token.text))
+            continue;
+        lines_point(remarks, (rs_text){text, strlen(text)}, (size_t)(at - text), length);
+        lines_add(remarks, STYLE_BAD, "The source has no field %s.", token.text);
+        return true;
+    }
+    return false;
+}
+
 /* A valid value goes into the job at once, so that the screen behind shows its effect. */
 static void review(struct app *app, struct lines *remarks, const char *text, void *context)
 {
@@ -143,7 +197,7 @@ static void review(struct app *app, struct lines *remarks, const char *text, voi
         lines_point(remarks, (rs_text){text, strlen(text)}, offset, 0);
         lines_add(remarks, STYLE_BAD, "%s%s%s", err.message, *err.hint ? "; " : "", err.hint);
     } else if (*text && set(editing->element, editing->setting->name, text, &err) == RS_OK &&
-               is_expression(editing->setting)) {
+               is_expression(editing->setting) && !describe_unknown_field(app, remarks, text)) {
         lines_add(remarks, STYLE_GOOD, "Valid.");
     }
 }
@@ -153,11 +207,17 @@ static rs_status accept(struct app *app, const char *text, void *context, rs_err
     const struct editing *editing = context;
     if (names_file(editing->setting) && *text && text_same(text, editing->first_text.text))
         return RS_OK;
+    bool changes_mapping = is_mapping_source(editing->element, editing->setting) &&
+                           !text_same(text, editing->first_text.text);
     size_t offset;
     rs_status status = check(app, editing->setting, text, &offset, err);
     if (status != RS_OK)
         return status;
-    return setting_change(app, editing->element, editing->setting->name, *text ? text : NULL, err);
+    status =
+        setting_change(app, editing->element, editing->setting->name, *text ? text : NULL, err);
+    if (status == RS_OK && changes_mapping)
+        mapping_source_changed(app, editing->element, editing->mapping);
+    return status;
 }
 
 /* Paths are typed as from the current folder, unless they hold a variable. */
@@ -182,17 +242,21 @@ void setting_edit(struct app *app, rs_element *element, const rs_setting *settin
     }
     bool is_choice = setting->kind == RS_SETTING_CHOICE;
     bool is_live = is_expression(setting) ||
-                   (element_is(element, "map") && !is_choice && setting->kind != RS_SETTING_COLUMN);
+                   (element_is(element, "map") && !is_choice &&
+                    setting->kind != RS_SETTING_COLUMN && setting->kind != RS_SETTING_FIELD);
     char *text = first_text(element, setting);
     struct editing *editing = allocate(sizeof *editing);
-    *editing = (struct editing){element, setting, phrase("%s", text)};
+    *editing =
+        (struct editing){.element = element, .setting = setting, .first_text = phrase("%s", text)};
+    if (is_mapping_source(element, setting))
+        editing->mapping = mapping_remember(app->open_job->job, element);
     struct phrase help = phrase("%s.", setting->help);
     if (setting->fallback && !is_choice)
         help = phrase("%s Default: %s.", help.text, setting->fallback);
     dialog_prompt(app, &(struct prompt){.title = setting->label,
                                         .help = help.text,
                                         .text = text,
-                                        .strict = is_choice,
+                                        .strict = is_choice || setting->kind == RS_SETTING_FIELD,
                                         .offer = offer,
                                         .review = is_live ? review : NULL,
                                         .accept = accept,

@@ -170,3 +170,38 @@ const rs_choice *setting_choice(const rs_setting *setting, const char *value)
             return choice;
     return NULL;
 }
+
+bool map_uses_lookup(const rs_element *map)
+{
+    const char *at = text_or(rs_element_get(map, "formula"), "");
+    for (; *at; at = expression_skip_token(at))
+        if (strncasecmp(at, "DBLOOKUP", strlen("DBLOOKUP")) == 0)
+            return true;
+    return false;
+}
+
+const char *expression_skip_token(const char *at)
+{
+    if (!strchr("\"'$", *at))
+        return at + 1;
+    if (at[0] == '$' && at[1] == '{')
+        return at + strcspn(at, "}");
+    const char *end = strchr(at + 1, *at);
+    while (end && end[1] == *at)
+        end = strchr(end + 2, *at);
+    return end ? end + 1 : at + strlen(at);
+}
+
+struct phrase quoted_name(const char *name, const char *mark)
+{
+    struct phrase inside = {""};
+    for (const char *at = name; *at; at++)
+        inside = phrase("%s%c%s", inside.text, *at, *at == *mark ? mark : "");
+    return phrase("%s%s%s", mark, inside.text, mark);
+}
+
+bool source_is_document(const rs_job *job)
+{
+    const rs_element *source = job_source(job);
+    return element_says(source, "type", "xml") || element_says(source, "type", "json");
+}

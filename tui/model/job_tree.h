@@ -54,4 +54,15 @@ bool is_server(const rs_element *connection);
 /* The choice that a value is, or NULL. */
 const rs_choice *setting_choice(const rs_setting *setting, const char *value);
 
+bool map_uses_lookup(const rs_element *map);
+
+/* Step past one character of an expression, or past the whole "text", 'column', $field$ or
+ * ${variable} that starts there. `at` must not be at the end. */
+const char *expression_skip_token(const char *at);
+
+/* A name quoted for an expression, with any quote marks in it doubled. */
+struct phrase quoted_name(const char *name, const char *mark);
+
+bool source_is_document(const rs_job *job);
+
 #endif

@@ -53,6 +53,21 @@ void task_await(struct app *app, const struct task_kind *kind, void *data)
     task_start(app, &app->tasks->awaited, kind, data);
 }
 
+void task_await_read_only(struct app *app, const struct task_kind *kind, void *data)
+{
+    task_await(app, kind, data);
+    app->tasks->awaited->is_read_only = true;
+}
+
+void task_interrupt(struct app *app)
+{
+    rs_monitor_cancel(app->tasks->awaited->monitor);
+    if (!app->tasks->awaited->is_read_only)
+        return;
+    task_cancel(&app->tasks->awaited);
+    notify(app->messages, STYLE_PLAIN, "Stopped.");
+}
+
 void task_cancel(struct task **slot)
 {
     if (!*slot)

@@ -31,7 +31,7 @@ struct task {
     const struct terminal *terminal;
     struct task **slot; /* NULL after task_cancel(). */
     pthread_t thread;
-    bool has_thread;
+    bool has_thread, is_read_only;
     atomic_bool done;
     struct task *next;
 };
@@ -48,6 +48,13 @@ void task_start(struct app *app, struct task **slot, const struct task_kind *kin
 /* Start work that the next keys depend on. They wait for it, but Esc cancels it. A failure becomes
  * the notice, and `finish` sees only success. */
 void task_await(struct app *app, const struct task_kind *kind, void *data);
+
+/* Like task_await(), for work that writes nothing: Esc returns at once, even while the work is
+ * blocked, as on a server that does not answer. */
+void task_await_read_only(struct app *app, const struct task_kind *kind, void *data);
+
+/* Stop the awaited task, for Esc. */
+void task_interrupt(struct app *app);
 
 /* Cancel a task and discard its result. An empty slot is allowed. */
 void task_cancel(struct task **slot);

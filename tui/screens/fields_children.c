@@ -150,7 +150,7 @@ static rs_status add_child(struct app *app, const char *table, void *context, rs
     adding->part = part_within(child->parent, child->each.text);
     adding->table = phrase("%s", table);
     adding->options = draft_options(app, adding->table.text);
-    task_await(app, &kind, adding);
+    task_await_read_only(app, &kind, adding);
     return RS_OK;
 }
 

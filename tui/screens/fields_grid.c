@@ -92,7 +92,7 @@ static bool lacks_source(const struct column_row *row)
 bool column_fails(const struct app *app, const struct column_row *row)
 {
     const rs_map_trial *trial = row->map ? metadata_trial(app, row->map) : NULL;
-    return lacks_source(row) || (trial && (trial->problem || trial->failed));
+    return lacks_source(row) || mapping_fails(trial, row->map);
 }
 
 bool column_is_request_id(const struct column_row *row)

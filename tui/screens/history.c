@@ -223,10 +223,12 @@ static void take_undo(struct app *app, struct task *task)
 /* On a server a dry run takes locks, so the question comes before any work. */
 static void start_undo(struct app *app)
 {
+    static const struct task_kind checking = {"Checking what an undo would change", undo, take_undo,
+                                              free_request};
     if (is_server(job_connection(app->open_job->job)))
         ask_to_undo(app, &(struct lines){0});
     else
-        task_await(app, &undoing, new_request(app, true));
+        task_await(app, &checking, new_request(app, true));
 }
 
 static rs_status verify(struct task *task, rs_error *err)
@@ -243,7 +245,10 @@ static void start_verifying(struct app *app, bool repairs)
     static const struct task_kind kind = {"Verifying", verify, take_verification, free_request};
     struct request *request = new_request(app, false);
     request->repairs = repairs;
-    task_await(app, &kind, request);
+    if (repairs)
+        task_await(app, &kind, request);
+    else
+        task_await_read_only(app, &kind, request);
 }
 
 static void repair(struct app *app, void *context)

@@ -13,6 +13,7 @@
 #include "shell/dialog.h"
 #include "shell/frame.h"
 
+#include <strings.h>
 #include <unistd.h>
 
 /* The status, the rule and the list's heading. */
@@ -161,6 +162,24 @@ static rs_element *noisy_map(const struct app *app)
     return table_map(job_target(app->open_job->job), pass->findings->noisy->column);
 }
 
+/* Whether rows are compared by a checksum that the table, or its first rows, do not have. Every
+ * such row is updated, whatever fields are ignored. */
+static bool lacks_checksums(const struct app *app)
+{
+    const rs_element *target = job_target(app->open_job->job);
+    const rs_table_info *table = metadata_table(app->metadata, target);
+    if (!table || !element_says(target, "compare", "checksum"))
+        return false;
+    const char *name = rs_element_get(target, "checksum-column");
+    for (size_t i = 0; i < table->sample_rows * table->column_count; i++) {
+        const rs_column_info *column = &table->columns[i % table->column_count];
+        if ((name ? strcasecmp(name, column->name) == 0 : column->checksum) &&
+            table->sample[i].bytes)
+            return false;
+    }
+    return true;
+}
+
 static void hint(const struct app *app, struct lines *message)
 {
     const struct preview *preview = self(app);
@@ -289,7 +308,8 @@ static void widen(struct app *app)
 
 static void explain(struct app *app)
 {
-    row_detail_explain(app, current_report(app)->line);
+    const struct pass *pass = app->runner->preview;
+    row_detail_explain(app, pass->reports, row_page_row(&pass->rows, self(app)->rows.cursor));
 }
 
 static rs_element *map_at_fault(const rs_job *job, const char *column, const char *field)
@@ -304,6 +324,16 @@ static rs_element *map_at_fault(const rs_job *job, const char *column, const cha
     return NULL;
 }
 
+/* Whether the value that a reason quotes is a usual way to write "no value". */
+static bool quotes_null_word(const char *reason)
+{
+    static const char *const words[] = {"n/a", "#n/a", "na", "null", "none", "nil", "-", "--", "?"};
+    for (size_t i = 0; i < COUNT(words); i++)
+        if (strcasestr(reason, phrase("\"%s\"", words[i]).text))
+            return true;
+    return false;
+}
+
 static void fix(struct app *app)
 {
     const rs_report *report = current_report(app);
@@ -312,12 +342,19 @@ static void fix(struct app *app)
                          : (rs_cause){report->cause, report->field, report->column, 0, 0};
     const char *words = text_or(cause.cause, "");
     rs_element *map = map_at_fault(app->open_job->job, cause.column, cause.field);
-    if (strstr(words, "several"))
+    bool is_of_key = strstr(words, "must be unique") ||
+                     (!map && (strstr(words, "key") || strstr(words, "constraint")));
+    if (strstr(words, "rows match"))
         rules_show(app, "target", "multi-match");
+    else if (strstr(words, "no key"))
+        rules_show(app, "match", "empty-key");
+    else if (is_of_key)
+        rules_show(app, "match", RS_CONTENT);
+    else if (map && report && quotes_null_word(text_or(report->reason, "")) &&
+             !rs_element_why_not(job_source(app->open_job->job), "null"))
+        editor_open(app, job_source(app->open_job->job), "null");
     else if (map)
         editor_open_at_problem(app, map);
-    else if (strstr(words, "key") || strstr(words, "constraint"))
-        rules_show(app, "match", RS_CONTENT);
     else
         editor_open(app, job_source(app->open_job->job), "separator");
 }
@@ -327,6 +364,11 @@ static void ignore_noisy_field(struct app *app)
     notify(app->messages, STYLE_PLAIN, "%s is now ignored when looking for changes; u undoes that.",
            app->runner->preview->findings->noisy->column);
     setting_put(app, noisy_map(app), "checksum", "no");
+    if (lacks_checksums(app)) {
+        setting_put(app, job_target(app->open_job->job), "compare", "fields");
+        lines_add(&app->messages->notice, STYLE_WARNING,
+                  "The table has no checksums, so rows are now compared field by field.");
+    }
 }
 
 static rs_status accept_filter(struct app *app, const char *text, void *context, rs_error *err)

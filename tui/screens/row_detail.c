@@ -83,6 +83,16 @@ static void describe_record(struct lines *lines, const rs_report *report)
         lines_add(lines, STYLE_PLAIN, "%s", shown(record).text);
 }
 
+/* The order in which a row's columns are listed. */
+enum change_rank { CHANGE_COMPARED, CHANGE_IGNORED, CHANGE_NONE, CHANGE_RANK_COUNT };
+
+static enum change_rank change_rank(const rs_change *change, rs_outcome outcome)
+{
+    if (outcome != RS_UPDATED || (change->differs && change->compared))
+        return CHANGE_COMPARED;
+    return change->differs ? CHANGE_IGNORED : CHANGE_NONE;
+}
+
 void row_detail_describe(struct lines *lines, const rs_report *report)
 {
     struct phrase where =
@@ -105,14 +115,20 @@ void row_detail_describe(struct lines *lines, const rs_report *report)
     }
     if (report->outcome == RS_UPDATED && report->change_count)
         lines_row(lines, STYLE_FAINT, "  Column", "In the table", "Afterwards", NULL);
-    for (int differs = 1; differs >= 0; differs--)
+    for (enum change_rank rank = 0; rank < CHANGE_RANK_COUNT; rank++)
         for (size_t i = 0; i < report->change_count; i++)
-            if ((report->changes[i].differs || report->outcome != RS_UPDATED) == differs)
+            if (change_rank(&report->changes[i], report->outcome) == rank)
                 describe_change(lines, &report->changes[i], report->outcome);
 }
 
+/* Several rows can start on one line, as in a one-line JSON array or in the files of a glob. */
 struct explaining {
+    rs_preview *reports;
+    rs_outcome outcome;
+    uint64_t position; /* In the list of all rows with that outcome. */
+    char *file;
     uint64_t line;
+    uint64_t earlier, seen; /* Rows with this file, line and outcome: before it, and met so far. */
     size_t memory_bytes;
     struct lines lines;
 };
@@ -139,7 +155,12 @@ static void report_columns(struct lines *lines, const rs_explanation *explanatio
 
 static void report_explanation(void *context, const rs_explanation *explanation)
 {
-    struct lines *lines = &((struct explaining *)context)->lines;
+    struct explaining *explaining = context;
+    if (explanation->outcome != explaining->outcome ||
+        !text_same(explanation->file, explaining->file) ||
+        explaining->seen++ != explaining->earlier)
+        return;
+    struct lines *lines = &explaining->lines;
     lines_add(lines, STYLE_STRONG, "%s:%" PRIu64 ": %s%s%s", path_name(explanation->file),
               explanation->line, outcome_label(explanation->outcome),
               explanation->reason ? "; " : "", text_or(explanation->reason, ""));
@@ -163,6 +184,24 @@ static void report_explanation(void *context, const rs_explanation *explanation)
     lines_blank(lines);
 }
 
+static rs_status count_earlier_rows(struct explaining *explaining, rs_error *err)
+{
+    rs_rows *rows = NULL;
+    rs_status status =
+        rs_preview_rows(&rows, explaining->reports, explaining->outcome, NULL, NULL, NULL, err);
+    for (uint64_t at = explaining->position; status == RS_OK && at-- > 0;) {
+        const rs_listed *row;
+        size_t count = 0;
+        status = rs_rows_fetch(&row, &count, rows, at, 1, err);
+        if (status != RS_OK || !count || row->report.line != explaining->line ||
+            !text_same(row->report.file, explaining->file))
+            break;
+        explaining->earlier++;
+    }
+    rs_rows_free(rows);
+    return status;
+}
+
 static rs_status explain(struct task *task, rs_error *err)
 {
     struct explaining *explaining = task->data;
@@ -171,7 +210,12 @@ static rs_status explain(struct task *task, rs_error *err)
                               .memory_bytes = explaining->memory_bytes,
                               .monitor = task->monitor,
                               .context = explaining};
-    return rs_job_explain(task->job, &options, explaining->line, report_explanation, err);
+    rs_status status = count_earlier_rows(explaining, err);
+    if (status == RS_OK)
+        status = rs_job_explain(task->job, &options, explaining->line, report_explanation, err);
+    if (status == RS_OK && !explaining->lines.count)
+        return refuse(err, "This row's outcome has changed since the preview; p previews again.");
+    return status;
 }
 
 static void show_explanation(struct app *app, struct task *task)
@@ -184,15 +228,20 @@ static void free_explaining(void *data)
 {
     struct explaining *explaining = data;
     lines_clear(&explaining->lines);
+    free(explaining->file);
     free(explaining);
 }
 
-void row_detail_explain(struct app *app, uint64_t line)
+void row_detail_explain(struct app *app, rs_preview *reports, const rs_listed *row)
 {
     static const struct task_kind kind = {"Previewing up to that row", explain, show_explanation,
                                           free_explaining};
     struct explaining *explaining = allocate(sizeof *explaining);
-    explaining->line = line;
+    explaining->reports = reports;
+    explaining->outcome = row->report.outcome;
+    explaining->position = row->position;
+    explaining->file = text_copy(row->report.file);
+    explaining->line = row->report.line;
     explaining->memory_bytes = app->options->memory_bytes;
     task_await(app, &kind, explaining);
 }

@@ -10,7 +10,7 @@ struct phrase row_detail_summary(const rs_report *report);
 /* In full: each column before and after, or the record with what is wrong with it. */
 void row_detail_describe(struct lines *lines, const rs_report *report);
 
-/* Explain the row on this line in a dialog. */
-void row_detail_explain(struct app *app, uint64_t line);
+/* Explain one of the rows of `reports` in a dialog. */
+void row_detail_explain(struct app *app, rs_preview *reports, const rs_listed *row);
 
 #endif

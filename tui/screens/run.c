@@ -208,6 +208,18 @@ static const char *needs_batches(const struct app *app)
     return "This run is one transaction, so it has no batches to pause between.";
 }
 
+static const char *needs_running(const struct app *app)
+{
+    if (needs_batches(app))
+        return needs_batches(app);
+    return app->runner->run->pausing ? "The run is paused." : NULL;
+}
+
+static const char *needs_paused(const struct app *app)
+{
+    return !needs_run(app) && app->runner->run->pausing ? NULL : "No run is paused.";
+}
+
 static const char *needs_rejects(const struct app *app)
 {
     return shows_run(app) && run_state(app)->rejects.count ? NULL : "No row has been rejected.";
@@ -250,7 +262,8 @@ static void show_rejects(struct app *app)
 }
 
 static const struct action actions[] = {
-    {"pause", ' ', "Pause", "Pause between batches", needs_batches, toggle_pause},
+    {"pause", ' ', "Pause", "Pause between batches", needs_running, toggle_pause},
+    {"resume", ' ', "Resume", "Resume the paused run", needs_paused, toggle_pause},
     {"stop-run", KEYS_CONTROL('C'), "Stop", "Stop, and roll back the current batch", needs_run,
      stop},
     {"rejects", KEYS_ENTER, "Rejects", "Show the rejected rows by cause", needs_rejects,

@@ -79,7 +79,7 @@ static void begin(struct app *app, bool restart)
     struct confirmation *confirmation = allocate(sizeof *confirmation);
     confirmation->restart = restart;
     screen_show(app, SCREEN_RUN);
-    task_await(app, &kind, confirmation);
+    task_await_read_only(app, &kind, confirmation);
 }
 
 void run_confirm_start(struct app *app)

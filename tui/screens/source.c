@@ -28,9 +28,7 @@ static struct source *self(const struct app *app)
 
 static bool shows_tree(const struct app *app)
 {
-    const rs_element *source = job_source(app->open_job->job);
-    bool is_document = element_says(source, "type", "xml") || element_says(source, "type", "json");
-    return is_document != self(app)->flipped;
+    return source_is_document(app->open_job->job) != self(app)->flipped;
 }
 
 /* Only the fields outside any repeated part have a column. */

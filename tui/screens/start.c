@@ -235,9 +235,18 @@ static void open_source_settings(struct app *app)
     editor_open(app, job_source(app->open_job->job), NULL);
 }
 
+/* A source must exist, so text that names no file means the one file that it completes to. */
+static void choose_only_match(struct picker *picker)
+{
+    if (picker->count == 1 && access(picker->entry.text, F_OK) != 0)
+        picker->choosing = true;
+}
+
 static void accept(struct app *app)
 {
     struct start *start = self(app);
+    if (start->step == STEP_SOURCE)
+        choose_only_match(&start->picker);
     const struct choice *choice = picker_choice(&start->picker);
     struct phrase text = phrase("%s", choice ? choice->value : start->picker.entry.text);
     for (size_t end = strlen(text.text); end > 0 && text.text[end - 1] == ' '; end--)

@@ -46,14 +46,28 @@ static void show_history(struct app *app)
     screen_show(app, SCREEN_HISTORY);
 }
 
+/* On a screen about runs, "Undo" would be taken to mean the run. */
+static const char *needs_editing_screen(const struct app *app)
+{
+    if (app->ui->screen == SCREEN_RUN)
+        return "H lists runs to undo. To undo or redo an edit, go to Fields first.";
+    if (app->ui->screen == SCREEN_HISTORY)
+        return "Enter undoes a run. To undo or redo an edit, go to Fields first.";
+    return NULL;
+}
+
 static const char *needs_undo_step(const struct app *app)
 {
+    if (needs_editing_screen(app))
+        return needs_editing_screen(app);
     return undo_stack_can_undo(app->open_job) ? NULL
                                               : "There is no edit to undo. H lists runs to undo.";
 }
 
 static const char *needs_redo_step(const struct app *app)
 {
+    if (needs_editing_screen(app))
+        return needs_editing_screen(app);
     return undo_stack_can_redo(app->open_job) ? NULL : "There is no edit to redo.";
 }
 

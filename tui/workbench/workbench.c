@@ -61,7 +61,7 @@ static bool handle_keys(struct app *app)
             return false;
     }
     if (keys_must_wait(app) && input_hold(&app->ui->input, app->tasks->awaited != NULL))
-        rs_monitor_cancel(app->tasks->awaited->monitor);
+        task_interrupt(app);
     return true;
 }
 
