@@ -87,7 +87,7 @@ class Layout(unittest.TestCase):
         counts = Counter(file.parent for top in ("tui", "core") for file in sources(top)
                          if file.suffix == ".c")
         crowded = {str(folder.relative_to(ROOT)) for folder, count in counts.items() if count > 25}
-        self.assertLessEqual(crowded, {"core/engine"})
+        self.assertEqual(crowded, set())
 
     def test_the_public_headers_need_only_the_c_library(self):
         for file in sources("include"):
