@@ -3,11 +3,12 @@
 #include "source/looks.h"
 
 #include "base/text.h"
+#include "source/cell_kind.h"
 #include "source/cells.h"
 
 #include <ctype.h>
 
-enum { FIRST_YEAR = 1800, LAST_YEAR = 2100, LONGEST_WORD = 24, WIDEST_TITLE = 4 };
+enum { FIRST_YEAR = 1800, LAST_YEAR = 2100, WIDEST_TITLE = 4 };
 
 static const char heading_words[] =
     " id name code type date time title description value key label text category status email"
@@ -17,36 +18,6 @@ static const char heading_words[] =
 static const char title_words[] =
     " report export exported summary generated printed created updated table sheet statement"
     " january february march april june july august september october november december ";
-static const char missing_words[] = " na nan null none nil ";
-
-typedef enum { MISSING, NUMBER, MOMENT, ADDRESS, WORDS, KINDS } kind;
-
-static bool is_listed(rs_text word, const char *list)
-{
-    char padded[LONGEST_WORD + 2] = " ";
-    if (!word.length || word.length > LONGEST_WORD)
-        return false;
-    for (size_t i = 0; i < word.length; i++)
-        padded[i + 1] = rs_ascii_lower(word.bytes[i]);
-    padded[word.length + 1] = ' ';
-    return memmem(list, strlen(list), padded, word.length + 2);
-}
-
-static bool is_letter(char byte)
-{
-    return (unsigned char)byte >= 0x80 || isalpha((unsigned char)byte);
-}
-
-bool rs_looks_has_word(rs_text text, const char *list)
-{
-    for (size_t start = 0, end = 0; start < text.length; start = ++end) {
-        while (end < text.length && is_letter(text.bytes[end]))
-            end++;
-        if (is_listed((rs_text){text.bytes + start, end - start}, list))
-            return true;
-    }
-    return false;
-}
 
 static rs_text text_at(rs_cells row, size_t column)
 {
@@ -54,40 +25,9 @@ static rs_text text_at(rs_cells row, size_t column)
     return is_text ? rs_text_trim(rs_value_bytes(&row.cells[column])) : rs_text_of("");
 }
 
-static size_t count_of(rs_text text, const char *set)
+static rs_cell_kind kind_at(rs_cells row, size_t column)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < text.length; i++)
-        count += text.bytes[i] && strchr(set, text.bytes[i]);
-    return count;
-}
-
-static kind kind_of(const rs_value *cell)
-{
-    if (cell->kind != RS_TEXT)
-        return cell->kind == RS_INTEGER || cell->kind == RS_REAL ? NUMBER : MISSING;
-    const rs_text text = rs_text_trim(rs_value_bytes(cell));
-    if (count_of(text, "-?.") == text.length || is_listed(text, missing_words) ||
-        rs_text_alike(text, rs_text_of("n/a")))
-        return MISSING;
-    const size_t digits = count_of(text, "0123456789"), letters = count_of(text, "eETZ");
-    if (digits > letters && !is_letter(text.bytes[0]) &&
-        digits + letters + count_of(text, "+-.,:/%$() ") == text.length) {
-        const rs_text inside = {text.bytes + 1, text.length - 1};
-        return count_of(inside, "-/:") && !count_of(inside, "eE") ? MOMENT : NUMBER;
-    }
-    const bool is_mail = count_of(text, "@") == 1 && count_of(text, ".") && !count_of(text, " ");
-    return is_mail || memmem(text.bytes, text.length, "://", 3) ? ADDRESS : WORDS;
-}
-
-bool rs_looks_numeric(const rs_value *cell)
-{
-    return kind_of(cell) == NUMBER;
-}
-
-static kind kind_at(rs_cells row, size_t column)
-{
-    return column < row.count ? kind_of(&row.cells[column]) : MISSING;
+    return column < row.count ? rs_cell_kind_of(&row.cells[column]) : RS_CELL_MISSING;
 }
 
 /* The cell's number if it is whole and has up to four digits; else -1. */
@@ -98,7 +38,7 @@ static int64_t small_number_at(rs_cells row, size_t column)
                    ? row.cells[column].integer
                    : -1;
     const rs_text text = text_at(row, column);
-    if (!text.length || text.length > 4 || count_of(text, "0123456789") < text.length)
+    if (!text.length || text.length > 4 || rs_text_count(text, "0123456789") < text.length)
         return -1;
     int64_t number = 0;
     for (size_t i = 0; i < text.length; i++)
@@ -134,18 +74,6 @@ static bool has_numbered_headings(const rs_cells *rows, size_t count)
     return counts_columns(rows[0], 1) && 4 * others < count - 1;
 }
 
-/* Whether both are as long, with their digits in the same places, and have some: AB-12 and CD-34.
- */
-static bool same_code(rs_text a, rs_text b)
-{
-    if (a.length != b.length || count_of(a, "0123456789") < 2)
-        return false;
-    for (size_t i = 0; i < a.length; i++)
-        if (!isdigit((unsigned char)a.bytes[i]) != !isdigit((unsigned char)b.bytes[i]))
-            return false;
-    return true;
-}
-
 static bool starts_small(rs_text text)
 {
     return text.length && islower((unsigned char)text.bytes[0]);
@@ -169,32 +97,32 @@ static void compare_words(contrast *found, const rs_cells *rows, size_t count, s
         const size_t beside = column ? column - 1 : 1;
         same += rs_text_equal(text, top) &&
                 !rs_text_equal(text_at(rows[i], beside), text_at(rows[0], beside));
-        coded += same_code(top, text);
+        coded += rs_text_same_pattern(top, text);
         other_case += text.length && starts_small(text) != starts_small(top);
         other_length += text.length == second.length && text.length != top.length;
     }
     if (same || 2 * coded > filled)
         found->words_like++;
-    else if (filled && (other_case == filled || (other_length == filled && filled > 2)))
+    else if (filled && (other_case == filled || (other_length == filled && filled > 4)))
         found->words_unlike++;
 }
 
 static void compare_column(contrast *found, const rs_cells *rows, size_t count, size_t column)
 {
-    const kind top = kind_at(rows[0], column);
-    size_t kinds[KINDS] = {0}, thousands = 0;
+    const rs_cell_kind top = kind_at(rows[0], column);
+    size_t kinds[RS_CELL_KINDS] = {0}, thousands = 0;
     for (size_t i = 1; i < count; i++) {
         kinds[kind_at(rows[i], column)]++;
         thousands += small_number_at(rows[i], column) >= 1000;
     }
-    const size_t filled = count - 1 - kinds[MISSING];
-    if (top == MISSING || !filled)
+    const size_t filled = count - 1 - kinds[RS_CELL_MISSING];
+    if (top == RS_CELL_MISSING || !filled)
         return;
-    if (top != WORDS) {
+    if (top != RS_CELL_WORDS) {
         const bool heads_year = is_year(small_number_at(rows[0], column)) && !thousands;
         found->like += kinds[top] && !heads_year;
         found->unlike += !kinds[top] || (heads_year && column > 0 && !found->like);
-    } else if (4 * kinds[WORDS] <= filled) {
+    } else if (4 * kinds[RS_CELL_WORDS] <= filled) {
         found->unlike++;
     } else {
         compare_words(found, rows, count, column);
@@ -209,8 +137,8 @@ static contrast contrast_of(const rs_cells *rows, size_t count)
     for (size_t column = 0; column < rows[0].count; column++) {
         compare_column(&found, rows, count, column);
         const rs_text text = text_at(rows[0], column);
-        found.named += kind_at(rows[0], column) == WORDS && count_of(text, " ") <= 2 &&
-                       rs_looks_has_word(text, heading_words);
+        found.named += kind_at(rows[0], column) == RS_CELL_WORDS && rs_text_count(text, " ") <= 2 &&
+                       rs_text_has_word(text, heading_words);
     }
     return found;
 }
@@ -223,17 +151,46 @@ static bool is_plainly_header(const rs_cells *rows, size_t count)
     return found.unlike && !found.like && !found.words_like;
 }
 
+/* Whether the first row lacks only a heading over the labels that start every other row. */
+static bool has_blank_corner(const rs_cells *rows, size_t count)
+{
+    if (count < 2 || !rs_cell_is_blank(&rows[0].cells[0]) ||
+        rs_cells_filled(rows[0]) + 1 != rs_cells_extent(rows[0]))
+        return false;
+    for (size_t i = 1; i < count; i++)
+        if (rs_cell_is_blank(&rows[i].cells[0]) ||
+            rs_cells_extent(rows[i]) > rs_cells_extent(rows[0]))
+            return false;
+    return true;
+}
+
+/* Whether a label is followed by three or more numbers that rise evenly, as 400, 410 and 420 do. */
+static bool is_scale(rs_cells row)
+{
+    const size_t extent = rs_cells_extent(row);
+    const int64_t step = small_number_at(row, 2) - small_number_at(row, 1);
+    for (size_t i = 3; i < extent; i++)
+        if (small_number_at(row, i) - small_number_at(row, i - 1) != step)
+            return false;
+    return extent > 3 && step > 0 && kind_at(row, 0) == RS_CELL_WORDS;
+}
+
 rs_looks rs_looks_judge(const rs_cells *rows, size_t count)
 {
     const contrast found = contrast_of(rows, count);
     if (found.unlike > found.like)
         return count > 3 && is_plainly_header(rows + 1, count - 1) ? RS_LOOKS_TWO_HEADERS
                                                                    : RS_LOOKS_HEADER;
+    if (has_blank_corner(rows, count))
+        return !found.like || small_number_at(rows[0], 1) == 0 ? RS_LOOKS_HEADER : RS_LOOKS_UNSURE;
+    if (count > 2 && is_scale(rows[0]) && !is_scale(rows[1]) && !found.words_like)
+        return RS_LOOKS_UNSURE;
     if (found.unlike)
         return found.named ? RS_LOOKS_HEADER : RS_LOOKS_UNSURE;
     if (found.like)
         return found.named > found.like + found.words_like ? RS_LOOKS_UNSURE : RS_LOOKS_DATA;
-    if (found.named > found.words_like || found.words_unlike > found.words_like || count == 1)
+    const bool is_named = found.named > found.words_like && (found.named > 1 || rows[0].count <= 3);
+    if (is_named || found.words_unlike > found.words_like || count == 1)
         return RS_LOOKS_HEADER;
     const bool mostly_like = 2 * found.words_like >= rs_cells_filled(rows[0]);
     return mostly_like && !found.named && !found.words_unlike && count > 2 ? RS_LOOKS_DATA
@@ -263,7 +220,7 @@ static size_t usual_fill(const rs_cells *rows, size_t count)
 static bool is_wordy(rs_cells row)
 {
     for (size_t i = 0; i < rs_cells_extent(row); i++)
-        if (kind_at(row, i) != WORDS)
+        if (kind_at(row, i) != RS_CELL_WORDS)
             return false;
     return true;
 }
@@ -275,7 +232,7 @@ static bool reads_as_title(rs_cells row)
         label.length && (label.bytes[0] == '#' || label.bytes[label.length - 1] == ':');
     for (size_t i = 0; i < row.count; i++)
         has_title_word |=
-            rs_looks_has_word(text_at(row, i), title_words) || kind_at(row, i) == MOMENT;
+            rs_text_has_word(text_at(row, i), title_words) || kind_at(row, i) == RS_CELL_MOMENT;
     return has_title_word && rs_cells_filled(row) <= WIDEST_TITLE;
 }
 
@@ -286,13 +243,16 @@ static bool gives_way(const rs_cells *rows, size_t count)
         return false;
     const size_t filled = rs_cells_filled(rows[0]), next_filled = rs_cells_filled(rows[1]);
     const bool is_narrower = rs_cells_extent(rows[0]) < rs_cells_extent(rows[1]);
+    if (has_blank_corner(rows, count))
+        return false;
     if (is_plainly_header(rows + 1, count - 1))
         return filled < next_filled ||
                (count > 3 && filled == next_filled && reads_as_title(rows[0]));
     if (filled >= next_filled)
         return false;
     if (is_wordy(rows[1]))
-        return (is_narrower && filled + 2 <= next_filled) ||
+        return (is_narrower && filled + 2 <= next_filled &&
+                rs_looks_judge(rows + 1, count - 1) == RS_LOOKS_HEADER) ||
                contrast_of(rows + 1, count - 1).named > contrast_of(rows, count).named;
     return false;
 }
@@ -312,7 +272,8 @@ size_t rs_looks_start(const rs_cells *rows, size_t count)
     size_t full = start;
     while (rs_cells_filled(rows[full]) < usual)
         full++;
-    if (full > start && is_plainly_header(rows + full, count - full))
+    if (full > start && !has_blank_corner(rows + start, count - start) &&
+        is_plainly_header(rows + full, count - full))
         start = full;
     while (gives_way(rows + start, count - start))
         start++;

@@ -17,10 +17,4 @@ size_t rs_looks_start(const rs_cells *rows, size_t count);
 /* What the first of the rows is, to judge by the others. */
 rs_looks rs_looks_judge(const rs_cells *rows, size_t count);
 
-/* Whether the cell is a number, with or without signs and grouping. */
-bool rs_looks_numeric(const rs_value *cell);
-
-/* Whether one of the text's words is, in any case, in `list`, which has a space round each. */
-bool rs_looks_has_word(rs_text text, const char *list);
-
 #endif

@@ -51,6 +51,8 @@ class Tables(Drafting):
         for rows in ([[1.5, 20], [2.5, 30], [3.5, 40]],
                      [["Ann", 31], ["Bo", 45]],
                      [[1, 2, 3], [4, 5, 6]],
+                     [["img_1.jpg", "cat"], ["img_22.jpg", "dog"], ["img_333.jpg", "owl"]],
+                     [["AL", "Alabama"], ["AK", "Alaska"], ["CA", "California"]],
                      [["Ann", "a@x.org"], ["Bo", "b@x.org"]],
                      [["cat", "small"], ["cow", "large"], ["hen", "small"]]):
             with self.subTest(rows=rows):
@@ -67,6 +69,12 @@ class Tables(Drafting):
     def test_a_header_that_might_be_data_is_said_to_be(self):
         self.assertIn("may be data", self.draft([["Ann", "Leeds"], ["Bo", "York"], ["Cyril", "Hull"]]))
         self.assertEqual(self.draft([["Name", "Town"], ["Bo", "York"], ["Cyril", "Hull"]]), "")
+
+    def test_a_header_with_a_blank_corner_is_no_title(self):
+        for header, *rows in ([[None, "en", "fr"], ["name", "Name", "Nom"], ["title", "Title", "Titre"]],
+                              [[None, 0, 1], [0, 5.5, 2.5], [1, 6.5, 7.5]]):
+            self.draft([header, *rows])
+            self.assert_loads(rows)
 
     def test_a_second_line_of_headings_is_pointed_out(self):
         self.assertIn("line 2 looks like one too", self.draft([["part", "mass"], ["-", "kg"], *STOCK]))
@@ -144,6 +152,14 @@ class InCsv(Tables, Case):
     def test_decimal_commas_do_not_part_a_file_with_no_header(self):
         self.draft("1,5;2,5\n3,5;4,5\n")
         self.assert_loads([[1.5, 2.5], [3.5, 4.5]])
+        self.draft("1,5;2,5\n3,5;4,5\n", "--header", "no")
+        self.assert_loads([[1.5, 2.5], [3.5, 4.5]])
+
+    def test_spaces_part_numbers_and_not_words(self):
+        self.draft("x y\n1 2\n3 4\n")
+        self.assert_loads([[1, 2], [3, 4]])
+        self.draft("full name\nAnn Lee\nBo Yu\n")
+        self.assert_loads([["Ann Lee"], ["Bo Yu"]])
 
     def test_comments_may_run_past_fifty_lines(self):
         self.draft("# about this file\n" * 60 + "sku;qty\nA;10\nB;20\nC;35\n")
@@ -192,6 +208,8 @@ class InWorkbooks(Tables, Case):
         self.draft(edited(book, "xl/workbook.xml", 'name="Old"', 'name="Old" state="veryHidden"'))
         self.assertEqual(self.drafted("source")[0].get("sheet"), "Stock")
         self.assert_loads(STOCK)
+        self.draft(book, "--sheet", "old")
+        self.assert_loads([["X", 1]])
 
     def test_content_that_is_there_twice_is_read_once(self):
         cell = '<c t="inlineStr"><v>Ann</v><is><t>Ann</t></is></c>'

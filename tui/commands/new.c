@@ -52,6 +52,8 @@ static rs_status survey(struct draft *draft, struct call *call, rs_error *err)
     if (status == RS_OK)
         status = set_source_option(draft->job, args, OPT_ENCODING, err);
     if (status == RS_OK)
+        status = set_source_option(draft->job, args, OPT_SHEET, err);
+    if (status == RS_OK)
         status = rs_draft_layout(&draft->layout, draft->job, RS_ALL_ROWS, call->monitor, err);
     if (status == RS_OK)
         status = rs_catalog_read(&draft->catalog, draft->job, NULL, args->operands[TABLE],
@@ -221,7 +223,8 @@ const struct command new_command = {
     .details = "It reads the whole source, and says what it had to guess. Without --key or\n"
                "--append, the key is that of one of the table's unique indexes.",
     .options = TAKES(OPT_KEY) | TAKES(OPT_APPEND) | TAKES(OPT_HEADER) | TAKES(OPT_ENCODING) |
-               TAKES(OPT_CREATE) | TAKES(OPT_OUTPUT) | TAKES(OPT_MEMORY) | TAKES(OPT_DEBUG),
+               TAKES(OPT_SHEET) | TAKES(OPT_CREATE) | TAKES(OPT_OUTPUT) | TAKES(OPT_MEMORY) |
+               TAKES(OPT_DEBUG),
     .required = TAKES(OPT_OUTPUT),
     .run = run_new,
 };

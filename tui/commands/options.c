@@ -99,6 +99,7 @@ const struct option_spec option_specs[OPT_COUNT] = {
                     .help = "The line that names the source's fields"},
     [OPT_ENCODING] = {"encoding", .value = "NAME",
                       .help = "The source's encoding, if it is not UTF-8"},
+    [OPT_SHEET] = {"sheet", .value = "NAME", .help = "The workbook's sheet to read"},
     [OPT_CREATE] = {"create", .help = "Also create what the database lacks"},
     [OPT_OUTPUT] = {"output", .letter = 'o', .value = "JOB",
                     .help = "Write the job to this file, replacing it"},

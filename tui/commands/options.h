@@ -13,6 +13,7 @@ enum option_id {
     OPT_APPEND,
     OPT_HEADER,
     OPT_ENCODING,
+    OPT_SHEET,
     OPT_CREATE,
     OPT_OUTPUT,
     OPT_PRINT,

@@ -4,6 +4,7 @@
 #include "base/bounds.h"
 #include "base/monitor.h"
 #include "base/text.h"
+#include "source/cell_kind.h"
 #include "source/cells.h"
 #include "source/header.h"
 #include "source/looks.h"
@@ -112,10 +113,43 @@ static void find_sheet(finder *f)
         f->spec->source.sheet = name;
         if (strcmp(name, first.layout->sheet) != 0)
             set(f, "sheet", name);
-        rs_draft_edit_note(
-            f->edit, RS_NOTE_GUESS, NULL,
-            "Of %zu sheets, \"%s\" is read; the source's sheet setting names another.",
-            first.layout->sheet_count, name);
+        rs_draft_edit_note(f->edit, RS_NOTE_GUESS, NULL,
+                           "Of %zu sheets, \"%s\" is read; --sheet names another.",
+                           first.layout->sheet_count, name);
+    }
+    close_top(&first);
+}
+
+/* Whether the rows are all as wide, and the last is mostly numbers. */
+static bool is_grid_of_numbers(const top *first)
+{
+    if (first->count < 2)
+        return false;
+    const rs_cells last = first->rows[first->count - 1];
+    for (size_t i = 0; i < first->count; i++)
+        if (first->rows[i].count != last.count)
+            return false;
+    size_t numbers = 0;
+    for (size_t i = 0; i < last.count; i++)
+        numbers += rs_cell_kind_of(&last.cells[i]) == RS_CELL_NUMBER;
+    return numbers > 1 && 2 * numbers > last.count;
+}
+
+/* Where the usual separators find one column, a space may find a table of measurements. */
+static void find_separator(finder *f)
+{
+    top first = open_top(f);
+    const bool is_one_column = first.count && first.layout->width == 1;
+    close_top(&first);
+    if (!is_one_column)
+        return;
+    f->spec->source.separator = " ";
+    first = open_top(f);
+    if (is_grid_of_numbers(&first)) {
+        set(f, "separator", " ");
+        rs_draft_edit_note(f->edit, RS_NOTE_GUESS, NULL, "Spaces are taken to part the cells.");
+    } else {
+        f->spec->source.separator = NULL;
     }
     close_top(&first);
 }
@@ -129,15 +163,12 @@ static size_t count_comments(const top *first)
     return count;
 }
 
-/* With no header, nothing shows a run what parts the cells, or where the titles end. */
+/* With no header, nothing shows a run where the titles end. */
 static void drop_header(finder *f, const top *first, size_t start)
 {
     rs_source_spec *source = &f->spec->source;
-    const char *separator = first->layout->separator;
     source->header = RS_HEADER_NONE;
     set(f, "header", "no");
-    if (separator && *separator != ',')
-        set(f, "separator", *separator == '\t' ? "tab" : separator);
     rs_draft_edit_note(f->edit, RS_NOTE_GUESS, NULL,
                        "Line %" PRIu64 " looks like data, so there is no header and the fields are "
                        "numbered. If it is the header, use --header %" PRIu64 ".",
@@ -147,6 +178,14 @@ static void drop_header(finder *f, const top *first, size_t start)
     else if (start)
         rs_draft_edit_note(f->edit, RS_NOTE_WARNING, NULL,
                            "The lines above it look like titles, but are read as rows.");
+}
+
+/* With no header to go by, a run would part the cells at any commas that they hold. */
+static void keep_separator(finder *f, const top *first)
+{
+    const char *separator = first->layout->separator;
+    if (separator && *separator != ',' && !f->spec->source.separator)
+        set(f, "separator", *separator == '\t' ? "tab" : separator);
 }
 
 static void note_header(finder *f, const top *first, size_t start, rs_looks looks)
@@ -184,14 +223,18 @@ static void find_header(finder *f, const top *first)
     while (start + 1 < first->count && (int64_t)first->rows[start].line < source->header)
         start++;
     f->header_cells = first->rows[start].count;
+    if (source->header == RS_HEADER_NONE && rs_text_count(first->block.records[0].raw, ","))
+        keep_separator(f, first);
     if (source->header != RS_HEADER_FIND || !near)
         return;
     const rs_looks looks =
         rs_looks_judge(first->rows + start, rs_min(first->count - start, ROWS_JUDGED));
-    if (looks == RS_LOOKS_DATA)
-        drop_header(f, first, start);
-    else
+    if (looks != RS_LOOKS_DATA) {
         note_header(f, first, start, looks);
+        return;
+    }
+    keep_separator(f, first);
+    drop_header(f, first, start);
 }
 
 /* In a CSV file a few rows that are too long have a separator in some value, and stay rejected. */
@@ -280,6 +323,8 @@ static void find_table(finder *f)
         return;
     if (source->type == RS_SOURCE_CSV && !source->encoding)
         find_encoding(f);
+    if (source->type == RS_SOURCE_CSV && !source->separator)
+        find_separator(f);
     if (source->type == RS_SOURCE_XLSX && !source->sheet)
         find_sheet(f);
     top first = open_top(f);

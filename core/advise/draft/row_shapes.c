@@ -3,8 +3,8 @@
 
 #include "base/text.h"
 #include "source/body.h"
+#include "source/cell_kind.h"
 #include "source/cells.h"
-#include "source/looks.h"
 
 #include <stdio.h>
 
@@ -31,7 +31,7 @@ static bool is_total(rs_cells row)
     for (size_t i = 0; i < RS_COUNT(total_labels); i++)
         has_label |= rs_text_alike(label, rs_text_of(total_labels[i]));
     for (size_t i = 0; has_label && i < row.count; i++)
-        has_number |= rs_looks_numeric(&row.cells[i]);
+        has_number |= rs_cell_kind_of(&row.cells[i]) == RS_CELL_NUMBER;
     return has_number;
 }
 
@@ -39,16 +39,14 @@ static bool is_total(rs_cells row)
 static bool is_note(rs_cells row, bool stands_apart)
 {
     const rs_text label = rs_cells_label(row);
-    if (!label.length || rs_looks_numeric(&row.cells[rs_cells_extent(row) - 1]))
+    if (!label.length || rs_cell_kind_of(&row.cells[rs_cells_extent(row) - 1]) == RS_CELL_NUMBER)
         return false;
-    size_t words = 1;
-    for (size_t i = 0; i < label.length; i++)
-        words += label.bytes[i] == ' ';
+    const size_t words = 1 + rs_text_count(label, " ");
     const bool is_marked = strchr("*#(", label.bytes[0]) || label.bytes[label.length - 1] == ':' ||
                            memmem(label.bytes, label.length, ": ", 2);
     return is_marked || (words > 1 && stands_apart) ||
            (words >= WORDS_IN_A_NOTE && row.count == 1) ||
-           rs_looks_has_word(label, stands_apart ? " note notes source sources " : "");
+           rs_text_has_word(label, stands_apart ? " note notes source sources " : "");
 }
 
 /* The pattern leaves out a note's dates and counts, which change from file to file. */
