@@ -32,6 +32,15 @@ rs_text rs_text_trim(rs_text text);
  * one, take a byte and return -1. */
 int32_t rs_text_next(rs_text *text);
 
+/* Write the character at `out`, and return its length, which is at most 4. */
+size_t rs_utf8_encode(char *out, uint32_t character);
+
+/* The number that the four hex digits at the start of `text` spell, or -1. */
+int32_t rs_utf16_unit(rs_text text);
+
+/* The character that a pair of surrogates stands for, or -1 if they are no pair. */
+int32_t rs_utf16_join(int32_t high, int32_t low);
+
 /* Finds the name that a misspelt one was meant to be. Set `typed`, zero the rest, and offer each
  * valid name; `best` stays NULL if none is close. */
 typedef struct {

@@ -91,9 +91,7 @@ static rs_status check_presence(rs_element *element, const rs_setting_entry *set
         return rs_fail(err, RS_EJOB, rs_element_where(element), "remove it",
                        "<%s> has %s, which %s", rs_element_name(element),
                        setting_called(element, setting), failed->why);
-    const bool required =
-        setting->about.required && !(setting->can_be_found && element->job->partial);
-    if (!failed && required && (!value || (!*value && !setting->may_be_empty)))
+    if (!failed && setting->about.required && (!value || (!*value && !setting->may_be_empty)))
         return rs_fail(err, RS_EJOB, rs_element_where(element), NULL, "<%s> needs %s",
                        rs_element_name(element), setting_called(element, setting));
     return RS_OK;

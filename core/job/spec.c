@@ -48,6 +48,7 @@ static void *room_for(const rs_element *parent, const char *name, size_t size)
 typedef struct {
     rs_shape *shape;
     const rs_element *user;
+    rs_taking taking;
 } binding;
 
 /* A field past the limit still counts, so that the spec's check finds it, but is not searched. */
@@ -58,11 +59,14 @@ static void bind_field(rs_expr *node, void *context)
     if (node->op != RS_OP_FIELD)
         return;
     for (node->slot = 0; node->slot < shape->field_count; node->slot++)
-        if (node->slot == RS_MAX_FIELDS || strcmp(shape->fields[node->slot], node->name) == 0)
+        if (node->slot == RS_MAX_FIELDS || (strcmp(shape->fields[node->slot], node->name) == 0 &&
+                                            shape->takings[node->slot] == bound->taking))
             return;
     rs_arena *arena = &bound->user->job->arena;
     shape->fields = rs_arena_append(arena, shape->fields, node->slot, sizeof *shape->fields);
     shape->wheres = rs_arena_append(arena, shape->wheres, node->slot, sizeof *shape->wheres);
+    shape->takings = rs_arena_append(arena, shape->takings, node->slot, sizeof *shape->takings);
+    shape->takings[node->slot] = bound->taking;
     shape->fields[node->slot] = node->name;
     shape->wheres[shape->field_count++] = rs_element_where(bound->user);
 }
@@ -72,7 +76,7 @@ static rs_expr *expression(const rs_element *element, rs_shape *shape)
 {
     if (!element)
         return NULL;
-    rs_expr_walk(element->expr, bind_field, &(binding){shape, element});
+    rs_expr_walk(element->expr, bind_field, &(binding){shape, element, RS_TAKE_VALUE});
     return element->expr;
 }
 
@@ -84,7 +88,9 @@ static rs_expr *field(const rs_element *element, const char *setting, rs_shape *
         return NULL;
     rs_expr *expr = rs_arena_array(&element->job->arena, 1, sizeof *expr);
     *expr = (rs_expr){.op = RS_OP_FIELD, .name = name};
-    bind_field(expr, &(binding){shape, element});
+    const bool is_whole = rs_element_is(element, "map") && says(element, "type", "json") &&
+                          says(rs_element_child(element->job->root, "source"), "type", "json");
+    bind_field(expr, &(binding){shape, element, is_whole ? RS_TAKE_JSON : RS_TAKE_VALUE});
     return expr;
 }
 
@@ -379,6 +385,8 @@ static rs_status build(rs_spec *spec, rs_job *job, bool partial, rs_error *err)
     if (!target && !partial)
         return lacks(job, "<target>", "add <target table=\"NAME\">", err);
     rs_status status = source ? build_source(spec, source, err) : RS_OK;
+    if (status == RS_OK && !partial && spec->source.type == RS_SOURCE_XML && !spec->source.record)
+        return rs_fail(err, RS_EJOB, spec->source.where, NULL, "<source> needs record");
     if (target)
         build_target(spec, target);
     spec->filter = expression(rs_element_child(job->root, "filter"), &spec->shape);

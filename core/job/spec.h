@@ -18,11 +18,19 @@ typedef struct {
     size_t max_active, max_idle;
 } rs_connection_spec;
 
+/* How a field is taken from a JSON source. */
+typedef enum {
+    RS_TAKE_VALUE,
+    RS_TAKE_JSON,     /* Whole, as it is written. */
+    RS_TAKE_JSON_TEXT /* As a value, for a column that will parse it as JSON. */
+} rs_taking;
+
 /* The fields that the job takes from each record, or from each repeated part of one. */
 typedef struct rs_shape {
     const char *each;    /* The part's path from its parent; NULL for the parent itself. */
     const char **fields; /* By slot. */
     const char **wheres; /* Where each is first used. */
+    rs_taking *takings;  /* By slot; or NULL, for values. */
     size_t field_count;
     struct rs_shape *parts; /* One for each <child>, in the same order. */
     size_t part_count;

@@ -26,7 +26,6 @@ typedef struct {
     int64_t least, most; /* For a number. `most` is INT32_MAX unless it is given. */
     bool always_saved;   /* Even when it is the default, for the reader's sake. */
     bool may_be_empty;   /* Although it is required. */
-    bool can_be_found;   /* From the data, so that a job under edit may lack it. */
 } rs_setting_entry;
 
 typedef struct {

@@ -104,6 +104,7 @@ const rs_choice rs_type_choices[] = {
     {"boolean", "Boolean", "true/false, yes/no, y/n, t/f or 1/0"},
     {"enum", "Labels", "The value of the option that has this label"},
     {"attach", "Attachment", "Bytes"},
+    {"json", "JSON", "A JSON source's value taken whole, or text that is JSON"},
     {0},
 };
 
@@ -164,8 +165,15 @@ const rs_condition rs_for_xlsx = {.element = "source",
                                   .values = "xlsx",
                                   .why = "applies only to xlsx sources"};
 
-const rs_condition rs_for_xml = {
-    .element = "source", .setting = "type", .values = "xml", .why = "applies only to xml sources"};
+const rs_condition rs_for_records = {.element = "source",
+                                     .setting = "type",
+                                     .values = "json xml",
+                                     .why = "applies only to json and xml sources"};
+
+const rs_condition rs_for_ignoring = {.element = "source",
+                                      .setting = "type",
+                                      .values = "csv json xml",
+                                      .why = "applies only to csv, json and xml sources"};
 
 const rs_condition rs_for_text = {.element = "source",
                                   .setting = "type",

@@ -86,7 +86,10 @@ static void on_element(void *context, const xmlChar *name, const xmlChar *prefix
                        int attribute_count, int defaulted, const xmlChar **attributes)
 {
     xmlParserCtxt *parser = context;
-    if (parser->nodeNr >= RS_MAX_DEPTH) {
+    size_t depth = 0;
+    for (const xmlNode *up = parser->node; up && up->type == XML_ELEMENT_NODE; up = up->parent)
+        depth++;
+    if (depth >= RS_MAX_DEPTH) {
         stop(parser, NULL, "elements are nested deeper than the limit of 200");
         return;
     }

@@ -35,7 +35,7 @@ typedef struct rs_layout {
     size_t sheet_count;
     rs_names visible_sheets;
 
-    /* For XML: the path of the records, and its names without prefixes. */
+    /* For XML and wrapped JSON: the path of the records, and its names without prefixes. */
     const char *record;
     rs_names record_steps;
 } rs_layout;

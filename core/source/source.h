@@ -52,15 +52,18 @@ typedef struct {
     bool report_silence; /* End a block, even an empty one, after a second's silence on a pipe. */
     rs_monitor *monitor; /* Cancelling it ends any wait. */
     uint64_t survey;     /* With no shape: the documents to read for their paths; 0 for 1,000. */
+    bool finds_record;   /* Guess the path of JSON records, if they are inside a wrapper. */
+    struct rs_outline *outline; /* If set, each document that is read is added to it. */
 } rs_source_options;
 
 /* An element, attribute or member that a source's documents have. */
 typedef struct {
-    const char *path; /* From the record: "Line/Item/@id". */
-    const char *name; /* Its last step. */
-    size_t depth;     /* 0 directly under the record. */
-    bool repeats;     /* It is an array, or some parent has it twice: it suits `each`. */
-    bool has_value;   /* Somewhere it holds a value, or it never has parts. */
+    const char *path;      /* From the record: "Line/Item/@id". */
+    const char *name;      /* Its last step. */
+    size_t depth;          /* 0 directly under the record. */
+    bool repeats;          /* It is an array, or some parent has it twice: it suits `each`. */
+    bool has_value;        /* Somewhere it holds a value, or it never has parts. */
+    uint64_t first_record; /* The first that has it, from 1. */
 } rs_path;
 
 /* What was found when the source was opened. */
@@ -76,7 +79,7 @@ typedef struct {
      * value and neither repeat nor lie in a part that does. */
     const rs_path *paths; /* Each is followed by those under it. */
     size_t path_count;
-    const char *record; /* For XML: the spec's, or with none there, the likeliest. */
+    const char *record; /* The spec's, or else the likeliest, if that was looked for. */
 } rs_source_properties;
 
 typedef struct rs_source rs_source;

@@ -92,37 +92,3 @@ size_t rs_utf8_span(rs_text text)
     const uint8_t *invalid = u8_check(start + at, text.length - at);
     return invalid ? (size_t)(invalid - start) : text.length;
 }
-
-size_t rs_utf8_encode(char *out, uint32_t character)
-{
-    static const uint8_t leads[] = {0, 0x00, 0xc0, 0xe0, 0xf0};
-    const size_t length = character < 0x80      ? 1
-                          : character < 0x800   ? 2
-                          : character < 0x10000 ? 3
-                                                : 4;
-    for (size_t i = length - 1; i > 0; i--, character >>= 6)
-        out[i] = (char)(0x80 | (character & 0x3f));
-    out[0] = (char)(leads[length] | character);
-    return length;
-}
-
-int32_t rs_utf16_unit(rs_text text)
-{
-    static const char digits[16] = "0123456789abcdef";
-    int32_t unit = 0;
-    for (size_t i = 0; i < 4; i++) {
-        const char *digit =
-            i < text.length ? memchr(digits, rs_ascii_lower(text.bytes[i]), sizeof digits) : NULL;
-        if (!digit)
-            return -1;
-        unit = unit << 4 | (int32_t)(digit - digits);
-    }
-    return unit;
-}
-
-int32_t rs_utf16_join(int32_t high, int32_t low)
-{
-    if (high < 0xd800 || high > 0xdbff || low < 0xdc00 || low > 0xdfff)
-        return -1;
-    return 0x10000 + ((high - 0xd800) << 10) + (low - 0xdc00);
-}

@@ -28,6 +28,7 @@ bool rs_attempt_decimal(rs_value *out, const rs_attempt *attempt);
 bool rs_attempt_date(rs_value *out, const rs_attempt *attempt);
 bool rs_attempt_datetime(rs_value *out, const rs_attempt *attempt);
 bool rs_attempt_attach(rs_value *out, const rs_attempt *attempt);
+bool rs_attempt_json(rs_value *out, const rs_attempt *attempt);
 
 rs_status rs_attach_format_check(const char *format, const char *where, rs_error *err);
 

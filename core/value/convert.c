@@ -126,6 +126,7 @@ static const struct type {
     [RS_TYPE_BOOLEAN] = {"boolean", attempt_boolean, NULL, false},
     [RS_TYPE_ENUM] = {"enum", attempt_enum, NULL, false},
     [RS_TYPE_ATTACH] = {"attach", rs_attempt_attach, rs_attach_format_check, false},
+    [RS_TYPE_JSON] = {"json", rs_attempt_json, NULL, false},
 };
 
 const char *rs_type_name(rs_type type)

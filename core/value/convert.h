@@ -17,7 +17,8 @@ typedef enum {
     RS_TYPE_DATETIME,
     RS_TYPE_BOOLEAN,
     RS_TYPE_ENUM,
-    RS_TYPE_ATTACH
+    RS_TYPE_ATTACH,
+    RS_TYPE_JSON
 } rs_type;
 
 /* As a job file spells it; NULL for RS_TYPE_AUTO. */

@@ -1,6 +1,7 @@
 /* Draft a job's source, connection, target and children. */
 #include "advise/draft/draft_edit.h"
 #include "advise/draft/names.h"
+#include "advise/draft/nested.h"
 #include "advise/profile/catalog.h"
 #include "advise/profile/profile.h"
 #include "advise/profile/sampler.h"
@@ -14,8 +15,9 @@ static rs_status find_record(rs_job *job, rs_element *source, rs_monitor *monito
     rs_sampler sampler = {0};
     rs_status status = rs_spec_new_partial(&spec, job, err);
     if (status == RS_OK)
-        status = rs_sampler_open(&sampler, spec,
-                                 (rs_source_options){.monitor = monitor, .survey = 1}, err);
+        status = rs_sampler_open(
+            &sampler, spec,
+            (rs_source_options){.monitor = monitor, .survey = 1, .finds_record = true}, err);
     if (status == RS_OK)
         status = rs_element_set(source, "record", rs_source_describe(sampler.source)->record, err);
     rs_sampler_close(&sampler);
@@ -36,8 +38,8 @@ rs_status rs_draft_source(rs_job *job, const char *path, rs_monitor *monitor, rs
     rs_status status = rs_element_set(source, "type", type_names[type], err);
     if (status == RS_OK)
         status = rs_element_set_path(source, "path", path, err);
-    return status == RS_OK && type == RS_SOURCE_XML ? find_record(job, source, monitor, err)
-                                                    : status;
+    const bool is_document = type == RS_SOURCE_XML || type == RS_SOURCE_JSON;
+    return status == RS_OK && is_document ? find_record(job, source, monitor, err) : status;
 }
 
 rs_status rs_draft_database(rs_job *job, const char *path_or_url, rs_error *err)
@@ -77,6 +79,8 @@ static void add_maps(rs_draft_edit *edit, rs_element *table, rs_field_matches fi
     const rs_profile *profile = edit->options->profile;
     for (size_t i = 0; i < field_matches.count; i++) {
         const rs_field_match *field_match = &field_matches.at[i];
+        if (rs_draft_edit_map_whole(edit, table, field_match, part))
+            continue;
         if (field_match->field)
             rs_draft_edit_map(edit, rs_element_add(table, "map"), field_match);
         else if (field_match->column && field_match->column->required)
@@ -86,13 +90,13 @@ static void add_maps(rs_draft_edit *edit, rs_element *table, rs_field_matches fi
     for (size_t i = 0; i < profile->field_count; i++) {
         const rs_field_info *field = &profile->fields[i];
         if (rs_field_is_in(field, part) && !rs_field_match_of(field_matches, field) &&
-            !rs_field_is_gap(field))
+            !rs_field_is_gap(field) && !rs_table_takes_whole(table, field->name))
             rs_draft_edit_note(edit, RS_NOTE_WARNING, &(rs_field_match){.field = field},
                                "It is left out: %s.", why_left_out(edit, field));
     }
 }
 
-static void note_source(rs_draft_edit *edit)
+static void note_source(rs_draft_edit *edit, const rs_element *target)
 {
     const rs_profile *profile = edit->options->profile;
     if (profile->malformed > 0)
@@ -106,6 +110,8 @@ static void note_source(rs_draft_edit *edit)
         if (outer && strncmp(part, outer, strlen(outer)) == 0 && part[strlen(outer)] == '/')
             continue;
         outer = part;
+        if (rs_table_takes_whole(target, part))
+            continue;
         rs_draft_edit_note(edit, RS_NOTE_WARNING, NULL,
                            "%s repeats, and is left out until it has a child table.", part);
     }
@@ -148,7 +154,7 @@ static void draft_target(rs_draft_edit *edit, rs_job *job)
     }
     if (options->journal && allows_journal(edit))
         rs_element_add(rs_job_root(job), "journal");
-    note_source(edit);
+    note_source(edit, target);
 }
 
 rs_status rs_draft_target(rs_advice **out, rs_job *job, const rs_draft_options *options,

@@ -18,7 +18,7 @@ bool rs_type_counts_shows_point(const rs_type_counts *counts)
 rs_type rs_type_called(const char *name)
 {
     rs_type type = RS_TYPE_TEXT;
-    while (type < RS_TYPE_ATTACH && strcmp(rs_type_name(type), name) != 0)
+    while (type < RS_TYPE_JSON && strcmp(rs_type_name(type), name) != 0)
         type++;
     return type;
 }

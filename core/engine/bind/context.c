@@ -4,6 +4,7 @@
 #include "base/bounds.h"
 #include "base/text.h"
 #include "engine/bind/schema_diff.h"
+#include "source/document/outline.h"
 
 #include <pwd.h>
 #include <stdarg.h>
@@ -198,6 +199,21 @@ rs_status rs_context_open(rs_context **out, const rs_job *job, const rs_run_opti
     return RS_OK;
 }
 
+/* Have the source refuse values that a server's JSON column would parse as something else. */
+static void guard_json(const rs_binding *binding, rs_shape *shape)
+{
+    for (size_t i = 0; i < binding->mapping_count; i++) {
+        const rs_mapping *mapping = &binding->mappings[i];
+        const char *declared = mapping->column->declared;
+        if (mapping->spec->conversion.type == RS_TYPE_AUTO &&
+            mapping->spec->value->op == RS_OP_FIELD && mapping->slot < shape->field_count &&
+            (strcmp(declared, "json") == 0 || strcmp(declared, "jsonb") == 0))
+            shape->takings[mapping->slot] = RS_TAKE_JSON_TEXT;
+    }
+    for (size_t i = 0; i < binding->child_count; i++)
+        guard_json(&binding->children[i], &shape->parts[i]);
+}
+
 rs_status rs_context_open_source(rs_context *context, rs_error *err)
 {
     const rs_spec *spec = context->spec;
@@ -216,6 +232,10 @@ rs_status rs_context_open_source(rs_context *context, rs_error *err)
         options.read_whole = options.store == context->store || (context->uses & RS_USES_LOOKUP);
         options.rewindable = true;
     }
+    if (spec->source.type == RS_SOURCE_JSON || spec->source.type == RS_SOURCE_XML)
+        options.outline = context->outline = rs_outline_new();
+    if (spec->source.type == RS_SOURCE_JSON && rs_store_about(context->store)->remote)
+        guard_json(context->root, &context->spec->shape);
     return rs_source_open(&context->source, &spec->source, &options, err);
 }
 
@@ -224,6 +244,7 @@ void rs_context_close(rs_context *context)
     if (!context)
         return;
     rs_source_close(context->source);
+    rs_outline_free(context->outline);
     for (size_t i = 1; context->stores && i < context->spec->connection_count; i++)
         if (context->stores[i] != context->store)
             rs_store_close(context->stores[i]);

@@ -18,9 +18,10 @@ typedef struct {
     rs_store **stores; /* By the spec's connections; NULL until needed. */
     rs_binding *root;
     size_t binding_count;
-    rs_source *source;   /* NULL until rs_context_open_source(). */
-    unsigned uses;       /* rs_expr_uses() of everything that is evaluated for a row. */
-    bool in_transaction; /* A dry run as if prepared has begun one already. */
+    rs_source *source;          /* NULL until rs_context_open_source(). */
+    struct rs_outline *outline; /* The paths that a JSON or XML source has shown; else NULL. */
+    unsigned uses;              /* rs_expr_uses() of everything that is evaluated for a row. */
+    bool in_transaction;        /* A dry run as if prepared has begun one already. */
     time_t started;
     rs_value user, date, timestamp;
     pthread_mutex_t callback_lock;

@@ -6,6 +6,7 @@
 #include "engine/run/missing.h"
 #include "engine/run/privileges.h"
 #include "engine/run/resume.h"
+#include "engine/run/source_paths.h"
 #include "engine/transform/lookup.h"
 #include "engine/write/xref_write.h"
 #include "job/variables.h"
@@ -37,6 +38,8 @@ rs_status rs_check_fit(rs_plan *plan, rs_context *context, rs_error *err)
         status = rs_journal_check(context, err);
     if (status == RS_OK)
         status = rs_context_open_source(context, err);
+    if (status == RS_OK)
+        status = rs_source_paths_check(context, err);
     return status == RS_OK ? rs_plan_make(plan, context, err) : status;
 }
 

@@ -6,6 +6,7 @@
 #include "engine/run/check.h"
 #include "engine/run/missing.h"
 #include "engine/run/resume.h"
+#include "engine/run/source_paths.h"
 #include "engine/write/two_phase.h"
 #include "engine/write/writer_pool.h"
 
@@ -199,6 +200,7 @@ static void warn_of_source(rs_context *context)
 static rs_status finish(rs_run *run, rs_error *err)
 {
     warn_of_source(run->context);
+    rs_source_paths_warn(run->context);
     rs_progress all;
     add_up(run, &all.read, all.counts, false);
     rs_status status = rs_source_check(run->context->source, err);

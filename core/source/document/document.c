@@ -4,16 +4,19 @@
 #include "base/text.h"
 #include "source/cells.h"
 #include "source/document/outline.h"
+#include "value/json.h"
 
 typedef struct {
     rs_text name;
     rs_text rest; /* The path from here on, which in JSON may be one name: "km/h". */
     bool is_up;
+    bool is_exact; /* The job also uses the name in another case, so each finds only its own. */
 } step;
 
 typedef struct {
     step *steps;
     size_t count;
+    rs_taking taking;
 } route;
 
 /* A shape, with its paths cut into steps. */
@@ -68,7 +71,7 @@ static rs_status parse_route(route *out, position *from, const char *path, const
                        "\"%s\" is not a path that a field can have", path);
     for (const char *at = path; at;) {
         const char *end = strchrnul(at, '/');
-        step next = {{at, (size_t)(end - at)}, rs_text_of(at), false};
+        step next = {{at, (size_t)(end - at)}, rs_text_of(at), false, false};
         at = *end ? end + 1 : NULL;
         if (rs_text_equal(rs_text_trim(next.name), rs_text_of(".")))
             continue;
@@ -86,11 +89,30 @@ static rs_status parse_route(route *out, position *from, const char *path, const
         out->steps = rs_arena_append(arena, out->steps, out->count, sizeof next);
         out->steps[out->count++] = next;
     }
-    if (from->up && (!is_xml || from->down == 0))
+    const bool is_enclosed = is_xml || p->reader->layout.spec->record;
+    if (from->up && (!is_enclosed || from->down == 0))
         return rs_fail(p->err, RS_EJOB, where,
-                       is_xml ? "name an element or attribute there, as in ../ID" : NULL,
+                       is_enclosed ? "name a value there, as in ../ID" : NULL,
                        "the path \"%s\" leads out of the record, to no value", path);
     return RS_OK;
+}
+
+static void tell_apart(const route *a, const route *b)
+{
+    for (size_t i = 0; i < rs_min(a->count, b->count); i++) {
+        if (rs_text_equal(a->steps[i].name, b->steps[i].name))
+            continue;
+        if (rs_field_alike(a->steps[i].name, b->steps[i].name))
+            a->steps[i].is_exact = b->steps[i].is_exact = true;
+        return;
+    }
+}
+
+/* The shape's fields, and then the paths of its parts. */
+static const route *route_at(const routes *all, size_t index)
+{
+    const size_t fields = all->shape->field_count;
+    return index < fields ? &all->fields[index] : &all->parts[index - fields].each;
 }
 
 static rs_status parse_routes(routes *out, const rs_shape *shape, position from, const planner *p)
@@ -104,11 +126,15 @@ static rs_status parse_routes(routes *out, const rs_shape *shape, position from,
         status = parse_route(&out->each, &from, shape->each, where, p);
     for (size_t i = 0; i < shape->field_count && status == RS_OK; i++) {
         position reached = from;
+        out->fields[i].taking = shape->takings ? shape->takings[i] : RS_TAKE_VALUE;
         status = parse_route(&out->fields[i], &reached, shape->fields[i],
                              shape->wheres ? shape->wheres[i] : where, p);
     }
     for (size_t i = 0; i < shape->part_count && status == RS_OK; i++)
         status = parse_routes(&out->parts[i], &shape->parts[i], from, p);
+    for (size_t i = 0; i < shape->field_count + shape->part_count; i++)
+        for (size_t j = 0; j < i; j++)
+            tell_apart(route_at(out, i), route_at(out, j));
     return status;
 }
 
@@ -117,6 +143,20 @@ rs_status rs_document_open(rs_document *document, const rs_reader *reader, rs_er
     routes *all = rs_arena_array(reader->arena, 1, sizeof *all);
     document->routes = all;
     return parse_routes(all, reader->shape, (position){0}, &(planner){document, reader, err});
+}
+
+rs_status rs_document_check_reaches(const rs_document *document, const rs_names *steps,
+                                    size_t levels, rs_error *err)
+{
+    for (const rs_reach *reach = document->reaches; reach; reach = reach->next) {
+        if (reach->levels > levels)
+            return rs_fail(err, RS_EJOB, reach->where, "check it against the source's record",
+                           "the path \"%s\" leads above the root of the file", reach->path);
+        if (rs_field_alike(reach->name, rs_text_of(steps->names[steps->count - reach->levels])))
+            return rs_fail(err, RS_EJOB, reach->where, "go up only as far as is needed",
+                           "the path \"%s\" leads into other records", reach->path);
+    }
+    return RS_OK;
 }
 
 void rs_document_close(rs_document *document)
@@ -165,14 +205,37 @@ static void follow(rs_document *document, uint32_t from, const step *steps, size
             document->found = rs_grow(document->found, &document->found_capacity,
                                       document->found_count + 1, sizeof *document->found);
         document->found[document->found_count] = from;
-        document->found_count += !node->is_void;
+        document->found_count += !node->is_void || document->finds_voids;
     } else if (steps->is_up) {
         follow(document, node->parent, steps + 1, count - 1);
     } else if (!follow_children(document, from, steps->name, true, steps + 1, count - 1) &&
+               !steps->is_exact &&
                !follow_children(document, from, steps->name, false, steps + 1, count - 1) &&
                count > 1) {
         follow_children(document, from, steps->rest, false, NULL, 0);
     }
+}
+
+/* The JSON that the path leads to, as it is written. The items of one array are one value. */
+static rs_value json_at(rs_document *document, uint32_t from, const route *path)
+{
+    const size_t base = document->found_count;
+    document->finds_voids = true;
+    follow(document, from, path->steps, path->count);
+    document->finds_voids = false;
+    const size_t end = document->found_count;
+    document->found_count = base;
+    if (end == base)
+        return (rs_value){.kind = RS_NULL};
+    const rs_tree_node *first = &document->tree.nodes[document->found[base]];
+    if (first->member_offset != document->tree.nodes[document->found[end - 1]].member_offset)
+        return rs_value_fault("the path finds several values");
+    const bool ends_in_name = path->count && !path->steps[path->count - 1].is_up;
+    const size_t offset = ends_in_name ? first->member_offset : first->offset;
+    const rs_text json =
+        rs_json_first((rs_text){document->json.bytes + offset, document->json.length - offset});
+    return json.bytes[0] == 'n' ? (rs_value){.kind = RS_NULL}
+                                : rs_value_text(json.bytes, json.length);
 }
 
 static rs_value value_at(rs_document *document, uint32_t from, const route *path)
@@ -189,13 +252,33 @@ static rs_value value_at(rs_document *document, uint32_t from, const route *path
     return value.kind == RS_ABSENT ? rs_value_fault("the path finds a group, not a value") : value;
 }
 
+/* A JSON column parses what it is given, so the bare text of [1] or "1" would become a number. */
+static rs_value json_text_at(rs_document *document, uint32_t from, const route *path)
+{
+    const rs_value json = json_at(document, from, path), value = value_at(document, from, path);
+    if (json.kind != RS_TEXT || !strchr("{[\"", json.bytes[0]))
+        return value;
+    const rs_text text =
+        value.kind == RS_TEXT ? rs_text_trim(rs_value_bytes(&value)) : (rs_text){0};
+    if (json.bytes[0] == '"' && text.length && strchr("{[\"", text.bytes[0]))
+        return value;
+    return rs_value_fault("an array, object or string needs type=\"json\" to go in a JSON column");
+}
+
+static rs_value cell_at(rs_document *document, uint32_t from, const route *path)
+{
+    if (path->taking == RS_TAKE_VALUE)
+        return value_at(document, from, path);
+    return (path->taking == RS_TAKE_JSON ? json_at : json_text_at)(document, from, path);
+}
+
 static rs_item take_item(rs_document *document, uint32_t from, const routes *wanted,
                          rs_arena *arena)
 {
     const rs_shape *shape = wanted->shape;
     rs_value *cells = rs_arena_take(arena, shape->field_count * sizeof *cells);
     for (size_t slot = 0; slot < shape->field_count; slot++)
-        cells[slot] = value_at(document, from, &wanted->fields[slot]);
+        cells[slot] = cell_at(document, from, &wanted->fields[slot]);
     rs_part *parts = rs_arena_take(arena, shape->part_count * sizeof *parts);
     for (size_t i = 0; i < shape->part_count; i++) {
         const routes *part = &wanted->parts[i];
@@ -216,6 +299,8 @@ void rs_document_take(rs_record *record, rs_document *document, const rs_reader 
 {
     if (reader->outline)
         rs_outline_add(reader->outline, &document->tree);
+    if (reader->options->outline && !rs_outline_is_full(reader->options->outline))
+        rs_outline_add(reader->options->outline, &document->tree);
     record->item = take_item(document, 0, document->routes, arena);
 }
 
@@ -223,18 +308,26 @@ static bool has_some_field(rs_document *document, uint32_t from)
 {
     const routes *wanted = document->routes;
     for (size_t slot = 0; slot < wanted->shape->field_count; slot++)
-        if (value_at(document, from, &wanted->fields[slot]).kind != RS_NULL)
+        if (cell_at(document, from, &wanted->fields[slot]).kind != RS_NULL)
             return true;
     return false;
 }
 
-rs_text rs_document_wrapper(rs_document *document)
+static const char *path_of(const rs_tree *tree, uint32_t at, rs_arena *arena)
+{
+    const rs_tree_node *node = &tree->nodes[at];
+    return rs_arena_format(arena, "%s%s%.*s",
+                           node->parent ? path_of(tree, node->parent, arena) : "",
+                           node->parent ? "/" : "", (int)node->name.length, node->name.bytes);
+}
+
+const char *rs_document_wrapper(rs_document *document, rs_arena *arena)
 {
     const rs_tree *tree = &document->tree;
     if (document->routes->shape->part_count || has_some_field(document, 0))
-        return (rs_text){0};
+        return NULL;
     for (uint32_t node = 1; node < tree->count; node++)
         if (tree->nodes[node].is_listed && has_some_field(document, node))
-            return tree->nodes[node].name;
-    return (rs_text){0};
+            return path_of(tree, node, arena);
+    return NULL;
 }

@@ -2,10 +2,10 @@
 #ifndef RS_SOURCE_DOCUMENT_DOCUMENT_H
 #define RS_SOURCE_DOCUMENT_DOCUMENT_H
 
-#include "source/document/tree.h"
 #include "source/format.h"
+#include "value/tree.h"
 
-/* The part of an XML record that stands for the element around it. */
+/* The part of a record that stands for the element or object around it. */
 #define RS_OUTER_FIELD "rowsmith_outer"
 
 /* A path that leaves the record, goes up some levels, and there looks for `name`. */
@@ -18,22 +18,28 @@ typedef struct rs_reach {
 
 typedef struct {
     rs_tree tree; /* The format builds each record here. */
+    rs_text json; /* In JSON, the text that it was built from. */
     const rs_reach *reaches;
     const struct rs_routes *routes;
     uint32_t *found; /* A stack of the nodes that paths have led to. */
     size_t found_count, found_capacity;
+    bool finds_voids; /* A null or an empty array counts as found. */
 } rs_document;
 
 /* Take the paths of the reader's shape; one that can lead nowhere is RS_EJOB. */
 rs_status rs_document_open(rs_document *document, const rs_reader *reader, rs_error *err);
+
+/* RS_EJOB if a path climbs more than `levels` of the record's `steps`, or into other records. */
+rs_status rs_document_check_reaches(const rs_document *document, const rs_names *steps,
+                                    size_t levels, rs_error *err);
 
 /* Fill the record's item from the tree, whose values it borrows. */
 void rs_document_take(rs_record *record, rs_document *document, const rs_reader *reader,
                       rs_arena *arena);
 
 /* If the record has none of the job's fields, but the items of one of its arrays have some, that
- * array's name; else the NULL text. */
-rs_text rs_document_wrapper(rs_document *document);
+ * array's path; else NULL. */
+const char *rs_document_wrapper(rs_document *document, rs_arena *arena);
 
 /* A zeroed one is allowed. */
 void rs_document_close(rs_document *document);

@@ -8,6 +8,7 @@
 typedef struct entry {
     rs_text name;
     bool repeats, has_value;
+    uint64_t first_record;
     uint64_t last_visit; /* To its parent, when it was last seen. */
     struct entry *first, *next;
 } entry;
@@ -16,7 +17,7 @@ struct rs_outline {
     rs_arena arena;
     entry root;
     size_t count;
-    uint64_t visits;
+    uint64_t visits, records;
 };
 
 rs_outline *rs_outline_new(void)
@@ -26,6 +27,8 @@ rs_outline *rs_outline_new(void)
 
 void rs_outline_free(rs_outline *outline)
 {
+    if (!outline)
+        return;
     rs_arena_free(&outline->arena);
     free(outline);
 }
@@ -50,6 +53,7 @@ static entry *entry_for(rs_outline *outline, entry *parent, rs_text name)
         return *link;
     *link = rs_arena_array(&outline->arena, 1, sizeof **link);
     (*link)->name = (rs_text){rs_arena_copy(&outline->arena, name.bytes, name.length), name.length};
+    (*link)->first_record = outline->records;
     outline->count++;
     return *link;
 }
@@ -57,11 +61,15 @@ static entry *entry_for(rs_outline *outline, entry *parent, rs_text name)
 static void add_children(rs_outline *outline, entry *parent, const rs_tree *tree, uint32_t from)
 {
     const uint64_t visit = ++outline->visits;
+    entry *expected = parent->first; /* Most records have the same names in the same order. */
     for (uint32_t at = from + 1; at < tree->nodes[from].end; at = tree->nodes[at].end) {
         const rs_tree_node *node = &tree->nodes[at];
-        entry *child = entry_for(outline, parent, node->name);
+        entry *child = expected && rs_text_equal(expected->name, node->name)
+                           ? expected
+                           : entry_for(outline, parent, node->name);
         if (!child)
             continue;
+        expected = child->next;
         child->repeats |= node->is_listed || child->last_visit == visit;
         child->has_value |= node->value.kind != RS_ABSENT && node->value.kind != RS_NULL;
         child->last_visit = visit;
@@ -71,7 +79,13 @@ static void add_children(rs_outline *outline, entry *parent, const rs_tree *tree
 
 void rs_outline_add(rs_outline *outline, const rs_tree *tree)
 {
+    outline->records++;
     add_children(outline, &outline->root, tree, 0);
+}
+
+bool rs_outline_is_full(const rs_outline *outline)
+{
+    return outline->count == RS_MAX_FIELDS;
 }
 
 typedef struct {
@@ -89,6 +103,7 @@ static void list(listing *out, const entry *parent, const rs_path *above, bool i
         path->path =
             above ? rs_arena_format(out->arena, "%s/%s", above->path, path->name) : path->name;
         path->depth = above ? above->depth + 1 : 0;
+        path->first_record = child->first_record;
         path->repeats = child->repeats;
         path->has_value = child->has_value || !child->first;
         if (path->has_value && !in_part && !path->repeats)

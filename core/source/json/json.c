@@ -1,11 +1,10 @@
-/* JSON Lines, or one array of objects. A raw record is its JSON. */
+/* JSON Lines, one array of objects, or the objects at a path. A raw record is its JSON. */
 #include "base/text.h"
 #include "source/cells.h"
 #include "source/document/document.h"
-#include "source/json/parse.h"
+#include "source/json/guess.h"
 #include "source/json/rejects.h"
-
-#include <stdio.h>
+#include "source/json/wrapper.h"
 
 /* What the file is made of, and in an array what comes next. */
 typedef enum { LINES, OBJECTS, FIRST_ITEM, COMMA, ITEM, NOTHING } expecting;
@@ -14,6 +13,7 @@ typedef struct {
     expecting next;
     bool has_begun;
     rs_document document;
+    rs_wrapper *wrapper; /* Only with a record path; `next` is then unused. */
 } json_reader;
 
 static void consume(rs_input *input, size_t length)
@@ -42,10 +42,7 @@ static rs_status refuse(const rs_reader *reader, size_t offset, const char *trou
 {
     rs_place at = reader->input.start;
     rs_input_count(&reader->input, &at, offset);
-    rs_error_set(err, RS_EDATA, NULL, "check that the file is complete, and is JSON",
-                 "the JSON is malformed: %s", trouble);
-    rs_error_locate(err, reader->name, at.line);
-    return RS_EDATA;
+    return rs_fail_json(err, reader->name, at.line, trouble);
 }
 
 static rs_status refuse_limit(const rs_reader *reader, const rs_json_parser *parser, rs_error *err)
@@ -60,7 +57,6 @@ static rs_status parse_window(rs_json_parser *parser, rs_input *input, rs_error 
 {
     for (;;) {
         parser->rest = input->window;
-        parser->trouble = NULL;
         const bool is_whole = rs_json_parse(parser) && parser->rest.bytes[-1] == '}';
         if (is_whole || parser->rest.length || parser->past_limit)
             return RS_OK;
@@ -81,16 +77,6 @@ static rs_text keep(rs_text json, rs_tree *tree, rs_arena *arena)
             value->bytes = copy + offset;
     }
     return (rs_text){copy, json.length};
-}
-
-/* Parse a record that is all there, and say what is wrong with it, if anything. */
-static const char *parse_whole(rs_json_parser *parser, rs_text json)
-{
-    parser->rest = json;
-    if (!rs_json_parse(parser))
-        return parser->trouble;
-    rs_json_skip_space(&parser->rest);
-    return parser->rest.length ? "something follows the value" : NULL;
 }
 
 /* The malformed record that a rejects file kept as a string, or NULL. */
@@ -115,25 +101,36 @@ static const char *unwrap(rs_record *record, rs_tree *tree, rs_arena *arena)
         rs_json_parser parser = {.tree = tree, .arena = arena};
         record->raw = rs_value_bytes(kept);
         rs_json_skip_space(&record->raw);
-        trouble = parse_whole(&parser, record->raw);
+        trouble = rs_json_parse_whole(&parser, record->raw);
     }
     return trouble;
 }
 
-static rs_status refuse_wrapper(const rs_reader *reader, rs_text name, rs_error *err)
+static rs_status refuse_wrapper(const rs_reader *reader, const char *path, rs_error *err)
 {
-    rs_error_set(err, RS_EJOB, reader->name, NULL,
-                 "the records are inside \"%.*s\", but must be JSON Lines or one bare array",
-                 (int)name.length, name.bytes);
-    snprintf(err->hint, sizeof err->hint, "take them out first, as with: jq -c '.%.*s[]'",
-             (int)name.length, name.bytes);
-    return RS_EJOB;
+    const char *above = reader->layout.record ? reader->layout.record : "";
+    return rs_fail(err, RS_EJOB, reader->name,
+                   rs_arena_format(reader->arena, "set the source's record=\"%s/%s\"", above, path),
+                   "the records are inside \"%s\"", path);
+}
+
+/* A rejected record also has its line, its reason and what lay around it. */
+static rs_status check_width(const rs_record *record, const rs_reader *reader, size_t member_count,
+                             rs_error *err)
+{
+    if (member_count <= (reader->layout.is_rejects ? RS_MAX_FIELDS + 3U : RS_MAX_FIELDS))
+        return RS_OK;
+    rs_error_set(err, RS_EDATA, NULL, NULL,
+                 "the record has more members than the limit of 2,000 fields");
+    rs_error_locate(err, reader->name, record->line);
+    return RS_EDATA;
 }
 
 /* The record's raw text has been parsed into the tree, with this `trouble` or none. */
-static rs_status take(rs_record *record, rs_reader *reader, const char *trouble, rs_arena *arena,
-                      rs_error *err)
+static rs_status take(rs_record *record, rs_reader *reader, const rs_json_parser *parser,
+                      const char *trouble, rs_error *err)
 {
+    rs_arena *arena = parser->arena;
     json_reader *json = reader->state;
     rs_document *document = &json->document;
     if (reader->layout.is_rejects && !trouble)
@@ -143,12 +140,15 @@ static rs_status take(rs_record *record, rs_reader *reader, const char *trouble,
                         trouble, arena);
         return RS_OK;
     }
-    const rs_text wrapper = json->has_begun ? (rs_text){0} : rs_document_wrapper(document);
+    document->json = record->raw;
+    const char *wrapper = json->has_begun ? NULL : rs_document_wrapper(document, arena);
     json->has_begun = true;
-    if (wrapper.bytes)
+    if (wrapper)
         return refuse_wrapper(reader, wrapper, err);
-    rs_document_take(record, document, reader, arena);
-    return RS_OK;
+    const rs_status status = check_width(record, reader, parser->member_count, err);
+    if (status == RS_OK)
+        rs_document_take(record, document, reader, arena);
+    return status;
 }
 
 static rs_status next_line(rs_record *record, rs_reader *reader, rs_arena *arena, rs_error *err)
@@ -161,12 +161,12 @@ static rs_status next_line(rs_record *record, rs_reader *reader, rs_arena *arena
         return status;
     rs_json_parser parser = {.tree = &json->document.tree, .arena = arena};
     record->raw = (rs_text){rs_arena_copy(arena, line.bytes, line.length), line.length};
-    const char *trouble = parse_whole(&parser, record->raw);
+    const char *trouble = rs_json_parse_whole(&parser, record->raw);
     if (parser.past_limit)
         return refuse_limit(reader, &parser, err);
     rs_input_pass(&reader->input, &at, line.length);
     rs_input_consume(&reader->input, at);
-    return take(record, reader, trouble, arena, err);
+    return take(record, reader, &parser, trouble, err);
 }
 
 static rs_status next_value(rs_record *record, rs_reader *reader, rs_arena *arena, rs_error *err)
@@ -185,7 +185,18 @@ static rs_status next_value(rs_record *record, rs_reader *reader, rs_arena *aren
     record->raw = keep(parsed, parser.tree, arena);
     consume(input, parsed.length);
     json->next = json->next == OBJECTS ? OBJECTS : COMMA;
-    return take(record, reader, NULL, arena, err);
+    return take(record, reader, &parser, NULL, err);
+}
+
+static rs_status next_wrapped(rs_record *record, rs_reader *reader, rs_arena *arena, rs_error *err)
+{
+    json_reader *json = reader->state;
+    rs_json_parser parser = {.tree = &json->document.tree, .arena = arena};
+    const rs_status status = rs_wrapper_next(record, json->wrapper, &parser, err);
+    if (status != RS_OK)
+        return status;
+    record->raw = keep(record->raw, parser.tree, arena);
+    return take(record, reader, &parser, NULL, err);
 }
 
 /* Pass the array's own marks. On RS_OK a record starts the window. */
@@ -214,6 +225,8 @@ static rs_status find_record(rs_reader *reader, rs_error *err)
 static rs_status json_next(rs_record *record, rs_reader *reader, rs_arena *arena, rs_error *err)
 {
     const json_reader *json = reader->state;
+    if (json->wrapper)
+        return next_wrapped(record, reader, arena, err);
     const rs_status status = find_record(reader, err);
     if (status != RS_OK)
         return status;
@@ -234,9 +247,42 @@ static bool spans_lines(rs_input *input, rs_text first_line)
            (parse_window(&parser, input, &met_again_later) == RS_OK && !parser.trouble);
 }
 
-static rs_status find_form(rs_reader *reader, rs_error *err)
+static bool is_rejects(const rs_input *input)
 {
     static const char marker[] = "\"" RS_LINE_FIELD "\"";
+    return memmem(input->window.bytes, input->window.length, marker, sizeof marker - 1) != NULL;
+}
+
+static bool starts_as_prose(rs_text text)
+{
+    return text.length && strchr("/#`", text.bytes[0]);
+}
+
+/* Before JSON Lines, a comment or a code fence is one more line to reject. Before anything else it
+ * would have the file read piecemeal. */
+static rs_status check_preamble(rs_reader *reader, rs_error *err)
+{
+    rs_input *input = &reader->input;
+    rs_place at = input->start;
+    rs_text line;
+    rs_status status;
+    while ((status = rs_input_line(&line, input, &at, err)) == RS_OK &&
+           (starts_as_prose(rs_text_trim(line)) || !rs_text_trim(line).length))
+        rs_input_pass(input, &at, line.length);
+    if (status != RS_OK)
+        return status;
+    if (line.bytes[0] == '{' && !rs_json_parse_whole(&(rs_json_parser){0}, line))
+        return RS_OK;
+    rs_error_set(err, RS_EDATA, NULL, "remove it, so that the file is only JSON",
+                 "the file starts with %s, which JSON does not allow",
+                 input->window.bytes[0] == '`' ? "a Markdown code fence (```)" : "a comment");
+    rs_error_locate(err, reader->name, input->start.line);
+    return RS_EDATA;
+}
+
+/* Whether records are lines, indented objects or the items of an array. */
+static rs_status find_form(rs_reader *reader, rs_error *err)
+{
     json_reader *json = reader->state;
     rs_input *input = &reader->input;
     rs_status status = find_token(input, err);
@@ -249,11 +295,29 @@ static rs_status find_form(rs_reader *reader, rs_error *err)
         status = rs_input_line(&line, input, &at, err);
         json->next = status == RS_OK && spans_lines(input, line) ? OBJECTS : LINES;
     }
-    reader->layout.is_rejects =
-        memmem(input->window.bytes, input->window.length, marker, sizeof marker - 1) != NULL;
+    reader->layout.is_rejects |= is_rejects(input);
     reader->layout.description = json->next == LINES     ? "JSON Lines"
                                  : json->next == OBJECTS ? "indented JSON objects"
                                                          : "a JSON array";
+    return status == RS_DONE ? RS_OK : status;
+}
+
+/* Read the start of the file, and settle the record path. Rejects are records, whatever it is. */
+static rs_status find_path(rs_reader *reader, rs_error *err)
+{
+    rs_layout *layout = &reader->layout;
+    const bool guesses = reader->options->finds_record;
+    rs_status status = find_token(&reader->input, err);
+    if (status == RS_DONE && guesses)
+        return rs_fail(err, RS_EJOB, reader->name, "check that the file is complete",
+                       "the file is empty");
+    if (status == RS_OK && starts_as_prose(reader->input.window))
+        status = check_preamble(reader, err);
+    layout->is_rejects = is_rejects(&reader->input);
+    if (status == RS_OK && guesses)
+        layout->record = rs_json_guess_record(reader);
+    else if (!layout->is_rejects)
+        layout->record = layout->spec->record;
     return status == RS_DONE ? RS_OK : status;
 }
 
@@ -265,12 +329,18 @@ static rs_status json_open(rs_reader *reader, rs_error *err)
     rs_status status = rs_document_open(&json->document, reader, err);
     if (status == RS_OK)
         status = rs_input_decode(&reader->input, spec->encoding, spec->where, err);
-    return status == RS_OK ? find_form(reader, err) : status;
+    if (status == RS_OK)
+        status = find_path(reader, err);
+    if (status != RS_OK || !reader->layout.record)
+        return status == RS_OK ? find_form(reader, err) : status;
+    reader->layout.description = rs_arena_format(reader->arena, "JSON, %s", reader->layout.record);
+    return rs_wrapper_open(&json->wrapper, reader, &json->document, err);
 }
 
 static void json_close(rs_reader *reader)
 {
     json_reader *json = reader->state;
+    rs_wrapper_close(json->wrapper);
     rs_document_close(&json->document);
     free(json);
 }

@@ -2,23 +2,9 @@
 #include "source/json/rejects.h"
 
 #include "base/text.h"
-#include "source/json/parse.h"
+#include "value/json.h"
 
 #include <inttypes.h>
-
-/* Take the mark that comes next in well-formed JSON, and the value after it. */
-static rs_text take_value(rs_text *rest)
-{
-    rs_json_skip_space(rest);
-    rs_json_parser parser = {.rest = {rest->bytes + 1, rest->length - 1}};
-    rs_json_skip_space(&parser.rest);
-    const char *start = parser.rest.bytes;
-    if (!rs_json_parse(&parser))
-        return (rs_text){0};
-    *rest = parser.rest;
-    rs_json_skip_space(rest);
-    return (rs_text){start, (size_t)(parser.rest.bytes - start)};
-}
 
 /* Outside strings, which cannot hold one, a line end is only white space. */
 static void add_on_one_line(rs_buffer *out, rs_text json)
@@ -30,13 +16,13 @@ static void add_on_one_line(rs_buffer *out, rs_text json)
 
 static void add_members(rs_buffer *out, rs_text object)
 {
-    for (rs_text name = take_value(&object); name.bytes; name = take_value(&object)) {
-        const rs_text value = take_value(&object);
+    for (rs_json_entry member; rs_json_next(&member, &object);) {
+        const rs_text name = member.name;
         if (rs_text_equal(name, rs_text_of("\"" RS_LINE_FIELD "\"")) ||
             rs_text_equal(name, rs_text_of("\"" RS_REASON_FIELD "\"")))
             continue;
         rs_buffer_format(out, ", %.*s: ", (int)name.length, name.bytes);
-        add_on_one_line(out, value);
+        add_on_one_line(out, member.value);
     }
 }
 

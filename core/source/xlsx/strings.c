@@ -2,7 +2,7 @@
 #include "source/xlsx/strings.h"
 
 #include "base/bounds.h"
-#include "source/utf8.h"
+#include "base/text.h"
 
 enum { ESCAPE_BYTES = sizeof "_x000D_" - 1, TEXT_MEMORY = 32 << 20, ENDS_MEMORY = 8 << 20 };
 

@@ -2,9 +2,9 @@
 #ifndef RS_SOURCE_XML_EVENTS_H
 #define RS_SOURCE_XML_EVENTS_H
 
-#include "source/document/tree.h"
 #include "source/format.h"
 #include "source/xml/sax.h"
+#include "value/tree.h"
 
 /* The root of a rejects file whose records were roots themselves. */
 #define RS_REJECTS_ROOT "rowsmith_rejects"

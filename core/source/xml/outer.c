@@ -13,16 +13,8 @@ static size_t record_depth(const rs_outer *outer)
 
 rs_status rs_outer_check(const rs_outer *outer, rs_error *err)
 {
-    const char *const *steps = outer->reader->layout.record_steps.names;
-    for (const rs_reach *reach = outer->document->reaches; reach; reach = reach->next) {
-        if (reach->levels > record_depth(outer))
-            return rs_fail(err, RS_EJOB, reach->where, "check it against the source's record",
-                           "the path \"%s\" leads above the root of the file", reach->path);
-        if (rs_field_alike(reach->name, rs_text_of(steps[record_depth(outer) - reach->levels + 1])))
-            return rs_fail(err, RS_EJOB, reach->where, "go up only as far as is needed",
-                           "the path \"%s\" leads into other records", reach->path);
-    }
-    return RS_OK;
+    return rs_document_check_reaches(outer->document, &outer->reader->layout.record_steps,
+                                     record_depth(outer), err);
 }
 
 /* The path that wants `name` from the element at `depth`, or NULL. */

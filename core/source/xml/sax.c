@@ -5,9 +5,15 @@
 #include "base/bounds.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "source/format.h"
 #include "source/utf8.h"
 
 #include <libxml/parser.h>
+
+/* libxml2 takes quadratic time over distinct names, and over a tag that arrives in pieces. */
+enum { MAX_NAMES = 100000, MAX_TAG_BYTES = 10000000, LONG_CDATA_BYTES = 1 << 20 };
+/* Room for Rowsmith's own attributes and for namespaces, which are not fields. */
+enum { MAX_UNPARSED_ATTRIBUTES = 2 * RS_MAX_FIELDS };
 
 struct rs_sax {
     xmlParserCtxtPtr parser;
@@ -15,8 +21,11 @@ struct rs_sax {
     void *context;
     const char *name;
     size_t depth;
-    bool has_root, is_finishing;
-    rs_arena arena; /* For one tag's attributes. */
+    const char *open[RS_MAX_DEPTH]; /* The names of the open elements. */
+    bool has_begun, has_root, is_finishing;
+    bool in_cdata, after_cr; /* The latest event was a piece of CDATA; it ended with a CR. */
+    rs_buffer held;          /* Bytes that the parser has not been given yet. */
+    rs_arena arena;          /* For one tag's attributes. */
     rs_error end;
 };
 
@@ -73,6 +82,18 @@ static const rs_attribute *gather(const rs_tag *tag, const xmlChar **declaration
     return all;
 }
 
+static void refuse_attributes(rs_sax *sax)
+{
+    refuse(sax, NULL, "the element has more attributes than the limit of 2,000 fields");
+}
+
+static bool has_too_many_fields(const rs_tag *tag)
+{
+    const size_t count = tag->attribute_count - tag->declaration_count;
+    return count > RS_MAX_FIELDS &&
+           (count > RS_MAX_FIELDS + 2 || !rs_tag_attribute(tag, RS_LINE_FIELD).bytes);
+}
+
 static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
                      int declared, const xmlChar **declarations, int count, int defaulted,
                      const xmlChar **attributes)
@@ -83,6 +104,9 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, 
     if (sax->end.status != RS_OK)
         return;
     sax->has_root = true;
+    sax->in_cdata = false;
+    if (sax->depth < RS_MAX_DEPTH)
+        sax->open[sax->depth] = or_empty(name);
     rs_tag tag = {.prefix = or_empty(prefix),
                   .name = or_empty(name),
                   .depth = sax->depth++,
@@ -92,8 +116,8 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, 
         tag.attributes = gather(&tag, declarations, attributes, &sax->arena);
     if (sax->depth > RS_MAX_DEPTH)
         refuse(sax, NULL, "the XML is nested deeper than the limit of 200 levels");
-    else if (count > RS_MAX_FIELDS + 2)
-        refuse(sax, NULL, "the element has more attributes than the limit of 2,000 fields");
+    else if (has_too_many_fields(&tag))
+        refuse_attributes(sax);
     else if (sax->handlers->start)
         settle(sax, sax->handlers->start(sax->context, &tag, &sax->end));
 }
@@ -104,6 +128,7 @@ static void on_end(void *context, const xmlChar *name, const xmlChar *prefix, co
     (void)uri;
     rs_sax *sax = context;
     sax->depth--;
+    sax->in_cdata = false;
     if (sax->end.status == RS_OK && sax->handlers->end)
         settle(sax, sax->handlers->end(sax->context, or_empty(name), sax->depth, &sax->end));
 }
@@ -112,6 +137,7 @@ static void on_text(void *context, const xmlChar *bytes, int length)
 {
     rs_sax *sax = context;
     const rs_text piece = {(const char *)bytes, (size_t)length};
+    sax->in_cdata = false;
     if (sax->end.status == RS_OK && sax->handlers->text)
         settle(sax, sax->handlers->text(sax->context, piece, &sax->end));
 }
@@ -122,38 +148,54 @@ static void refuse_bytes(rs_sax *sax)
            "the XML has bytes that are not valid in its encoding");
 }
 
-/* Only here does libxml2 let an overlong form of a character through. */
+/* Only here does libxml2 let through an overlong form of a character, and a CR. */
 static void on_cdata(void *context, const xmlChar *bytes, int length)
 {
     rs_sax *sax = context;
     const rs_text piece = {(const char *)bytes, (size_t)length};
     if (sax->end.status == RS_OK && rs_utf8_span(piece) < piece.length)
         refuse_bytes(sax);
-    on_text(context, bytes, length);
+    bool after_cr = sax->in_cdata && sax->after_cr;
+    for (const xmlChar *end = bytes + length; bytes < end;) {
+        bytes += after_cr && *bytes == '\n';
+        const xmlChar *cr = memchr(bytes, '\r', (size_t)(end - bytes));
+        on_text(sax, bytes, (int)((cr ? cr : end) - bytes));
+        if (cr)
+            on_text(sax, (const xmlChar *)"\n", 1);
+        after_cr = cr != NULL;
+        bytes = cr ? cr + 1 : end;
+    }
+    sax->after_cr = after_cr;
+    sax->in_cdata = true;
 }
 
-static void on_doctype(void *context, const xmlChar *name, const xmlChar *public_id,
-                       const xmlChar *system_id)
+static const char expand_entities[] =
+    "if you trust the file, expand its entities with `xmllint --noent --loaddtd --dropdtd`";
+
+/* NOLINTBEGIN(readability-non-const-parameter): libxml2 sets the signature. */
+static void on_entity(void *context, const xmlChar *name, int type, const xmlChar *public_id,
+                      const xmlChar *system_id, xmlChar *content)
 {
     (void)name;
+    (void)type;
     (void)public_id;
     (void)system_id;
-    refuse(context, "remove it first, as with `xmllint --dropdtd`",
-           "the XML has a DOCTYPE, which is refused because it can hide or invent text");
+    (void)content;
+    refuse(context, expand_entities,
+           "the XML's DOCTYPE declares an entity, which is refused because it can hide or invent "
+           "text");
 }
+/* NOLINTEND(readability-non-const-parameter) */
 
 static void explain(rs_sax *sax, const char *message)
 {
     const rs_text said = {message, strcspn(message, "\n")};
-    if (strstr(message, "Huge input") || strstr(message, "too long"))
-        rs_error_set(&sax->end, RS_EDATA, NULL, NULL,
-                     "a tag, comment or CDATA section is larger than the limit of 10 MB");
-    else if (!sax->has_root && sax->is_finishing)
+    if (!sax->has_root && sax->is_finishing)
         rs_error_set(&sax->end, RS_EDATA, NULL, "check that the file is complete, and is XML",
                      "the XML is cut short: it has no element");
     else if (sax->depth && sax->is_finishing)
         rs_error_set(&sax->end, RS_EDATA, NULL, "check that the file is complete",
-                     "the XML is cut short: it ends inside <%s>", or_empty(sax->parser->name));
+                     "the XML is cut short: it ends inside <%s>", sax->open[sax->depth - 1]);
     else
         rs_error_set(&sax->end, RS_EDATA, NULL,
                      strstr(message, "UTF-8")
@@ -169,9 +211,15 @@ static void on_error(void *context, const xmlError *error)
 {
     rs_sax *sax = context;
     const bool is_fatal = error->level == XML_ERR_FATAL || error->domain == XML_FROM_I18N;
-    if (!is_fatal || sax->end.status != RS_OK)
+    const bool loses_text = error->code == XML_WAR_UNDECLARED_ENTITY;
+    if (!(is_fatal || loses_text) || sax->end.status != RS_OK)
         return;
-    explain(sax, error->message ? error->message : "");
+    if (loses_text)
+        rs_error_set(&sax->end, RS_EDATA, NULL, expand_entities,
+                     "the XML uses the entity \"%s\" from a DTD, which is not read",
+                     error->str1 ? error->str1 : "");
+    else
+        explain(sax, error->message ? error->message : "");
     rs_error_locate(&sax->end, sax->name, (uint64_t)sax->parser->input->line);
 }
 
@@ -191,7 +239,7 @@ rs_sax *rs_sax_new(const rs_sax_handlers *handlers, void *context, const char *n
         .characters = on_text,
         .ignorableWhitespace = on_text,
         .cdataBlock = on_cdata,
-        .internalSubset = on_doctype,
+        .entityDecl = on_entity,
         .serror = (xmlStructuredErrorFunc)on_error,
     };
     rs_sax *sax = rs_alloc(1, sizeof *sax);
@@ -202,7 +250,6 @@ rs_sax *rs_sax_new(const rs_sax_handlers *handlers, void *context, const char *n
     sax->parser = xmlCreatePushParserCtxt(&callbacks, sax, NULL, 0, NULL);
     if (!sax->parser)
         abort();
-    xmlCtxtUseOptions(sax->parser, XML_PARSE_NONET);
     return sax;
 }
 
@@ -213,7 +260,55 @@ void rs_sax_free(rs_sax *sax)
     xmlFreeDoc(sax->parser->myDoc);
     xmlFreeParserCtxt(sax->parser);
     rs_arena_free(&sax->arena);
+    rs_buffer_free(&sax->held);
     free(sax);
+}
+
+/* What the parser has been given and has not yet taken, in UTF-8. */
+static rs_text unparsed(const rs_sax *sax)
+{
+    const xmlParserInput *input = sax->parser->input;
+    return (rs_text){(const char *)input->cur, (size_t)(input->end - input->cur)};
+}
+
+/* The number of quoted values in the start tag, perhaps unfinished, that `text` begins with. */
+static size_t count_attributes(rs_text text)
+{
+    if (text.length < 2 || text.bytes[0] != '<' || text.bytes[1] == '!' || text.bytes[1] == '?')
+        return 0;
+    size_t count = 0;
+    const char *end = text.bytes + text.length;
+    for (const char *at = text.bytes; at < end && *at != '>'; at++) {
+        if (*at != '"' && *at != '\'')
+            continue;
+        at = memchr(at + 1, *at, (size_t)(end - at - 1));
+        if (!at)
+            break;
+        count++;
+    }
+    return count;
+}
+
+static bool waits_for_cdata(const rs_sax *sax)
+{
+    const rs_text rest = unparsed(sax);
+    return sax->in_cdata ||
+           (rest.length >= 3 && (rest.bytes[0] != '<' || memcmp(rest.bytes, "<![", 3) == 0));
+}
+
+/* These replace libxml2's own limits, and refuse a tag before it spends minutes on it. */
+static void check_limits(rs_sax *sax)
+{
+    const rs_text rest = unparsed(sax);
+    if (count_attributes(rest) > MAX_UNPARSED_ATTRIBUTES)
+        refuse_attributes(sax);
+    else if (rest.length > RS_MAX_RECORD_BYTES)
+        refuse(sax, "look there for a CDATA section that is never closed",
+               "a CDATA section is larger than the limit of 64 MiB");
+    else if (rest.length > MAX_TAG_BYTES && !waits_for_cdata(sax))
+        refuse(sax, NULL, "a tag or comment is larger than the limit of 10 MB");
+    else if (xmlDictSize(sax->parser->dict) > MAX_NAMES)
+        refuse(sax, NULL, "the XML has more distinct names than the limit of 100,000");
 }
 
 static void parse(rs_sax *sax, rs_text bytes)
@@ -226,18 +321,48 @@ static void parse(rs_sax *sax, rs_text bytes)
     xmlSetGenericErrorFunc(printer_context, printer);
     if (sax->end.status != RS_OK)
         return;
-    const bool halted = sax->parser->instate == XML_PARSER_EOF && !sax->is_finishing;
     const bool unfinished = sax->is_finishing && (sax->depth || !sax->has_root);
-    if (!sax->parser->wellFormed || (code && halted) || unfinished)
+    if (!sax->parser->wellFormed || (code && !sax->is_finishing) || unfinished)
         refuse_bytes(sax);
     else if (sax->is_finishing)
         sax->end.status = RS_DONE;
+    else
+        check_limits(sax);
+}
+
+/* A UTF-8 byte order mark outranks the declaration, which an editor leaves as it was. */
+static void begin(rs_sax *sax, rs_text bytes)
+{
+    const bool has_mark = bytes.length && bytes.bytes[0] == '\xef';
+    xmlCtxtUseOptions(sax->parser,
+                      XML_PARSE_NONET | XML_PARSE_HUGE | (has_mark ? XML_PARSE_IGNORE_ENC : 0));
+    sax->has_begun = true;
+}
+
+/* Each call searches an unfinished CDATA section from its start, so the pieces grow with it. */
+static void parse_or_hold(rs_sax *sax, rs_text bytes)
+{
+    const size_t waiting = unparsed(sax).length;
+    if (waiting < LONG_CDATA_BYTES || !waits_for_cdata(sax)) {
+        parse(sax, bytes);
+        return;
+    }
+    if (bytes.length)
+        rs_buffer_add(&sax->held, bytes.bytes, bytes.length);
+    if (sax->held.length > (bytes.length ? waiting / 8 : 0)) {
+        parse(sax, rs_buffer_view(&sax->held));
+        sax->held.length = 0;
+    }
+    if (!bytes.length && sax->end.status == RS_OK)
+        parse(sax, bytes);
 }
 
 rs_status rs_sax_feed(rs_sax *sax, rs_text bytes, rs_error *err)
 {
+    if (!sax->has_begun)
+        begin(sax, bytes);
     if (sax->end.status == RS_OK)
-        parse(sax, bytes);
+        parse_or_hold(sax, bytes);
     if (sax->end.status != RS_OK && sax->end.status != RS_DONE)
         *err = sax->end;
     return sax->end.status;

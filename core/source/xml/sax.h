@@ -1,4 +1,4 @@
-/* libxml2's push parser, for XML sources and the parts of workbooks. It refuses a DOCTYPE. */
+/* libxml2's push parser, for XML sources and the parts of workbooks. It reads no DTD. */
 #ifndef RS_SOURCE_XML_SAX_H
 #define RS_SOURCE_XML_SAX_H
 

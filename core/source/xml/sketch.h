@@ -2,8 +2,8 @@
 #ifndef RS_SOURCE_XML_SKETCH_H
 #define RS_SOURCE_XML_SKETCH_H
 
-#include "source/document/tree.h"
 #include "source/xml/sax.h"
+#include "value/tree.h"
 
 /* A zeroed one is empty. */
 typedef struct {

@@ -75,6 +75,7 @@ static bool takes_all(const rs_column *column, rs_type type)
     case RS_TYPE_TEXT:
     case RS_TYPE_DECIMAL:
     case RS_TYPE_ENUM:
+    case RS_TYPE_JSON:
         return affinity < RS_AFFINITY_NUMERIC;
     case RS_TYPE_INTEGER:
         return affinity != RS_AFFINITY_REAL;

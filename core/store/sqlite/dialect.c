@@ -70,7 +70,7 @@ static const char *const types[] = {
     [RS_TYPE_REAL] = "REAL",       [RS_TYPE_DECIMAL] = "DECIMAL TEXT",
     [RS_TYPE_DATE] = "DATE",       [RS_TYPE_DATETIME] = "DATETIME",
     [RS_TYPE_BOOLEAN] = "BOOLEAN", [RS_TYPE_ENUM] = "TEXT",
-    [RS_TYPE_ATTACH] = "BLOB",
+    [RS_TYPE_ATTACH] = "BLOB",     [RS_TYPE_JSON] = "TEXT",
 };
 
 const rs_dialect rs_lite_dialect = {

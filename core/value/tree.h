@@ -1,6 +1,6 @@
 /* One XML or JSON record as a tree of names and values. */
-#ifndef RS_SOURCE_DOCUMENT_TREE_H
-#define RS_SOURCE_DOCUMENT_TREE_H
+#ifndef RS_VALUE_TREE_H
+#define RS_VALUE_TREE_H
 
 #include "value/value.h"
 
@@ -13,7 +13,9 @@ typedef struct {
     rs_text name;   /* An attribute's starts with '@'. */
     rs_value value; /* RS_ABSENT if it has only parts. */
     uint32_t parent;
-    uint32_t end;   /* Its descendants are the nodes that follow it, up to this one. */
+    uint32_t end; /* Its descendants are the nodes that follow it, up to this one. */
+    /* In JSON, the offsets in the record of its text and of its member's, which may be an array. */
+    uint32_t offset, member_offset;
     bool is_listed; /* It comes from an array. */
     bool is_void;   /* It only names something that is not there: a null, or an empty array. */
 } rs_tree_node;

@@ -1,10 +1,8 @@
 /* Parse one JSON value into a tree, keeping every digit of its numbers. */
-#include "source/json/parse.h"
+#include "value/json.h"
 
 #include "base/bounds.h"
 #include "base/text.h"
-#include "source/cells.h"
-#include "source/utf8.h"
 
 static void advance(rs_text *text, size_t count)
 {
@@ -69,18 +67,25 @@ static rs_value unescape(rs_text text, rs_arena *arena)
 {
     char *plain = rs_arena_take(arena, text.length);
     size_t length = 0;
+    const char *fault = NULL;
     while (text.length) {
         const bool is_escape = take(&text, '\\');
         const char byte = text.bytes[0];
         advance(&text, 1);
-        if (!is_escape)
-            plain[length++] = byte;
-        else if (byte != 'u')
-            plain[length++] = escaped[strchr(escapes, byte) - escapes];
-        else
-            length += rs_utf8_encode(plain + length, (uint32_t)take_character(&text));
+        if (!is_escape || byte != 'u') {
+            plain[length++] = (char)(is_escape ? escaped[strchr(escapes, byte) - escapes] : byte);
+            continue;
+        }
+        const int32_t character = take_character(&text);
+        if (character == 0)
+            fault = "the text holds a NUL character";
+        else if (character >= 0xd800 && character <= 0xdfff)
+            fault = "the text is not valid UTF-8";
+        length += rs_utf8_encode(plain + length, (uint32_t)character);
     }
-    return rs_cell_vetted(rs_value_text(plain, length));
+    if (fault)
+        return (rs_value){.kind = RS_FAULT, .length = (uint32_t)strlen(fault), .bytes = fault};
+    return rs_value_text(plain, length);
 }
 
 static bool skip_escape(rs_json_parser *parser)
@@ -156,9 +161,18 @@ static const char *why_no_value(char first)
         return "NaN, Infinity and None are not JSON: write null";
     if (first == '/' || first == '#')
         return "JSON has no comments";
+    if (first == '`')
+        return "a Markdown code fence (```) is not JSON";
     if (first == '\'')
         return "a string needs double quotes";
     return first == ']' ? "a comma has no value after it" : "a value is missing or misspelt";
+}
+
+const char *rs_json_why_no_name(char first)
+{
+    if (first == '/' || first == '#')
+        return why_no_value(first);
+    return first == '}' ? "a comma has no member after it" : "a name in double quotes is missing";
 }
 
 static bool parse_scalar(rs_value *out, rs_json_parser *parser)
@@ -179,12 +193,19 @@ static bool parse_scalar(rs_value *out, rs_json_parser *parser)
     return true;
 }
 
-static bool parse_value(rs_json_parser *parser, rs_text name, bool is_listed);
+/* `array` is the start of the member's array that the value is in, or NULL. */
+static bool parse_value(rs_json_parser *parser, rs_text name, const char *array);
 
-static bool open_node(rs_json_parser *parser, rs_text name)
+static bool open_node(rs_json_parser *parser, rs_text name, const char *own, const char *member)
 {
-    return !parser->tree || rs_tree_open(parser->tree, name) ||
-           fail_limit(parser, RS_TOO_MANY_NODES);
+    if (!parser->tree)
+        return true;
+    if (!rs_tree_open(parser->tree, name))
+        return fail_limit(parser, RS_TOO_MANY_NODES);
+    rs_tree_node *node = &parser->tree->nodes[parser->tree->open];
+    node->offset = (uint32_t)(own - parser->start);
+    node->member_offset = (uint32_t)(member - parser->start);
+    return true;
 }
 
 static void close_node(rs_json_parser *parser, rs_value value, bool is_listed, bool is_void)
@@ -201,54 +222,53 @@ static bool parse_members(rs_value *out, rs_json_parser *parser)
     if (take_mark(parser, '}'))
         return true;
     out->kind = RS_ABSENT;
-    size_t count = 0;
     do {
         rs_value name;
-        if (++count > RS_MAX_FIELDS + 2 && parser->depth == 1)
-            return fail_limit(parser, "the record has more members than the limit of 2,000 fields");
+        parser->member_count += parser->depth == 1;
         if (!take_mark(parser, '"'))
-            return fail(parser, peek(&parser->rest) == '}' ? "a comma has no member after it"
-                                                           : "a name in double quotes is missing");
+            return fail(parser, rs_json_why_no_name(peek(&parser->rest)));
         if (!parse_string(&name, parser))
             return false;
         if (!take_mark(parser, ':'))
             return fail(parser, "a colon is missing");
-        if (!parse_value(parser, rs_value_bytes(&name), false))
+        if (!parse_value(parser, rs_value_bytes(&name), NULL))
             return false;
     } while (take_mark(parser, ','));
     return take_mark(parser, '}') || fail(parser, "a comma or a closing brace is missing");
 }
 
 /* An array is its name repeated. */
-static bool parse_items(rs_json_parser *parser, rs_text name)
+static bool parse_items(rs_json_parser *parser, rs_text name, const char *array)
 {
     if (take_mark(parser, ']')) {
-        if (!open_node(parser, name))
+        if (!open_node(parser, name, array, array))
             return false;
         close_node(parser, (rs_value){.kind = RS_NULL}, true, true);
         return true;
     }
     do {
-        if (!parse_value(parser, name, true))
+        if (!parse_value(parser, name, array))
             return false;
     } while (take_mark(parser, ','));
     return take_mark(parser, ']') || fail(parser, "a comma or a closing bracket is missing");
 }
 
-static bool parse_value(rs_json_parser *parser, rs_text name, bool is_listed)
+static bool parse_value(rs_json_parser *parser, rs_text name, const char *array)
 {
-    const bool is_array = take_mark(parser, '[');
+    rs_json_skip_space(&parser->rest);
+    const char *own = parser->rest.bytes, *member = array ? array : own;
+    const bool is_array = take(&parser->rest, '[');
     const bool is_object = !is_array && take(&parser->rest, '{');
     if ((is_array || is_object) && parser->depth == RS_MAX_DEPTH)
         return fail_limit(parser, RS_TOO_DEEP);
     rs_value value = {.kind = RS_NULL};
     parser->depth++;
-    const bool parsed = is_array ? parse_items(parser, name)
-                                 : open_node(parser, name) &&
+    const bool parsed = is_array ? parse_items(parser, name, member)
+                                 : open_node(parser, name, own, member) &&
                                        (is_object ? parse_members : parse_scalar)(&value, parser);
     parser->depth--;
     if (parsed && !is_array)
-        close_node(parser, value, is_listed, !is_object && value.kind == RS_NULL);
+        close_node(parser, value, array != NULL, !is_object && value.kind == RS_NULL);
     return parsed;
 }
 
@@ -256,5 +276,54 @@ bool rs_json_parse(rs_json_parser *parser)
 {
     if (parser->tree)
         rs_tree_clear(parser->tree);
-    return parse_value(parser, rs_text_of(""), false);
+    parser->start = parser->rest.bytes;
+    parser->member_count = 0;
+    parser->trouble = NULL;
+    return parse_value(parser, rs_text_of(""), NULL);
+}
+
+const char *rs_json_parse_whole(rs_json_parser *parser, rs_text json)
+{
+    parser->rest = json;
+    if (!rs_json_parse(parser))
+        return parser->trouble;
+    rs_json_skip_space(&parser->rest);
+    return parser->rest.length ? "something follows the value" : NULL;
+}
+
+rs_text rs_json_first(rs_text json)
+{
+    rs_json_parser parser = {.rest = json};
+    rs_json_parse(&parser);
+    return (rs_text){json.bytes, json.length - parser.rest.length};
+}
+
+/* Take the bracket, comma or colon that comes next, and the value after it, if there is one. */
+static rs_text take_after_mark(rs_text *rest)
+{
+    advance(rest, 1);
+    rs_json_skip_space(rest);
+    const rs_text value = rs_json_first(*rest);
+    advance(rest, value.length);
+    rs_json_skip_space(rest);
+    return value;
+}
+
+bool rs_json_next(rs_json_entry *out, rs_text *rest)
+{
+    if (peek(rest) == '}' || peek(rest) == ']')
+        return false;
+    *out = (rs_json_entry){.value = take_after_mark(rest)};
+    if (peek(rest) == ':') {
+        out->name = out->value;
+        out->value = take_after_mark(rest);
+    }
+    return out->value.length > 0;
+}
+
+rs_value rs_json_string(rs_text json, rs_arena *arena)
+{
+    const rs_text inside = {json.bytes + 1, json.length - 2};
+    return memchr(inside.bytes, '\\', inside.length) ? unescape(inside, arena)
+                                                     : rs_value_text(inside.bytes, inside.length);
 }

@@ -1,0 +1,190 @@
+/* Notice that a JSON or XML feed has changed: it has no header to check the job's paths against. */
+#include "engine/run/source_paths.h"
+
+#include "base/bounds.h"
+#include "base/text.h"
+#include "source/document/outline.h"
+#include "source/document/paths.h"
+
+#include <inttypes.h>
+
+/* What these records have is what the job's author saw. */
+enum { FIRST_RECORDS = 1000, LATE_PATHS_SHOWN = 8 };
+
+typedef struct {
+    rs_context *context;
+    rs_path_use use;
+    rs_error *err;
+    /* The first path whose renaming would lose stored data, and what it would lose. */
+    rs_absence renamed;
+    const char *where, *loss;
+} search;
+
+static rs_status note_value(void *found, const rs_value *row, rs_error *err)
+{
+    (void)err;
+    *(bool *)found = row->kind != RS_NULL;
+    return row->kind == RS_NULL ? RS_OK : RS_DONE;
+}
+
+static rs_status holds_values(bool *holds, const search *s, const rs_table *table, size_t column)
+{
+    const rs_query query = {.verb = RS_SELECT, .table = table, .returns = {&column, 1}};
+    return rs_store_scan(s->context->store, &query, NULL, note_value, holds, s->err);
+}
+
+static rs_status suspect(search *s, const char *path, const rs_binding *binding,
+                         const rs_mapping *mapping)
+{
+    const rs_absence absence = rs_path_absence(&s->use, path);
+    if (s->loss || !absence.similar)
+        return RS_OK;
+    const rs_table *table = binding->table;
+    bool holds = false;
+    const rs_status status =
+        holds_values(&holds, s, table,
+                     mapping ? (size_t)(mapping->column - table->columns) : binding->links.at[0]);
+    if (!holds)
+        return status;
+    s->renamed = absence;
+    s->where = mapping ? mapping->spec->where : binding->spec->where;
+    s->loss = mapping ? rs_arena_format(s->use.arena, "blank column \"%s\"", mapping->column->name)
+                      : rs_arena_format(s->use.arena, "delete rows of \"%s\"", table->name);
+    return status;
+}
+
+static rs_status search_table(search *s, const rs_binding *binding, const rs_shape *shape,
+                              const char *from)
+{
+    const bool replaces = binding->parent && s->context->spec->mode == RS_MODE_DELSERT;
+    if (binding->spec->history)
+        return RS_OK;
+    from = rs_path_join(from, shape->each, s->use.arena);
+    rs_status status = replaces ? suspect(s, from, binding, NULL) : RS_OK;
+    /* Where a part is absent and children are not replaced, they are left alone. */
+    if (rs_path_absence(&s->use, from).path)
+        return status;
+    for (size_t i = 0; status == RS_OK && i < binding->mapping_count; i++) {
+        const rs_mapping *mapping = &binding->mappings[i];
+        if (mapping->spec->value->op == RS_OP_FIELD && mapping->spec->empty != RS_EMPTY_KEEP &&
+            (mapping->updated || replaces))
+            status = suspect(s, rs_path_join(from, mapping->spec->value->name, s->use.arena),
+                             binding, mapping);
+    }
+    for (size_t i = 0; status == RS_OK && i < binding->child_count; i++)
+        status = search_table(s, &binding->children[i], &shape->parts[i], from);
+    return status;
+}
+
+/* Read that many records through a source of its own. The run meets any damage again. */
+static rs_status search_records(search *s, uint64_t records)
+{
+    const rs_spec *spec = s->context->spec;
+    const rs_source_options options = {.monitor = s->context->options.monitor, .survey = records};
+    rs_source *source = NULL;
+    s->loss = NULL;
+    rs_status status = rs_source_open(&source, &spec->source, &options, s->err);
+    if (status != RS_OK)
+        return status == RS_ECANCELLED ? status : RS_OK;
+    const rs_source_properties *properties = rs_source_describe(source);
+    if (properties->path_count < RS_MAX_FIELDS) {
+        s->use = rs_path_use_of(properties, &spec->shape, spec->source.ignore, &s->context->arena);
+        status = search_table(s, s->context->root, &spec->shape, "");
+    }
+    if (s->loss)
+        s->renamed.similar = rs_arena_strdup(&s->context->arena, s->renamed.similar);
+    rs_source_close(source);
+    return status;
+}
+
+rs_status rs_source_paths_check(rs_context *context, rs_error *err)
+{
+    const rs_source_properties *properties = rs_source_describe(context->source);
+    const rs_mode mode = context->spec->mode;
+    if (!context->outline || !properties->identity || properties->is_rejects ||
+        mode == RS_MODE_APPEND || mode == RS_MODE_INSERT_ONLY)
+        return RS_OK;
+    search s = {.context = context, .err = err};
+    rs_status status = search_records(&s, FIRST_RECORDS);
+    if (status == RS_OK && s.loss)
+        status = search_records(&s, UINT64_MAX);
+    if (status != RS_OK || !s.loss)
+        return status;
+    const char *hint =
+        rs_arena_format(&context->arena,
+                        "if it was renamed, change the job; if not, set the source's ignore=\"%s\"",
+                        s.renamed.similar);
+    return rs_fail(
+        err, RS_EJOB, s.where, hint,
+        "no record has \"%s\", so the run would %s; the source has \"%s\", which the job "
+        "does not use",
+        s.renamed.path, s.loss, s.renamed.similar);
+}
+
+/* `told` has each path that has had its warning, between two line ends. */
+static void warn_if_absent(rs_context *context, const rs_path_use *use, const char *path,
+                           rs_buffer *told)
+{
+    const rs_absence absence = rs_path_absence(use, path);
+    if (!absence.path)
+        return;
+    const char *entry = rs_arena_format(use->arena, "\n%s\n", absence.path);
+    if (strstr(rs_buffer_string(told), entry))
+        return;
+    rs_buffer_text(told, entry);
+    if (absence.similar)
+        rs_context_notice(
+            context, RS_NOTICE_WARNING,
+            "no record has \"%s\"; was it renamed to \"%s\", which the job does not use?",
+            absence.path, absence.similar);
+    else
+        rs_context_notice(context, RS_NOTICE_WARNING,
+                          "no record has \"%s\"; if it is optional, add it to the source's ignore",
+                          absence.path);
+}
+
+static void warn_of_absent(rs_context *context, const rs_path_use *use, const rs_shape *shape,
+                           const char *from, rs_buffer *told)
+{
+    from = rs_path_join(from, shape->each, use->arena);
+    warn_if_absent(context, use, from, told);
+    for (size_t i = 0; i < shape->field_count; i++)
+        warn_if_absent(context, use, rs_path_join(from, shape->fields[i], use->arena), told);
+    for (size_t i = 0; i < shape->part_count; i++)
+        warn_of_absent(context, use, &shape->parts[i], from, told);
+}
+
+static void warn_of_late(rs_context *context, const rs_path_use *use)
+{
+    rs_buffer list = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < use->count; i++)
+        if (use->paths[i].first_record > FIRST_RECORDS && rs_path_is_unused(use, i) &&
+            ++count <= LATE_PATHS_SHOWN)
+            rs_buffer_format(&list, "%s\"%s\"", count > 1 ? ", " : "", use->paths[i].path);
+    if (count > LATE_PATHS_SHOWN)
+        rs_buffer_format(&list, " and %zu more", count - LATE_PATHS_SHOWN);
+    if (count)
+        rs_context_notice(
+            context, RS_NOTICE_WARNING,
+            "the job does not use %s, first seen after 1,000 records; map each, or add "
+            "it to the source's ignore",
+            rs_buffer_string(&list));
+    rs_buffer_free(&list);
+}
+
+void rs_source_paths_warn(rs_context *context)
+{
+    if (!context->outline || rs_source_describe(context->source)->is_rejects)
+        return;
+    const rs_spec *spec = context->spec;
+    rs_source_properties properties = {0};
+    rs_outline_report(&properties, &(rs_shape){0}, context->outline, &context->arena);
+    const rs_path_use use =
+        rs_path_use_of(&properties, &spec->shape, spec->source.ignore, &context->arena);
+    rs_buffer told = {0};
+    if (!rs_outline_is_full(context->outline))
+        warn_of_absent(context, &use, &spec->shape, "", &told);
+    rs_buffer_free(&told);
+    warn_of_late(context, &use);
+}
