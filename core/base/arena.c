@@ -15,6 +15,12 @@ struct rs_chunk {
     char memory[];
 };
 
+struct rs_deferred {
+    struct rs_deferred *older;
+    void (*release)(void *item);
+    void *item;
+};
+
 void rs_arena_extend(rs_arena *arena, size_t size)
 {
     const size_t doubled = arena->chunks ? rs_min(arena->chunks->size * 2, LARGEST_KEPT) : 0;
@@ -24,7 +30,8 @@ void rs_arena_extend(rs_arena *arena, size_t size)
         abort();
     chunk->older = arena->chunks;
     chunk->size = room;
-    *arena = (rs_arena){.chunks = chunk, .next = chunk->memory, .left = room};
+    *arena = (rs_arena){
+        .chunks = chunk, .next = chunk->memory, .left = room, .deferred = arena->deferred};
 }
 
 void *rs_arena_array(rs_arena *arena, size_t count, size_t size)
@@ -69,8 +76,22 @@ char *rs_arena_format(rs_arena *arena, const char *format, ...)
     return copy;
 }
 
+void rs_arena_defer(rs_arena *arena, void (*release)(void *item), void *item)
+{
+    struct rs_deferred *deferred = rs_arena_take(arena, sizeof *deferred);
+    *deferred = (struct rs_deferred){arena->deferred, release, item};
+    arena->deferred = deferred;
+}
+
+static void release_deferred(rs_arena *arena)
+{
+    for (; arena->deferred; arena->deferred = arena->deferred->older)
+        arena->deferred->release(arena->deferred->item);
+}
+
 void rs_arena_reset(rs_arena *arena)
 {
+    release_deferred(arena);
     struct rs_chunk *newest = arena->chunks;
     if (!newest || newest->size > LARGEST_KEPT) {
         rs_arena_free(arena);
@@ -84,6 +105,7 @@ void rs_arena_reset(rs_arena *arena)
 
 void rs_arena_free(rs_arena *arena)
 {
+    release_deferred(arena);
     while (arena->chunks) {
         struct rs_chunk *chunk = arena->chunks;
         arena->chunks = chunk->older;

@@ -8,6 +8,7 @@ typedef struct {
     struct rs_chunk *chunks;
     char *next;
     size_t left;
+    struct rs_deferred *deferred;
 } rs_arena;
 
 /* The slow half of rs_arena_take(). */
@@ -41,6 +42,9 @@ char *rs_arena_copy(rs_arena *arena, const void *bytes, size_t length)
 char *rs_arena_strdup(rs_arena *arena, const char *text);
 
 char *rs_arena_format(rs_arena *arena, const char *format, ...) RS_PRINTF(2, 3);
+
+/* Have `release` called with `item` when the arena is next reset or freed. */
+void rs_arena_defer(rs_arena *arena, void (*release)(void *item), void *item);
 
 /* Forget every allocation, but keep memory for the next ones. */
 void rs_arena_reset(rs_arena *arena);

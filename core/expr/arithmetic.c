@@ -107,8 +107,7 @@ static rs_status reject_overflow(rs_scope *scope, const rs_expr *expr, const rs_
 }
 
 /* Keep `number` to its sure digits, then round it to `places`. */
-static rs_status round_number(rs_value *number, int64_t places, const rs_expr *expr,
-                              rs_scope *scope)
+rs_status rs_number_round(rs_value *number, int64_t places, const rs_expr *expr, rs_scope *scope)
 {
     rs_numeral numeral;
     if (number->kind == RS_INTEGER)
@@ -125,7 +124,7 @@ static rs_status round_number(rs_value *number, int64_t places, const rs_expr *e
 
 static rs_status settle(rs_value *number, const rs_expr *expr, rs_scope *scope)
 {
-    return number->kind == RS_REAL ? round_number(number, INT64_MAX, expr, scope) : RS_OK;
+    return number->kind == RS_REAL ? rs_number_round(number, INT64_MAX, expr, scope) : RS_OK;
 }
 
 /* False on overflow. A divisor is not 0, and a quotient is whole. */
@@ -210,15 +209,8 @@ rs_status rs_eval_arithmetic(rs_value *out, const rs_expr *expr, rs_scope *scope
     return status == RS_OK ? settle(out, expr, scope) : status;
 }
 
-rs_status rs_eval_round(rs_value *out, const rs_value *args, const rs_expr *call, rs_scope *scope)
+rs_status rs_number_abs(rs_value *number, const rs_expr *expr, rs_scope *scope)
 {
-    *out = args[0];
-    return round_number(out, call->arg_count > 1 ? args[1].integer : 0, call, scope);
-}
-
-rs_status rs_eval_abs(rs_value *out, const rs_value *args, const rs_expr *call, rs_scope *scope)
-{
-    *out = args[0];
-    const rs_status status = real_of(out) < 0 ? negate(out, call, scope) : RS_OK;
-    return status == RS_OK ? settle(out, call, scope) : status;
+    const rs_status status = real_of(number) < 0 ? negate(number, expr, scope) : RS_OK;
+    return status == RS_OK ? settle(number, expr, scope) : status;
 }

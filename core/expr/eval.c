@@ -51,14 +51,14 @@ static rs_status eval_logic(rs_value *out, const rs_expr *expr, rs_scope *scope)
     return status;
 }
 
-static int order_bytes(rs_text a, rs_text b)
+int rs_order_bytes(rs_text a, rs_text b)
 {
     const size_t shared = rs_min(a.length, b.length);
     const int order = shared ? memcmp(a.bytes, b.bytes, shared) : 0;
     return order ? order : (a.length > b.length) - (a.length < b.length);
 }
 
-static bool is_number(const rs_value *value, const rs_expr *expr)
+bool rs_is_number(const rs_value *value, const rs_expr *expr)
 {
     return !rs_value_has_bytes(value) || rs_expr_yields(expr) == RS_YIELDS_NUMBER;
 }
@@ -72,9 +72,8 @@ static bool order_satisfies(rs_op op, int order)
     return op == RS_OP_EQ || op == RS_OP_IN || op == RS_OP_LE || op == RS_OP_GE;
 }
 
-/* Compare `left`, which the first argument came to, with argument `at`. */
-static rs_status compare(bool *out, const rs_value *left, const rs_expr *expr, size_t at,
-                         rs_scope *scope)
+rs_status rs_eval_compare(bool *out, rs_op op, const rs_value *left, const rs_expr *expr, size_t at,
+                          rs_scope *scope)
 {
     const rs_expr *a = expr->args[0], *b = expr->args[at];
     rs_value right;
@@ -84,14 +83,14 @@ static rs_status compare(bool *out, const rs_value *left, const rs_expr *expr, s
         return status;
     int order = left->kind != right.kind;
     if (left->kind == RS_NULL || right.kind == RS_NULL) {
-        if (expr->op >= RS_OP_LT && expr->op <= RS_OP_GE)
+        if (op >= RS_OP_LT && op <= RS_OP_GE)
             return RS_OK;
-    } else if (is_number(left, a) || is_number(&right, b)) {
+    } else if (rs_is_number(left, a) || rs_is_number(&right, b)) {
         status = rs_order_numbers(&order, left, &right, a, b, scope);
     } else {
-        order = order_bytes(rs_value_bytes(left), rs_value_bytes(&right));
+        order = rs_order_bytes(rs_value_bytes(left), rs_value_bytes(&right));
     }
-    *out = order_satisfies(expr->op, order);
+    *out = order_satisfies(op, order);
     return status;
 }
 
@@ -101,8 +100,9 @@ static rs_status eval_comparison(rs_value *out, const rs_expr *expr, rs_scope *s
     rs_value left;
     bool holds = false;
     rs_status status = evaluate(&left, expr->args[0], scope);
-    for (size_t i = 1; status == RS_OK && !holds && i < expr->arg_count; i++)
-        status = compare(&holds, &left, expr, i, scope);
+    const bool searched = status == RS_OK && expr->prepared && rs_list_search(&holds, &left, expr);
+    for (size_t i = 1; status == RS_OK && !searched && !holds && i < expr->arg_count; i++)
+        status = rs_eval_compare(&holds, expr->op, &left, expr, i, scope);
     *out = rs_value_integer(holds);
     return status;
 }
@@ -122,6 +122,34 @@ static rs_status eval_like(rs_value *out, const rs_expr *expr, rs_scope *scope)
     return RS_OK;
 }
 
+static rs_status derive(rs_derived *out, const rs_expr *field, rs_scope *scope)
+{
+    const rs_value *fields = scope->fields;
+    const bool missed = scope->missed;
+    scope->fields = scope->record_fields ? scope->record_fields : fields;
+    scope->missed = false;
+    const rs_status status = rs_expr_eval(&out->value, field->args[0], scope);
+    *out = (rs_derived){out->value, status == RS_OK, scope->missed};
+    scope->fields = fields;
+    scope->missed = missed;
+    return status;
+}
+
+/* A lookup that found nothing is tried again where that rejects the row, to have it say so. */
+static rs_status eval_derived(rs_value *out, const rs_expr *field, rs_scope *scope)
+{
+    rs_derived *kept = scope->derived ? &scope->derived[field->slot] : &(rs_derived){0};
+    rs_derived again;
+    rs_status status = RS_OK;
+    if (!kept->known)
+        status = derive(kept, field, scope);
+    else if (kept->missed && scope->must_find)
+        status = derive(&again, field, scope);
+    scope->missed |= kept->missed;
+    *out = kept->value;
+    return status;
+}
+
 /* As rs_expr_eval(), but a leaf may give RS_ABSENT, which a comparison must see. */
 static rs_status evaluate(rs_value *out, const rs_expr *expr, rs_scope *scope)
 {
@@ -134,6 +162,8 @@ static rs_status evaluate(rs_value *out, const rs_expr *expr, rs_scope *scope)
         return fetch(out, &scope->columns[expr->slot], expr, scope);
     case RS_OP_OPERAND:
         return fetch(out, &scope->operands[expr->slot], expr, scope);
+    case RS_OP_DERIVED:
+        return eval_derived(out, expr, scope);
     case RS_OP_USER:
         return fetch(out, &scope->user, expr, scope);
     case RS_OP_DATE:

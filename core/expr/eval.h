@@ -11,10 +11,21 @@ typedef struct rs_scope rs_scope;
 typedef rs_status rs_lookup_fn(rs_value *out, rs_scope *scope, const rs_expr *call,
                                const rs_value *key);
 
+/* A derived field's value for one row. A zeroed one has not been worked out. */
+typedef struct {
+    rs_value value;
+    bool known;
+    bool missed; /* A lookup in it found nothing. */
+} rs_derived;
+
 struct rs_scope {
-    const rs_value *fields;   /* By slot. */
-    const rs_value *columns;  /* By slot, where a store evaluates part of a condition. */
-    const rs_value *operands; /* Likewise. */
+    const rs_value *fields;        /* By slot. */
+    const rs_value *columns;       /* By slot, where a store evaluates part of a condition. */
+    const rs_value *operands;      /* Likewise. */
+    const rs_value *record_fields; /* What derived fields read, when `fields` are a child's. */
+    rs_derived *derived;           /* By slot; or NULL, to work each out whenever it is used. */
+    const char *file;              /* The row's place; NULL and 0 if it has none. */
+    uint64_t line;
     rs_value user, date, timestamp;
     const char *folder; /* Where the row's attachments are, if not where its mappings say. */
     rs_lookup_fn *lookup;

@@ -2,13 +2,14 @@
 #ifndef RS_EXPR_EXPR_H
 #define RS_EXPR_EXPR_H
 
-#include "value/value.h"
+#include "expr/function.h"
 
 typedef enum {
     RS_OP_CONSTANT, /* `value`: a string, a number, a variable or $NULL$. */
     RS_OP_FIELD,    /* $name$: cell `slot` of the record. */
     RS_OP_COLUMN,   /* 'name': column `slot` of the table. */
     RS_OP_OPERAND,  /* Never parsed: stands for bound value `slot` in a store's condition. */
+    RS_OP_DERIVED,  /* Never parsed: $name$ is derived field `slot`, whose tree is its argument. */
     RS_OP_USER,
     RS_OP_DATE,
     RS_OP_TIMESTAMP,
@@ -32,36 +33,13 @@ typedef enum {
     RS_OP_CALL
 } rs_op;
 
-typedef enum {
-    RS_FN_IF,
-    RS_FN_COALESCE,
-    RS_FN_CONCAT,
-    RS_FN_UPPER,
-    RS_FN_LOWER,
-    RS_FN_TRIM,
-    RS_FN_SUBSTR,
-    RS_FN_REPLACE,
-    RS_FN_LENGTH,
-    RS_FN_ROUND,
-    RS_FN_ABS,
-    RS_FN_UUID,
-    RS_FN_PARTITION,
-    /* The lookups. The parser sees to it that each argument but the key is a constant text. */
-    RS_FN_DBLOOKUP,
-    RS_FN_XREFLOOKUP,
-    RS_FN_XREFLOOKUPINTERNAL,
-    RS_FN_XREFLOOKUPNOLOCK_AKEY,
-    RS_FN_XREFLOOKUPNOLOCK_BKEY,
-    RS_FN_XREFLOOKUPLOCK_AKEY,
-    RS_FN_XREFLOOKUPLOCK_BKEY
-} rs_function;
-
 typedef struct rs_expr {
     rs_op op;
-    rs_function function;
-    const char *name; /* Of a field or column. */
-    size_t slot;      /* Set by whoever binds the names. */
-    rs_value value;   /* A text has a NUL after it. */
+    const rs_function *function;
+    const void *prepared; /* What a call or an IN has worked out from its constants; or NULL. */
+    const char *name;     /* Of a field or column. */
+    size_t slot;          /* Set by whoever binds the names. */
+    rs_value value;       /* A text has a NUL after it. */
     struct rs_expr **args;
     size_t arg_count;
     size_t offset; /* Where it starts in the parsed text. */
@@ -75,6 +53,7 @@ typedef struct {
     /* The value of ${name}, or a failure. NULL: there are no variables. */
     rs_status (*variable)(const char **value, void *context, const char *name, rs_error *err);
     void *context;
+    bool stand_ins; /* Those values are not the real ones, so constant arguments are not checked. */
 } rs_syntax;
 
 /* Parse `text` into `arena`. A mistake is RS_EJOB, with a message that points at its column,
@@ -83,36 +62,40 @@ rs_status rs_expr_parse(rs_expr **out, size_t *error_offset, const char *text,
                         const rs_syntax *syntax, rs_arena *arena, rs_error *err);
 
 enum {
-    RS_USES_FIELD = 1 << 0,
+    RS_USES_FIELD = 1 << 0, /* Anything of the source row. */
     RS_USES_COLUMN = 1 << 1,
     RS_USES_CLOCK = 1 << 2, /* $TIMESTAMP$, $DATE$ or $USER$. */
     RS_USES_UUID = 1 << 3,
-    RS_USES_LOOKUP = 1 << 4
+    RS_USES_LOOKUP = 1 << 4,
+    RS_USES_PLACE = 1 << 5 /* FILENAME() or LINE(). */
 };
 
 /* The RS_USES_ bits of the whole tree. NULL uses nothing. */
 unsigned rs_expr_uses(const rs_expr *expr);
 
-typedef enum { RS_YIELDS_ANY, RS_YIELDS_TEXT, RS_YIELDS_NUMBER, RS_YIELDS_TRUTH } rs_yield;
-
 /* What can be told of the result without a row. Fields and columns yield anything. */
 rs_yield rs_expr_yields(const rs_expr *expr);
 
-typedef struct {
-    const char *name;      /* In capitals. */
-    const char *arguments; /* For people: "text, start[, length]". */
-    size_t least, most;    /* How many it takes. */
-    rs_yield yields;
-    size_t key; /* Which argument of a lookup is its key. */
-} rs_signature;
-
-/* Of the rs_function numbered `index`; NULL after the last. */
-const rs_signature *rs_function_signature(size_t index);
-const char *rs_function_name(size_t index);
+static inline bool rs_expr_calls(const rs_expr *expr, const char *name)
+{
+    return expr->op == RS_OP_CALL && strcmp(expr->function->name, name) == 0;
+}
 
 static inline bool rs_expr_is_lookup(const rs_expr *expr)
 {
-    return expr->op == RS_OP_CALL && expr->function >= RS_FN_DBLOOKUP;
+    return expr->op == RS_OP_CALL && (expr->function->uses & RS_USES_LOOKUP);
+}
+
+/* Whether its result is always one of its arguments, or NULL, as that of IF() is. */
+static inline bool rs_expr_is_choice(const rs_expr *expr)
+{
+    return expr->op == RS_OP_DERIVED || (expr->op == RS_OP_CALL && expr->function->returns);
+}
+
+/* Whether argument `at` of a choice may be its result. */
+static inline bool rs_choice_returns(const rs_expr *choice, size_t at)
+{
+    return choice->op == RS_OP_DERIVED || choice->function->returns(at, choice->arg_count);
 }
 
 /* Call `visit` on each node, parents first. NULL has no nodes. */

@@ -14,10 +14,10 @@ typedef enum {
     RS_BINDS_PRODUCT,
     RS_BINDS_SIGN,
     RS_BINDS_VALUE
-} rs_binding;
+} rs_precedence;
 
 typedef struct {
-    rs_binding binds;
+    rs_precedence binds;
     rs_yield yields;
     const char *spelling; /* Of an operator or keyword; else NULL. */
     const char *alias;    /* Another spelling, or NULL. */

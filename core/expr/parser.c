@@ -2,12 +2,13 @@
 #include "base/bounds.h"
 #include "base/text.h"
 #include "expr/grammar.h"
+#include "expr/operand.h"
 #include "expr/scanner.h"
 
 /* A chain of sums is not nested, yet its tree leans; this is room for a sum of every field. */
 enum { TALLEST_TREE = RS_MAX_FIELDS, SHOWN_TOKEN_BYTES = 60 };
 
-static rs_expr *parse_from(rs_scanner *scanner, rs_binding loosest, unsigned depth);
+static rs_expr *parse_from(rs_scanner *scanner, rs_precedence loosest, unsigned depth);
 
 static bool is_at(const rs_scanner *scanner, const char *spelling)
 {
@@ -119,42 +120,34 @@ static rs_expr *parse_list(rs_scanner *scanner, rs_expr *parent, unsigned depth)
     return expect(scanner, ")", "a comma or )") ? parent : NULL;
 }
 
-static rs_expr *fail_with_usage(rs_scanner *scanner, const rs_expr *call, size_t offset,
-                                const char *trouble)
+static rs_expr *fail_in_call(rs_scanner *scanner, const rs_expr *call, rs_mistake mistake)
 {
-    const rs_signature *signature = rs_function_signature(call->function);
+    const rs_function *function = call->function;
     rs_arena *arena = scanner->arena;
-    return fail_at(scanner, offset,
-                   rs_arena_format(arena, "write %s(%s)", signature->name, signature->arguments),
-                   rs_arena_format(arena, "%s %s", signature->name, trouble));
+    return fail_at(scanner, mistake.argument->offset,
+                   mistake.hint ? mistake.hint
+                                : rs_arena_format(arena, "write %s", function->signature),
+                   rs_arena_format(arena, "%s %s", function->name, mistake.trouble));
 }
 
 static rs_expr *check_call(rs_scanner *scanner, rs_expr *call)
 {
-    const rs_signature *signature = rs_function_signature(call->function);
-    if (call->arg_count < signature->least)
-        return fail_with_usage(scanner, call, call->offset, "has too few arguments");
-    if (call->arg_count > signature->most)
-        return fail_with_usage(scanner, call, call->args[signature->most]->offset,
-                               "has too many arguments");
-    for (size_t i = 0; rs_expr_is_lookup(call) && i < call->arg_count; i++) {
-        rs_expr *name = call->args[i];
-        if (i == signature->key)
-            continue;
-        if (name->op != RS_OP_CONSTANT || name->value.kind == RS_NULL)
-            return fail_with_usage(scanner, call, name->offset, "needs a name in double quotes");
-        /* A variable that spells a number may still be a label. */
-        name->value = rs_value_string(rs_value_show(scanner->arena, &name->value).bytes);
-        name->exact = false;
-    }
-    return call;
+    const rs_function *function = call->function;
+    rs_mistake mistake = {0};
+    if (call->arg_count < function->least)
+        mistake = (rs_mistake){call, "has too few arguments", NULL};
+    else if (call->arg_count > function->most)
+        mistake = (rs_mistake){call->args[function->most], "has too many arguments", NULL};
+    else if (function->prepare && !scanner->syntax->stand_ins)
+        mistake = function->prepare(call, scanner->arena);
+    return mistake.argument ? fail_in_call(scanner, call, mistake) : call;
 }
 
 static rs_expr *fail_with_unknown(rs_scanner *scanner, const char *word, size_t offset)
 {
     rs_nearest nearest = {.typed = word};
-    for (size_t i = 0; rs_function_name(i); i++)
-        rs_nearest_offer(&nearest, rs_function_name(i));
+    for (size_t i = 0; rs_function_at(i); i++)
+        rs_nearest_offer(&nearest, rs_function_at(i)->name);
     rs_arena *arena = scanner->arena;
     return fail_at(scanner, offset,
                    nearest.best ? rs_arena_format(arena, "did you mean %s?", nearest.best) : NULL,
@@ -173,12 +166,18 @@ static rs_expr *parse_call(rs_scanner *scanner, unsigned depth)
         return fail_at(scanner, call->offset,
                        hint ? hint : "write $field$, \"text\", 'column' or FUNCTION(...)",
                        rs_arena_format(scanner->arena, "expected a value but found %s", word));
-    for (size_t i = 0; rs_function_name(i); i++) {
-        call->function = (rs_function)i;
-        if (rs_name_alike(word, rs_function_name(i)))
-            return parse_list(scanner, call, depth) ? check_call(scanner, call) : NULL;
-    }
-    return fail_with_unknown(scanner, word, call->offset);
+    call->function = rs_function_find(word);
+    if (!call->function)
+        return fail_with_unknown(scanner, word, call->offset);
+    return parse_list(scanner, call, depth) ? check_call(scanner, call) : NULL;
+}
+
+static rs_expr *parse_in(rs_scanner *scanner, rs_expr *in, unsigned depth)
+{
+    if (!parse_list(scanner, in, depth))
+        return NULL;
+    rs_list_prepare(in, scanner->arena);
+    return in;
 }
 
 static rs_expr *parse_prefix(rs_scanner *scanner, rs_op op, unsigned depth)
@@ -195,7 +194,7 @@ static rs_expr *parse_prefix(rs_scanner *scanner, rs_op op, unsigned depth)
     return inner;
 }
 
-static rs_expr *parse_operand(rs_scanner *scanner, rs_binding loosest, unsigned depth)
+static rs_expr *parse_operand(rs_scanner *scanner, rs_precedence loosest, unsigned depth)
 {
     rs_op infix;
     if (scanner->token.kind == RS_TOKEN_LEAF) {
@@ -218,13 +217,13 @@ static rs_expr *parse_operand(rs_scanner *scanner, rs_binding loosest, unsigned 
 /* The operator `op` with all that follows it. A run of ANDs, or of ORs, is one node. */
 static rs_expr *parse_infix(rs_scanner *scanner, rs_op op, rs_expr *left, unsigned depth)
 {
-    const rs_binding binds = rs_grammar_of(op)->binds;
+    const rs_precedence binds = rs_grammar_of(op)->binds;
     rs_expr *node = adopt(scanner, new_node(scanner, op, left->offset), left);
     do {
         if (!node || !rs_scanner_advance(scanner))
             return NULL;
         if (op == RS_OP_IN)
-            return parse_list(scanner, node, depth);
+            return parse_in(scanner, node, depth);
         node = adopt(scanner, node, parse_from(scanner, binds + 1, depth));
     } while (binds <= RS_BINDS_AND && is_at_operator(scanner, op));
     return node;
@@ -243,7 +242,7 @@ static rs_expr *parse_denial(rs_scanner *scanner, rs_expr *left, unsigned depth)
 }
 
 /* An expression whose operators bind no more loosely than `loosest`. */
-static rs_expr *parse_from(rs_scanner *scanner, rs_binding loosest, unsigned depth)
+static rs_expr *parse_from(rs_scanner *scanner, rs_precedence loosest, unsigned depth)
 {
     if (depth > RS_MAX_DEPTH)
         return fail_at(scanner, scanner->offset, NULL,
@@ -252,7 +251,8 @@ static rs_expr *parse_from(rs_scanner *scanner, rs_binding loosest, unsigned dep
     bool compared = false;
     rs_op op;
     while (left && find_infix(&op, scanner)) {
-        const rs_binding binds = op == RS_OP_NOT ? RS_BINDS_COMPARISON : rs_grammar_of(op)->binds;
+        const rs_precedence binds =
+            op == RS_OP_NOT ? RS_BINDS_COMPARISON : rs_grammar_of(op)->binds;
         if (binds < loosest)
             break;
         if (compared && binds == RS_BINDS_COMPARISON)

@@ -10,9 +10,7 @@ static unsigned own_uses(const rs_expr *expr)
         return RS_USES_COLUMN;
     if (expr->op == RS_OP_USER || expr->op == RS_OP_DATE || expr->op == RS_OP_TIMESTAMP)
         return RS_USES_CLOCK;
-    if (expr->op == RS_OP_CALL && expr->function == RS_FN_UUID)
-        return RS_USES_UUID;
-    return rs_expr_is_lookup(expr) ? RS_USES_LOOKUP : 0;
+    return expr->op == RS_OP_CALL ? expr->function->uses : 0;
 }
 
 unsigned rs_expr_uses(const rs_expr *expr)
@@ -30,12 +28,12 @@ static bool is_null_constant(const rs_expr *expr)
     return expr->op == RS_OP_CONSTANT && expr->value.kind == RS_NULL;
 }
 
-/* What the arguments from `first` on all yield, leaving $NULL$ aside. */
-static rs_yield common_yield(const rs_expr *call, size_t first)
+/* What all the results of a choice yield, leaving $NULL$ aside. */
+static rs_yield common_yield(const rs_expr *call)
 {
     rs_yield common = RS_YIELDS_ANY;
-    for (size_t i = first; i < call->arg_count; i++) {
-        if (is_null_constant(call->args[i]))
+    for (size_t i = 0; i < call->arg_count; i++) {
+        if (!rs_choice_returns(call, i) || is_null_constant(call->args[i]))
             continue;
         const rs_yield yields = rs_expr_yields(call->args[i]);
         if (yields == RS_YIELDS_ANY || (common != RS_YIELDS_ANY && yields != common))
@@ -49,11 +47,9 @@ rs_yield rs_expr_yields(const rs_expr *expr)
 {
     if (expr->op == RS_OP_CONSTANT && !is_null_constant(expr))
         return expr->value.kind == RS_TEXT && !expr->exact ? RS_YIELDS_TEXT : RS_YIELDS_NUMBER;
-    if (expr->op != RS_OP_CALL)
-        return rs_grammar_of(expr->op)->yields;
-    if (expr->function == RS_FN_IF || expr->function == RS_FN_COALESCE)
-        return common_yield(expr, expr->function == RS_FN_IF ? 1 : 0);
-    return rs_function_signature(expr->function)->yields;
+    if (rs_expr_is_choice(expr))
+        return common_yield(expr);
+    return expr->op == RS_OP_CALL ? expr->function->yields : rs_grammar_of(expr->op)->yields;
 }
 
 void rs_expr_walk(rs_expr *expr, void (*visit)(rs_expr *node, void *context), void *context)
@@ -125,8 +121,8 @@ static void format_list(rs_buffer *out, const rs_expr *expr, size_t first, const
 static void format_argument(rs_buffer *out, const rs_expr *parent, size_t at,
                             const rs_value *fields)
 {
-    const rs_binding outer = rs_grammar_of(parent->op)->binds;
-    const rs_binding inner = rs_grammar_of(parent->args[at]->op)->binds;
+    const rs_precedence outer = rs_grammar_of(parent->op)->binds;
+    const rs_precedence inner = rs_grammar_of(parent->args[at]->op)->binds;
     const bool leads_its_like = at == 0 && (outer == RS_BINDS_NOT || outer >= RS_BINDS_SUM);
     const bool bare = inner > outer || (inner == outer && leads_its_like);
     rs_buffer_text(out, bare ? "" : "(");
@@ -156,14 +152,14 @@ void rs_expr_to_text(rs_buffer *out, const rs_expr *expr, const rs_value *fields
     if (grammar->binds != RS_BINDS_VALUE) {
         format_operation(out, expr, fields);
     } else if (expr->op == RS_OP_CALL) {
-        rs_buffer_text(out, rs_function_name(expr->function));
+        rs_buffer_text(out, expr->function->name);
         format_list(out, expr, 0, fields);
     } else if (expr->op == RS_OP_CONSTANT) {
         format_value(out, &expr->value, expr->exact);
     } else if (expr->op == RS_OP_FIELD && fields) {
         format_value(out, &fields[expr->slot], false);
-    } else if (expr->op == RS_OP_FIELD || expr->op == RS_OP_COLUMN) {
-        rs_buffer_quoted(out, rs_text_of(expr->name), expr->op == RS_OP_FIELD ? '$' : '\'');
+    } else if (expr->op == RS_OP_FIELD || expr->op == RS_OP_DERIVED || expr->op == RS_OP_COLUMN) {
+        rs_buffer_quoted(out, rs_text_of(expr->name), expr->op == RS_OP_COLUMN ? '\'' : '$');
     } else {
         rs_buffer_text(out, expr->op == RS_OP_OPERAND ? "?" : grammar->spelling);
     }

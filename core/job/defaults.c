@@ -10,19 +10,26 @@ static rs_status any_value(const char **value, void *context, const char *name, 
     return RS_OK;
 }
 
-/* The RS_USES_ bits of a formula that reads no field, and so varies only from run to run. */
+static void note_field(rs_expr *node, void *found)
+{
+    *(bool *)found |= node->op == RS_OP_FIELD;
+}
+
+/* The RS_USES_ bits of a formula that reads no field, and so does not vary with the data. */
 static unsigned uses_without_fields(const rs_element *map)
 {
     const char *formula = rs_element_raw(map, "formula");
     rs_expr *expr = map->expr;
     rs_arena arena = {0};
     rs_error ignored;
-    const rs_syntax syntax = {.variable = any_value};
+    const rs_syntax syntax = {.variable = any_value, .stand_ins = true};
     if (formula && !expr && rs_expr_parse(&expr, NULL, formula, &syntax, &arena, &ignored) != RS_OK)
         expr = NULL;
     const unsigned uses = rs_expr_uses(expr);
+    bool has_field = false;
+    rs_expr_walk(expr, note_field, &has_field);
     rs_arena_free(&arena);
-    return uses & RS_USES_FIELD ? 0 : uses;
+    return has_field ? 0 : uses;
 }
 
 const char *rs_implied_update(const rs_element *map)
@@ -32,7 +39,7 @@ const char *rs_implied_update(const rs_element *map)
 
 const char *rs_implied_checksum(const rs_element *map)
 {
-    const bool varies = uses_without_fields(map) & (RS_USES_CLOCK | RS_USES_UUID);
+    const bool varies = uses_without_fields(map) & (RS_USES_CLOCK | RS_USES_UUID | RS_USES_PLACE);
     return varies || strcmp(rs_element_value(map, "update"), "no") == 0 ? "no" : "yes";
 }
 

@@ -128,5 +128,12 @@ rs_status rs_expression_check(size_t *offset, const rs_job *job, const char *tex
 
 const char *rs_expression_function_at(size_t index)
 {
-    return rs_function_name(index);
+    const rs_function *function = rs_function_at(index);
+    return function ? function->name : NULL;
+}
+
+const char *rs_expression_signature(const char *name)
+{
+    const rs_function *function = rs_function_find(name);
+    return function ? function->signature : NULL;
 }

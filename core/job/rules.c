@@ -63,8 +63,7 @@ static rs_status check_shape(const rs_shape *shape, rs_error *err)
 /* The first lookup that names a connection which the job lacks gives that name; else NULL. */
 static const char *unknown_connection(const rs_spec *spec, const rs_expr *expr)
 {
-    if (expr->op == RS_OP_CALL &&
-        (expr->function == RS_FN_DBLOOKUP || expr->function == RS_FN_XREFLOOKUP) &&
+    if (expr->op == RS_OP_CALL && expr->function->lookup.kind == RS_LOOKUP_TABLE &&
         !rs_spec_connection(spec, expr->args[1]->value.bytes))
         return expr->args[1]->value.bytes;
     const char *name = NULL;
@@ -78,10 +77,8 @@ static bool may_give(const rs_expr *flow, const char *action)
 {
     if (flow->op == RS_OP_CONSTANT && flow->value.kind == RS_TEXT)
         return rs_name_alike(flow->value.bytes, action);
-    if (flow->op != RS_OP_CALL || (flow->function != RS_FN_IF && flow->function != RS_FN_COALESCE))
-        return false;
-    for (size_t i = flow->function == RS_FN_IF; i < flow->arg_count; i++)
-        if (may_give(flow->args[i], action))
+    for (size_t i = 0; rs_expr_is_choice(flow) && i < flow->arg_count; i++)
+        if (rs_choice_returns(flow, i) && may_give(flow->args[i], action))
             return true;
     return false;
 }

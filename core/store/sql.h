@@ -57,6 +57,9 @@ struct rs_dialect {
     /* Write a condition that is no AND, OR, NOT, IN, !=, plain comparison or comparison with an
      * absent operand. NULL stands for false. */
     void (*test)(rs_sql *sql, const rs_expr *expr);
+
+    /* Whether `test` can write a call of the function `name`. NULL if it can write any. */
+    bool (*has_function)(const char *name);
 };
 
 size_t rs_query_parameter_count(const rs_query *query);

@@ -66,6 +66,12 @@ void rs_store_close(rs_store *store)
     free(store);
 }
 
+bool rs_store_has_function(const rs_store *store, const char *name)
+{
+    const rs_dialect *dialect = store->driver->dialect;
+    return !dialect->has_function || dialect->has_function(name);
+}
+
 const rs_store_properties *rs_store_about(const rs_store *store)
 {
     return &store->properties;

@@ -44,6 +44,9 @@ void rs_store_close(rs_store *store);
 
 const rs_store_properties *rs_store_about(const rs_store *store);
 
+/* Whether a condition may apply the function `name` to a column. */
+bool rs_store_has_function(const rs_store *store, const char *name);
+
 /* The catalog. Results live as long as the store, and other stores of the database may use them. */
 
 /* *out is NULL if there is no such table or view. */

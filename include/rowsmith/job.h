@@ -167,6 +167,9 @@ RS_API rs_status rs_expression_check(size_t *offset, const rs_job *job, const ch
 /* The name of each function of the expression language; NULL after the last. */
 RS_API const char *rs_expression_function_at(size_t index);
 
+/* How that function is called, such as "LEFT(text, n)"; NULL if there is none of the name. */
+RS_API const char *rs_expression_signature(const char *name);
+
 /* A database's path or URL, fit to show or save. Release it with free(). */
 RS_API char *rs_url_without_password(const char *url);
 

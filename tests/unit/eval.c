@@ -28,8 +28,8 @@ static rs_status look_up(rs_value *out, rs_scope *scope, const rs_expr *call, co
 {
     if (key->integer == 2)
         return rs_fail(scope->err, RS_EIO, NULL, NULL, "the connection is lost");
-    *out = key->integer == 1 ? rs_value_string(rs_function_name(call->function))
-                             : (rs_value){.kind = RS_ABSENT};
+    *out =
+        key->integer == 1 ? rs_value_string(call->function->name) : (rs_value){.kind = RS_ABSENT};
     return RS_OK;
 }
 

@@ -15,7 +15,8 @@ static rs_expr *parse(const char *text, bool variables, rs_arena *arena)
 {
     rs_expr *tree = NULL;
     rs_error ignored;
-    rs_syntax syntax = {.columns = true, .variable = variables ? any_variable : NULL};
+    rs_syntax syntax = {
+        .columns = true, .variable = variables ? any_variable : NULL, .stand_ins = true};
     return rs_expr_parse(&tree, NULL, text, &syntax, arena, &ignored) == RS_OK ? tree : NULL;
 }
 

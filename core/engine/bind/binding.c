@@ -381,5 +381,6 @@ rs_status rs_binding_new(rs_binding **out, const rs_spec *spec, rs_store *store,
 {
     binder b = {.spec = spec, .store = store, .arena = arena, .err = err};
     *out = rs_arena_take(arena, sizeof **out);
-    return bind_table(*out, &b, &spec->target, NULL);
+    const rs_status status = rs_qualifications_check(spec, store, err);
+    return status == RS_OK ? bind_table(*out, &b, &spec->target, NULL) : status;
 }

@@ -269,9 +269,10 @@ static bool can_flow(const rs_expr *flow, const char *word)
 {
     if (flow->op == RS_OP_CONSTANT)
         return flow->value.kind == RS_TEXT && rs_name_alike(flow->value.bytes, word);
-    if (flow->op == RS_OP_CALL && flow->function == RS_FN_IF && flow->arg_count == 3)
-        return can_flow(flow->args[1], word) || can_flow(flow->args[2], word);
-    return true;
+    for (size_t i = 0; rs_expr_is_choice(flow) && i < flow->arg_count; i++)
+        if (rs_choice_returns(flow, i) && can_flow(flow->args[i], word))
+            return true;
+    return !rs_expr_is_choice(flow);
 }
 
 bool rs_context_deletes(const rs_context *context)

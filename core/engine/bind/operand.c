@@ -71,6 +71,8 @@ static bool has_a_value(const rs_expr *expr, const rs_value *fields)
 {
     if (expr->op == RS_OP_FIELD)
         return fields[expr->slot].kind != RS_NULL;
+    if (expr->op == RS_OP_CALL && (expr->function->uses & RS_USES_PLACE))
+        return true;
     for (size_t i = 0; i < expr->arg_count; i++)
         if (has_a_value(expr->args[i], fields))
             return true;

@@ -1,6 +1,9 @@
 /* Split a qualification into a condition for the store and operands for each row. */
 #include "engine/bind/qualification.h"
 
+/* Each value of a list is a parameter of the statement, and is bound again for each row. */
+enum { LONGEST_LIST = 10000 };
+
 typedef struct {
     rs_qualification *match;
     const rs_binding *binding;
@@ -42,8 +45,7 @@ static const rs_expr *opposite(const rs_expr *comparison, size_t at)
 static bool is_tested(const rs_expr *parent, size_t at)
 {
     return !parent || parent->op == RS_OP_AND || parent->op == RS_OP_OR ||
-           parent->op == RS_OP_NOT ||
-           (parent->op == RS_OP_CALL && parent->function == RS_FN_IF && at == 0);
+           parent->op == RS_OP_NOT || (rs_expr_calls(parent, "IF") && at == 0);
 }
 
 static bool is_number(const rs_expr *parent, size_t at)
@@ -143,6 +145,11 @@ static rs_status split(rs_expr **out, splitter *s, rs_expr *expr, const rs_expr 
         return rs_fail(s->err, RS_EJOB, s->where,
                        "look up a field, and compare the column with that",
                        "a lookup cannot take a column of the target");
+    if (expr->op == RS_OP_IN && expr->arg_count - 1 > LONGEST_LIST)
+        return rs_fail(s->err, RS_EJOB, s->where,
+                       "test a field in the <filter>, where a list has no limit",
+                       "a column is compared with %zu values, and the limit for IN is 10,000",
+                       expr->arg_count - 1);
     for (size_t i = 0; i < expr->arg_count; i++) {
         const rs_status status = split(&node->args[i], s, expr->args[i], expr, i);
         if (status != RS_OK)
@@ -167,7 +174,8 @@ static void find_conjuncts(const rs_expr *node, rs_columns outer, const splitter
     for (size_t i = 0; i < node->arg_count; i++) {
         const rs_expr *arg = node->args[i];
         const bool is_leaf = is_equality(node->op) && arg->op == RS_OP_OPERAND;
-        if (!is_leaf && node->op != RS_OP_AND && node->op != RS_OP_OR)
+        if (is_leaf ? !(s->match->operands[arg->slot].uses & RS_USES_FIELD)
+                    : node->op != RS_OP_AND && node->op != RS_OP_OR)
             continue;
         rs_columns conjuncts = rs_columns_join(outer, (rs_columns){0}, s->arena);
         for (size_t j = 0; j < node->arg_count && node->op == RS_OP_AND; j++)
@@ -175,7 +183,7 @@ static void find_conjuncts(const rs_expr *node, rs_columns outer, const splitter
                 gather_operands(&conjuncts, node->args[j], s->arena);
         if (!is_leaf) {
             find_conjuncts(arg, conjuncts, s);
-        } else if (s->match->operands[arg->slot].uses & RS_USES_FIELD) {
+        } else {
             rs_columns_add(&conjuncts, arg->slot, s->arena);
             s->match->operands[arg->slot].conjuncts = conjuncts.at;
             s->match->operands[arg->slot].conjunct_count = conjuncts.count;
@@ -267,6 +275,38 @@ rs_status rs_qualification_bind(rs_qualification *out, rs_expr *expr, const char
         find_conjuncts(out->condition, (rs_columns){0}, &s);
     }
     return RS_OK;
+}
+
+/* Fail if a function is given a column, and the database has no SQL for it. */
+static rs_status check_calls(const rs_expr *expr, const char *where, const rs_store *store,
+                             rs_error *err)
+{
+    if (!expr)
+        return RS_OK;
+    if (expr->op == RS_OP_CALL && !rs_expr_is_lookup(expr) && names_columns(expr) &&
+        !rs_store_has_function(store, expr->function->name))
+        return rs_fail(err, RS_EJOB, where, "apply it to a field, and compare the column with that",
+                       "this database cannot apply %s to a column", expr->function->name);
+    rs_status status = RS_OK;
+    for (size_t i = 0; status == RS_OK && i < expr->arg_count; i++)
+        status = check_calls(expr->args[i], where, store, err);
+    return status;
+}
+
+static rs_status check_matches(const rs_table_spec *table, const rs_store *store, rs_error *err)
+{
+    rs_status status = check_calls(table->match, table->match_where, store, err);
+    for (size_t i = 0; status == RS_OK && i < table->child_count; i++)
+        status = check_matches(&table->children[i], store, err);
+    return status;
+}
+
+rs_status rs_qualifications_check(const rs_spec *spec, const rs_store *store, rs_error *err)
+{
+    const rs_status status = check_matches(&spec->target, store, err);
+    if (status != RS_OK || !spec->missing)
+        return status;
+    return check_calls(spec->missing->scope, spec->missing->where, store, err);
 }
 
 static rs_status restage(rs_expr **out, const rs_expr *expr, const rs_binding *root,

@@ -9,6 +9,9 @@
 rs_status rs_qualification_bind(rs_qualification *out, rs_expr *expr, const char *where,
                                 const rs_binding *binding, rs_arena *arena, rs_error *err);
 
+/* Refuse a job whose qualifications apply a function to a column where `store` cannot. */
+rs_status rs_qualifications_check(const rs_spec *spec, const rs_store *store, rs_error *err);
+
 /* The root's condition, reworded from the alternate table's columns to the staging table's. */
 rs_status rs_condition_restage(const rs_expr **out, const rs_binding *root, rs_arena *arena,
                                rs_error *err);

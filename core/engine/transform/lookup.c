@@ -35,7 +35,7 @@ static const char *argument(const rs_expr *call, size_t index)
 
 static size_t journal_table_of(const rs_lookups *lookups, const rs_expr *call)
 {
-    const size_t key = rs_function_signature(call->function)->key;
+    const size_t key = call->function->lookup.key;
     for (size_t i = 0; i < lookups->count; i++) {
         const rs_expr *known = lookups->tables[i]->call;
         bool same = known->function == call->function;
@@ -76,27 +76,26 @@ static void bind_call(rs_expr *call, void *user_data)
     if (lookups->status != RS_OK || !rs_expr_is_lookup(call) ||
         journal_table_of(lookups, call) < lookups->count)
         return;
-    const rs_function function = call->function;
+    const rs_lookup_kind kind = call->function->lookup.kind;
     journal_table *s = rs_arena_take(&lookups->arena, sizeof *s);
     *s = (journal_table){.call = call,
                          .age = 1,
                          .store = lookups->context->store,
                          .locks = rs_lookup_locks(call),
-                         .wants_one = function != RS_FN_DBLOOKUP};
+                         .wants_one = !call->function->lookup.takes_first};
     lookups->tables = rs_arena_append(&lookups->arena, lookups->tables, lookups->count, sizeof s);
     lookups->tables[lookups->count++] = s;
-    if (function == RS_FN_DBLOOKUP || function == RS_FN_XREFLOOKUP)
+    if (kind == RS_LOOKUP_TABLE)
         lookups->status = bind_table(s, lookups->context, lookups->err);
-    else if (function == RS_FN_XREFLOOKUPLOCK_BKEY || function == RS_FN_XREFLOOKUPNOLOCK_BKEY)
+    else if (kind == RS_LOOKUP_B_KEY)
         s->side = RS_SIDE_A;
-    else if (function != RS_FN_XREFLOOKUPINTERNAL)
+    else if (kind == RS_LOOKUP_A_KEY)
         s->side = RS_SIDE_B;
 }
 
 bool rs_lookup_locks(const rs_expr *node)
 {
-    return node->op == RS_OP_CALL && (node->function == RS_FN_XREFLOOKUPLOCK_AKEY ||
-                                      node->function == RS_FN_XREFLOOKUPLOCK_BKEY);
+    return node->op == RS_OP_CALL && node->function->lookup.locks;
 }
 
 static void forget_all(rs_lookups *lookups)

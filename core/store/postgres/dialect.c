@@ -50,30 +50,55 @@ static const char *const arithmetic[] = {
     [RS_OP_NEGATE] = "(- @u0)",
 };
 
-static const struct {
-    sort gives;
+typedef struct {
+    const char *name;
     const char *template;
-} functions[] = {
-    [RS_FN_IF] = {SORT_NULL, "CASE WHEN @b0 THEN @s1 ELSE @s2 END"},
-    [RS_FN_COALESCE] = {SORT_NULL, "coalesce(@s*)"},
-    [RS_FN_CONCAT] = {SORT_TEXT, "array_to_string(ARRAY[@t*], '')"},
-    [RS_FN_UPPER] = {SORT_TEXT, "(upper(@t0@c)@C)"},
-    [RS_FN_LOWER] = {SORT_TEXT, "(lower(@t0@c)@C)"},
-    [RS_FN_TRIM] = {SORT_TEXT, "btrim(@t0, E' \\t\\n\\r\\f\\013')"},
-    [RS_FN_SUBSTR] = {SORT_TEXT, "(SELECT CASE WHEN n < 0 THEN right(t, -n) ELSE substr(t, n) END"
-                                 " FROM (SELECT @t0, @i1 OFFSET 0) AS given (t, n))"},
-    [RS_FN_REPLACE] = {SORT_TEXT, "replace(@t*)"},
-    [RS_FN_LENGTH] = {SORT_NUMBER, "length(@t0)::numeric"},
-    [RS_FN_ROUND] = {SORT_NUMBER, "round(@n0)"},
-    [RS_FN_ABS] = {SORT_NUMBER, "abs(@n0)"},
-    [RS_FN_UUID] = {SORT_TEXT, "gen_random_uuid()::text"},
-    [RS_FN_PARTITION] = {SORT_NUMBER, "mod(('x' || encode(sha256(convert_to(@t0, 'UTF8')), 'hex'))"
-                                      "::bit(32)::bigint::numeric, @n1)"},
+    const char *longer; /* For a call that has its optional argument. */
+} function_sql;
+
+#define SPACES "E' \\t\\n\\r\\f\\013'"
+#define FROM_START                                                                                 \
+    "(SELECT CASE WHEN n < 0 THEN right(t, -n) ELSE substr(t, n) END"                              \
+    " FROM (SELECT @t0, @i1 OFFSET 0) AS given (t, n))"
+
+/* Only those whose meaning on the server can be made the same as ours. */
+static const function_sql functions[] = {
+    {"IF", "CASE WHEN @b0 THEN @s1 ELSE @s2 END", NULL},
+    {"COALESCE", "coalesce(@s*)", NULL},
+    {"CONCAT", "array_to_string(ARRAY[@t*], '')", NULL},
+    {"UPPER", "(upper(@t0@c)@C)", NULL},
+    {"LOWER", "(lower(@t0@c)@C)", NULL},
+    {"TRIM", "btrim(@t0, " SPACES ")", NULL},
+    {"LTRIM", "ltrim(@t0, " SPACES ")", "ltrim(@t*)"},
+    {"RTRIM", "rtrim(@t0, " SPACES ")", "rtrim(@t*)"},
+    {"SUBSTR", FROM_START, "substr(" FROM_START ", 1, @i2)"},
+    {"LEFT", "substr(@t0, 1, @i1)", NULL},
+    {"RIGHT", "reverse(substr(reverse(@t0), 1, @i1))", NULL},
+    {"REPLACE", "replace(@t*)", NULL},
+    {"INSTR", "strpos(@t0 COLLATE \"C\", @t1)::numeric", NULL},
+    {"LENGTH", "length(@t0)::numeric", NULL},
+    {"ROUND", "round(@n0)", "round(@n0, @i1)"},
+    {"ABS", "abs(@n0)", NULL},
+    {"FLOOR", "floor(@n0)", NULL},
+    {"CEIL", "ceil(@n0)", NULL},
+    {"MD5", "md5(convert_to(@t0, 'UTF8'))", NULL},
+    {"SHA256", "encode(sha256(convert_to(@t0, 'UTF8')), 'hex')", NULL},
+    {"PARTITION",
+     "mod(('x' || encode(sha256(convert_to(@t0, 'UTF8')), 'hex'))::bit(32)::bigint::numeric, @n1)",
+     NULL},
 };
 
-static bool calls(const rs_expr *expr, rs_function function)
+static const function_sql *find_function(const char *name)
 {
-    return expr->op == RS_OP_CALL && expr->function == function;
+    for (size_t i = 0; i < RS_COUNT(functions); i++)
+        if (strcmp(functions[i].name, name) == 0)
+            return &functions[i];
+    return NULL;
+}
+
+static bool has_function(const char *name)
+{
+    return find_function(name) != NULL;
 }
 
 static bool is_arithmetic(const rs_expr *expr)
@@ -92,9 +117,9 @@ static sort sort_of(const rs_sql *sql, const rs_expr *expr);
 static sort sort_of_choice(const rs_sql *sql, const rs_expr *expr)
 {
     sort common = SORT_NULL;
-    for (size_t i = calls(expr, RS_FN_IF); i < expr->arg_count && common != SORT_TEXT; i++) {
+    for (size_t i = 0; i < expr->arg_count && common != SORT_TEXT; i++) {
         const sort own = sort_of(sql, expr->args[i]);
-        if (own != SORT_NULL)
+        if (own != SORT_NULL && rs_choice_returns(expr, i))
             common = own == SORT_TEXT ? SORT_TEXT : SORT_NUMBER;
     }
     return common == SORT_NULL ? SORT_TEXT : common;
@@ -110,10 +135,10 @@ static sort sort_of(const rs_sql *sql, const rs_expr *expr)
             return SORT_NULL;
         return kind == RS_INTEGER || kind == RS_REAL ? SORT_NUMBER : SORT_TEXT;
     }
-    if (calls(expr, RS_FN_IF) || calls(expr, RS_FN_COALESCE))
+    if (rs_expr_is_choice(expr))
         return sort_of_choice(sql, expr);
     if (expr->op == RS_OP_CALL)
-        return functions[expr->function].gives;
+        return expr->function->yields == RS_YIELDS_TEXT ? SORT_TEXT : SORT_NUMBER;
     return is_arithmetic(expr) ? SORT_NUMBER : SORT_TRUTH;
 }
 
@@ -121,7 +146,6 @@ static void write_as(rs_sql *sql, const rs_expr *expr, char letter);
 
 static void expand(rs_sql *sql, const char *template, const rs_expr *expr)
 {
-    assert(template); /* Lookups and keywords reach a store only as operands. */
     for (const char *c = template; *c; c++) {
         if (*c != '@') {
             rs_buffer_byte(&sql->text, *c);
@@ -157,11 +181,10 @@ static void write_column(rs_sql *sql, const rs_column *column)
 
 static void write_call(rs_sql *sql, const rs_expr *expr)
 {
-    const bool limited = calls(expr, RS_FN_SUBSTR) && expr->arg_count > 2;
-    const bool has_places = calls(expr, RS_FN_ROUND) && expr->arg_count > 1;
-    rs_sql_add(sql, limited ? "substr(" : "");
-    expand(sql, has_places ? "round(@n0, @i1)" : functions[expr->function].template, expr);
-    expand(sql, limited ? ", 1, @i2)" : "", expr);
+    const function_sql *function = find_function(expr->function->name);
+    assert(function); /* A job that calls any other on a column has been refused. */
+    const bool is_longer = function->longer && expr->arg_count == expr->function->most;
+    expand(sql, is_longer ? function->longer : function->template, expr);
 }
 
 /* As the sort that sort_of() gives, but a truth as the number 1 or 0. */
@@ -249,6 +272,7 @@ static const char *const types[] = {
     [RS_TYPE_BOOLEAN] = "boolean",
     [RS_TYPE_ENUM] = "text",
     [RS_TYPE_ATTACH] = "bytea",
+    [RS_TYPE_JSON] = "jsonb",
 };
 
 const rs_dialect rs_pg_dialect = {
@@ -266,4 +290,5 @@ const rs_dialect rs_pg_dialect = {
     .compares = compares,
     .cast = cast,
     .test = write_test,
+    .has_function = has_function,
 };
