@@ -1,5 +1,5 @@
 /* Find the stored rows that source rows match, by asking the database. It serves any
- * qualification; index.h answers the common kind from memory. */
+ * qualification; match_index.h answers the common kind from memory. */
 #ifndef RS_ENGINE_ACCESS_MATCHER_H
 #define RS_ENGINE_ACCESS_MATCHER_H
 

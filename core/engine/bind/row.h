@@ -100,7 +100,7 @@ static inline uint64_t rs_row_partition_hash(const rs_row *row)
     return row->key_state == RS_KEY_READ ? row->key.hash : row->position - 1;
 }
 
-/* A lot's shard, and its writer within that, from 0. Resume records depend on both. */
+/* A partition hash's shard, and its writer within that, from 0. Resume records depend on both. */
 static inline unsigned rs_shard_of(uint64_t partition_hash, unsigned shards)
 {
     return (unsigned)(partition_hash % shards);
@@ -117,6 +117,9 @@ static inline void rs_table_count_add(rs_table_count *count, rs_verb verb)
     count->updated += verb == RS_UPDATE;
     count->deleted += verb == RS_DELETE;
 }
+
+/* The hash of the row's fields, by which resume recognises it. It is worked out once. */
+uint64_t rs_row_fingerprint(rs_row *row, const rs_shape *shape);
 
 /* A copy of `reason` in `arena`. Its texts are not copied. */
 const rs_reject_reason *rs_reject_reason_keep(rs_arena *arena, const rs_reject_reason *reason);

@@ -134,7 +134,7 @@ static rs_status put_number(rs_keymap *map, uint64_t key, uint64_t number, rs_er
 }
 
 /* Replace a fingerprint by the one that stands for all its variants. */
-static rs_status finish_prepared(uint64_t *fingerprint, rs_locator *locator, rs_error *err)
+static rs_status resolve_variant(uint64_t *fingerprint, rs_locator *locator, rs_error *err)
 {
     rs_status status = RS_OK;
     for (uint64_t last = ~*fingerprint; status == RS_OK && last != *fingerprint;) {
@@ -149,16 +149,16 @@ static rs_status fingerprint_of(uint64_t *out, rs_locator *locator,
                                 rs_error *err)
 {
     *out = rs_page_fingerprint(row, journal_table->visible_count, &locator->scratch);
-    return finish_prepared(out, locator, err);
+    return resolve_variant(out, locator, err);
 }
 
-/* Only a settled fingerprint is pointed at another, so they never form a circle. */
+/* Only a resolved fingerprint is pointed at another, so they never form a circle. */
 static rs_status add_variant(rs_locator *locator, uint64_t variant, uint64_t original,
                              rs_error *err)
 {
-    rs_status status = finish_prepared(&variant, locator, err);
+    rs_status status = resolve_variant(&variant, locator, err);
     if (status == RS_OK)
-        status = finish_prepared(&original, locator, err);
+        status = resolve_variant(&original, locator, err);
     if (status != RS_OK || variant == original)
         return status;
     if (!locator->variants)
@@ -277,7 +277,7 @@ rs_status rs_locator_find(const rs_value **out, const char **trouble, rs_locator
         rs_values_at(write->after, journal_table->view.identity, locator->passing);
     const rs_value *row = NULL;
     uint64_t wanted = write->fingerprint, fingerprint = 0;
-    rs_status status = finish_prepared(&wanted, locator, err);
+    rs_status status = resolve_variant(&wanted, locator, err);
     if (status == RS_OK)
         status = fetch(&row, &fingerprint, locator, journal_table, identity, err);
     *out = row && fingerprint == wanted ? row : NULL;

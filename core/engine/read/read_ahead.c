@@ -5,7 +5,6 @@
 #include "engine/read/read_ahead.h"
 
 #include "base/monitor.h"
-#include "engine/run/resume.h"
 #include "engine/transform/compare.h"
 
 typedef struct slot {

@@ -249,8 +249,8 @@ static rs_status check(rs_context *context, rs_error *err)
         goto done;
     rs_plan_report(&plan, context);
     status = warn_of_tables(context, &plan, err);
-    if (status == RS_OK && writer->lookups)
-        status = rs_lookups_warn(writer->lookups, err);
+    if (status == RS_OK && writer->connection.lookups)
+        status = rs_lookups_warn(writer->connection.lookups, err);
     if (status == RS_OK)
         status = warn_of_interruption(&rows, context, &plan, err);
     if (status == RS_OK)

@@ -70,9 +70,9 @@ static rs_status find_matches(explainer *e, rs_writer *writer, const rs_search *
         query.limit = MOST_MATCHES;
     }
     rs_call call = {.parameters = operands};
-    rs_status status = rs_store_prepare(&call.statement, writer->store, &query, err);
+    rs_status status = rs_store_prepare(&call.statement, writer->connection.store, &query, err);
     if (status == RS_OK)
-        status = rs_store_call(writer->store, &call, 1, &e->arena, err);
+        status = rs_store_call(writer->connection.store, &call, 1, &e->arena, err);
     if (status != RS_OK || !call.row_count)
         return status;
 

@@ -10,6 +10,7 @@
 #include "engine/run/cascade.h"
 #include "engine/run/seen_rows.h"
 #include "engine/transform/compare.h"
+#include "engine/write/dml.h"
 
 #include <inttypes.h>
 
@@ -238,14 +239,14 @@ static rs_status restore(bool *sound, void *user_data, rs_missing_log_kind kind,
 static rs_status resume(rs_missing *missing, rs_writer *writer, rs_error *err)
 {
     rs_missing_log_facts saved;
-    rs_status status =
-        rs_missing_log_load(&saved, missing->checkpoint, writer->state, restore, missing, err);
+    rs_status status = rs_missing_log_load(&saved, missing->checkpoint, writer->connection.state,
+                                           restore, missing, err);
     if (status != RS_OK || missing->doubt)
         return status;
     if (!saved.sound || (!missing->keys_stay && !saved.current))
         return cast_doubt(missing, "it is not known which rows the interrupted run matched", err);
     if (!missing->restored)
-        status = count_rows(missing, writer->store, err);
+        status = count_rows(missing, writer->connection.store, err);
     if (!saved.found)
         missing->in_scope = rs_seen_rows_size(missing->seen_rows);
     return status;
@@ -264,8 +265,9 @@ rs_status rs_missing_begin(rs_missing *missing, rs_writer *writer, rs_missing_lo
     const rs_status status = work_out_scope(missing, err);
     if (status != RS_OK)
         return status;
-    return rs_missing_log_resumes(checkpoint) ? resume(missing, writer, err)
-                                              : begin_afresh(missing, writer->store, err);
+    return rs_missing_log_resumes(checkpoint)
+               ? resume(missing, writer, err)
+               : begin_afresh(missing, writer->connection.store, err);
 }
 
 /* Why the row may stand for a stored row that it does not name; or NULL. */
@@ -297,7 +299,8 @@ rs_status rs_missing_see(rs_missing *missing, rs_writer *writer, const rs_row *r
 
     if (missing->doubt)
         return RS_OK;
-    const rs_status status = rs_seen_rows_mark(missing->seen_rows, writer->store, rows, count, err);
+    const rs_status status =
+        rs_seen_rows_mark(missing->seen_rows, writer->connection.store, rows, count, err);
     if (!missing->keys_stay)
         rs_missing_log_touch(missing->checkpoint);
     return status;
@@ -418,9 +421,9 @@ static rs_status delete_row(const rs_reject_reason **refusal, rs_missing *missin
                                                   "that would cascade to rows of the same table "
                                                   "which are to stay"};
     bool has_dependents = false;
-    const rs_status status =
-        rs_self_reference_has_dependents(&has_dependents, missing->self_reference,
-                                         missing->writer->target, stored, &missing->passing, err);
+    const rs_status status = rs_self_reference_has_dependents(
+        &has_dependents, missing->self_reference, missing->writer->connection.target, stored,
+        &missing->passing, err);
     if (status != RS_OK)
         return status;
     if (!has_dependents)
@@ -454,7 +457,7 @@ static rs_status treat_row(rs_missing *missing, const rs_value *found, rs_error 
                        rs_reject_reason_to_text(arena, refusal));
     if (status != RS_OK)
         return status;
-    missing->writer->tally.counts[RS_VANISHED]++;
+    rs_batch_count_outcome(&missing->writer->batch, RS_VANISHED, 1);
     return rs_outcome_log_vanished(missing->outcome_log, found, err);
 }
 
@@ -488,7 +491,7 @@ static rs_status treat_round(rs_spool *refused, rs_missing *missing, rs_spool *w
 static rs_status prepare_finders(rs_missing *missing, rs_error *err)
 {
     const rs_binding *root = missing->context->root;
-    rs_store *store = missing->writer->store;
+    rs_store *store = missing->writer->connection.store;
     rs_query query = select_in_scope(missing, root->whole);
     query.keys = root->table->identity;
     query.for_update = true;
@@ -514,8 +517,8 @@ rs_status rs_missing_treat(rs_missing *missing, rs_writer *writer, rs_outcome_lo
     missing->outcome_log = outcome_log;
     missing->self_reference = rs_self_references_of(root->table, &missing->arena);
     if (missing->spec->mark)
-        missing->marker =
-            rs_target_new(&missing->marking, writer->store, writer->plan->images, &missing->arena);
+        missing->marker = rs_target_new(&missing->marking, writer->connection.store,
+                                        writer->plan->images, &missing->arena);
 
     rs_spool *waiting = rs_spool_new(missing->memory_bytes / 16);
     rs_status status = prepare_finders(missing, err);

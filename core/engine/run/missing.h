@@ -26,7 +26,7 @@ rs_status rs_missing_see(rs_missing *missing, rs_writer *writer, const rs_row *r
                          rs_error *err);
 
 /* The source has been read to its end: treat what has vanished in the first writer's open
- * transaction, count it in its tally and tell the outcome log. Over the limit is RS_EDATA. */
+ * transaction, count it and report it to the outcome log. Over the limit is RS_EDATA. */
 rs_status rs_missing_treat(rs_missing *missing, rs_writer *writer, rs_outcome_log *outcome_log,
                            rs_error *err);
 

@@ -1,4 +1,4 @@
-/* The checkpoints of records that lets an interrupted run go on, exactly once. */
+/* The checkpoints that let an interrupted run go on, exactly once. */
 #include "engine/run/resume.h"
 
 #include "state/resume.h"
@@ -39,34 +39,6 @@ struct rs_checkpoints {
     pending *pending;           /* By writer. */
     uint64_t position;
 };
-
-static uint64_t fingerprint_item(const rs_item *item, const rs_shape *shape, uint64_t hash)
-{
-    for (size_t i = 0; i < shape->field_count; i++) {
-        const rs_value *cell = &item->cells[i];
-        hash += cell->kind;
-        if (rs_value_has_bytes(cell))
-            hash = rs_hash(rs_value_bytes(cell), hash);
-        else
-            hash = rs_hash((rs_text){"", 0},
-                           cell->kind == RS_NULL ? hash : hash ^ (uint64_t)cell->integer);
-    }
-    for (size_t i = 0; i < shape->part_count; i++) {
-        hash = rs_hash((rs_text){"", 0}, hash + item->parts[i].count);
-        for (size_t j = 0; j < item->parts[i].count; j++)
-            hash = fingerprint_item(&item->parts[i].items[j], &shape->parts[i], hash);
-    }
-    return hash;
-}
-
-uint64_t rs_row_fingerprint(rs_row *row, const rs_shape *shape)
-{
-    const rs_record *record = row->record;
-    if (!row->fingerprint)
-        row->fingerprint =
-            record->malformed ? rs_hash(record->raw, 0) : fingerprint_item(&record->item, shape, 0);
-    return row->fingerprint;
-}
 
 static void add_fingerprint(rs_hasher *hasher, rs_row *row, const rs_context *context)
 {
@@ -324,7 +296,7 @@ rs_status rs_checkpoints_record(rs_checkpoints *checkpoints, rs_writer *writer,
     const rs_context *context = checkpoints->context;
     pending *next = &checkpoints->pending[writer->number];
     /* Another writer's record will vouch for this one's rejects, so this one must own to them. */
-    const bool needed = writer->wrote || (next->rejected && checkpoints->plan->writers > 1);
+    const bool needed = writer->batch.wrote || (next->rejected && checkpoints->plan->writers > 1);
     if (!checkpoints->plan->resumable || !needed || !next->first)
         return RS_OK;
     rs_resume_record record = {
@@ -341,14 +313,17 @@ rs_status rs_checkpoints_record(rs_checkpoints *checkpoints, rs_writer *writer,
     };
     record.rejects_path = rs_outcome_log_rejects_kept(outcome_log, &record.rejects_bytes);
     *next = (pending){.hasher = next->hasher};
-    checkpoints->is_left = writer->wrote = true;
+    checkpoints->is_left = true;
+    rs_batch_note_write(&writer->batch);
     rs_status status = rs_writer_begin(writer, err);
     if (status == RS_OK)
-        status = rs_state_make(writer->state, RS_STATE_RESUME, err);
+        status = rs_state_make(writer->connection.state, RS_STATE_RESUME, err);
     if (status == RS_OK && checkpoints->checkpoint)
-        status = rs_missing_log_save(checkpoints->checkpoint, writer->state, &record, err);
-    return status == RS_OK ? rs_resume_add(writer->state, &checkpoints->owner, &record, err)
-                           : status;
+        status =
+            rs_missing_log_save(checkpoints->checkpoint, writer->connection.state, &record, err);
+    return status == RS_OK
+               ? rs_resume_add(writer->connection.state, &checkpoints->owner, &record, err)
+               : status;
 }
 
 bool rs_checkpoints_is_left(const rs_checkpoints *checkpoints)

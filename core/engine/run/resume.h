@@ -10,9 +10,6 @@
 
 typedef struct rs_checkpoints rs_checkpoints;
 
-/* The hash of the row's fields that fingerprints are made of. It is worked out once. */
-uint64_t rs_row_fingerprint(rs_row *row, const rs_shape *shape);
-
 /* Wait for any other run of the job on this source and shard to end, and keep others out. */
 rs_status rs_checkpoints_lock(rs_context *context, const rs_plan *plan, rs_error *err);
 

@@ -51,10 +51,10 @@ static rs_status open_stages(rs_run *run, rs_error *err)
     if (!context->options.dry_run)
         status = rs_checkpoints_lock(context, &run->plan, err);
     if (status == RS_OK && !context->options.dry_run)
-        status = rs_two_phase_recover(context, run->first->state, err);
+        status = rs_two_phase_recover(context, run->first->connection.state, err);
     if (status == RS_OK)
-        status =
-            rs_checkpoints_open(&run->checkpoints, context, &run->plan, run->first->state, err);
+        status = rs_checkpoints_open(&run->checkpoints, context, &run->plan,
+                                     run->first->connection.state, err);
     if (status == RS_OK)
         status = rs_unique_open(&run->unique, context, &run->plan, converter, err);
     if (status == RS_OK)
@@ -113,9 +113,10 @@ static rs_status lay_groundwork(rs_run *run, rs_error *err)
     run->journal_run = rs_checkpoints_journal_run(run->checkpoints);
     rs_status status = rs_writer_begin(run->first, err);
     if (status == RS_OK && rs_checkpoints_is_void(run->checkpoints))
-        status = rs_checkpoints_clear(run->checkpoints, run->first->state, err);
+        status = rs_checkpoints_clear(run->checkpoints, run->first->connection.state, err);
     if (status == RS_OK && journalled)
-        status = rs_journal_start(&run->journal_run, run->context, run->first->state, err);
+        status =
+            rs_journal_start(&run->journal_run, run->context, run->first->connection.state, err);
     if (status == RS_OK)
         status = rs_writer_pool_commit(run->pool, err);
     for (unsigned i = 0; status == RS_OK && journalled && i < run->plan.writers; i++)
@@ -169,10 +170,10 @@ static rs_status tidy_up(rs_run *run, rs_error *err)
                            ? rs_writer_begin(first, err)
                            : RS_OK;
     if (status == RS_OK)
-        status = rs_checkpoints_clear(run->checkpoints, first->state, err);
+        status = rs_checkpoints_clear(run->checkpoints, first->connection.state, err);
 
     if (status == RS_OK && first->journal)
-        status = rs_journal_finish(first->journal, first->state, err);
+        status = rs_journal_finish(first->journal, first->connection.state, err);
     return status == RS_OK ? commit(run, false, err) : status;
 }
 
@@ -184,7 +185,8 @@ static void add_up(rs_run *run, uint64_t *read, uint64_t counts[RS_OUTCOME_COUNT
         counts[outcome] = outcome == RS_RESUMED ? resumed : 0;
         for (unsigned i = 0; i < run->plan.writers; i++) {
             const rs_writer *writer = run->pool->writers[i];
-            counts[outcome] += (committed ? &writer->committed : &writer->tally)->counts[outcome];
+            counts[outcome] +=
+                (committed ? &writer->batch.committed : &writer->batch.counts)->outcomes[outcome];
         }
         *read += outcome == RS_VANISHED ? 0 : counts[outcome];
     }
@@ -256,7 +258,7 @@ static rs_status account(rs_run *run, rs_row *rows, size_t count, rs_error *err)
         if (row->outcome == RS_RESUMED)
             run->resumed++;
         else
-            run->pool->writers[row->writer]->tally.counts[row->outcome]++;
+            rs_batch_count_outcome(&run->pool->writers[row->writer]->batch, row->outcome, 1);
         if (row->outcome == RS_REJECTED)
             rs_checkpoints_rejected(run->checkpoints, row);
         if (run->observer.after)
@@ -288,7 +290,7 @@ static size_t until_observed(const rs_run *run, const rs_row *rows, size_t most)
     return most;
 }
 
-/* Handle up to *budget of the load's rows, none beyond the end of the batch. */
+/* Handle up to *budget of the block's rows, none beyond the end of the batch. */
 static rs_status handle_rows(rs_run *run, size_t *budget, rs_error *err)
 {
     const rs_row_block *row_block = run->row_block;
@@ -379,7 +381,7 @@ rs_status rs_run_step(rs_run *run, size_t max_rows, rs_error *err)
 bool rs_run_in_batch(const rs_run *run)
 {
     return !run->done &&
-           (run->batch_rows > 0 || (run->first->in_batch && !run->context->options.dry_run));
+           (run->batch_rows > 0 || (run->first->batch.open && !run->context->options.dry_run));
 }
 
 /* Two <child> elements may fill one table. */
@@ -399,7 +401,8 @@ static void add_up_tables(rs_run *run)
         if (with_checksum == run->tables + summary->table_count)
             run->tables[summary->table_count++] = (rs_table_count){.table = binding->spec->table};
         for (unsigned i = 0; i < run->plan.writers; i++) {
-            const rs_table_count *part = &run->pool->writers[i]->committed.tables[binding->number];
+            const rs_table_count *part =
+                &run->pool->writers[i]->batch.committed.tables[binding->number];
             with_checksum->inserted += part->inserted;
             with_checksum->updated += part->updated;
             with_checksum->deleted += part->deleted;

@@ -3,7 +3,7 @@
 
 #include "state/xref.h"
 
-/* Calls that differ only in their key share a site. */
+/* Calls that differ only in their key share a call site. */
 typedef struct {
     const rs_expr *call;
     uint64_t age; /* Answers remembered at another age are void. Never 0. */
@@ -13,13 +13,13 @@ typedef struct {
     rs_statement *statement;
     rs_side side;
     bool locks, wants_one;
-} journal_table;
+} call_site;
 
 struct rs_lookups {
     rs_context *context;
     rs_state *state;
     rs_arena arena;
-    journal_table **tables;
+    call_site **sites;
     size_t count;
     rs_keymap *answers; /* By site and key: the age, how many were found, and the first. */
     rs_buffer key, answer;
@@ -33,11 +33,11 @@ static const char *argument(const rs_expr *call, size_t index)
     return call->args[index]->value.bytes;
 }
 
-static size_t journal_table_of(const rs_lookups *lookups, const rs_expr *call)
+static size_t site_of(const rs_lookups *lookups, const rs_expr *call)
 {
     const size_t key = call->function->lookup.key;
     for (size_t i = 0; i < lookups->count; i++) {
-        const rs_expr *known = lookups->tables[i]->call;
+        const rs_expr *known = lookups->sites[i]->call;
         bool same = known->function == call->function;
         for (size_t j = 0; same && known != call && j < call->arg_count; j++)
             same = j == key || rs_expr_same(known->args[j], call->args[j]);
@@ -47,7 +47,7 @@ static size_t journal_table_of(const rs_lookups *lookups, const rs_expr *call)
     return lookups->count;
 }
 
-static rs_status bind_table(journal_table *s, rs_context *context, rs_error *err)
+static rs_status bind_table(call_site *s, rs_context *context, rs_error *err)
 {
     const char *where = context->spec->target.where;
     const rs_connection_spec *connection = rs_spec_connection(context->spec, argument(s->call, 1));
@@ -74,17 +74,17 @@ static void bind_call(rs_expr *call, void *user_data)
 {
     rs_lookups *lookups = user_data;
     if (lookups->status != RS_OK || !rs_expr_is_lookup(call) ||
-        journal_table_of(lookups, call) < lookups->count)
+        site_of(lookups, call) < lookups->count)
         return;
     const rs_lookup_kind kind = call->function->lookup.kind;
-    journal_table *s = rs_arena_take(&lookups->arena, sizeof *s);
-    *s = (journal_table){.call = call,
-                         .age = 1,
-                         .store = lookups->context->store,
-                         .locks = rs_lookup_locks(call),
-                         .wants_one = !call->function->lookup.takes_first};
-    lookups->tables = rs_arena_append(&lookups->arena, lookups->tables, lookups->count, sizeof s);
-    lookups->tables[lookups->count++] = s;
+    call_site *s = rs_arena_take(&lookups->arena, sizeof *s);
+    *s = (call_site){.call = call,
+                     .age = 1,
+                     .store = lookups->context->store,
+                     .locks = rs_lookup_locks(call),
+                     .wants_one = !call->function->lookup.takes_first};
+    lookups->sites = rs_arena_append(&lookups->arena, lookups->sites, lookups->count, sizeof s);
+    lookups->sites[lookups->count++] = s;
     if (kind == RS_LOOKUP_TABLE)
         lookups->status = bind_table(s, lookups->context, lookups->err);
     else if (kind == RS_LOOKUP_B_KEY)
@@ -134,7 +134,7 @@ void rs_lookups_close(rs_lookups *lookups)
 
 static rs_key key_for(rs_lookups *lookups, size_t number, const rs_value *value)
 {
-    const journal_table *s = lookups->tables[number];
+    const call_site *s = lookups->sites[number];
     lookups->key.length = 0;
     rs_buffer_varint(&lookups->key, number);
     if (s->query.table)
@@ -144,7 +144,7 @@ static rs_key key_for(rs_lookups *lookups, size_t number, const rs_value *value)
     return rs_key_of(rs_buffer_view(&lookups->key));
 }
 
-static rs_status ask(rs_value *out, size_t *found, rs_lookups *lookups, const journal_table *s,
+static rs_status ask(rs_value *out, size_t *found, rs_lookups *lookups, const call_site *s,
                      const rs_value *key, rs_scope *scope)
 {
     if (s->statement) {
@@ -166,7 +166,7 @@ static rs_status ask(rs_value *out, size_t *found, rs_lookups *lookups, const jo
 static rs_status recall_or_ask(rs_value *out, size_t *found, rs_lookups *lookups, size_t number,
                                const rs_value *value, rs_scope *scope)
 {
-    const journal_table *s = lookups->tables[number];
+    const call_site *s = lookups->sites[number];
     const rs_key key = key_for(lookups, number, value);
     rs_text known;
     uint64_t age = 0;
@@ -195,8 +195,8 @@ static rs_status recall_or_ask(rs_value *out, size_t *found, rs_lookups *lookups
 static rs_status look_up(rs_value *out, rs_scope *scope, const rs_expr *call, const rs_value *key)
 {
     rs_lookups *lookups = scope->lookup_context;
-    const size_t number = journal_table_of(lookups, call);
-    const journal_table *s = lookups->tables[number];
+    const size_t number = site_of(lookups, call);
+    const call_site *s = lookups->sites[number];
     const rs_conversion conversion = {
         .type = s->query.table ? s->query.table->columns[s->column].type : RS_TYPE_TEXT};
     rs_value value;
@@ -219,14 +219,14 @@ void rs_lookups_serve(rs_lookups *lookups, rs_scope *scope)
     scope->lookup_context = lookups;
 }
 
-static bool reads(const rs_lookups *lookups, const journal_table *s, const rs_table *table)
+static bool reads(const rs_lookups *lookups, const call_site *s, const rs_table *table)
 {
     return s->query.table && s->store == lookups->context->store &&
            strcmp(s->query.table->name, table->name) == 0;
 }
 
 /* Whether it may read the table's rows under another name, as a partition's or its parent's. */
-static bool reads_kin(const rs_lookups *lookups, const journal_table *s, const rs_table *table)
+static bool reads_kin(const rs_lookups *lookups, const call_site *s, const rs_table *table)
 {
     return s->query.table && s->store == lookups->context->store && table->shares_rows &&
            s->query.table->shares_rows && !reads(lookups, s, table);
@@ -236,8 +236,8 @@ bool rs_lookups_read_back(const rs_lookups *lookups)
 {
     for (const rs_binding *b = lookups->context->root; b; b = rs_binding_next(b))
         for (size_t i = 0; i < lookups->count; i++)
-            if (reads(lookups, lookups->tables[i], b->table) ||
-                reads_kin(lookups, lookups->tables[i], b->table))
+            if (reads(lookups, lookups->sites[i], b->table) ||
+                reads_kin(lookups, lookups->sites[i], b->table))
                 return true;
     return false;
 }
@@ -246,7 +246,7 @@ rs_status rs_lookups_warn(rs_lookups *lookups, rs_error *err)
 {
     rs_status status = RS_OK;
     for (size_t i = 0; status == RS_OK && i < lookups->count; i++) {
-        const journal_table *s = lookups->tables[i];
+        const call_site *s = lookups->sites[i];
         const char *index = "";
         if (s->query.table)
             status = rs_store_index_for(&index, s->store, &s->query, err);
@@ -263,7 +263,7 @@ rs_status rs_lookups_begin(rs_lookups *lookups, bool changed_by_others, rs_error
 {
     lookups->in_transaction = true;
     for (size_t i = 0; i < lookups->count; i++) {
-        journal_table *s = lookups->tables[i];
+        call_site *s = lookups->sites[i];
         bool changed = changed_by_others || s->locks;
         if (s->store != lookups->context->store) {
             const rs_status status = rs_store_changed_by_others(&changed, s->store, err);
@@ -271,8 +271,7 @@ rs_status rs_lookups_begin(rs_lookups *lookups, bool changed_by_others, rs_error
                 return status;
         }
         for (size_t j = 0; changed && j < lookups->count; j++)
-            lookups->tables[j]->age +=
-                j == i || (!s->locks && lookups->tables[j]->store == s->store);
+            lookups->sites[j]->age += j == i || (!s->locks && lookups->sites[j]->store == s->store);
     }
     return RS_OK;
 }
@@ -302,7 +301,7 @@ static rs_status forget(rs_lookups *lookups, size_t number, const rs_value *valu
 
 static rs_status follow(rs_lookups *lookups, size_t number, const rs_write *write, rs_error *err)
 {
-    journal_table *s = lookups->tables[number];
+    call_site *s = lookups->sites[number];
     if (!s->query.table || s->store != lookups->context->store)
         return RS_OK;
     const bool direct = reads(lookups, s, write->binding->table);
@@ -332,7 +331,7 @@ rs_status rs_lookups_follow_pairs(rs_lookups *lookups, const rs_edits *pairs, rs
 {
     rs_status status = RS_OK;
     for (size_t i = 0; i < lookups->count; i++) {
-        const journal_table *s = lookups->tables[i];
+        const call_site *s = lookups->sites[i];
         for (size_t j = 0; status == RS_OK && !s->query.table && j < pairs->count; j++)
             status = forget(lookups, i, rs_xref_edited_key(&pairs->items[j], s->side), err);
     }

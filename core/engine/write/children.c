@@ -69,7 +69,7 @@ static rs_status clear_child(rs_row_savepoint *savepoint, rs_target *child, cons
     /* The last first, in case a row points at one before it. */
     for (size_t i = rows.count; status == RS_OK && i-- > 0;) {
         const rs_matched_row matched = rs_matched_row_of(child->binding, row_at(&rows, i), arena);
-        status = rs_document_clear(savepoint, child, matched.stored);
+        status = rs_children_clear(savepoint, child, matched.stored);
         if (status == RS_OK)
             status = rs_row_savepoint_write(
                 savepoint, child,
@@ -78,7 +78,7 @@ static rs_status clear_child(rs_row_savepoint *savepoint, rs_target *child, cons
     return status;
 }
 
-rs_status rs_document_clear(rs_row_savepoint *savepoint, rs_target *target, const rs_value *parent)
+rs_status rs_children_clear(rs_row_savepoint *savepoint, rs_target *target, const rs_value *parent)
 {
     rs_status status = RS_OK;
     for (size_t i = target->binding->child_count; status == RS_OK && i-- > 0;) {
@@ -159,14 +159,14 @@ static rs_status put_child(rs_row_savepoint *savepoint, rs_target *child, const 
         return same ? RS_OK
                     : reject(savepoint, child, "history has other values under the same key");
     if (same)
-        return rs_document_fill(savepoint, child, entry, stored);
+        return rs_children_fill(savepoint, child, entry, stored);
 
     const rs_matched_row matched =
         stored ? rs_matched_row_of(binding, stored, arena) : (rs_matched_row){0};
     rs_write *write = rs_write_add(&savepoint->list, binding, stored ? RS_UPDATE : RS_INSERT,
                                    values, &matched, arena);
     const rs_status status = rs_row_savepoint_write(savepoint, child, write);
-    return status == RS_OK ? rs_document_fill(savepoint, child, entry, write->after) : status;
+    return status == RS_OK ? rs_children_fill(savepoint, child, entry, write->after) : status;
 }
 
 static rs_status fill_child(rs_row_savepoint *savepoint, rs_target *child, const rs_entry *entry,
@@ -187,7 +187,7 @@ static rs_status fill_child(rs_row_savepoint *savepoint, rs_target *child, const
     return status;
 }
 
-rs_status rs_document_fill(rs_row_savepoint *savepoint, rs_target *target, const rs_entry *entry,
+rs_status rs_children_fill(rs_row_savepoint *savepoint, rs_target *target, const rs_entry *entry,
                            const rs_value *parent)
 {
     rs_status status = RS_OK;
@@ -291,12 +291,13 @@ static rs_status children_are_stored(bool *out, rs_row_savepoint *savepoint, rs_
     return status;
 }
 
-rs_status rs_document_is_stored(bool *out, rs_writer *writer, const rs_entry *entry,
-                                const rs_value *parent, rs_error *err)
+rs_status rs_children_are_stored(bool *out, rs_writer *writer, const rs_entry *entry,
+                                 const rs_value *parent, rs_error *err)
 {
     rs_row_savepoint savepoint = {.writer = writer, .err = err};
     *out = true;
-    const rs_status status = children_are_stored(out, &savepoint, writer->target, entry, parent);
+    const rs_status status =
+        children_are_stored(out, &savepoint, writer->connection.target, entry, parent);
     /* Whatever is wrong with the document, writing it will say so. */
     *out &= status == RS_OK;
     return status == RS_EROW ? RS_OK : status;

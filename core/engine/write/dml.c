@@ -19,7 +19,8 @@ static rs_write *add_root_write(rs_write ***list, const rs_writer *writer, const
     /* Where others write too, what the index remembers may by now name another row. And a row
      * sought by its place alone is sought, and locked, in every partition on another server. */
     const bool by_place = root->table->identity_moves && root->match.keys.count;
-    if (!inserts && (row->from_index || by_place) && !rs_store_about(writer->store)->one_writer)
+    if (!inserts && (row->from_index || by_place) &&
+        !rs_store_about(writer->connection.store)->one_writer)
         write->guard = row->entry.operands;
     return write;
 }
@@ -52,7 +53,8 @@ static rs_status write_together(rs_writer *writer, rs_row *const *rows, size_t c
         const rs_matched_row *matched = rows[i]->used_matches ? rows[i]->matches : NULL;
         writes[i] = add_root_write(&list, writer, rows[i], matched, &writer->arena);
     }
-    const rs_status status = rs_target_write(writer->target, writes, count, &writer->arena, err);
+    const rs_status status =
+        rs_target_write(writer->connection.target, writes, count, &writer->arena, err);
     for (size_t i = 0; i < count; i++)
         if (writes[i]->refusal)
             refuse(rows[i], writes[i]->refusal, writer->context->root, &writer->arena);
@@ -66,20 +68,21 @@ static rs_status write_match(rs_row_savepoint *savepoint, rs_row *row,
     rs_writer *writer = savepoint->writer;
     const bool deletes = row->outcome == RS_DELETED;
     const bool writes = !matched || deletes || (row->outcome == RS_UPDATED && !matched->same);
-    if (matched && !matched->stored && (writer->context->root->child_count || writer->has_pairs))
+    if (matched && !matched->stored &&
+        (writer->context->root->child_count || writer->batch.has_pairs))
         return rs_row_savepoint_reject(
             savepoint, (rs_reject_reason){.cause = "someone else removed the matched row"});
 
     rs_status status = RS_OK;
     if (matched && matched->stored && writes && row->record)
-        status = rs_pairs_spare_stranger(savepoint, row, matched->stored);
+        status = rs_pairs_check_reused_key(savepoint, row, matched->stored);
     if (status == RS_OK && matched && writes &&
         (deletes || writer->context->spec->mode == RS_MODE_DELSERT))
-        status = rs_document_clear(savepoint, writer->target, matched->stored);
+        status = rs_children_clear(savepoint, writer->connection.target, matched->stored);
     const rs_value *stored = matched ? matched->stored : NULL;
     if (status == RS_OK && writes) {
         rs_write *write = add_root_write(&savepoint->list, writer, row, matched, &writer->arena);
-        status = rs_row_savepoint_write(savepoint, writer->target, write);
+        status = rs_row_savepoint_write(savepoint, writer->connection.target, write);
         stored = deletes ? stored : write->after;
     }
     if (status != RS_OK)
@@ -87,14 +90,14 @@ static rs_status write_match(rs_row_savepoint *savepoint, rs_row *row,
     if (deletes)
         return rs_pairs_remove(savepoint, row, stored);
     if (writes)
-        status = rs_document_fill(savepoint, writer->target, &row->entry, stored);
+        status = rs_children_fill(savepoint, writer->connection.target, &row->entry, stored);
     return status == RS_OK ? rs_pairs_store(savepoint, row, stored) : status;
 }
 
 static rs_status write_alone(rs_writer *writer, rs_row *row, rs_error *err)
 {
     rs_row_savepoint savepoint = {.writer = writer, .list = &row->writes, .err = err};
-    rs_status status = rs_store_savepoint(writer->store, err);
+    rs_status status = rs_store_savepoint(writer->connection.store, err);
     if (status != RS_OK)
         return status;
     for (size_t i = 0; status == RS_OK && i < rs_max(row->used_matches, 1); i++)
@@ -102,8 +105,8 @@ static rs_status write_alone(rs_writer *writer, rs_row *row, rs_error *err)
 
     const rs_reject_reason *deferred = NULL;
     if (status == RS_OK || status == RS_EROW)
-        status =
-            rs_store_end_savepoint(&deferred, writer->store, status == RS_OK, &writer->arena, err);
+        status = rs_store_end_savepoint(&deferred, writer->connection.store, status == RS_OK,
+                                        &writer->arena, err);
     if (deferred || savepoint.reason) {
         refuse(row, deferred ? deferred : savepoint.reason, writer->context->root, &writer->arena);
         row->refused = deferred || savepoint.refused;
@@ -116,7 +119,7 @@ static bool takes_one_write(const rs_writer *writer, const rs_row *row)
     const rs_spec *spec = writer->context->spec;
     if (spec->target.child_count || spec->xref_count)
         return false;
-    if (row->outcome == RS_DELETED && writer->has_pairs)
+    if (row->outcome == RS_DELETED && writer->batch.has_pairs)
         return false;
     return row->used_matches <= 1 || spec->alternate_table;
 }

@@ -8,4 +8,9 @@
  * trace, and is decided as rejected. */
 rs_status rs_rows_write(rs_writer *writer, rs_row *const *rows, size_t count, rs_error *err);
 
+/* Delete a root row, fetched whole, with its children and cross references; count and journal it.
+ * RS_EROW, with *refusal and no trace, if the database refuses. */
+rs_status rs_writer_delete(const rs_reject_reason **refusal, rs_writer *writer,
+                           const rs_value *stored, rs_error *err);
+
 #endif

@@ -1,6 +1,8 @@
 /* Match By Request ID: number the rows that come without one. */
 #include "engine/write/request_id.h"
 
+#include "engine/write/writer.h"
+
 #include <inttypes.h>
 
 enum { ID_WIDTH = 15 };
@@ -39,7 +41,7 @@ bool rs_request_ids_are_ours(const rs_context *context)
 static bool spares_sequence(const rs_writer *writer)
 {
     return gives_ids(writer->context) && writer->context->options.dry_run &&
-           rs_store_about(writer->store)->remote;
+           rs_store_about(writer->connection.store)->remote;
 }
 
 /* The ID that comes `step` after `least`, or after the highest one stored if that is higher. */
@@ -48,14 +50,16 @@ static rs_status next_id(rs_value *out, rs_writer *writer, uint64_t least, uint6
 {
     const rs_binding *root = writer->context->root;
     const char *prefix = writer->context->spec->id_prefix;
-    if (!writer->knows_id) {
-        const rs_status status = rs_store_highest(&writer->last_id, writer->store, root->table,
-                                                  root->written.at[root->id], prefix, err);
+    if (!writer->request_ids.known) {
+        const rs_status status =
+            rs_store_highest(&writer->request_ids.highest, writer->connection.store, root->table,
+                             root->written.at[root->id], prefix, err);
         if (status != RS_OK)
             return status;
-        writer->knows_id = true;
+        writer->request_ids.known = true;
     }
-    const uint64_t number = (writer->last_id > least ? writer->last_id : least) + step;
+    const uint64_t number =
+        (writer->request_ids.highest > least ? writer->request_ids.highest : least) + step;
     const int digits = ID_WIDTH - (int)rs_min(strlen(prefix), ID_WIDTH);
     if (root->mappings[root->id].conversion.type == RS_TYPE_TEXT)
         *out = rs_value_string(
@@ -85,7 +89,8 @@ rs_status rs_request_ids_give(rs_writer *writer, rs_row *const *rows, size_t cou
         return RS_OK;
     const bool ours = rs_request_ids_are_ours(writer->context);
     const uint64_t highest = ours ? 0 : highest_inserted(writer->context, rows, count);
-    const bool numbers = ours || (spares_sequence(writer) && (highest || writer->last_id));
+    const bool numbers =
+        ours || (spares_sequence(writer) && (highest || writer->request_ids.highest));
     uint64_t given = 0;
     rs_status status = RS_OK;
     for (size_t i = 0; status == RS_OK && i < count; i++) {
@@ -99,7 +104,7 @@ rs_status rs_request_ids_give(rs_writer *writer, rs_row *const *rows, size_t cou
     }
     if (status != RS_OK || !highest || numbers)
         return status;
-    return rs_store_number_past(writer->store, root->table, root->written.at[root->id],
+    return rs_store_number_past(writer->connection.store, root->table, root->written.at[root->id],
                                 (int64_t)highest, err);
 }
 
@@ -108,6 +113,6 @@ void rs_request_ids_keep(rs_writer *writer, rs_row *const *rows, size_t count)
     if (!rs_request_ids_are_ours(writer->context) && !spares_sequence(writer))
         return;
     const uint64_t highest = highest_inserted(writer->context, rows, count);
-    if (highest > writer->last_id)
-        writer->last_id = highest;
+    if (highest > writer->request_ids.highest)
+        writer->request_ids.highest = highest;
 }

@@ -25,7 +25,7 @@ size_t rs_row_group_length(const rs_writer *writer, rs_row *const *rows, size_t 
     /* The next number depends on whether the row before was refused. A server's round trips cost
      * too much for that, so there it leaves a gap, as a sequence would. */
     if (rows[0]->key_state == RS_KEY_EMPTY && rs_request_ids_are_ours(writer->context) &&
-        !rs_store_about(writer->store)->remote)
+        !rs_store_about(writer->connection.store)->remote)
         return 1;
     count = rs_min(count, LONGEST_GROUP);
     if (!root->match.condition || count == 1)
@@ -67,7 +67,7 @@ static rs_status find(rs_writer *writer, rs_row *const *rows, size_t count, rs_e
         status = rs_match_index_find(&left, writer->index, asking, left, &writer->arena, err);
     if (status != RS_OK)
         return status;
-    return rs_matcher_find(writer->matcher, asking, left, &writer->arena, err);
+    return rs_matcher_find(writer->connection.matcher, asking, left, &writer->arena, err);
 }
 
 static void propose(rs_row *row, rs_outcome outcome, const rs_reject_reason *reason)
@@ -110,8 +110,8 @@ static void decide(rs_row *row, const rs_spec *spec)
 static bool needs_stored(const rs_writer *writer, const rs_row *row)
 {
     if (row->outcome == RS_DELETED)
-        return writer->target->images.before || writer->has_pairs;
-    if (row->outcome == RS_UPDATED && writer->target->images.before)
+        return writer->connection.target->images.before || writer->batch.has_pairs;
+    if (row->outcome == RS_UPDATED && writer->connection.target->images.before)
         return true;
     return writer->plan->images.of_unchanged;
 }
@@ -127,7 +127,8 @@ static rs_status fetch(rs_writer *writer, rs_row *const *rows, size_t count, rs_
             matches[wanted++] = &rows[i]->matches[j];
         }
     }
-    return wanted ? rs_target_fetch(writer->target, matches, wanted, &writer->arena, err) : RS_OK;
+    return wanted ? rs_target_fetch(writer->connection.target, matches, wanted, &writer->arena, err)
+                  : RS_OK;
 }
 
 /* With no checksum to speak for them, a document's children are compared one by one. */
@@ -138,7 +139,7 @@ static rs_status compare_children(rs_writer *writer, rs_row *row, rs_error *err)
         rs_matched_row *matched = &row->matches[i];
         if (matched->same && matched->stored)
             status =
-                rs_document_is_stored(&matched->same, writer, &row->entry, matched->stored, err);
+                rs_children_are_stored(&matched->same, writer, &row->entry, matched->stored, err);
     }
     decide(row, writer->context->spec);
     return status;
@@ -151,7 +152,7 @@ static rs_status doubt_index(rs_writer *writer, rs_row *row, rs_error *err)
     rs_row again = *row;
     again.decided = false;
     rs_status status =
-        rs_matcher_find(writer->matcher, (rs_row *[]){&again}, 1, &writer->arena, err);
+        rs_matcher_find(writer->connection.matcher, (rs_row *[]){&again}, 1, &writer->arena, err);
     bool agrees = again.match_count == row->match_count;
     const size_t places = writer->context->root->search.table->identity.count;
     for (size_t i = 0; agrees && row->match_count && i < places; i++)
@@ -200,7 +201,7 @@ rs_status rs_row_group_apply(rs_writer *writer, rs_row *const *rows, size_t coun
 
     if (writer->index)
         rs_match_index_expect(writer->index, busy, count);
-    const bool shared = !rs_store_about(writer->store)->one_writer;
+    const bool shared = !rs_store_about(writer->connection.store)->one_writer;
     for (size_t i = 0; status == RS_OK && i < count; i++) {
         busy[i]->decided = true;
         if (!busy[i]->refused)

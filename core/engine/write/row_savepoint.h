@@ -1,10 +1,10 @@
-/* The writes of one source row that stand or fall together, made inside a store's mark. */
+/* The writes of one source row that stand or fall together, made inside a savepoint. */
 #ifndef RS_ENGINE_WRITE_ROW_SAVEPOINT_H
 #define RS_ENGINE_WRITE_ROW_SAVEPOINT_H
 
 #include "engine/write/writer.h"
 
-/* Whatever takes a savepoint gives RS_EROW, with `reason` set, when the row must be undone. */
+/* A function that takes one gives RS_EROW, with `reason` set, when the row must be undone. */
 typedef struct {
     rs_writer *writer;
     rs_write **list; /* The end of the row's writes. */

@@ -1,7 +1,8 @@
 /* Two-phase commit: every writer prepares, the decision is committed, and then so are they.
  *
  * A prepared transaction is named rowsmith:JOB:RUN:BATCH:WRITER. Up to BATCH that is the name of
- * its decision, and up to RUN that of a claim which its owner holds for as long as it lives. */
+ * its decision, and up to RUN that of an advisory lock that its owner holds for as long as it
+ * lives. */
 #include "engine/write/two_phase.h"
 
 #include "base/text.h"
@@ -49,51 +50,52 @@ static const char *transaction_name(char *name, const rs_writer_pool *pool, cons
 static rs_status prepare(rs_writer_pool *pool, rs_writer *writer, rs_error *err)
 {
     char name[NAME_BYTES];
-    return writer->in_batch ? rs_store_prepare_transaction(
-                                  writer->store, transaction_name(name, pool, writer), err)
-                            : RS_OK;
+    return writer->batch.open
+               ? rs_store_prepare_transaction(writer->connection.store,
+                                              transaction_name(name, pool, writer), err)
+               : RS_OK;
 }
 
-/* Any connection can settle any of them, so one that was lost does not matter. */
+/* Any connection can finish any of them, so one that was lost does not matter. */
 static rs_status finish_all(rs_writer_pool *pool, bool commit, rs_error *err)
 {
     char name[NAME_BYTES];
     rs_status status = RS_OK;
     for (unsigned i = 0; status == RS_OK && i < pool->plan->writers; i++)
-        if (pool->writers[i]->in_batch)
+        if (pool->writers[i]->batch.open)
             status = rs_store_finish_prepared(
                 pool->context->store, transaction_name(name, pool, pool->writers[i]), commit, err);
     return status;
 }
 
 /* A later run rolls back what has waited past its timeout; after that there can be no commit. */
-static rs_status check_promises(rs_writer_pool *pool, rs_error *err)
+static rs_status check_still_prepared(rs_writer_pool *pool, rs_error *err)
 {
     char name[NAME_BYTES];
     rs_writer *first = pool->writers[0];
-    const rs_prepared_transaction *prepared_count = NULL;
+    const rs_prepared_transaction *prepared = NULL;
     size_t count = 0;
     const rs_status status = rs_store_list_prepared(
-        &prepared_count, &count, first->store,
+        &prepared, &count, first->connection.store,
         rs_arena_format(&first->arena, "%s:", decision_name(name, pool)), &first->arena, err);
     for (unsigned i = 0; i < pool->plan->writers; i++)
-        count -= pool->writers[i]->in_batch;
+        count -= pool->writers[i]->batch.open;
     if (status != RS_OK || !count)
         return status;
     return rs_fail(err, RS_EDATA, NULL, "run the job again",
                    "a prepared transaction was rolled back by someone else");
 }
 
-/* Record the decision, in a transaction that keeps any later run from settling the batch. */
+/* Record the decision, in a transaction that keeps any later run from finishing the batch. */
 static rs_status decide(rs_writer_pool *pool, const char *decision, rs_error *err)
 {
     const rs_writer *first = pool->writers[0];
-    rs_status status = rs_store_begin(first->store, err);
+    rs_status status = rs_store_begin(first->connection.store, err);
     if (status == RS_OK)
-        status = rs_store_transaction_lock(first->store, decision, err);
+        status = rs_store_transaction_lock(first->connection.store, decision, err);
     if (status == RS_OK)
-        status = check_promises(pool, err);
-    return status == RS_OK ? rs_decision_record(first->state, decision, err) : status;
+        status = check_still_prepared(pool, err);
+    return status == RS_OK ? rs_decision_record(first->connection.state, decision, err) : status;
 }
 
 static rs_status forget(rs_store *store, rs_state *state, const char *decision, rs_error *err)
@@ -116,19 +118,20 @@ rs_status rs_two_phase_commit(rs_writer_pool *pool, rs_error *err)
     if (status == RS_OK)
         status = decide(pool, decision_name(decision, pool), err);
     if (status != RS_OK) {
-        rs_store_rollback(first->store);
+        rs_store_rollback(first->connection.store);
         (void)finish_all(pool, false, &(rs_error){0});
         return status;
     }
 
     /* From here on a failure leaves them prepared, and the next run goes by the decision. */
-    status = rs_store_commit(first->store, err);
+    status = rs_store_commit(first->connection.store, err);
     if (status != RS_OK)
         return status;
     status = finish_all(pool, true, err);
     for (unsigned i = 0; i < pool->plan->writers; i++)
         rs_writer_committed(pool->writers[i]);
-    return status == RS_OK ? forget(first->store, first->state, decision, err) : status;
+    return status == RS_OK ? forget(first->connection.store, first->connection.state, decision, err)
+                           : status;
 }
 
 /* The name without its last part. */
@@ -139,16 +142,14 @@ static const char *stem(const char *name, rs_arena *arena)
 
 /* *decision is set if the transaction was committed, and its owner is gone. */
 static rs_status recover(const char **decision, rs_context *context, rs_state *state,
-                         const rs_prepared_transaction *prepare_transaction, rs_arena *arena,
-                         rs_error *err)
+                         const rs_prepared_transaction *prepared, rs_arena *arena, rs_error *err)
 {
-    const char *batch = stem(prepare_transaction->name, arena);
+    const char *batch = stem(prepared->name, arena);
     if (!strchr(batch, ':'))
         return RS_OK;
     const char *ours = job_prefix(context, arena);
-    const bool overdue =
-        strncmp(prepare_transaction->name, ours, strlen(ours)) == 0 &&
-        prepare_transaction->age_seconds >= 60.0 * context->spec->commit.timeout_minutes;
+    const bool overdue = strncmp(prepared->name, ours, strlen(ours)) == 0 &&
+                         prepared->age_seconds >= 60.0 * context->spec->commit.timeout_minutes;
     /* In this order: an owner that is gone, or shut out, can no longer decide. */
     bool alive = true;
     rs_status status = rs_store_is_locked(&alive, context->store, stem(batch, arena), err);
@@ -162,9 +163,9 @@ static rs_status recover(const char **decision, rs_context *context, rs_state *s
         return status;
     rs_context_notice(context, RS_NOTICE_INFO,
                       "%s the prepared transaction %s, which an earlier run left",
-                      decided ? "committing" : "rolling back", prepare_transaction->name);
+                      decided ? "committing" : "rolling back", prepared->name);
     *decision = decided && !alive ? batch : NULL;
-    return rs_store_finish_prepared(context->store, prepare_transaction->name, decided, err);
+    return rs_store_finish_prepared(context->store, prepared->name, decided, err);
 }
 
 rs_status rs_two_phase_recover(rs_context *context, rs_state *state, rs_error *err)
@@ -172,13 +173,13 @@ rs_status rs_two_phase_recover(rs_context *context, rs_state *state, rs_error *e
     if (!rs_store_about(context->store)->two_phase)
         return RS_OK;
     rs_arena arena = {0};
-    const rs_prepared_transaction *prepared_count = NULL;
+    const rs_prepared_transaction *prepared = NULL;
     size_t count = 0;
     rs_status status =
-        rs_store_list_prepared(&prepared_count, &count, context->store, PREFIX, &arena, err);
+        rs_store_list_prepared(&prepared, &count, context->store, PREFIX, &arena, err);
     const char **decisions = rs_arena_array(&arena, count, sizeof *decisions);
     for (size_t i = 0; status == RS_OK && i < count; i++)
-        status = recover(&decisions[i], context, state, &prepared_count[i], &arena, err);
+        status = recover(&decisions[i], context, state, &prepared[i], &arena, err);
     for (size_t i = 0; status == RS_OK && i < count; i++)
         if (decisions[i])
             status = forget(context->store, state, decisions[i], err);

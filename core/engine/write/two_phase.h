@@ -7,7 +7,8 @@
 /* Commit the pool's open transactions, all or none. */
 rs_status rs_two_phase_commit(rs_writer_pool *pool, rs_error *err);
 
-/* Settle the prepared transactions that dead runs left in the target. No transaction is open. */
+/* Commit or roll back the prepared transactions that dead runs left in the target. No transaction
+ * is open. */
 rs_status rs_two_phase_recover(rs_context *context, rs_state *state, rs_error *err);
 
 #endif

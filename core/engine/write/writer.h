@@ -2,18 +2,13 @@
 #ifndef RS_ENGINE_WRITE_WRITER_H
 #define RS_ENGINE_WRITE_WRITER_H
 
-#include "engine/access/plan.h"
-#include "engine/access/table_io.h"
 #include "engine/transform/convert.h"
-#include "scratch/spool.h"
+#include "engine/write/batch.h"
+#include "engine/write/connection.h"
+#include "engine/write/request_id.h"
+#include "engine/write/retry.h"
 
-/* Outcomes, and rows written in each table. */
-typedef struct {
-    uint64_t counts[RS_OUTCOME_COUNT];
-    rs_table_count *tables; /* By the bindings' numbers. */
-} rs_tally;
-
-typedef struct {
+typedef struct rs_writer {
     rs_context *context;
     const rs_plan *plan;
     unsigned number; /* From 0. */
@@ -23,26 +18,11 @@ typedef struct {
     struct rs_match_index *index; /* Or NULL. */
     struct rs_journal *journal;   /* Or NULL. */
 
-    /* These go when the connection does. */
-    rs_store *store;
-    rs_arena connected;
-    rs_target *target;
-    struct rs_matcher *matcher;
-    struct rs_lookups *lookups; /* Or NULL. */
-    rs_state *state;
-
-    bool in_batch;
-    bool wrote;     /* In this batch. */
-    bool abandoned; /* The last transaction was rolled back. */
-    bool retrying;
-    bool has_pairs;     /* Cross references may name the rows that it deletes. */
-    rs_tally tally;     /* Of the run so far. */
-    rs_tally begun;     /* What that was when the transaction began, */
-    rs_tally committed; /* and at the last commit. */
-    rs_spool *kept;     /* The rows that wrote in it, if it may have to be done again. */
-    uint64_t amends[RS_OUTCOME_COUNT]; /* What its last replay added to the counts, modulo 2^64. */
-    uint64_t last_id;                  /* The highest request ID, */
-    bool knows_id;                     /* if that has been asked. */
+    /* Anyone may read these parts; only a part's own file changes it. */
+    rs_connection connection;
+    rs_batch batch;
+    rs_retry retry;
+    rs_request_ids request_ids;
 } rs_writer;
 
 /* The first writer uses the context's store; each other one connects when it first begins. */
@@ -54,15 +34,6 @@ void rs_writer_close(rs_writer *writer);
 
 /* Open a transaction, unless one is open. */
 rs_status rs_writer_begin(rs_writer *writer, rs_error *err);
-
-/* Give each of the undecided `rows` its outcome, as if one at a time. What they then point to
- * lasts until the writer's arena is reset. */
-rs_status rs_writer_apply(rs_writer *writer, rs_row *const *rows, size_t count, rs_error *err);
-
-/* Delete a root row, fetched whole, with its children and cross references; count and journal it.
- * RS_EROW, with *refusal and no trace, if the database refuses. */
-rs_status rs_writer_delete(const rs_reject_reason **refusal, rs_writer *writer,
-                           const rs_value *stored, rs_error *err);
 
 /* A row's writes stand: count and journal them, and keep the index and the lookups in step. */
 rs_status rs_writer_record_row(rs_writer *writer, const rs_row *row, rs_error *err);
@@ -81,8 +52,5 @@ void rs_writer_abandon(rs_writer *writer);
 
 /* Match by asking the database from now on. */
 void rs_writer_drop_index(rs_writer *writer);
-
-/* Close the connection of any writer but the first, between batches. */
-void rs_writer_disconnect(rs_writer *writer);
 
 #endif

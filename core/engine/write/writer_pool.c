@@ -1,7 +1,8 @@
-/* A run's writers, working in step: rows are shared out by key, and all commit each batch. */
+/* A run's writers, working in step: rows are partitioned by key, and all commit each batch. */
 #include "engine/write/writer_pool.h"
 
 #include "engine/access/match_index.h"
+#include "engine/write/apply.h"
 #include "engine/write/two_phase.h"
 
 /* One writer's part in what all are doing. */
@@ -88,7 +89,7 @@ static rs_status consider_index(rs_writer_pool *pool, uint64_t source_rows, rs_e
     bool lacking = false;
     for (unsigned i = 0; i < plan->writers; i++) {
         /* The scan would not see what another writer has yet to commit. */
-        if (i && pool->writers[i]->wrote)
+        if (i && pool->writers[i]->batch.wrote)
             return RS_OK;
         lacking |= !pool->writers[i]->index;
     }
@@ -145,8 +146,8 @@ void rs_writer_pool_release_rows(rs_writer_pool *pool)
 static rs_status commit_share(rs_writer_pool *pool, rs_writer *writer, rs_error *err)
 {
     rs_status status = RS_OK;
-    if (writer->in_batch && !pool->context->options.dry_run)
-        status = rs_store_commit(writer->store, err);
+    if (writer->batch.open && !pool->context->options.dry_run)
+        status = rs_store_commit(writer->connection.store, err);
     if (status == RS_OK)
         rs_writer_committed(writer);
     return status;
@@ -159,7 +160,7 @@ rs_status rs_writer_pool_commit(rs_writer_pool *pool, rs_error *err)
         const rs_status status = rs_writer_flush(pool->writers[i], err);
         if (status != RS_OK)
             return status;
-        wrote += pool->writers[i]->wrote;
+        wrote += pool->writers[i]->batch.wrote;
     }
     if (pool->plan->two_phase && wrote > 1)
         return rs_two_phase_commit(pool, err);
@@ -168,10 +169,10 @@ rs_status rs_writer_pool_commit(rs_writer_pool *pool, rs_error *err)
 
 void rs_writer_pool_rest(rs_writer_pool *pool, bool idle)
 {
-    /* The first connection holds the run's claim, so it stays whatever the limit. */
+    /* The first connection holds the run's advisory lock, so it stays whatever the limit. */
     const size_t most = pool->context->spec->connections->max_idle;
     for (size_t i = rs_max(most, 1); (idle || !most) && i < pool->plan->writers; i++)
-        rs_writer_disconnect(pool->writers[i]);
+        rs_connection_close(&pool->writers[i]->connection);
     /* A server cannot always say whether others have written in the meantime. */
     for (unsigned i = 0; idle && i < pool->plan->writers; i++)
         if (!rs_store_about(pool->context->store)->one_writer)

@@ -1,4 +1,4 @@
-/* A run's writers, working in step: rows are shared out by key, and all commit each batch. */
+/* A run's writers, working in step: rows are partitioned by key, and all commit each batch. */
 #ifndef RS_ENGINE_WRITE_WRITER_POOL_H
 #define RS_ENGINE_WRITE_WRITER_POOL_H
 
@@ -10,8 +10,8 @@ typedef struct {
     rs_writer **writers; /* As many as the plan says. */
     struct rs_worker *workers;
     bool tried_index;
-    const char
-        *transaction_name; /* Under two-phase commit: what this run's transactions are called. */
+    /* Under two-phase commit: what this run's transactions are called, and how many batches. */
+    const char *transaction_name;
     uint64_t prepared_count;
 } rs_writer_pool;
 
@@ -30,7 +30,7 @@ rs_status rs_writer_pool_apply(rs_writer_pool *pool, rs_row *rows, size_t count,
 /* Release what the rows applied so far point to. */
 void rs_writer_pool_release_rows(rs_writer_pool *pool);
 
-/* Commit every open transaction. After a failure some may have committed, as their tallies say. */
+/* Commit every open transaction. After a failure some may have committed, as their counts say. */
 rs_status rs_writer_pool_commit(rs_writer_pool *pool, rs_error *err);
 
 /* Between batches: close the connections that may not be kept. `idle` if the source is silent. */

@@ -34,7 +34,7 @@ rs_status rs_pairs_store(rs_row_savepoint *savepoint, rs_row *row, const rs_valu
     scope.fields = row->record->item.cells;
     rs_status status = RS_OK;
     if (stored && may_have_reused_key(writer->context, row))
-        status = rs_xref_remove(&row->pairs, writer->state, table,
+        status = rs_xref_remove(&row->pairs, writer->connection.state, table,
                                 &stored[table->primary_key.at[0]], &writer->arena, savepoint->err);
     for (size_t i = 0; status == RS_OK && stored && i < spec->xref_count; i++) {
         const rs_xref_spec *xref = &spec->xrefs[i];
@@ -45,16 +45,16 @@ rs_status rs_pairs_store(rs_row_savepoint *savepoint, rs_row *row, const rs_valu
                         .inserted = row->outcome == RS_INSERTED};
         status = rs_expr_eval(&pair.source_key, xref->from, &scope);
         if (status == RS_OK && pair.source_key.kind != RS_NULL && pair.target_key.kind != RS_NULL)
-            status = rs_xref_store(&row->pairs, &scope.reason, writer->state, &pair, &writer->arena,
-                                   savepoint->err);
+            status = rs_xref_store(&row->pairs, &scope.reason, writer->connection.state, &pair,
+                                   &writer->arena, savepoint->err);
         if (status == RS_EROW)
             scope.reason.field = rs_expr_sole_field(xref->from);
     }
     return status == RS_EROW ? rs_row_savepoint_reject(savepoint, scope.reason) : status;
 }
 
-rs_status rs_pairs_spare_stranger(rs_row_savepoint *savepoint, const rs_row *row,
-                                  const rs_value *stored)
+rs_status rs_pairs_check_reused_key(rs_row_savepoint *savepoint, const rs_row *row,
+                                    const rs_value *stored)
 {
     rs_writer *writer = savepoint->writer;
     const rs_spec *spec = writer->context->spec;
@@ -72,7 +72,8 @@ rs_status rs_pairs_spare_stranger(rs_row_savepoint *savepoint, const rs_row *row
     bool paired = false;
     rs_status status = rs_expr_eval(&pair.source_key, spec->xrefs->from, &scope);
     if (status == RS_OK && pair.source_key.kind != RS_NULL)
-        status = rs_xref_is_stored(&paired, writer->state, &pair, &writer->arena, savepoint->err);
+        status = rs_xref_is_stored(&paired, writer->connection.state, &pair, &writer->arena,
+                                   savepoint->err);
     if (paired)
         scope.reason = (rs_reject_reason){
             .cause = "its cross reference may name another's row",
@@ -86,8 +87,8 @@ rs_status rs_pairs_remove(rs_row_savepoint *savepoint, rs_row *row, const rs_val
 {
     rs_writer *writer = savepoint->writer;
     const rs_table *table = writer->context->root->table;
-    if (!writer->has_pairs || stored[table->primary_key.at[0]].kind == RS_NULL)
+    if (!writer->batch.has_pairs || stored[table->primary_key.at[0]].kind == RS_NULL)
         return RS_OK;
-    return rs_xref_remove(&row->pairs, writer->state, table, &stored[table->primary_key.at[0]],
-                          &writer->arena, savepoint->err);
+    return rs_xref_remove(&row->pairs, writer->connection.state, table,
+                          &stored[table->primary_key.at[0]], &writer->arena, savepoint->err);
 }

@@ -12,8 +12,8 @@ rs_status rs_pairs_store(rs_row_savepoint *savepoint, rs_row *row, const rs_valu
 
 /* Reject the row if its pair led to `stored`, whose key may have been reused, and which lacks the
  * checksum that the pair's own row was written with. */
-rs_status rs_pairs_spare_stranger(rs_row_savepoint *savepoint, const rs_row *row,
-                                  const rs_value *stored);
+rs_status rs_pairs_check_reused_key(rs_row_savepoint *savepoint, const rs_row *row,
+                                    const rs_value *stored);
 
 /* Remove the pairs that name `stored`, which the row has deleted. */
 rs_status rs_pairs_remove(rs_row_savepoint *savepoint, rs_row *row, const rs_value *stored);
