@@ -14,15 +14,27 @@ static const char *after(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
 }
 
+const rs_url_scheme *rs_url_scheme_of(const char *url)
+{
+#define SCHEME(...) {__VA_ARGS__},
+    static const rs_url_scheme schemes[] = {RS_URL_SCHEMES(SCHEME)};
+#undef SCHEME
+    for (size_t i = 0; i < RS_COUNT(schemes); i++)
+        if (after(url, schemes[i].prefix))
+            return &schemes[i];
+    return NULL;
+}
+
 const char *rs_url_file(const char *url)
 {
-    return after(url, "sqlite:");
+    const rs_url_scheme *scheme = rs_url_scheme_of(url);
+    return scheme && scheme->is_file ? after(url, scheme->prefix) : NULL;
 }
 
 bool rs_url_is_known(const char *url)
 {
     const char *file = rs_url_file(url);
-    return (file && *file) || after(url, "postgresql://") || after(url, "postgres://");
+    return file ? *file != '\0' : rs_url_scheme_of(url) != NULL;
 }
 
 bool rs_url_starts_with_variable(const char *url)

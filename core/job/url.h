@@ -4,7 +4,26 @@
 
 #include "job/tree.h"
 
-/* Whether it is "sqlite:PATH" or a libpq URL. */
+typedef enum { RS_DATABASE_SQLITE, RS_DATABASE_POSTGRES, RS_DATABASE_COUNT } rs_database;
+
+typedef struct {
+    const char *prefix;
+    rs_database database;
+    const char *title;
+    const char *library, *package; /* What a build needs for it; NULL if it is always built. */
+    bool is_file;                  /* A path follows the prefix. */
+} rs_url_scheme;
+
+/* Each scheme, as the members of an rs_url_scheme. core/store/store.c gives each its driver. */
+#define RS_URL_SCHEMES(X)                                                                          \
+    X("sqlite:", RS_DATABASE_SQLITE, "SQLite", NULL, NULL, true)                                   \
+    X("postgresql://", RS_DATABASE_POSTGRES, "PostgreSQL", "libpq", "libpq-dev", false)            \
+    X("postgres://", RS_DATABASE_POSTGRES, "PostgreSQL", "libpq", "libpq-dev", false)
+
+/* NULL if the URL starts with none of them. */
+const rs_url_scheme *rs_url_scheme_of(const char *url);
+
+/* Whether it has one of them, and for a file a path. */
 bool rs_url_is_known(const char *url);
 
 /* Whether even the URL's kind is left to a variable. */

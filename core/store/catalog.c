@@ -16,7 +16,7 @@ rs_status rs_store_describe(const rs_table **out, rs_store *store, const char *n
     if (*out)
         return RS_OK;
     const rs_table *table = NULL;
-    const rs_status status = store->driver->describe(&table, store, name, err);
+    const rs_status status = RS_OPS(store, rows)->describe(&table, store, name, err);
     if (status != RS_OK || !table)
         return status;
 
@@ -54,9 +54,15 @@ rs_status rs_store_need(const rs_table **out, rs_store *store, const char *name,
 
 rs_status rs_store_list(const char *const **names, size_t *count, rs_store *store, rs_error *err)
 {
+    return RS_OPS(store, rows)->list(names, count, store, err);
+}
+
+rs_status rs_sql_list(const char *const **names, size_t *count, rs_store *store, rs_error *err)
+{
     rs_answer answer = {0};
     const rs_status status =
-        store->driver->ask(&answer, store, store->driver->list_sql, NULL, &store->arena, err);
+        RS_OPS(store, sql)
+            ->ask(&answer, store, RS_OPS(store, sql)->list_sql, NULL, &store->arena, err);
     *names = answer.cells;
     *count = status == RS_OK ? answer.count : 0;
     return status;
@@ -66,9 +72,9 @@ rs_status rs_store_schemas_with(const char *const **schemas, size_t *count, rs_s
                                 const char *name, rs_error *err)
 {
     rs_answer answer = {0};
-    const char *sql = store->driver->dialect->schemas_sql;
+    const char *sql = store->driver->sql ? store->driver->sql->dialect->schemas_sql : NULL;
     const rs_status status =
-        sql ? store->driver->ask(&answer, store, sql, name, &store->arena, err) : RS_OK;
+        sql ? RS_OPS(store, sql)->ask(&answer, store, sql, name, &store->arena, err) : RS_OK;
     *schemas = answer.cells;
     *count = status == RS_OK ? answer.count : 0;
     return status;
@@ -77,9 +83,9 @@ rs_status rs_store_schemas_with(const char *const **schemas, size_t *count, rs_s
 rs_status rs_store_may_create(bool *out, rs_store *store, rs_error *err)
 {
     rs_answer answer = {0};
-    const char *sql = store->driver->dialect->may_create_sql;
+    const char *sql = RS_OPS(store, sql)->dialect->may_create_sql;
     const rs_status status =
-        sql ? store->driver->ask(&answer, store, sql, NULL, &store->arena, err) : RS_OK;
+        sql ? RS_OPS(store, sql)->ask(&answer, store, sql, NULL, &store->arena, err) : RS_OK;
     *out = !answer.count || rs_cell_is_true(answer.cells[0]);
     return status;
 }
@@ -87,7 +93,7 @@ rs_status rs_store_may_create(bool *out, rs_store *store, rs_error *err)
 rs_status rs_store_estimate(uint64_t *rows, rs_store *store, const rs_table *table, rs_error *err)
 {
     *rows = 0;
-    return store->driver->estimate(rows, store, table, err);
+    return store->driver->sql ? store->driver->sql->estimate(rows, store, table, err) : RS_OK;
 }
 
 /* How many rows from `first` on have the same first cell. */

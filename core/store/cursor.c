@@ -2,7 +2,7 @@
 #include "store/driver.h"
 
 /* In the order of its identity, so that a row's position is the same from run to run. */
-static rs_status open_table(rs_cursor *cursor, const char *name, rs_error *err)
+rs_status rs_sql_open_table(rs_cursor *cursor, const char *name, rs_error *err)
 {
     const rs_table *table = NULL;
     rs_status status = rs_store_need(&table, cursor->store, name, cursor->where, err);
@@ -13,7 +13,7 @@ static rs_status open_table(rs_cursor *cursor, const char *name, rs_error *err)
     for (size_t i = 0; !table->identity_moves && i < table->identity.count; i++)
         rs_buffer_format(&sql, "%s%s", i ? ", " : " ORDER BY ",
                          table->columns[table->identity.at[i]].traits->value);
-    status = cursor->store->driver->cursor_open(cursor, rs_buffer_string(&sql), false, err);
+    status = RS_OPS(cursor->store, cursors)->open(cursor, rs_buffer_string(&sql), false, err);
     rs_buffer_free(&sql);
     return status;
 }
@@ -21,11 +21,11 @@ static rs_status open_table(rs_cursor *cursor, const char *name, rs_error *err)
 rs_status rs_cursor_open(rs_cursor **out, rs_store *store, const char *query, const char *table,
                          const char *where, rs_error *err)
 {
-    rs_cursor *cursor = rs_alloc(1, store->driver->cursor_size);
+    rs_cursor *cursor = rs_alloc(1, RS_OPS(store, cursors)->cursor_size);
     cursor->store = store;
     cursor->where = rs_arena_strdup(&cursor->arena, where);
-    const rs_status status = query ? store->driver->cursor_open(cursor, query, true, err)
-                                   : open_table(cursor, table, err);
+    const rs_status status = query ? RS_OPS(store, cursors)->open(cursor, query, true, err)
+                                   : RS_OPS(store, cursors)->open_table(cursor, table, err);
     *out = status == RS_OK ? cursor : NULL;
     if (status != RS_OK)
         rs_cursor_close(cursor);
@@ -48,14 +48,14 @@ const char *const *rs_cursor_names(const rs_cursor *cursor, size_t *count)
 rs_status rs_cursor_next(const rs_value **row, rs_cursor *cursor, rs_error *err)
 {
     *row = cursor->row;
-    return cursor->store->driver->cursor_next(cursor, err);
+    return RS_OPS(cursor->store, cursors)->next(cursor, err);
 }
 
 void rs_cursor_close(rs_cursor *cursor)
 {
     if (!cursor)
         return;
-    cursor->store->driver->cursor_close(cursor);
+    RS_OPS(cursor->store, cursors)->close(cursor);
     rs_arena_free(&cursor->arena);
     free(cursor);
 }

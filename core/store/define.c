@@ -5,15 +5,15 @@ static void write_table_name(rs_buffer *out, const rs_dialect *dialect, const ch
 {
     const char *dot = dialect->has_schemas ? strchr(name, '.') : NULL;
     if (dot) {
-        rs_buffer_quoted(out, (rs_text){name, (size_t)(dot - name)}, '"');
+        rs_buffer_quoted(out, (rs_text){name, (size_t)(dot - name)}, dialect->quote);
         rs_buffer_byte(out, '.');
     }
-    rs_sql_name(out, dot ? dot + 1 : name);
+    rs_sql_name(out, dialect, dot ? dot + 1 : name);
 }
 
 static void write_column(rs_buffer *out, const rs_dialect *dialect, const rs_new_column *column)
 {
-    rs_sql_name(out, column->name);
+    rs_sql_name(out, dialect, column->name);
     if (column->automatic)
         rs_buffer_format(out, " %s", dialect->automatic);
     else
@@ -21,11 +21,11 @@ static void write_column(rs_buffer *out, const rs_dialect *dialect, const rs_new
                          column->not_null ? " NOT NULL" : "");
 }
 
-static void write_key(rs_buffer *out, const rs_definition *definition)
+static void write_key(rs_buffer *out, const rs_dialect *dialect, const rs_definition *definition)
 {
     for (size_t i = 0; i < definition->key_count; i++) {
         rs_buffer_text(out, i ? ", " : " (");
-        rs_sql_name(out, definition->key[i]);
+        rs_sql_name(out, dialect, definition->key[i]);
     }
     rs_buffer_byte(out, ')');
 }
@@ -42,7 +42,7 @@ static void write_table(rs_buffer *out, const rs_dialect *dialect, const rs_defi
     }
     if (definition->key_count && !has_key) {
         rs_buffer_text(out, ",\n    PRIMARY KEY");
-        write_key(out, definition);
+        write_key(out, dialect, definition);
     }
     rs_buffer_text(out, "\n)");
 }
@@ -50,16 +50,16 @@ static void write_table(rs_buffer *out, const rs_dialect *dialect, const rs_defi
 static void write_index(rs_buffer *out, const rs_dialect *dialect, const rs_definition *definition)
 {
     rs_buffer_format(out, "CREATE %sINDEX IF NOT EXISTS ", definition->unique ? "UNIQUE " : "");
-    rs_sql_name(out, definition->index);
+    rs_sql_name(out, dialect, definition->index);
     rs_buffer_text(out, " ON ");
     write_table_name(out, dialect, definition->table);
-    write_key(out, definition);
+    write_key(out, dialect, definition);
 }
 
 void rs_definition_to_text(rs_buffer *out, const char *url, const rs_definition *definition)
 {
     const rs_driver *driver = rs_driver_for(url);
-    const rs_dialect *dialect = (driver ? driver : &rs_sqlite_driver)->dialect;
+    const rs_dialect *dialect = (driver && driver->sql ? driver : &rs_sqlite_driver)->sql->dialect;
     switch (definition->what) {
     case RS_DEFINE_TABLE:
         write_table(out, dialect, definition);
@@ -90,13 +90,14 @@ rs_status rs_definition_check(const rs_definition *definition, const char *url, 
                               rs_error *err)
 {
     const rs_driver *driver = rs_driver_for(url);
-    if (!driver || !driver->dialect->longest_name)
+    if (!driver || !driver->sql || !driver->sql->dialect->longest_name)
         return RS_OK;
     const char *dot = strchr(definition->table, '.');
     const char *table = dot ? dot + 1 : definition->table;
-    rs_status status = check_name(table, driver->dialect->longest_name, where, err);
+    rs_status status = check_name(table, driver->sql->dialect->longest_name, where, err);
     for (size_t i = 0; status == RS_OK && i < definition->column_count; i++)
-        status = check_name(definition->columns[i].name, driver->dialect->longest_name, where, err);
+        status =
+            check_name(definition->columns[i].name, driver->sql->dialect->longest_name, where, err);
     return status;
 }
 
@@ -125,7 +126,7 @@ rs_status rs_store_define(rs_store *store, const rs_definition *definition, rs_e
 
     rs_buffer sql = {0};
     rs_definition_to_text(&sql, store->options.url, &exact);
-    status = store->driver->define(store, &exact, rs_buffer_string(&sql), err);
+    status = RS_OPS(store, sql)->define(store, &exact, rs_buffer_string(&sql), err);
     rs_buffer_free(&sql);
     store->table_count = 0;
     store->defined = true;

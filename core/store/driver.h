@@ -6,6 +6,8 @@
 #include "store/define.h"
 #include "store/sql.h"
 
+#include <assert.h>
+
 enum { RS_LOCK_PATIENCE_SECONDS = 30 };
 
 typedef struct rs_driver rs_driver;
@@ -33,7 +35,8 @@ struct rs_statement {
     uint8_t *pattern;               /* Room to work out a call's. */
     rs_statement_variant *variants; /* The last one used comes first. */
     size_t variant_count;
-    rs_statement_variant *passing; /* The latest of the forms that there was no room to keep. */
+    rs_statement_variant *passing; /* The latest of the variants that there was no room to keep. */
+    void *prepared;                /* For a driver that writes no SQL to keep what it likes in. */
 };
 
 struct rs_cursor {
@@ -62,43 +65,51 @@ static inline bool rs_cell_is_true(const char *cell)
     return cell && (cell[0] == 't' || (cell[0] >= '1' && cell[0] <= '9'));
 }
 
-/* Where a member has the name of a function in store.h, that gives its contract. */
-struct rs_driver {
-    const rs_dialect *dialect;
-    size_t store_size, cursor_size;
+/* In the groups below, a member named after a function in store.h has that function's contract. */
 
-    /* `close` is called even if `open` failed. */
-    rs_status (*open)(rs_store *store, rs_error *err);
-    void (*close)(rs_store *store);
-
-    /* Run `sql`, whose one parameter, if any, is `argument`. The answer lives in `arena`. */
-    rs_status (*ask)(rs_answer *out, rs_store *store, const char *sql, const char *argument,
-                     rs_arena *arena, rs_error *err);
-    const char *list_sql;
+/* What it takes to be a target, or the table of a lookup. */
+typedef struct {
+    rs_status (*list)(const char *const **names, size_t *count, rs_store *store, rs_error *err);
     rs_status (*describe)(const rs_table **out, rs_store *store, const char *name, rs_error *err);
-    rs_status (*estimate)(uint64_t *rows, rs_store *store, const rs_table *table, rs_error *err);
-    rs_status (*define)(rs_store *store, const rs_definition *definition, const char *sql,
-                        rs_error *err);
-
     rs_status (*call)(rs_store *store, rs_call *calls, size_t count, rs_arena *arena,
                       rs_error *err);
-    void (*unprepare)(rs_statement_variant *variant); /* May be NULL. */
     rs_status (*scan)(rs_store *store, const rs_query *query, const rs_value *parameters,
                       rs_scan_fn *visit, void *context, rs_error *err);
-    rs_status (*index_for)(const char **name, rs_store *store, const rs_query *query,
-                           rs_error *err);
     /* NULL where no column respells. */
     rs_status (*respell)(rs_value *out, rs_store *store, const rs_column *column,
                          const rs_value *value, rs_arena *arena, rs_error *err);
     /* NULL where the database sees to it. */
     rs_status (*number_past)(rs_store *store, const rs_table *table, size_t column, int64_t used,
                              rs_error *err);
+} rs_row_ops;
 
-    /* `cursor_open` calls rs_cursor_widen(). `cursor_close` is called even if it failed. */
-    rs_status (*cursor_open)(rs_cursor *cursor, const char *sql, bool users, rs_error *err);
-    rs_status (*cursor_next)(rs_cursor *cursor, rs_error *err);
-    void (*cursor_close)(rs_cursor *cursor);
+/* What it takes to be a source. Opening calls rs_cursor_widen(). */
+typedef struct {
+    size_t cursor_size;
+    /* `users` tells the user's own query, which must only read, from one that a driver wrote. */
+    rs_status (*open)(rs_cursor *cursor, const char *sql, bool users, rs_error *err);
+    rs_status (*open_table)(rs_cursor *cursor, const char *name, rs_error *err);
+    rs_status (*next)(rs_cursor *cursor, rs_error *err);
+    void (*close)(rs_cursor *cursor); /* Called even if opening failed. */
+} rs_cursor_ops;
 
+/* What it takes to create tables, and to know their sizes and indexes. */
+typedef struct {
+    const rs_dialect *dialect;
+    /* Run `sql`, whose one parameter, if any, is `argument`. The answer lives in `arena`. */
+    rs_status (*ask)(rs_answer *out, rs_store *store, const char *sql, const char *argument,
+                     rs_arena *arena, rs_error *err);
+    const char *list_sql; /* For rs_sql_list(). */
+    rs_status (*estimate)(uint64_t *rows, rs_store *store, const rs_table *table, rs_error *err);
+    rs_status (*index_for)(const char **name, rs_store *store, const rs_query *query,
+                           rs_error *err);
+    rs_status (*define)(rs_store *store, const rs_definition *definition, const char *sql,
+                        rs_error *err);
+    void (*unprepare)(rs_statement_variant *variant); /* May be NULL. */
+} rs_sql_ops;
+
+/* Without these, each write commits by itself. */
+typedef struct {
     rs_status (*begin)(rs_store *store, rs_error *err);
     rs_status (*commit)(rs_store *store, rs_error *err);
     void (*rollback)(rs_store *store);
@@ -106,30 +117,53 @@ struct rs_driver {
     rs_status (*end_savepoint)(const rs_reject_reason **refusal, rs_store *store, bool keep,
                                rs_arena *arena, rs_error *err);
     rs_status (*changed_by_others)(bool *out, rs_store *store, rs_error *err);
+} rs_transaction_ops;
 
-    /* A claim is a number below 2^62. `try_lock` does not wait. */
+/* Advisory locks, each a number below 2^62. */
+typedef struct {
     rs_status (*try_lock)(bool *held, rs_store *store, int64_t lock_number, rs_error *err);
     rs_status (*is_locked)(bool *out, rs_store *store, int64_t lock_number, rs_error *err);
     /* These two are NULL where there is one writer. */
     rs_status (*share_lock)(rs_store *store, int64_t lock_number, bool holder, rs_error *err);
     rs_status (*transaction_lock)(rs_store *store, const char *name, rs_error *err);
+} rs_lock_ops;
 
-    /* NULL without two-phase commit. */
+typedef struct {
     rs_status (*prepare_transaction)(rs_store *store, const char *name, rs_error *err);
     rs_status (*finish_prepared)(rs_store *store, const char *name, bool commit, rs_error *err);
     /* The name and the age in milliseconds of each whose name starts with the parameter. */
-    const char *prepared_transactions_sql;
+    const char *list_sql;
+} rs_two_phase_ops;
+
+/* A group that the database does not support is NULL. */
+struct rs_driver {
+    size_t store_size;
+    rs_status (*open)(rs_store *store, rs_error *err);
+    void (*close)(rs_store *store); /* Called even if `open` failed. */
+    const rs_row_ops *rows;
+    const rs_cursor_ops *cursors;
+    const rs_sql_ops *sql;
+    const rs_transaction_ops *transactions;
+    const rs_lock_ops *locks;
+    const rs_two_phase_ops *two_phase;
 };
+
+/* The store's driver's group of that name, which it must have. */
+#define RS_OPS(store, group) (assert((store)->driver->group), (store)->driver->group)
+
+/* The `list` and `open_table` of a driver that has the `sql` group. */
+rs_status rs_sql_list(const char *const **names, size_t *count, rs_store *store, rs_error *err);
+rs_status rs_sql_open_table(rs_cursor *cursor, const char *name, rs_error *err);
 
 extern const rs_driver rs_sqlite_driver, rs_postgres_driver;
 
 /* The driver that serves `url`, or NULL if none does or it was left out of the build. */
 const rs_driver *rs_driver_for(const char *url);
 
-/* The statement's form for these parameters. */
+/* The statement's variant for these parameters. */
 rs_statement_variant *rs_statement_variant_for(rs_statement *statement, const rs_value *parameters);
 
-/* Release the forms of all the store's statements. */
+/* Release the variants of all the store's statements. */
 void rs_store_forget_statements(rs_store *store);
 
 /* Make room for `width` names and values. */

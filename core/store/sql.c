@@ -5,15 +5,15 @@
 
 #include <assert.h>
 
-void rs_sql_name(rs_buffer *out, const char *name)
+void rs_sql_name(rs_buffer *out, const rs_dialect *dialect, const char *name)
 {
-    rs_buffer_quoted(out, rs_text_of(name), '"');
+    rs_buffer_quoted(out, rs_text_of(name), dialect->quote);
 }
 
-const char *rs_sql_quoted(rs_arena *arena, const char *name)
+const char *rs_sql_quoted(rs_arena *arena, const rs_dialect *dialect, const char *name)
 {
     rs_buffer text = {0};
-    rs_sql_name(&text, name);
+    rs_sql_name(&text, dialect, name);
     const char *quoted = rs_arena_copy(arena, text.bytes, text.length);
     rs_buffer_free(&text);
     return quoted;
@@ -69,7 +69,7 @@ void rs_query_pattern(uint8_t *pattern, const rs_query *query, const rs_value *p
         pattern[i] = (uint8_t)parameters[i].kind;
 }
 
-/* The column that parameter `i` is written to, or NULL if this form leaves it out. */
+/* The column that parameter `i` is written to, or NULL if this variant leaves it out. */
 static const rs_column *written(const rs_sql *sql, size_t i)
 {
     const rs_column *column = column_at(sql->query, sql->query->writes, i);

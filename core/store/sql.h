@@ -1,4 +1,4 @@
-/* Turn a query into SQL. There is one form of it for each pattern of NULL and absent parameters,
+/* Turn a query into SQL. There is one variant of it for each pattern of NULL and absent parameters,
  * since only `= ?` and `IS NULL` are sure to use an index, and only a column left out is left be.
  */
 #ifndef RS_STORE_SQL_H
@@ -28,7 +28,7 @@ typedef struct rs_statement_variant {
 
 typedef struct rs_dialect rs_dialect;
 
-/* A form while it is being written. */
+/* A variant while it is being written. */
 typedef struct {
     const rs_dialect *dialect;
     const rs_query *query;
@@ -39,6 +39,7 @@ typedef struct {
 
 struct rs_dialect {
     char placeholder;
+    char quote;               /* Around a name, and doubled within it. */
     const char *const *types; /* A column type for each rs_type. */
     const char *automatic;    /* What follows the name of an automatic primary key. */
     const char *locking;      /* What makes a select lock its rows. */
@@ -75,8 +76,8 @@ bool rs_query_omits(const rs_query *query, size_t i, rs_kind kind);
 /* Fill `pattern`, which has room for each parameter. NULL parameters stand for any text. */
 void rs_query_pattern(uint8_t *pattern, const rs_query *query, const rs_value *parameters);
 
-/* The form for these parameters. A select's columns become the arguments of `function`, unless that
- * is NULL. `query` must outlive the form. */
+/* The variant for these parameters. A select's columns become the arguments of `function`, unless
+ * that is NULL. `query` must outlive the variant. */
 rs_statement_variant *rs_statement_variant_new(const rs_dialect *dialect, const rs_query *query,
                                                const rs_value *parameters, const char *function);
 
@@ -84,15 +85,15 @@ rs_statement_variant *rs_statement_variant_new(const rs_dialect *dialect, const 
 void rs_statement_variant_free(rs_statement_variant *variant);
 
 /* The one way that a name enters SQL. */
-void rs_sql_name(rs_buffer *out, const char *name);
-const char *rs_sql_quoted(rs_arena *arena, const char *name);
+void rs_sql_name(rs_buffer *out, const rs_dialect *dialect, const char *name);
+const char *rs_sql_quoted(rs_arena *arena, const rs_dialect *dialect, const char *name);
 
 /* For dialects. */
 
 void rs_sql_add(rs_sql *sql, const char *text);
 void rs_sql_placeholder(rs_sql *sql, size_t parameter, const rs_column *column);
 
-/* Which parameter an RS_OP_OPERAND is, and of what kind in this form. */
+/* Which parameter an RS_OP_OPERAND is, and of what kind in this variant. */
 size_t rs_sql_parameter(const rs_sql *sql, const rs_expr *operand);
 rs_kind rs_sql_kind(const rs_sql *sql, const rs_expr *operand);
 

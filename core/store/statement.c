@@ -1,4 +1,4 @@
-/* Statements, the forms that they keep, and the calls and scans that are made with them. */
+/* Statements, the variants that they keep, and the calls and scans that are made with them. */
 #include "base/text.h"
 #include "store/driver.h"
 
@@ -36,8 +36,8 @@ rs_status rs_store_prepare(rs_statement **out, rs_store *store, const rs_query *
 
 static void release(const rs_store *store, rs_statement_variant *variant)
 {
-    if (variant && store->driver->unprepare)
-        store->driver->unprepare(variant);
+    if (variant && RS_OPS(store, sql)->unprepare)
+        RS_OPS(store, sql)->unprepare(variant);
     rs_statement_variant_free(variant);
 }
 
@@ -54,8 +54,8 @@ void rs_store_forget_statements(rs_store *store)
     store->statements = NULL;
 }
 
-/* Unlink and return the kept form that has the statement's `pattern`, or NULL. */
-static rs_statement_variant *take_form(rs_statement *statement)
+/* Unlink and return the kept variant that has the statement's `pattern`, or NULL. */
+static rs_statement_variant *take_variant(rs_statement *statement)
 {
     const size_t count = rs_query_parameter_count(&statement->query);
     for (rs_statement_variant **link = &statement->variants; *link; link = &(*link)->next) {
@@ -71,10 +71,10 @@ static rs_statement_variant *take_form(rs_statement *statement)
 rs_statement_variant *rs_statement_variant_for(rs_statement *statement, const rs_value *parameters)
 {
     rs_query_pattern(statement->pattern, &statement->query, parameters);
-    rs_statement_variant *variant = take_form(statement);
+    rs_statement_variant *variant = take_variant(statement);
     if (!variant) {
-        variant = rs_statement_variant_new(statement->store->driver->dialect, &statement->query,
-                                           parameters, NULL);
+        variant = rs_statement_variant_new(RS_OPS(statement->store, sql)->dialect,
+                                           &statement->query, parameters, NULL);
         variant->kept = statement->variant_count < MOST_VARIANTS_KEPT;
         statement->variant_count += variant->kept;
     }
@@ -112,7 +112,7 @@ rs_status rs_store_call(rs_store *store, rs_call *calls, size_t count, rs_arena 
 {
     for (size_t i = 0; i < count; i++)
         calls[i] = (rs_call){.statement = calls[i].statement, .parameters = calls[i].parameters};
-    return count ? store->driver->call(store, calls, count, arena, err) : RS_OK;
+    return count ? RS_OPS(store, rows)->call(store, calls, count, arena, err) : RS_OK;
 }
 
 rs_status rs_statement_run(rs_call *call, rs_statement *statement, const rs_value *parameters,
@@ -132,7 +132,8 @@ rs_status rs_statement_run(rs_call *call, rs_statement *statement, const rs_valu
 rs_status rs_store_scan(rs_store *store, const rs_query *query, const rs_value *parameters,
                         rs_scan_fn *visit, void *context, rs_error *err)
 {
-    const rs_status status = store->driver->scan(store, query, parameters, visit, context, err);
+    const rs_status status =
+        RS_OPS(store, rows)->scan(store, query, parameters, visit, context, err);
     return status == RS_DONE ? RS_OK : status;
 }
 
@@ -140,7 +141,7 @@ rs_status rs_store_index_for(const char **name, rs_store *store, const rs_query 
                              rs_error *err)
 {
     *name = NULL;
-    return store->driver->index_for(name, store, query, err);
+    return store->driver->sql ? store->driver->sql->index_for(name, store, query, err) : RS_OK;
 }
 
 typedef struct {
@@ -190,13 +191,13 @@ rs_status rs_store_highest(uint64_t *out, rs_store *store, const rs_table *table
 rs_status rs_store_respell(rs_value *out, rs_store *store, const rs_column *column,
                            const rs_value *value, rs_arena *arena, rs_error *err)
 {
-    return store->driver->respell(out, store, column, value, arena, err);
+    return RS_OPS(store, rows)->respell(out, store, column, value, arena, err);
 }
 
 rs_status rs_store_number_past(rs_store *store, const rs_table *table, size_t column, int64_t used,
                                rs_error *err)
 {
-    if (!store->driver->number_past)
+    if (!RS_OPS(store, rows)->number_past)
         return RS_OK;
-    return store->driver->number_past(store, table, column, used, err);
+    return RS_OPS(store, rows)->number_past(store, table, column, used, err);
 }

@@ -1,38 +1,38 @@
 /* Open a store with the driver that its URL names, and hand transactions on to it. */
 #include "config.h"
 
+#include "job/url.h"
 #include "store/driver.h"
 
-#include <assert.h>
+#include <stdio.h>
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-static bool names_postgres(const char *url)
-{
-    return starts_with(url, "postgresql://") || starts_with(url, "postgres://");
-}
+/* A database whose library was left out of the build has no row. */
+static const rs_driver *const drivers[RS_DATABASE_COUNT] = {
+    [RS_DATABASE_SQLITE] = &rs_sqlite_driver,
+#ifdef HAVE_LIBPQ
+    [RS_DATABASE_POSTGRES] = &rs_postgres_driver,
+#endif
+};
 
 const rs_driver *rs_driver_for(const char *url)
 {
-#ifdef HAVE_LIBPQ
-    if (names_postgres(url))
-        return &rs_postgres_driver;
-#endif
-    return starts_with(url, "sqlite:") ? &rs_sqlite_driver : NULL;
+    const rs_url_scheme *scheme = rs_url_scheme_of(url);
+    return scheme ? drivers[scheme->database] : NULL;
 }
 
 /* The URL itself is not shown, as there is no telling where a password might be in it. */
 static rs_status refuse_url(const rs_store_options *options, rs_error *err)
 {
-    if (names_postgres(options->url))
-        return rs_fail(err, RS_EJOB, options->where, "install libpq-dev and build Rowsmith again",
-                       "this Rowsmith was built without libpq, which PostgreSQL needs");
-    return rs_fail(err, RS_EJOB, options->where,
-                   "write sqlite:PATH or postgresql://USER@HOST/DATABASE",
-                   "the connection's URL names no database that Rowsmith knows");
+    const rs_url_scheme *scheme = rs_url_scheme_of(options->url);
+    if (!scheme)
+        return rs_fail(err, RS_EJOB, options->where,
+                       "write sqlite:PATH or postgresql://USER@HOST/DATABASE",
+                       "the connection's URL names no database that Rowsmith knows");
+    char hint[128];
+    snprintf(hint, sizeof hint, "install %s and build Rowsmith again", scheme->package);
+    return rs_fail(err, RS_EJOB, options->where, hint,
+                   "this Rowsmith was built without %s, which %s needs", scheme->library,
+                   scheme->title);
 }
 
 rs_status rs_store_open(rs_store **out, const rs_store_options *options, rs_error *err)
@@ -68,7 +68,7 @@ void rs_store_close(rs_store *store)
 
 bool rs_store_has_function(const rs_store *store, const char *name)
 {
-    const rs_dialect *dialect = store->driver->dialect;
+    const rs_dialect *dialect = RS_OPS(store, sql)->dialect;
     return !dialect->has_function || dialect->has_function(name);
 }
 
@@ -77,14 +77,34 @@ const rs_store_properties *rs_store_about(const rs_store *store)
     return &store->properties;
 }
 
+unsigned rs_store_capabilities(const rs_store *store, const rs_table *table)
+{
+    const rs_driver *driver = store->driver;
+    const bool rolls_back = driver->transactions && !(table && table->never_rolls_back);
+    unsigned can = driver->rows ? RS_CAN_BE_TARGET : 0U;
+    if (driver->cursors)
+        can |= RS_CAN_BE_SOURCE;
+    if (driver->sql)
+        can |= RS_CAN_RUN_SQL;
+    if (rolls_back)
+        can |= RS_CAN_ROLL_BACK;
+    if (rolls_back && driver->sql && !store->properties.ddl_commits)
+        can |= RS_CAN_ROLL_BACK_DDL;
+    if (driver->transactions && driver->sql && driver->locks)
+        can |= RS_CAN_HOLD_STATE;
+    return can;
+}
+
 rs_status rs_store_begin(rs_store *store, rs_error *err)
 {
-    return store->driver->begin(store, err);
+    return store->driver->transactions ? store->driver->transactions->begin(store, err) : RS_OK;
 }
 
 rs_status rs_store_commit(rs_store *store, rs_error *err)
 {
-    const rs_status status = store->driver->commit(store, err);
+    if (!store->driver->transactions)
+        return RS_OK;
+    const rs_status status = store->driver->transactions->commit(store, err);
     if (status == RS_OK)
         store->defined = false;
     else
@@ -94,7 +114,8 @@ rs_status rs_store_commit(rs_store *store, rs_error *err)
 
 void rs_store_rollback(rs_store *store)
 {
-    store->driver->rollback(store);
+    if (store->driver->transactions)
+        store->driver->transactions->rollback(store);
     if (store->defined)
         store->table_count = 0;
     store->defined = false;
@@ -110,14 +131,15 @@ rs_status rs_store_fail_lost(const rs_store *store, const rs_reject_reason *refu
 
 rs_status rs_store_savepoint(rs_store *store, rs_error *err)
 {
-    return store->driver->savepoint(store, err);
+    return RS_OPS(store, transactions)->savepoint(store, err);
 }
 
 rs_status rs_store_end_savepoint(const rs_reject_reason **refusal, rs_store *store, bool keep,
                                  rs_arena *arena, rs_error *err)
 {
     const rs_reject_reason *reason = NULL;
-    const rs_status status = store->driver->end_savepoint(&reason, store, keep, arena, err);
+    const rs_status status =
+        RS_OPS(store, transactions)->end_savepoint(&reason, store, keep, arena, err);
     if (refusal)
         *refusal = reason;
     return status;
@@ -126,13 +148,14 @@ rs_status rs_store_end_savepoint(const rs_reject_reason **refusal, rs_store *sto
 rs_status rs_store_changed_by_others(bool *out, rs_store *store, rs_error *err)
 {
     *out = false;
-    return store->driver->changed_by_others(out, store, err);
+    if (!store->driver->transactions)
+        return RS_OK;
+    return store->driver->transactions->changed_by_others(out, store, err);
 }
 
 rs_status rs_store_prepare_transaction(rs_store *store, const char *name, rs_error *err)
 {
-    assert(store->driver->prepare_transaction);
-    const rs_status status = store->driver->prepare_transaction(store, name, err);
+    const rs_status status = RS_OPS(store, two_phase)->prepare_transaction(store, name, err);
     if (status != RS_OK)
         rs_store_rollback(store);
     return status;
@@ -140,8 +163,7 @@ rs_status rs_store_prepare_transaction(rs_store *store, const char *name, rs_err
 
 rs_status rs_store_finish_prepared(rs_store *store, const char *name, bool commit, rs_error *err)
 {
-    assert(store->driver->finish_prepared);
-    return store->driver->finish_prepared(store, name, commit, err);
+    return RS_OPS(store, two_phase)->finish_prepared(store, name, commit, err);
 }
 
 rs_status rs_store_list_prepared(const rs_prepared_transaction **out, size_t *count,
@@ -149,9 +171,9 @@ rs_status rs_store_list_prepared(const rs_prepared_transaction **out, size_t *co
                                  rs_error *err)
 {
     rs_answer answer = {0};
-    const char *sql = store->driver->prepared_transactions_sql;
+    const char *sql = store->driver->two_phase ? store->driver->two_phase->list_sql : NULL;
     const rs_status status =
-        sql ? store->driver->ask(&answer, store, sql, prefix, arena, err) : RS_OK;
+        sql ? RS_OPS(store, sql)->ask(&answer, store, sql, prefix, arena, err) : RS_OK;
     *count = status == RS_OK ? answer.count : 0;
     rs_prepared_transaction *prepared = rs_arena_array(arena, *count, sizeof *prepared);
     for (size_t i = 0; i < *count; i++) {

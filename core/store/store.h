@@ -32,7 +32,12 @@ typedef struct {
     const char *name;     /* For messages: the path, or the URL without its password. */
     const char *identity; /* The same for two connections to one database. */
     bool one_writer;      /* A transaction shuts out all other writers. */
-    bool remote;          /* Each call costs a round trip, so batches pay. */
+    bool remote;          /* All of the four below. */
+    bool round_trips;     /* Each call costs one, so batches pay. */
+    bool may_deadlock;    /* Any write can end in RS_ELOST. */
+    bool commit_in_doubt; /* A commit can succeed although its answer is lost. */
+    bool coerces_values;  /* It has types and domains that may change a value in unknown ways. */
+    bool ddl_commits;     /* Creating a table commits the open transaction. */
     bool two_phase;       /* It can prepare transactions. */
 } rs_store_properties;
 
@@ -43,6 +48,18 @@ rs_status rs_store_open(rs_store **out, const rs_store_options *options, rs_erro
 void rs_store_close(rs_store *store);
 
 const rs_store_properties *rs_store_about(const rs_store *store);
+
+enum {
+    RS_CAN_BE_SOURCE = 1 << 0, /* It has cursors. */
+    RS_CAN_BE_TARGET = 1 << 1, /* It has a catalog and statements, which lookups need too. */
+    RS_CAN_RUN_SQL = 1 << 2,   /* It creates tables, and knows their sizes and indexes. */
+    RS_CAN_ROLL_BACK = 1 << 3, /* It has transactions and savepoints. */
+    RS_CAN_ROLL_BACK_DDL = 1 << 4,
+    RS_CAN_HOLD_STATE = 1 << 5 /* Rowsmith's own tables and advisory locks can live in it. */
+};
+
+/* What the store can do with `table`, or if that is NULL with a table that Rowsmith creates. */
+unsigned rs_store_capabilities(const rs_store *store, const rs_table *table);
 
 /* Whether a condition may apply the function `name` to a column. */
 bool rs_store_has_function(const rs_store *store, const char *name);
@@ -148,7 +165,8 @@ const char *const *rs_cursor_names(const rs_cursor *cursor, size_t *count);
 rs_status rs_cursor_next(const rs_value **row, rs_cursor *cursor, rs_error *err);
 void rs_cursor_close(rs_cursor *cursor);
 
-/* Transactions. A lock is waited for for 30 s; then the call fails with RS_EBUSY. */
+/* Transactions. A lock is waited for for 30 s; then the call fails with RS_EBUSY. Where there are
+ * no transactions each write commits by itself, and begin, commit and rollback do nothing. */
 
 rs_status rs_store_begin(rs_store *store, rs_error *err);
 
@@ -158,8 +176,9 @@ rs_status rs_store_commit(rs_store *store, rs_error *err);
 /* Does nothing if no transaction is open. It works on a cancelled store too. */
 void rs_store_rollback(rs_store *store);
 
-/* Group calls that stand or fall together. Marks do not nest. Ending with `keep` judges deferred
- * constraints; if one fails, the group is undone and *refusal, else NULL, says why. */
+/* Group calls that stand or fall together. Savepoints need RS_CAN_ROLL_BACK, and do not nest.
+ * Ending with `keep` judges deferred constraints; if one fails, the group is undone and *refusal,
+ * else NULL, says why. */
 rs_status rs_store_savepoint(rs_store *store, rs_error *err);
 rs_status rs_store_end_savepoint(const rs_reject_reason **refusal, rs_store *store, bool keep,
                                  rs_arena *arena, rs_error *err);
@@ -175,15 +194,15 @@ rs_status rs_store_changed_by_others(bool *out, rs_store *store, rs_error *err);
 rs_status rs_store_advisory_lock(bool *held, rs_store *store, const char *name, unsigned wait_ms,
                                  rs_error *err);
 
-/* Let a claim last until all the stores that share it have closed. Its `holder` shares it first.
- * Only for a database that has several writers. */
+/* Let an advisory lock last until all the stores that share it have closed. Its `holder` shares it
+ * first. Only for a database that has several writers. */
 rs_status rs_store_share_advisory_lock(rs_store *store, const char *name, bool holder,
                                        rs_error *err);
 
-/* Wait for the claim `name`, and hold it only until the open transaction ends. */
+/* Wait for the advisory lock `name`, and hold it only until the open transaction ends. */
 rs_status rs_store_transaction_lock(rs_store *store, const char *name, rs_error *err);
 
-/* Whether some connection holds the claim. */
+/* Whether some connection holds the advisory lock. */
 rs_status rs_store_is_locked(bool *out, rs_store *store, const char *name, rs_error *err);
 
 /* Two-phase commit, for a store that has it. */

@@ -61,13 +61,14 @@ typedef struct {
     const rs_foreign_key *foreign_keys; /* From this table, and to it. */
     size_t foreign_key_count;
     bool is_view;
-    bool has_dependents; /* Others inherit from it, and its indexes do not cover their rows. */
-    bool shares_rows;    /* With other tables, through partitioning or inheritance. */
-    bool row_security;   /* Policies decide which rows the connection may see and write. */
-    bool replaces;       /* It is declared ON CONFLICT REPLACE. */
-    bool has_triggers;   /* Or rules, or anything else that makes a write do more than it says. */
-    bool order_matters;  /* It has another constraint between rows, such as an exclusion. */
-    bool may_lose_batch; /* A write to it can end in RS_ELOST. */
+    bool has_dependents;   /* Others inherit from it, and its indexes do not cover their rows. */
+    bool shares_rows;      /* With other tables, through partitioning or inheritance. */
+    bool row_security;     /* Policies decide which rows the connection may see and write. */
+    bool replaces;         /* It is declared ON CONFLICT REPLACE. */
+    bool has_triggers;     /* Or rules, or anything else that makes a write do more than it says. */
+    bool order_matters;    /* It has another constraint between rows, such as an exclusion. */
+    bool never_rolls_back; /* Its writes stand, even in a database that has transactions. */
+    bool may_lose_batch;   /* A write to it can end in RS_ELOST. */
     const struct rs_table_traits *traits; /* The store's own. */
 } rs_table;
 

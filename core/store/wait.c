@@ -1,4 +1,4 @@
-/* Wait for locks and claims where the operator can see it and cut it short. */
+/* Wait for locks where the operator can see it and cut it short. */
 #include "base/monitor.h"
 #include "store/driver.h"
 
@@ -72,7 +72,7 @@ rs_status rs_store_advisory_lock(bool *held, rs_store *store, const char *name, 
     const int64_t lock_number = rs_advisory_lock_number("rowsmith", name);
     const double deadline = rs_clock_seconds() + wait_ms / 1000.0;
     *held = false;
-    rs_status status = store->driver->try_lock(held, store, lock_number, err);
+    rs_status status = RS_OPS(store, locks)->try_lock(held, store, lock_number, err);
     if (status != RS_OK || *held)
         return status;
 
@@ -81,7 +81,7 @@ rs_status rs_store_advisory_lock(bool *held, rs_store *store, const char *name, 
         rs_wait_nap(LOCK_NAP_US);
         status = rs_monitor_check(monitor, err);
         if (status == RS_OK)
-            status = store->driver->try_lock(held, store, lock_number, err);
+            status = RS_OPS(store, locks)->try_lock(held, store, lock_number, err);
     }
     rs_monitor_announce(monitor, earlier);
     return status;
@@ -90,17 +90,20 @@ rs_status rs_store_advisory_lock(bool *held, rs_store *store, const char *name, 
 rs_status rs_store_share_advisory_lock(rs_store *store, const char *name, bool holder,
                                        rs_error *err)
 {
-    return store->driver->share_lock(store, rs_advisory_lock_number("rowsmith", name), holder, err);
+    return RS_OPS(store, locks)
+        ->share_lock(store, rs_advisory_lock_number("rowsmith", name), holder, err);
 }
 
 rs_status rs_store_transaction_lock(rs_store *store, const char *name, rs_error *err)
 {
-    return store->driver->transaction_lock ? store->driver->transaction_lock(store, name, err)
-                                           : RS_OK;
+    return RS_OPS(store, locks)->transaction_lock
+               ? RS_OPS(store, locks)->transaction_lock(store, name, err)
+               : RS_OK;
 }
 
 rs_status rs_store_is_locked(bool *out, rs_store *store, const char *name, rs_error *err)
 {
     *out = false;
-    return store->driver->is_locked(out, store, rs_advisory_lock_number("rowsmith", name), err);
+    return RS_OPS(store, locks)
+        ->is_locked(out, store, rs_advisory_lock_number("rowsmith", name), err);
 }

@@ -318,7 +318,7 @@ static void a_failed_transaction_does_not_pass_for_committed(void **state)
     fixture *f = start(state);
     rs_answer answer;
     begin(f);
-    f->store->driver->ask(&answer, f->store, "SELECT 1 / 0", NULL, &f->arena, &f->err);
+    f->store->driver->sql->ask(&answer, f->store, "SELECT 1 / 0", NULL, &f->arena, &f->err);
     assert_int_equal(rs_store_commit(f->store, &f->err), RS_ELOST);
 }
 

@@ -168,9 +168,9 @@ static void *commit_many(void *store)
     for (int i = 0; status == RS_OK && i < 20; i++) {
         status = rs_store_begin(store, &err);
         if (status == RS_OK)
-            status =
-                ((rs_store *)store)
-                    ->driver->ask(&answer, store, "UPDATE t SET n = n + 1", NULL, &arena, &err);
+            status = ((rs_store *)store)
+                         ->driver->sql->ask(&answer, store, "UPDATE t SET n = n + 1", NULL, &arena,
+                                            &err);
         if (status == RS_OK)
             status = rs_store_commit(store, &err);
     }

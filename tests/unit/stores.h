@@ -57,7 +57,7 @@ static inline rs_store *connect_with(fixture *f, rs_store_options options)
 static inline const char *sql_on(fixture *f, rs_store *store, const char *statement)
 {
     rs_answer answer = {0};
-    assert_ok(f, store->driver->ask(&answer, store, statement, NULL, &f->arena, &f->err));
+    assert_ok(f, store->driver->sql->ask(&answer, store, statement, NULL, &f->arena, &f->err));
     const char *text = "";
     for (size_t i = 0; i < answer.count * answer.width; i++) {
         const char *separator = i % answer.width ? "|" : " ";

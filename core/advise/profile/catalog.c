@@ -224,7 +224,7 @@ rs_status rs_catalog_read(rs_catalog **out, const rs_job *job, const char *conne
         const char *name = store ? rs_store_about(store)->name : rs_absent_file(spec->connections);
         catalog->public.name = rs_arena_strdup(&catalog->arena, name);
         catalog->public.exists = store != NULL;
-        catalog->remote = store && rs_store_about(store)->remote;
+        catalog->remote = store && rs_store_about(store)->coerces_values;
         catalog->only = rs_arena_strdup(&catalog->arena, only);
     }
     if (store)

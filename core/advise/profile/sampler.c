@@ -2,6 +2,7 @@
 #include "advise/profile/sampler.h"
 
 #include "base/monitor.h"
+#include "job/url.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -10,11 +11,8 @@ enum { ROWS_AT_ONCE = 1024 };
 
 const char *rs_absent_file(const rs_connection_spec *connection)
 {
-    static const char scheme[] = "sqlite:";
-    if (strncmp(connection->url, scheme, strlen(scheme)) != 0)
-        return NULL;
-    const char *path = connection->url + strlen(scheme);
-    return access(path, F_OK) != 0 && errno == ENOENT ? path : NULL;
+    const char *path = rs_url_file(connection->url);
+    return path && access(path, F_OK) != 0 && errno == ENOENT ? path : NULL;
 }
 
 static rs_status connect_to(rs_store **out, const rs_connection_spec *connection,

@@ -155,7 +155,7 @@ static unsigned processors(void)
 static void plan_reading(rs_plan *plan, const rs_context *context)
 {
     const rs_spec *spec = context->spec;
-    const size_t largest = rs_store_about(context->store)->remote ? REMOTE_BLOCK : LOCAL_BLOCK;
+    const size_t largest = rs_store_about(context->store)->round_trips ? REMOTE_BLOCK : LOCAL_BLOCK;
     plan->block_rows = rs_min(rs_max(spec->commit.queue / FEWEST_BLOCKS, 1), largest);
     plan->blocks = rs_min(rs_max(spec->commit.queue / plan->block_rows, 1), 1024);
     if (context->options.plain)
@@ -184,10 +184,10 @@ static void plan_commits(rs_plan *plan, const rs_context *context)
     const bool real = !context->options.dry_run;
     /* Over a network even the only commit can succeed unheard, and must not then be repeated. */
     const bool at_risk =
-        spec->commit.size || (store->remote && rs_context_inserts_blindly(context));
+        spec->commit.size || (store->commit_in_doubt && rs_context_inserts_blindly(context));
     plan->resumable = real && at_risk && rs_source_describe(context->source)->identity;
     plan->two_phase = spec->commit.two_phase && plan->writers > 1;
-    plan->keeps_rows = store->remote;
+    plan->keeps_rows = store->may_deadlock;
     for (const rs_binding *binding = context->root; binding; binding = rs_binding_next(binding))
         plan->keeps_rows |= binding->table->may_lose_batch;
 

@@ -224,8 +224,7 @@ static rs_status fetch_after(rs_target *target, rs_write *const *writes, size_t 
     rs_matched_row *matches = rs_arena_array(arena, count, sizeof *matches);
     rs_matched_row **wanted = rs_arena_take(arena, count * sizeof *wanted);
     size_t asked = 0;
-    /* A server has types and domains whose ways we do not know. */
-    const bool foreseeable = !rs_store_about(target->store)->remote;
+    const bool foreseeable = !rs_store_about(target->store)->coerces_values;
     for (size_t i = 0; i < count; i++) {
         matches[i] = (rs_matched_row){.search = &written, .identity = writes[i]->identity};
         if (writes[i]->verb == RS_DELETE || writes[i]->refusal)

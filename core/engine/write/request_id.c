@@ -41,7 +41,7 @@ bool rs_request_ids_are_ours(const rs_context *context)
 static bool spares_sequence(const rs_writer *writer)
 {
     return gives_ids(writer->context) && writer->context->options.dry_run &&
-           rs_store_about(writer->connection.store)->remote;
+           rs_store_about(writer->connection.store)->round_trips;
 }
 
 /* The ID that comes `step` after `least`, or after the highest one stored if that is higher. */

@@ -25,7 +25,7 @@ size_t rs_row_group_length(const rs_writer *writer, rs_row *const *rows, size_t 
     /* The next number depends on whether the row before was refused. A server's round trips cost
      * too much for that, so there it leaves a gap, as a sequence would. */
     if (rows[0]->key_state == RS_KEY_EMPTY && rs_request_ids_are_ours(writer->context) &&
-        !rs_store_about(writer->connection.store)->remote)
+        !rs_store_about(writer->connection.store)->round_trips)
         return 1;
     count = rs_min(count, LONGEST_GROUP);
     if (!root->match.condition || count == 1)

@@ -14,7 +14,7 @@
     "  AND namesake.relname = c.relname AND namesake.oid <> c.oid))"                               \
     " THEN c.relname::text ELSE n.nspname || '.' || c.relname END"
 
-/* The table whose oid is $1, with its partitions and heirs. */
+/* The table whose oid is $1, with its partitions and inheriting tables. */
 #define FAMILY                                                                                     \
     "WITH RECURSIVE family (oid) AS (SELECT $1::oid UNION"                                         \
     " SELECT inhrelid FROM pg_inherits, family WHERE inhparent = family.oid) "
@@ -62,7 +62,7 @@ enum {
     EXCLUSIONS,
     ROW_SECURITY,
     POLICIES_APPLY,
-    HEIRS,
+    INHERITED,
     SHARES_ROWS,
     ANY_DEFERRED,
     CASING
@@ -170,7 +170,7 @@ static void fill_column(rs_column *column, const char *const *row, rs_store *sto
     rs_arena *arena = &store->arena;
     const Oid type = (Oid)strtoul(row[TYPE], NULL, 10);
     rs_pg_column *traits = rs_arena_take(arena, sizeof *traits);
-    const char *name = rs_sql_quoted(arena, row[COLUMN_NAME]);
+    const char *name = rs_sql_quoted(arena, &rs_pg_dialect, row[COLUMN_NAME]);
     const char *compared =
         row[COMPARED_AS] ? rs_arena_format(arena, "%s::%s", name, row[COMPARED_AS]) : name;
     *traits = (rs_pg_column){
@@ -237,7 +237,7 @@ static void set_hazards(rs_table *table, rs_pg_table *traits, const char *const 
     table->has_triggers = rs_cell_is_true(row[TRIGGERS]);
     table->order_matters = rs_cell_is_true(row[EXCLUSIONS]);
     table->row_security = rs_cell_is_true(row[POLICIES_APPLY]);
-    table->has_dependents = rs_cell_is_true(row[HEIRS]);
+    table->has_dependents = rs_cell_is_true(row[INHERITED]);
     table->shares_rows = rs_cell_is_true(row[SHARES_ROWS]);
     table->may_lose_batch = true; /* Any write can meet a deadlock. */
     traits->casing = row[CASING] ? row[CASING] : "";

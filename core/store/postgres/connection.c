@@ -90,7 +90,7 @@ static rs_status set_up_session(rs_pg *pg, rs_error *err)
     store->properties.identity = properties.cells[0];
     store->properties.two_phase = rs_cell_is_true(properties.cells[1]);
     pg->money = (rs_pg_money){*properties.cells[2], (int)strtol(properties.cells[3], NULL, 10)};
-    /* So that a dead run's claims go even while its session waits. Not all servers can. */
+    /* So that a dead run's advisory locks go even while its session waits. Not all servers can. */
     PQclear(rs_pg_send(pg, "SET client_connection_check_interval = '1s'", 0, NULL));
     return RS_OK;
 }
@@ -98,8 +98,13 @@ static rs_status set_up_session(rs_pg *pg, rs_error *err)
 rs_status rs_pg_open(rs_store *store, rs_error *err)
 {
     rs_pg *pg = rs_pg_of(store);
-    store->properties = (rs_store_properties){
-        .name = public_name(store->options.url, &store->arena), .remote = true};
+    store->properties =
+        (rs_store_properties){.name = public_name(store->options.url, &store->arena),
+                              .remote = true,
+                              .round_trips = true,
+                              .may_deadlock = true,
+                              .commit_in_doubt = true,
+                              .coerces_values = true};
     /* libpq's own message would quote the URL, password and all. */
     if (!store->properties.name)
         return rs_fail(err, RS_EJOB, store->options.where,

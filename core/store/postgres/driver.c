@@ -1,11 +1,11 @@
-/* PostgreSQL as a store: its transactions, claims and sequences, and the table of all it does. */
+/* PostgreSQL as a store: its transactions, locks and sequences, and the table of all it does. */
 #include "store/postgres/driver.h"
 
 #include "base/monitor.h"
 
 #include <inttypes.h>
 
-/* Constraints are judged after each call, but inside a mark at its end.
+/* Constraints are judged after each call, but inside a savepoint at its end.
  *
  * A prepared statement keeps its plan. One made while a table was small would go on reading all of
  * it for each row as we fill it, hence no sequential scan where an index would do. */
@@ -51,7 +51,7 @@ static rs_status commit(rs_store *store, rs_error *err)
 {
     rs_pg *pg = rs_pg_of(store);
     const rs_status status = end(pg, "COMMIT", err);
-    /* Our own commit is no disturbance. If this fails, it was made all the same. */
+    /* Our own commit is not a change by others. If this fails, it was made all the same. */
     rs_error ignored;
     if (status == RS_OK && pg->snapshot_at != 0)
         note_snapshot(pg, &ignored);
@@ -113,9 +113,9 @@ static rs_status finish_prepared(rs_store *store, const char *name, bool to_comm
                                       to_commit ? "COMMIT" : "ROLLBACK", literal(pg, name));
     pg->ending = true;
     PGresult *result = rs_pg_send(pg, sql, 0, NULL);
-    /* It is gone, or another session is settling it. */
-    const bool settled = rs_pg_state_is(result, "42704") || rs_pg_state_is(result, "55000");
-    const rs_status status = settled ? RS_OK : rs_pg_check(pg, result, NULL, err);
+    /* It is gone, or another session is finishing it. */
+    const bool finished = rs_pg_state_is(result, "42704") || rs_pg_state_is(result, "55000");
+    const rs_status status = finished ? RS_OK : rs_pg_check(pg, result, NULL, err);
     pg->ending = false;
     PQclear(result);
     return status;
@@ -135,7 +135,7 @@ static rs_status ask_whether(bool *out, rs_pg *pg, const char *sql, const char *
     "SELECT true FROM pg_locks WHERE granted"                                                      \
     " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"
 
-/* A write straight into a partition or an heir locks only that. */
+/* A write straight into a partition or an inheriting table locks only that. */
 static rs_status others_write(bool *out, rs_pg *pg, rs_error *err)
 {
     const rs_store *store = &pg->base;
@@ -202,7 +202,7 @@ static rs_status is_locked(bool *out, rs_store *store, int64_t lock_number, rs_e
                        number_text(pg, lock_number), err);
 }
 
-/* Wait until nobody else's transaction has taken the turn `name` of `scope`. */
+/* Wait until nobody else's transaction holds the lock `name` of `scope`. */
 static rs_status transaction_lock(rs_pg *pg, const char *scope, const char *name, rs_error *err)
 {
     bool unused = false;
@@ -210,7 +210,7 @@ static rs_status transaction_lock(rs_pg *pg, const char *scope, const char *name
                        number_text(pg, rs_advisory_lock_number(scope, name)), err);
 }
 
-static rs_status take_named_turn(rs_store *store, const char *name, rs_error *err)
+static rs_status named_transaction_lock(rs_store *store, const char *name, rs_error *err)
 {
     return transaction_lock(rs_pg_of(store), "rowsmith", name, err);
 }
@@ -266,39 +266,64 @@ static rs_status number_past(rs_store *store, const rs_table *table, size_t colu
     return status;
 }
 
-const rs_driver rs_postgres_driver = {
-    .dialect = &rs_pg_dialect,
-    .store_size = sizeof(rs_pg),
-    .cursor_size = sizeof(rs_pg_cursor),
-    .open = rs_pg_open,
-    .close = rs_pg_close,
-    .ask = rs_pg_ask,
-    .list_sql = rs_pg_list_sql,
+static const rs_row_ops row_ops = {
+    .list = rs_sql_list,
     .describe = rs_pg_describe,
-    .estimate = rs_pg_estimate,
-    .define = define,
     .call = rs_pg_call,
     .scan = rs_pg_scan,
-    .index_for = rs_pg_index_for,
     .respell = rs_pg_respell,
     .number_past = number_past,
-    .cursor_open = rs_pg_cursor_open,
-    .cursor_next = rs_pg_cursor_next,
-    .cursor_close = rs_pg_cursor_close,
+};
+
+static const rs_cursor_ops cursor_ops = {
+    .cursor_size = sizeof(rs_pg_cursor),
+    .open = rs_pg_cursor_open,
+    .open_table = rs_sql_open_table,
+    .next = rs_pg_cursor_next,
+    .close = rs_pg_cursor_close,
+};
+
+static const rs_sql_ops sql_ops = {
+    .dialect = &rs_pg_dialect,
+    .ask = rs_pg_ask,
+    .list_sql = rs_pg_list_sql,
+    .estimate = rs_pg_estimate,
+    .index_for = rs_pg_index_for,
+    .define = define,
+};
+
+static const rs_transaction_ops transaction_ops = {
     .begin = begin,
     .commit = commit,
     .rollback = rollback,
     .savepoint = savepoint,
     .end_savepoint = end_savepoint,
     .changed_by_others = changed_by_others,
+};
+
+static const rs_lock_ops lock_ops = {
     .try_lock = try_lock,
     .is_locked = is_locked,
     .share_lock = share_lock,
-    .transaction_lock = take_named_turn,
+    .transaction_lock = named_transaction_lock,
+};
+
+static const rs_two_phase_ops two_phase_ops = {
     .prepare_transaction = prepare_transaction,
     .finish_prepared = finish_prepared,
-    .prepared_transactions_sql =
-        "SELECT gid, (extract(epoch FROM clock_timestamp() - prepared) * 1000)::bigint"
-        " FROM pg_prepared_xacts WHERE database = current_database()"
-        " AND starts_with(gid, $1) ORDER BY gid",
+    .list_sql = "SELECT gid, (extract(epoch FROM clock_timestamp() - prepared) * 1000)::bigint"
+                " FROM pg_prepared_xacts WHERE database = current_database()"
+                " AND starts_with(gid, $1) ORDER BY gid",
+};
+
+const rs_driver rs_postgres_driver = {
+    .store_size = sizeof(rs_pg),
+    .open = rs_pg_open,
+    .close = rs_pg_close,
+    .rows = &row_ops,
+    .cursors = &cursor_ops,
+    .sql = &sql_ops,
+    .transactions = &transaction_ops,
+    .locks = &lock_ops,
+    .two_phase = &two_phase_ops,
 };

@@ -166,7 +166,7 @@ rs_pg_type rs_pg_type_of(Oid oid);
 /* Add the value, not NULL, as the server reads it for `column`, which may be NULL. */
 void rs_pg_encode(rs_buffer *out, const rs_column *column, const rs_value *value, rs_arena *arena);
 
-/* The form's parameters as libpq takes them. They live in the store's `scratch`. */
+/* The variant's parameters as libpq takes them. They live in the store's `scratch`. */
 const char *const *rs_pg_bind(rs_pg *pg, const rs_statement_variant *variant,
                               const rs_value *parameters);
 

@@ -6,7 +6,7 @@
 /* Something that was sent, and so will be answered. */
 typedef struct {
     size_t call;                  /* The one to blame if it fails. */
-    rs_statement_variant *parsed; /* The form that it prepares, or NULL. */
+    rs_statement_variant *parsed; /* The variant that it prepares, or NULL. */
     bool gives_result;            /* It is the call itself. */
 } request;
 

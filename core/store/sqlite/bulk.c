@@ -65,7 +65,7 @@ static rs_status mend_sequence(rs_lite *lite, const rs_table *table, rs_error *e
     return status;
 }
 
-/* The form that all of the calls share, if they can go in one statement. */
+/* The variant that all of the calls share, if they can go in one statement. */
 static const rs_statement_variant *shared_variant(const rs_lite *lite, const rs_call *calls)
 {
     const rs_query *query = &calls->statement->query;

@@ -115,7 +115,7 @@ static void format_column(rs_lite_column *traits, const rs_column *column, const
                           rs_arena *arena)
 {
     rs_column_traits *sql = &traits->base;
-    sql->target = rs_sql_quoted(arena, column->name);
+    sql->target = rs_sql_quoted(arena, &rs_lite_dialect, column->name);
     sql->value = rs_arena_format(arena, "%s.%s", table->traits->sql, sql->target);
     sql->equated = sql->ordered = sql->value;
     if (column->type == RS_TYPE_DECIMAL && traits->affinity == RS_AFFINITY_TEXT)
@@ -182,8 +182,9 @@ static void identify_by_key(const description *d)
         *copy = d->columns[key.at[i]];
         rs_lite_classify(copy, traits, collation, rs_cell_is_true(d->about[STRICT]));
         format_column(traits, copy, table, d->arena);
-        traits->base.equated = rs_arena_format(d->arena, "%s COLLATE %s", traits->base.value,
-                                               rs_sql_quoted(d->arena, collation));
+        traits->base.equated =
+            rs_arena_format(d->arena, "%s COLLATE %s", traits->base.value,
+                            rs_sql_quoted(d->arena, &rs_lite_dialect, collation));
         copy->name = rs_arena_format(d->arena, "%s COLLATE %s", copy->name, collation);
         copy->hidden = copy->computed = true;
     }
@@ -290,7 +291,8 @@ rs_status rs_lite_describe(const rs_table **out, rs_store *store, const char *na
 
     description d = {.lite = rs_lite_of(store), .arena = arena, .about = answer.cells};
     d.traits = rs_arena_array(arena, 1, sizeof *d.traits);
-    d.traits->base = (rs_table_traits){rs_sql_quoted(arena, d.about[NAME]), RS_NO_COLUMN};
+    d.traits->base =
+        (rs_table_traits){rs_sql_quoted(arena, &rs_lite_dialect, d.about[NAME]), RS_NO_COLUMN};
     d.table = rs_arena_take(arena, sizeof *d.table);
     *d.table = (rs_table){.name = d.about[NAME],
                           .is_view = strcmp(d.about[KIND], "view") == 0,

@@ -2,6 +2,8 @@
 #include "base/monitor.h"
 #include "store/sqlite/driver.h"
 
+#include "job/url.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -258,7 +260,7 @@ rs_status rs_lite_open(rs_store *store, rs_error *err)
     bool exists = false;
     lite->folder = -1;
     store->properties =
-        (rs_store_properties){.name = strchr(store->options.url, ':') + 1, .one_writer = true};
+        (rs_store_properties){.name = rs_url_file(store->options.url), .one_writer = true};
     rs_status status = locate(&exists, lite, err);
     if (status != RS_OK)
         return status;

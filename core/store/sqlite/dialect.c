@@ -75,6 +75,7 @@ static const char *const types[] = {
 
 const rs_dialect rs_lite_dialect = {
     .placeholder = '?',
+    .quote = '"',
     .types = types,
     .automatic = "INTEGER PRIMARY KEY AUTOINCREMENT",
     .locking = "",

@@ -64,32 +64,54 @@ static rs_status define(rs_store *store, const rs_definition *definition, const 
     return rs_lite_exec(rs_lite_of(store), sql, err);
 }
 
-const rs_driver rs_sqlite_driver = {
-    .dialect = &rs_lite_dialect,
-    .store_size = sizeof(rs_lite),
+static const rs_row_ops row_ops = {
+    .list = rs_sql_list,
+    .describe = rs_lite_describe,
+    .call = rs_lite_call,
+    .scan = rs_lite_scan,
+};
+
+static const rs_cursor_ops cursor_ops = {
     .cursor_size = sizeof(rs_lite_cursor),
-    .open = rs_lite_open,
-    .close = rs_lite_close,
+    .open = rs_lite_cursor_open,
+    .open_table = rs_sql_open_table,
+    .next = rs_lite_cursor_next,
+    .close = rs_lite_cursor_close,
+};
+
+static const rs_sql_ops sql_ops = {
+    .dialect = &rs_lite_dialect,
     .ask = rs_lite_ask,
     .list_sql = "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type <> 'shadow'"
                 " AND name NOT GLOB 'sqlite_*' AND name NOT GLOB 'rowsmith_*'"
                 " ORDER BY name COLLATE NOCASE",
-    .describe = rs_lite_describe,
     .estimate = rs_lite_estimate,
-    .define = define,
-    .call = rs_lite_call,
-    .unprepare = rs_lite_unprepare,
-    .scan = rs_lite_scan,
     .index_for = rs_lite_index_for,
-    .cursor_open = rs_lite_cursor_open,
-    .cursor_next = rs_lite_cursor_next,
-    .cursor_close = rs_lite_cursor_close,
+    .define = define,
+    .unprepare = rs_lite_unprepare,
+};
+
+static const rs_transaction_ops transaction_ops = {
     .begin = begin,
     .commit = commit,
     .rollback = rollback,
     .savepoint = rs_lite_savepoint,
     .end_savepoint = rs_lite_end_savepoint,
     .changed_by_others = changed_by_others,
+};
+
+static const rs_lock_ops lock_ops = {
     .try_lock = rs_lite_try_lock,
     .is_locked = rs_lite_is_locked,
+};
+
+const rs_driver rs_sqlite_driver = {
+    .store_size = sizeof(rs_lite),
+    .open = rs_lite_open,
+    .close = rs_lite_close,
+    .rows = &row_ops,
+    .cursors = &cursor_ops,
+    .sql = &sql_ops,
+    .transactions = &transaction_ops,
+    .locks = &lock_ops,
 };

@@ -53,7 +53,7 @@ typedef struct {
     bool version_known;
     int64_t data_version;
 
-    int folder; /* Claims are locks on it; -1 if it cannot be opened. */
+    int folder; /* Advisory locks are locks on it; -1 if it cannot be opened. */
     int64_t *locks;
     size_t lock_count;
 
@@ -64,7 +64,7 @@ typedef struct {
     rs_arena scratch;
     rs_reject_reason reason; /* Has a cause if the evaluator stopped the statement. */
 
-    sqlite3_stmt *bulk; /* Inserts many rows of one form. */
+    sqlite3_stmt *bulk; /* Inserts many rows of one variant. */
     const rs_statement_variant *bulk_variant;
 
     rs_value *rows; /* Gathers a call's. */
@@ -140,12 +140,12 @@ rs_status rs_lite_insert_bulk(size_t *done, rs_lite *lite, rs_call *calls, rs_er
 
 /* call.c */
 
-/* Bind the form's placeholders, which in `statement` come after `skipped` others. */
+/* Bind the variant's placeholders, which in `statement` come after `skipped` others. */
 rs_status rs_lite_bind(rs_lite *lite, sqlite3_stmt *statement, size_t skipped,
                        const rs_statement_variant *variant, const rs_value *parameters,
                        rs_error *err);
 
-/* Prepare the form if it is not yet, and bind it, ready to be stepped. */
+/* Prepare the variant if it is not yet, and bind it, ready to be stepped. */
 rs_status rs_lite_start(rs_lite *lite, rs_statement_variant *variant, const rs_value *parameters,
                         rs_error *err);
 
@@ -178,7 +178,7 @@ rs_status rs_lite_cursor_open(rs_cursor *cursor, const char *sql, bool users, rs
 rs_status rs_lite_cursor_next(rs_cursor *cursor, rs_error *err);
 void rs_lite_cursor_close(rs_cursor *cursor);
 
-/* claim.c */
+/* lock.c */
 
 rs_status rs_lite_try_lock(bool *held, rs_store *store, int64_t lock_number, rs_error *err);
 rs_status rs_lite_is_locked(bool *out, rs_store *store, int64_t lock_number, rs_error *err);

@@ -1,4 +1,4 @@
-/* Claims, as locks on single bytes of the database's folder.
+/* Advisory locks, as locks on single bytes of the database's folder.
  *
  * Such a lock dies with its process and needs no file. The database itself would not do: closing
  * any descriptor of it drops all the locks that SQLite holds. A folder takes only shared locks, so
@@ -9,7 +9,7 @@
 
 enum { ATTEMPTS = 4, ATTEMPT_NAP_US = 2000 };
 
-/* The byte that stands for a claim on this database, of all those in the folder. */
+/* The byte that stands for an advisory lock on this database, of all those in the folder. */
 static struct flock byte_for(const rs_lite *lite, int64_t lock_number, short type)
 {
     const int64_t at = lock_number ^ rs_advisory_lock_number("file", strrchr(lite->path, '/'));
