@@ -9,6 +9,7 @@
 /* What rejects carry beside the source's own fields, and are known by. */
 #define RS_LINE_FIELD   "rowsmith_line"
 #define RS_REASON_FIELD "rowsmith_reason"
+#define RS_FILE_FIELD   "rowsmith_file"
 
 typedef struct rs_format rs_format;
 
@@ -71,7 +72,12 @@ typedef struct {
     void (*entry)(rs_buffer *out, const rs_source *source, const rs_record *record,
                   const char *reason, rs_arena *scratch);
     void (*tail)(rs_buffer *out, const rs_source *source); /* Or NULL. */
+    /* The text of one of the three fields above in a record that is fed back; else RS_NULL. */
+    rs_value (*own_field)(const rs_record *record, const char *name, rs_arena *arena);
 } rs_rejects_form;
+
+/* The place that a reject is written with. It has a file only if the source keeps places. */
+rs_record_place rs_reject_place(const rs_source *source, const rs_record *record, rs_arena *arena);
 
 struct rs_format {
     const char *type;     /* As a job names it. */

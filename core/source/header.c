@@ -253,7 +253,8 @@ rs_status rs_header_adopt(rs_reader *reader, rs_cells header, rs_error *err)
     rs_layout *layout = &reader->layout;
     layout->header_line = header.line;
     layout->is_rejects = header.line && rs_header_is_rejects(header);
-    layout->own_columns = layout->is_rejects ? OWN_COLUMNS : 0;
+    layout->own_columns =
+        layout->is_rejects ? OWN_COLUMNS + is_named(header, OWN_COLUMNS, RS_FILE_FIELD) : 0;
     const rs_status status = lay_out(reader, names_in(header, layout->spec, reader->arena), err);
     if (status != RS_OK && header.line)
         rs_error_locate(err, reader->name, header.line);

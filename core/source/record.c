@@ -13,6 +13,32 @@ rs_text rs_record_show(rs_arena *arena, const rs_record *record)
     return text;
 }
 
+static const char *own_text(const rs_record *record, const char *name, rs_arena *arena)
+{
+    const rs_value value = record->origin->layout->format->rejects->own_field(record, name, arena);
+    return value.kind == RS_TEXT && value.length ? rs_value_copy(arena, &value).bytes : NULL;
+}
+
+rs_record_place rs_record_first_place(const rs_record *record, rs_arena *arena)
+{
+    const char *slash = strrchr(record->origin->name, '/');
+    rs_record_place place = {slash ? slash + 1 : record->origin->name, record->line};
+    if (!record->origin->layout->is_rejects)
+        return place;
+    const char *file = own_text(record, RS_FILE_FIELD, arena);
+    const char *line = own_text(record, RS_LINE_FIELD, arena);
+    return (rs_record_place){file ? file : place.file,
+                             line ? strtoull(line, NULL, 10) : place.line};
+}
+
+rs_record_place rs_reject_place(const rs_source *source, const rs_record *record, rs_arena *arena)
+{
+    /* A record with no line is being compared with another by its content. */
+    if (!rs_source_describe(source)->keeps_place || !record->line)
+        return (rs_record_place){NULL, record->line};
+    return rs_record_first_place(record, arena);
+}
+
 static void pack_item(rs_buffer *out, const rs_item *item, const rs_shape *shape)
 {
     for (size_t slot = 0; slot < shape->field_count; slot++)

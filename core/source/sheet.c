@@ -124,6 +124,8 @@ static void add_header(rs_buffer *out, const rs_source *source)
 {
     const rs_names *columns = rs_source_columns(source);
     rs_buffer_text(out, RS_LINE_FIELD "," RS_REASON_FIELD);
+    if (rs_source_describe(source)->keeps_place)
+        rs_buffer_text(out, "," RS_FILE_FIELD);
     for (size_t i = 0; i < columns->count; i++) {
         rs_buffer_byte(out, ',');
         if (*columns->names[i])
@@ -158,9 +160,14 @@ static void add_row(rs_buffer *out, const rs_source *source, const rs_record *re
 {
     const rs_names columns = *rs_source_columns(source);
     const rs_cells row = arrange(record, columns, scratch);
-    rs_buffer_format(out, "%" PRIu64 ",", record->line);
+    const rs_record_place place = rs_reject_place(source, record, scratch);
+    rs_buffer_format(out, "%" PRIu64 ",", place.line);
     const rs_value why = rs_value_string(reason);
     rs_sheet_add(out, &why);
+    if (place.file) {
+        rs_buffer_byte(out, ',');
+        add_text(out, rs_text_of(place.file));
+    }
     for (size_t i = 0; i < row.count; i++) {
         rs_buffer_byte(out, ',');
         rs_sheet_add(out, &row.cells[i]);
@@ -171,5 +178,15 @@ static void add_row(rs_buffer *out, const rs_source *source, const rs_record *re
     rs_buffer_byte(out, '\n');
 }
 
+static rs_value own_field(const rs_record *record, const char *name, rs_arena *arena)
+{
+    const rs_layout *layout = record->origin->layout;
+    const rs_cells row = layout->format->row(record, arena);
+    for (size_t i = 0; i < rs_min(layout->own_columns, row.count); i++)
+        if (strcmp(layout->names[i], name) == 0)
+            return rs_sheet_restore(row.cells[i], arena);
+    return (rs_value){.kind = RS_NULL};
+}
+
 const rs_rejects_form rs_sheet_rejects = {
-    .extension = ".csv", .head = add_header, .entry = add_row};
+    .extension = ".csv", .head = add_header, .entry = add_row, .own_field = own_field};

@@ -259,6 +259,7 @@ rs_status rs_source_open(rs_source **out, const rs_source_spec *spec,
     source->spec = spec;
     source->format = rs_format_of(spec->type);
     source->options = *options;
+    source->properties.keeps_place = options->keeps_place;
     const rs_status status = start(source, err);
     if (status != RS_OK) {
         rs_source_close(source);

@@ -46,9 +46,10 @@ typedef struct {
     /* NULL takes every field that the source has, in its order; then the header is the first
      * line that looks like one, and a document's fields are the paths in its first records. */
     const rs_shape *shape;
-    rs_store *store;     /* Where a SQL source reads. Borrowed. */
-    bool read_whole;     /* Read a SQL source to its end when opening, and let go of the store. */
-    bool rewindable;     /* rs_source_rewind() will be called, so a pipe has to be kept. */
+    rs_store *store;  /* Where a SQL source reads. Borrowed. */
+    bool read_whole;  /* Read a SQL source to its end when opening, and let go of the store. */
+    bool rewindable;  /* rs_source_rewind() will be called, so a pipe has to be kept. */
+    bool keeps_place; /* Rejects name their file, to have the same place when they are fed back. */
     bool report_silence; /* End a block, even an empty one, after a second's silence on a pipe. */
     rs_monitor *monitor; /* Cancelling it ends any wait. */
     uint64_t survey;     /* With no shape: the documents to read for their paths; 0 for 1,000. */
@@ -80,6 +81,7 @@ typedef struct {
     const rs_path *paths; /* Each is followed by those under it. */
     size_t path_count;
     const char *record; /* The spec's, or else the likeliest, if that was looked for. */
+    bool keeps_place;   /* As the options say. */
 } rs_source_properties;
 
 typedef struct rs_source rs_source;
@@ -122,6 +124,14 @@ bool rs_source_reads(const rs_source *source, const char *path);
 
 /* NULL is allowed. */
 void rs_source_close(rs_source *source);
+
+typedef struct {
+    const char *file; /* Without its folder. */
+    uint64_t line;
+} rs_record_place;
+
+/* Where the record was first read: for a reject that is fed back, what it says of that. */
+rs_record_place rs_record_first_place(const rs_record *record, rs_arena *arena);
 
 /* The record as a person would see it in the source. */
 rs_text rs_record_show(rs_arena *arena, const rs_record *record);

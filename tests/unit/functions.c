@@ -14,7 +14,7 @@ static const char *outcome_of(const char *formula, rs_arena *arena)
     rs_error err;
     rs_expr *expr;
     rs_value value;
-    rs_scope scope = {.file = "feeds/März.csv", .line = 7, .arena = arena, .err = &err};
+    rs_scope scope = {.file = "März.csv", .line = 7, .arena = arena, .err = &err};
     if (rs_expr_parse(&expr, NULL, formula, &(rs_syntax){0}, arena, &err) != RS_OK)
         return rs_arena_format(arena, "?%s", err.message);
     if (rs_expr_eval(&value, expr, &scope) != RS_OK)

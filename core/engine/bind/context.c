@@ -220,6 +220,7 @@ rs_status rs_context_open_source(rs_context *context, rs_error *err)
     rs_source_options options = {
         .shape = &spec->shape,
         .rewindable = spec->unique && spec->unique->keep_last,
+        .keeps_place = context->uses & RS_USES_PLACE,
         .report_silence = true,
         .monitor = context->options.monitor,
     };

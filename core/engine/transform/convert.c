@@ -247,8 +247,9 @@ static rs_scope *enter(const rs_row *row, rs_converter *converter, rs_error *err
 {
     rs_scope *scope = &converter->scope;
     scope->fields = row->record->item.cells;
-    scope->file = row->record->origin->name;
-    scope->line = row->record->line;
+    const rs_record_place place = rs_record_first_place(row->record, scope->arena);
+    scope->file = place.file;
+    scope->line = place.line;
     scope->folder = row->record->origin->folder;
     scope->date = converter->context->date; /* Resuming sets the clock back. */
     scope->timestamp = converter->context->timestamp;

@@ -3,9 +3,7 @@
 
 rs_status rs_fn_filename(rs_value *out, const rs_invocation *call)
 {
-    const char *path = call->scope->file;
-    const char *slash = path ? strrchr(path, '/') : NULL;
-    *out = rs_value_string(slash ? slash + 1 : path);
+    *out = rs_value_string(call->scope->file);
     return RS_OK;
 }
 

@@ -35,8 +35,8 @@ void rs_outline_free(rs_outline *outline)
 
 static bool is_own(rs_text name)
 {
-    static const char *const own[] = {RS_LINE_FIELD, RS_REASON_FIELD, "@" RS_LINE_FIELD,
-                                      "@" RS_REASON_FIELD};
+    static const char *const own[] = {RS_LINE_FIELD,     RS_REASON_FIELD,     RS_FILE_FIELD,
+                                      "@" RS_LINE_FIELD, "@" RS_REASON_FIELD, "@" RS_FILE_FIELD};
     for (size_t i = 0; i < RS_COUNT(own); i++)
         if (rs_text_equal(name, rs_text_of(own[i])))
             return true;

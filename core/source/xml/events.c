@@ -176,6 +176,7 @@ static void write_attributes(rs_buffer *out, const char **at, bool drop_own)
         const rs_text name = take_string(at);
         const rs_text value = take_string(at);
         const bool is_own = strcmp(name.bytes, "@" RS_LINE_FIELD) == 0 ||
+                            strcmp(name.bytes, "@" RS_FILE_FIELD) == 0 ||
                             strcmp(name.bytes, "@" RS_REASON_FIELD) == 0;
         const rs_text seen = rs_buffer_view(&declared);
         if (is_declaration ? memmem(seen.bytes, seen.length, name.bytes, name.length + 1) != NULL
@@ -223,17 +224,36 @@ void rs_events_show(rs_buffer *out, const rs_record *record, rs_arena *scratch)
 static void add_record(rs_buffer *out, const rs_source *source, const rs_record *record,
                        const char *reason, rs_arena *scratch)
 {
-    (void)source;
-    (void)scratch;
+    const rs_record_place place = rs_reject_place(source, record, scratch);
     rs_buffer own = {0};
-    rs_buffer_format(&own, " " RS_LINE_FIELD "=\"%" PRIu64 "\" " RS_REASON_FIELD "=\"",
-                     record->line);
+    rs_buffer_format(&own, " " RS_LINE_FIELD "=\"%" PRIu64 "\" " RS_REASON_FIELD "=\"", place.line);
     write_escaped(&own, rs_text_of(reason), true);
+    if (place.file) {
+        rs_buffer_text(&own, "\" " RS_FILE_FIELD "=\"");
+        write_escaped(&own, rs_text_of(place.file), true);
+    }
     rs_buffer_byte(&own, '"');
     const char *at = record->raw.bytes + 1;
     write_element(out, &at, rs_buffer_string(&own));
     rs_buffer_byte(out, '\n');
     rs_buffer_free(&own);
+}
+
+static rs_value own_field(const rs_record *record, const char *name, rs_arena *arena)
+{
+    (void)arena;
+    const char *at = record->raw.bytes + 1;
+    take_string(&at); /* The element's prefix, */
+    take_string(&at); /* and its name. */
+    while (*at == ATTRIBUTE || *at == DECLARATION) {
+        const bool is_attribute = *at++ == ATTRIBUTE;
+        take_string(&at);
+        const rs_text found = take_string(&at);
+        const rs_text value = take_string(&at);
+        if (is_attribute && strcmp(found.bytes + 1, name) == 0)
+            return rs_value_text(value.bytes, value.length);
+    }
+    return (rs_value){.kind = RS_NULL};
 }
 
 /* The records stay where the job's path finds them, unless they are roots. */
@@ -258,5 +278,8 @@ static void add_tail(rs_buffer *out, const rs_source *source)
     add_wrappers(out, source, false);
 }
 
-const rs_rejects_form rs_xml_rejects = {
-    .extension = ".xml", .head = add_head, .entry = add_record, .tail = add_tail};
+const rs_rejects_form rs_xml_rejects = {.extension = ".xml",
+                                        .head = add_head,
+                                        .entry = add_record,
+                                        .tail = add_tail,
+                                        .own_field = own_field};
