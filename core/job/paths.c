@@ -27,12 +27,26 @@ const char *rs_job_folder(rs_job *job)
     return job->path ? rs_path_folder(&job->arena, job->path) : ".";
 }
 
-static const char *join(rs_arena *arena, const char *folder, const char *path)
+const char *rs_path_within(rs_arena *arena, const char *folder, const char *path)
 {
     path = without_dots(path);
     if (!*folder || strcmp(folder, ".") == 0)
         return path;
     return rs_arena_format(arena, "%s%s%s", folder, strcmp(folder, "/") == 0 ? "" : "/", path);
+}
+
+const char *rs_path_stem(rs_arena *arena, const char *path)
+{
+    const char *name = basename(path), *dot = strrchr(name, '.');
+    return dot && dot > name ? rs_arena_copy(arena, name, (size_t)(dot - name)) : name;
+}
+
+const char *rs_path_real(rs_arena *arena, const char *path)
+{
+    char *real = realpath(path, NULL);
+    const char *result = rs_arena_strdup(arena, real ? real : path);
+    free(real);
+    return result;
 }
 
 bool rs_path_is_glob(const char *path)
@@ -86,9 +100,9 @@ const char *rs_path_from_here(rs_arena *arena, const rs_element *element,
     if (!path || !element->job->path)
         return value;
     const char *folder = rs_path_folder(arena, element->job->path);
-    const char *joined = join(arena, folder, path);
+    const char *joined = rs_path_within(arena, folder, path);
     if (may_be_glob(element) && rs_path_is_glob(joined))
-        joined = join(arena, as_pattern(arena, folder), path);
+        joined = rs_path_within(arena, as_pattern(arena, folder), path);
     return with_path(arena, value, path, joined);
 }
 
@@ -159,8 +173,8 @@ const char *rs_path_rebase(const rs_element *element, const rs_setting_entry *se
     const char *new_folder = absolute(arena, to);
     if (strcmp(old_folder, new_folder) == 0)
         return value;
-    const bool glob =
-        may_be_glob(element) && strpbrk(path, "*?[") && rs_path_is_glob(join(arena, from, path));
+    const bool glob = may_be_glob(element) && strpbrk(path, "*?[") &&
+                      rs_path_is_glob(rs_path_within(arena, from, path));
     return with_path(arena, value, path, reroute(arena, path, old_folder, new_folder, glob));
 }
 

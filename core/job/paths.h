@@ -10,6 +10,15 @@ const char *rs_path_folder(rs_arena *arena, const char *path);
 /* The job's folder, in its arena. */
 const char *rs_job_folder(rs_job *job);
 
+/* A relative `path`, as it is reached through `folder`. It may borrow from `path`. */
+const char *rs_path_within(rs_arena *arena, const char *folder, const char *path);
+
+/* The file's name without its folder and extension. It may borrow from `path`. */
+const char *rs_path_stem(rs_arena *arena, const char *path);
+
+/* The path from the root, with no links; or, if there is no such file, a copy of `path`. */
+const char *rs_path_real(rs_arena *arena, const char *path);
+
 /* Whether `path` has wildcards, and no file has that very name. */
 bool rs_path_is_glob(const char *path);
 

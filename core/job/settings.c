@@ -111,6 +111,17 @@ static bool is_percentage(const char *value)
     return end > value && strcmp(end, "%") == 0 && rs_limit_amount(value) <= 100;
 }
 
+int64_t rs_duration_seconds(const char *duration)
+{
+    static const char units[] = "smhd";
+    static const int64_t seconds[] = {1, 60, 3600, 86400};
+    const size_t length = strspn(duration, digits);
+    const char *unit = duration[length] ? strchr(units, duration[length]) : NULL;
+    if (length < 1 || length > 9 || !unit || duration[length + 1])
+        return -1;
+    return strtoll(duration, NULL, 10) * seconds[unit - units];
+}
+
 static bool is_character(const char *value)
 {
     rs_text text = rs_text_of(value);
@@ -132,6 +143,9 @@ static bool fits(const rs_setting_entry *setting, const char *value, rs_buffer *
     case RS_SETTING_LIMIT:
         rs_buffer_text(wanted, "a number of rows, or a percentage up to 100%");
         return is_number(value, 0, INT64_MAX) || is_percentage(value);
+    case RS_SETTING_DURATION:
+        rs_buffer_text(wanted, "a whole number and s, m, h or d, such as 26h");
+        return rs_duration_seconds(value) >= 0;
     case RS_SETTING_CHARACTER:
         rs_buffer_text(wanted, "one character");
         return is_character(value);

@@ -357,9 +357,7 @@ static const char *job_name(rs_job *job)
     const char *name = rs_element_raw(job->root, "name");
     if (name && *name)
         return name;
-    name = job->path ? basename(job->path) : "job";
-    const char *dot = strrchr(name, '.');
-    return dot && dot > name ? rs_arena_copy(&job->arena, name, (size_t)(dot - name)) : name;
+    return job->path ? rs_path_stem(&job->arena, job->path) : "job";
 }
 
 static rs_status lacks(const rs_job *job, const char *what, const char *example, rs_error *err)

@@ -304,11 +304,21 @@ static const rs_setting_entry journal[] = {
      .least = 1},
 };
 
+static const rs_setting_entry run_log[] = {
+    {.about = {"late-after", RS_SETTING_DURATION, NULL, NULL, false, "Late after",
+               "The job is late if no run has loaded its source for this long, such as 26h"}},
+    {.about = {"path", RS_SETTING_PATH, NULL, "rowsmith-runs.db", false, "Log file",
+               "The SQLite file of the log, which many jobs may share"}},
+    {.about = {"keep", RS_SETTING_NUMBER, NULL, "400", false, "Logged runs",
+               "How many of the job's runs the log keeps"},
+     .least = 1},
+};
+
 static const rs_element_entry elements[] = {
     {.about = {"transformation", "Job", "The whole job", false},
      SETTINGS(transformation),
      CHILDREN("description", "variable", "connection", "source", "filter", "unique", "target",
-              "commit", "rejects", "journal")},
+              "commit", "rejects", "journal", "log")},
     {.about = {"description", "Description", "A note for people", false},
      SETTINGS(description),
      .only_settings = true},
@@ -364,6 +374,8 @@ static const rs_element_entry elements[] = {
      .only_settings = true},
     {.about = {"journal", "Journal", "Records each run so that it can be undone", false},
      SETTINGS(journal)},
+    {.about = {"log", "Run log", "Records how each run went, for rowsmith status", false},
+     SETTINGS(run_log)},
 };
 
 const rs_element_entry *rs_element_entry_at(size_t index)

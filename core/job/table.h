@@ -65,6 +65,9 @@ rs_status rs_setting_check(const rs_setting_entry *setting, const char *value, c
 /* The amount of a limit that has passed that check. */
 double rs_limit_amount(const char *limit);
 
+/* The seconds in a duration such as "26h", or -1 if it is not one. */
+int64_t rs_duration_seconds(const char *duration);
+
 /* The defaults that depend on more than the table. */
 const char *rs_implied_mode(const rs_element *target);
 const char *rs_implied_type(const rs_element *map);

@@ -349,6 +349,11 @@ const rs_names *rs_source_columns(const rs_source *source)
     return &source->columns;
 }
 
+const char *rs_source_name_at(const rs_source *source, size_t index)
+{
+    return index < source->count ? source->origins[index].name : NULL;
+}
+
 bool rs_source_reads(const rs_source *source, const char *path)
 {
     struct stat wanted, own;

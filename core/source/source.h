@@ -94,6 +94,9 @@ rs_status rs_source_open(rs_source **out, const rs_source_spec *spec,
 
 const rs_source_properties *rs_source_describe(const rs_source *source);
 
+/* The name of each of its files, or of its table; NULL after the last. */
+const char *rs_source_name_at(const rs_source *source, size_t index);
+
 /* Empty `block`, then fill it with up to `max_rows` records; fewer if they are large, or if a
  * pipe has no more ready. RS_DONE, with none, at the end. The good records before a damaged
  * place are all delivered before the call that fails there with RS_EDATA. None is delivered that

@@ -68,8 +68,9 @@ typedef enum {
     RS_SETTING_FIELD,     /* Names a source field. */
     RS_SETTING_TABLE,
     RS_SETTING_COLUMN,
-    RS_SETTING_EXPRESSION,   /* May use source fields. */
-    RS_SETTING_QUALIFICATION /* An expression that may use 'columns' too. */
+    RS_SETTING_EXPRESSION,    /* May use source fields. */
+    RS_SETTING_QUALIFICATION, /* An expression that may use 'columns' too. */
+    RS_SETTING_DURATION       /* A whole number and s, m, h or d, such as "26h". */
 } rs_setting_kind;
 
 typedef struct {

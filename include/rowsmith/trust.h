@@ -14,6 +14,7 @@ typedef struct {
     uint64_t inserted, updated, deleted; /* Writes, in all of the job's tables. */
     bool finished;                       /* Else it was interrupted, or is still going. */
     bool undone;
+    uint32_t id; /* Tells it from the job's other runs. Never 0. */
 } rs_past_run;
 
 typedef void rs_past_run_fn(void *context, const rs_past_run *run);
@@ -39,6 +40,23 @@ typedef void rs_finding_fn(void *context, const rs_finding *finding);
 /* Visit the job's journalled runs, the newest first. Takes no write lock. */
 RS_API rs_status rs_job_history(const rs_job *job, const rs_run_options *options,
                                 rs_past_run_fn *on_run, rs_error *err);
+
+/* One write of a journalled run. */
+typedef struct {
+    size_t run; /* The run's place in the history, from 1 for the newest. */
+    const char *started, *table;
+    /* Inserted, updated or deleted, with no line. If the new values are in doubt, its `reason` says
+     * why; if they are not known at all, it has no `changes`. */
+    rs_report report;
+} rs_past_change;
+
+typedef void rs_past_change_fn(void *context, const rs_past_change *change);
+
+/* Visit the writes of the run with this `id`, or with 0 of every run, the last first. `key`, unless
+ * it is NULL, picks the rows that have it, in any case, as one match column or as all of them
+ * joined by ", ". The options' `changes_path` gets a JSON line for each. Takes no write lock. */
+RS_API rs_status rs_job_changes(const rs_job *job, const rs_run_options *options, uint32_t id,
+                                const char *key, rs_past_change_fn *on_change, rs_error *err);
 
 /* Take back the newest run that is not yet undone, all or nothing. `on_run` is told which that is,
  * and `on_row` of each row as it is handled; either may be NULL. With `dry_run` (and `sandbox`) in

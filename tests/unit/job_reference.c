@@ -13,9 +13,10 @@
 
 static void add_schema_kind(rs_buffer *out, const rs_setting_entry *setting)
 {
-    static const char *const patterns[RS_SETTING_QUALIFICATION + 1] = {
+    static const char *const patterns[RS_SETTING_DURATION + 1] = {
         [RS_SETTING_NUMBER] = "[0-9]+",
         [RS_SETTING_LIMIT] = "[0-9]+|[0-9]+(\\.[0-9]*)?%",
+        [RS_SETTING_DURATION] = "[0-9]+[smhd]",
         [RS_SETTING_CHARACTER] = ".",
         [RS_SETTING_URL] = "sqlite:.+|postgres(ql)?://.*",
     };
@@ -112,10 +113,11 @@ static void add_element_words(rs_buffer *out, const style *page, const rs_elemen
 
 static void add_values(rs_buffer *out, const style *page, const rs_setting_entry *setting)
 {
-    static const char *const kinds[RS_SETTING_QUALIFICATION + 1] = {
+    static const char *const kinds[RS_SETTING_DURATION + 1] = {
         [RS_SETTING_TEXT] = "text",
         [RS_SETTING_NUMBER] = "a number",
         [RS_SETTING_LIMIT] = "rows, or a percentage",
+        [RS_SETTING_DURATION] = "a duration",
         [RS_SETTING_CHARACTER] = "a character",
         [RS_SETTING_PATH] = "a path",
         [RS_SETTING_URL] = "a URL",

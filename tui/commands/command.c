@@ -66,7 +66,8 @@ static size_t count_words(const char *text)
 static rs_status check_arguments(const struct command *command, const struct arguments *args,
                                  rs_error *err)
 {
-    const size_t wanted = count_words(command->operands);
+    const bool takes_any = *command->operands == '[';
+    const size_t wanted = takes_any ? args->operand_count : count_words(command->operands);
     if (args->operand_count < wanted)
         return usage_error(err, NULL, "%s needs %s", command->name, command->operands);
     if (args->operand_count > wanted)

@@ -36,7 +36,8 @@ struct call {
 
 struct command {
     const char *name;
-    const char *operands; /* Such as "SOURCE DATABASE TABLE": that many must be given. */
+    const char *operands; /* Such as "SOURCE DATABASE TABLE": that many must be given. "[JOB]..."
+                           * takes any number. */
     const char *summary;  /* One line, for the list of commands. */
     const char *details;  /* More for its own --help, wrapped by hand; or NULL. */
     uint64_t options;     /* TAKES() of each, besides --json, --quiet and --help. */

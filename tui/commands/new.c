@@ -84,6 +84,7 @@ static rs_status draft_target(struct draft *draft, struct call *call, rs_error *
                                 .monitor = call->monitor};
     for (; option_nth(args, OPT_KEY, options.key_count); options.key_count++)
         keys[options.key_count] = option_nth(args, OPT_KEY, options.key_count);
+    rs_element_add(rs_job_root(draft->job), "log");
     const rs_status status = rs_draft_target(&draft->advice, draft->job, &options, err);
     free(keys);
     return status;

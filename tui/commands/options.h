@@ -18,6 +18,7 @@ enum option_id {
     OPT_OUTPUT,
     OPT_PRINT,
     OPT_LINE,
+    OPT_RUN,
     OPT_REPAIR,
     OPT_DRY_RUN,
     OPT_IN_PLACE,

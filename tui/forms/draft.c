@@ -152,6 +152,8 @@ static rs_status guess_target(struct task *task, rs_error *err)
 {
     struct drafting *drafting = task->data;
     drafting->options.monitor = task->monitor;
+    if (!job_target(task->job))
+        rs_element_add(rs_job_root(task->job), "log");
     return rs_draft_target(&drafting->advice, task->job, &drafting->options, err);
 }
 

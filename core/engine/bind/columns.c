@@ -73,3 +73,9 @@ rs_value *rs_values_join(const rs_value *first, size_t first_count, const rs_val
         memcpy(both + first_count, second, second_count * sizeof *both);
     return both;
 }
+
+bool rs_column_holds_numbers(const rs_column *column)
+{
+    return column->type == RS_TYPE_INTEGER || column->type == RS_TYPE_REAL ||
+           column->type == RS_TYPE_DECIMAL;
+}

@@ -26,4 +26,6 @@ rs_value *rs_values_at(const rs_value *whole, rs_columns columns, rs_arena *aren
 rs_value *rs_values_join(const rs_value *first, size_t first_count, const rs_value *second,
                          size_t second_count, rs_arena *arena);
 
+bool rs_column_holds_numbers(const rs_column *column);
+
 #endif

@@ -68,7 +68,8 @@ static void report_run(const undoing *undo, const rs_journal_summary *run, rs_pa
                               .updated = run->counts.updated,
                               .deleted = run->counts.deleted,
                               .finished = run->finished,
-                              .undone = run->undone};
+                              .undone = run->undone,
+                              .id = (uint32_t)run->run.number};
     if (on_run)
         on_run(undo->context->options.context, &past);
 }

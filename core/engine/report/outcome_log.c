@@ -36,13 +36,13 @@ static bool same_file(const char *a, const char *b)
            left.st_dev == right.st_dev && left.st_ino == right.st_ino;
 }
 
-/* Refuse to write a report over something that the job needs. */
-static rs_status check_path(const rs_context *context, const char *path, rs_error *err)
+rs_status rs_outcome_log_check_path(const rs_context *context, const char *path, rs_error *err)
 {
     const char *needed = NULL;
     if (same_file(path, context->spec->path))
         needed = "the job file";
-    else if (rs_source_reads(context->source, path))
+    else if (context->source ? rs_source_reads(context->source, path)
+                             : same_file(path, context->spec->source.path))
         needed = "the source";
     for (size_t i = 0; i < context->spec->connection_count; i++) {
         const char *url = context->spec->connections[i].url;
@@ -91,7 +91,8 @@ static rs_status open_rejects(rs_outcome_log *outcome_log, const rs_earlier_reje
     path = path ? path : context->spec->rejects_path;
     path = path ? for_shard(context, path) : NULL;
     outcome_log->is_named = path && !rs_source_reads(context->source, path);
-    const rs_status status = outcome_log->is_named ? check_path(context, path, err) : RS_OK;
+    const rs_status status =
+        outcome_log->is_named ? rs_outcome_log_check_path(context, path, err) : RS_OK;
     if (status != RS_OK)
         return status;
 
@@ -119,7 +120,7 @@ static rs_status open_rejects(rs_outcome_log *outcome_log, const rs_earlier_reje
 
 static rs_status open_changes(rs_outcome_log *outcome_log, const char *path, rs_error *err)
 {
-    const rs_status status = check_path(outcome_log->context, path, err);
+    const rs_status status = rs_outcome_log_check_path(outcome_log->context, path, err);
     if (status != RS_OK)
         return status;
     outcome_log->changes = fopen(path, "we");

@@ -56,4 +56,7 @@ const char *rs_outcome_log_rejects(const rs_outcome_log *outcome_log);
 /* The same for a later run: its absolute path, and its size at the last sync. */
 const char *rs_outcome_log_rejects_kept(const rs_outcome_log *outcome_log, uint64_t *bytes);
 
+/* Refuse, with RS_EJOB, to write a report over a file that the job needs. */
+rs_status rs_outcome_log_check_path(const rs_context *context, const char *path, rs_error *err);
+
 #endif

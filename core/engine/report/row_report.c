@@ -6,12 +6,6 @@
 
 #include <inttypes.h>
 
-static bool holds_numbers(const rs_column *column)
-{
-    return column->type == RS_TYPE_INTEGER || column->type == RS_TYPE_REAL ||
-           column->type == RS_TYPE_DECIMAL;
-}
-
 static void add_key(rs_row_report *row_report, const char *name, const rs_value *value,
                     rs_arena *arena)
 {
@@ -61,7 +55,7 @@ static void report_columns(rs_row_report *row_report, const rs_binding *root,
             at == RS_NO_COLUMN ? mapping->column : &matched->search->table->columns[at];
         rs_named_value *named = &row_report->columns[i];
         *named = (rs_named_value){.name = mapping->column->name,
-                                  .numeric = holds_numbers(column),
+                                  .numeric = rs_column_holds_numbers(column),
                                   .compared = mapping->in_checksum};
         if (at != RS_NO_COLUMN)
             named->before = matched->stored[at];
@@ -231,6 +225,20 @@ static void add_json_facts(rs_buffer *out, const rs_named_value *properties, siz
     rs_buffer_byte(out, '}');
 }
 
+void rs_row_report_json_members(rs_buffer *out, const rs_row_report *row_report, rs_arena *arena)
+{
+    rs_buffer_format(out, "\"outcome\": \"%s\", \"key\": ", rs_outcome_name(row_report->outcome));
+    add_json_facts(out, row_report->key, row_report->key_count, false, arena);
+    if (row_report->columns) {
+        rs_buffer_text(out, ", \"changes\": ");
+        add_json_facts(out, row_report->columns, row_report->column_count, true, arena);
+    }
+    if (row_report->reason) {
+        rs_buffer_text(out, ", \"reason\": ");
+        rs_buffer_json(out, rs_text_of(row_report->reason));
+    }
+}
+
 void rs_row_report_json(rs_buffer *out, const rs_row_report *row_report, const rs_context *context,
                         rs_arena *arena)
 {
@@ -245,15 +253,7 @@ void rs_row_report_json(rs_buffer *out, const rs_row_report *row_report, const r
         rs_buffer_text(out, ", \"file\": ");
         rs_buffer_json(out, rs_text_of(record->origin->name));
     }
-    rs_buffer_format(out, ", \"outcome\": \"%s\", \"key\": ", rs_outcome_name(row_report->outcome));
-    add_json_facts(out, row_report->key, row_report->key_count, false, arena);
-    if (row_report->columns) {
-        rs_buffer_text(out, ", \"changes\": ");
-        add_json_facts(out, row_report->columns, row_report->column_count, true, arena);
-    }
-    if (row_report->reason) {
-        rs_buffer_text(out, ", \"reason\": ");
-        rs_buffer_json(out, rs_text_of(row_report->reason));
-    }
+    rs_buffer_text(out, ", ");
+    rs_row_report_json_members(out, row_report, arena);
     rs_buffer_text(out, "}\n");
 }

@@ -34,4 +34,7 @@ rs_report rs_row_report_to_public(const rs_row_report *row_report, const rs_cont
 void rs_row_report_json(rs_buffer *out, const rs_row_report *row_report, const rs_context *context,
                         rs_arena *arena);
 
+/* Add just the outcome, key, changes and reason of such a line. */
+void rs_row_report_json_members(rs_buffer *out, const rs_row_report *row_report, rs_arena *arena);
+
 #endif

@@ -9,6 +9,7 @@
 #include "engine/run/source_paths.h"
 #include "engine/write/two_phase.h"
 #include "engine/write/writer_pool.h"
+#include "state/run_log.h"
 
 struct rs_run {
     rs_context *context;
@@ -19,6 +20,7 @@ struct rs_run {
     rs_unique *unique;
     rs_missing *missing;
     rs_outcome_log *outcome_log;
+    rs_run_log *log; /* Or NULL. */
     int64_t journal_run;
     rs_observer observer; /* Zeroed if there is none. */
 
@@ -71,11 +73,14 @@ rs_status rs_run_open(rs_run **out, const rs_job *job, const rs_run_options *opt
 {
     rs_run *run = rs_alloc(1, sizeof *run);
     run->opened_at = rs_clock_seconds();
+    run->log = rs_run_log_open(job, options);
     const bool on_a_copy = options && options->dry_run && !options->in_place;
     rs_status status = rs_context_open(&run->context, job, options,
                                        on_a_copy ? RS_ACCESS_PRIVATE : RS_ACCESS_WRITE, err);
     if (status == RS_OK)
         status = open_stages(run, err);
+    rs_run_log_source(run->log, run->context ? run->context->source : NULL);
+    rs_run_log_result(run->log, status, err);
     *out = status == RS_OK ? run : NULL;
     if (status != RS_OK)
         rs_run_close(run);
@@ -94,6 +99,7 @@ void rs_run_close(rs_run *run)
     if (!run)
         return;
     rs_read_ahead_close(run->read_ahead);
+    rs_run_log_close(run->log, run->log && run->outcome_log ? rs_run_summary(run) : NULL);
     rs_outcome_log_close(run->outcome_log);
     rs_missing_close(run->missing);
     rs_unique_close(run->unique);
@@ -119,6 +125,8 @@ static rs_status lay_groundwork(rs_run *run, rs_error *err)
             rs_journal_start(&run->journal_run, run->context, run->first->connection.state, err);
     if (status == RS_OK)
         status = rs_writer_pool_commit(run->pool, err);
+    if (status == RS_OK && journalled)
+        rs_run_log_journal(run->log, run->journal_run);
     for (unsigned i = 0; status == RS_OK && journalled && i < run->plan.writers; i++)
         run->pool->writers[i]->journal = rs_journal_new(run->context, run->journal_run);
     return status;
@@ -365,6 +373,7 @@ rs_status rs_run_step(rs_run *run, size_t max_rows, rs_error *err)
     if (status == RS_OK)
         status = advance(run, max_rows, err);
     run->done = status == RS_DONE;
+    rs_run_log_result(run->log, status, err);
     publish(run);
     if (run->done)
         rs_outcome_log_conclude(run->outcome_log);
