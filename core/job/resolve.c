@@ -53,6 +53,11 @@ char *rs_element_resolve(const rs_element *element, const char *setting)
     return result;
 }
 
+static bool is_mark_formula(const rs_element *element, const rs_setting_entry *setting)
+{
+    return rs_element_is(element, "missing") && !rs_setting_is_content(setting);
+}
+
 static rs_status resolve_setting(rs_element *element, const rs_setting_entry *setting,
                                  rs_error *err)
 {
@@ -62,9 +67,9 @@ static rs_status resolve_setting(rs_element *element, const rs_setting_entry *se
     if (!rs_setting_is_expression(setting))
         return resolve_value(slot, &variables, element, setting, *slot, err);
     const bool columns = setting->about.kind == RS_SETTING_QUALIFICATION;
+    rs_expr **parsed = is_mark_formula(element, setting) ? &element->mark : &element->expr;
     size_t offset = 0;
-    if (!*slot ||
-        rs_variables_parse(&element->expr, &offset, &variables, *slot, columns, err) == RS_OK)
+    if (!*slot || rs_variables_parse(parsed, &offset, &variables, *slot, columns, err) == RS_OK)
         return RS_OK;
     uint64_t line = element->content_line;
     while (offset > 0)
@@ -221,7 +226,8 @@ static void add_to_digest(rs_buffer *out, const rs_element *element)
             continue;
         rs_buffer_format(out, " %s=", setting->about.name);
         if (rs_setting_is_expression(setting))
-            rs_expr_to_text(out, element->expr, NULL);
+            rs_expr_to_text(out, is_mark_formula(element, setting) ? element->mark : element->expr,
+                            NULL);
         else
             rs_buffer_quoted(out, rs_text_of(element->values[i]), '"');
     }

@@ -203,10 +203,61 @@ static rs_status check_missing(const rs_spec *spec, rs_error *err)
     return RS_OK;
 }
 
+static rs_status check_mark_formula(const rs_spec *spec, rs_error *err)
+{
+    const rs_missing_spec *missing = spec->missing;
+    if (!missing || !missing->formula)
+        return RS_OK;
+    if (rs_expr_uses(missing->formula) & (RS_USES_FIELD | RS_USES_LOOKUP))
+        return rs_fail(err, RS_EJOB, missing->where, "use $TIMESTAMP$, $DATE$ or a ${VARIABLE}",
+                       "the formula of <missing> cannot use a source field or a lookup");
+    return RS_OK;
+}
+
+static rs_status check_replace(const rs_spec *spec, rs_error *err)
+{
+    if (spec->replaces && spec->commit.size)
+        return rs_fail(err, RS_EJOB, spec->commit.where, "remove `size`",
+                       "mode=\"replace\" is one transaction, so it cannot have a commit size");
+    return RS_OK;
+}
+
+/* What the job has that cannot go with <versions>, or NULL. */
+static const char *unversionable(const rs_spec *spec)
+{
+    if (spec->target.child_count)
+        return "a <child>";
+    if (spec->xref_count)
+        return "an <xref>";
+    if (spec->by_request_id)
+        return "a match by request ID";
+    if (spec->mode == RS_MODE_DELSERT)
+        return "mode=\"delsert\"";
+    return NULL;
+}
+
+static rs_status check_versions(const rs_spec *spec, rs_error *err)
+{
+    const rs_missing_spec *missing = spec->missing;
+    if (missing && missing->close && !spec->versions)
+        return rs_fail(err, RS_EJOB, missing->where, "add <versions>, or mark or delete the rows",
+                       "action=\"close\" applies only with <versions>");
+    if (!spec->versions)
+        return RS_OK;
+    if (missing && !missing->close)
+        return rs_fail(err, RS_EJOB, missing->where, "use action=\"close\"",
+                       "with <versions>, a vanished row can only be closed");
+    if (unversionable(spec))
+        return rs_fail(err, RS_EJOB, spec->versions->where, "remove one of the two",
+                       "<versions> cannot be used with %s", unversionable(spec));
+    return RS_OK;
+}
+
 rs_status rs_spec_check_target(const rs_spec *spec, const rs_job *resolved, rs_error *err)
 {
-    static rs_status (*const rules[])(const rs_spec *, rs_error *) = {check_mode, check_checksum,
-                                                                      check_missing};
+    static rs_status (*const rules[])(const rs_spec *, rs_error *) = {
+        check_mode,         check_checksum, check_missing,
+        check_mark_formula, check_replace,  check_versions};
     rs_status status = check_shape(&spec->shape, err);
     for (const rs_element *e = resolved->root; e && status == RS_OK; e = rs_element_following(e))
         status = e->expr ? check_expression(spec, e, err) : RS_OK;

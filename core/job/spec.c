@@ -282,6 +282,8 @@ static const rs_missing_spec *build_missing(const rs_element *element)
     *missing = (rs_missing_spec){
         .where = rs_element_where(element),
         .mark = says(element, "action", "mark"),
+        .close = says(element, "action", "close"),
+        .formula = element->mark,
         .column = rs_element_raw(element, "column"),
         .value = rs_element_raw(element, "value"),
         .scope = element->expr,
@@ -290,11 +292,43 @@ static const rs_missing_spec *build_missing(const rs_element *element)
     return missing;
 }
 
+static const rs_versions_spec *build_versions(const rs_element *element, rs_shape *shape)
+{
+    if (!element)
+        return NULL;
+    rs_versions_spec *versions = rs_arena_take(&element->job->arena, sizeof *versions);
+    *versions = (rs_versions_spec){
+        .where = rs_element_where(element),
+        .start_column = rs_element_raw(element, "start-column"),
+        .end_column = rs_element_raw(element, "end-column"),
+        .current_column = rs_element_raw(element, "current-column"),
+        .open_end = rs_element_raw(element, "open-end"),
+        .at = expression(element, shape),
+    };
+    return versions;
+}
+
+static const rs_script_spec *build_scripts(const rs_element *parent, const char *name)
+{
+    const rs_script_spec *first = NULL, **end = &first;
+    for (const rs_element *e = rs_element_child(parent, name); e; e = rs_element_next(e, name)) {
+        rs_script_spec *script = rs_arena_take(&parent->job->arena, sizeof *script);
+        *script = (rs_script_spec){rs_element_where(e), rs_element_raw(e, RS_CONTENT), NULL};
+        *end = script;
+        end = &script->next;
+    }
+    return first;
+}
+
 static void build_target(rs_spec *spec, const rs_element *target)
 {
     const rs_element *match = rs_element_child(target, "match");
     build_table(spec, &spec->target, target, &spec->shape);
     spec->mode = rank(target, "mode") < 0 ? RS_MODE_UPDATE : (rs_mode)rank(target, "mode");
+    spec->replaces = says(target, "mode", "replace");
+    if (spec->replaces)
+        spec->mode = RS_MODE_APPEND;
+    spec->versions = build_versions(rs_element_child(target, "versions"), &spec->shape);
     spec->compare = (rs_compare)rank(target, "compare");
     spec->multi_match = (rs_multi_match)rank(target, "multi-match");
     spec->no_checksum_column = says(target, "checksum-column", "none");
@@ -349,6 +383,8 @@ static void build_run_settings(rs_spec *spec, const rs_element *root)
     };
     spec->rejects_path = rs_element_raw(rejects, "path");
     spec->rejects_limit = limit(rejects);
+    spec->before = build_scripts(root, "before");
+    spec->after = build_scripts(root, "after");
     spec->journal_keep = journal ? number(journal, "journal", "keep") : 0;
 }
 

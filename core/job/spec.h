@@ -138,11 +138,27 @@ typedef struct {
 
 typedef struct {
     const char *where;
-    bool mark; /* Else delete. */
+    bool mark, close; /* With neither, delete. */
     const char *column, *value;
-    rs_expr *scope; /* Or NULL. It has no fields. */
+    rs_expr *formula; /* Gives the mark in place of `value`; or NULL. It has no fields. */
+    rs_expr *scope;   /* Or NULL. It has no fields. */
     rs_limit limit;
 } rs_missing_spec;
+
+typedef struct {
+    const char *where;
+    const char *start_column, *end_column;
+    const char *current_column; /* Or NULL. */
+    const char *open_end;       /* Or NULL. */
+    rs_expr *at;                /* NULL for the run's time. */
+} rs_versions_spec;
+
+/* One <before> or <after>. */
+typedef struct rs_script_spec {
+    const char *where;
+    const char *sql;
+    const struct rs_script_spec *next;
+} rs_script_spec;
 
 typedef struct {
     const char *where;
@@ -176,6 +192,7 @@ typedef struct {
 
     rs_table_spec target;
     rs_mode mode;
+    bool replaces; /* The table is emptied first, and `mode` is RS_MODE_APPEND. */
     rs_compare compare;
     rs_multi_match multi_match;
     const char *checksum_column; /* NULL for the default. */
@@ -187,7 +204,9 @@ typedef struct {
     rs_expr *flow;         /* Or NULL. */
     rs_xref_spec *xrefs;
     size_t xref_count;
-    const rs_missing_spec *missing; /* Or NULL. */
+    const rs_missing_spec *missing;       /* Or NULL. */
+    const rs_versions_spec *versions;     /* Or NULL. */
+    const rs_script_spec *before, *after; /* The first of each, or NULL. */
 
     rs_commit_spec commit;
     const char *rejects_path; /* Or NULL. */

@@ -248,12 +248,33 @@ static const rs_setting_entry missing[] = {
      .when = &rs_for_marking},
     {.about = {"value", RS_SETTING_TEXT, NULL, NULL, true, "Mark value",
                "What that column is set to"},
-     .when = &rs_for_marking,
+     .when = &rs_for_mark_values,
      .may_be_empty = true},
+    {.about = {"formula", RS_SETTING_EXPRESSION, NULL, NULL, false, "Mark formula",
+               "Gives the mark, in place of a value; it is cleared if the row returns"},
+     .when = &rs_for_marking},
     {.about = {"limit", RS_SETTING_LIMIT, NULL, "10%", false, "At most",
                "Stop the run if more than this many have vanished"}},
     {.about = {RS_CONTENT, RS_SETTING_QUALIFICATION, NULL, NULL, false, "Only where",
                "Narrows the rows that can vanish"}},
+};
+
+static const rs_setting_entry versions[] = {
+    {.about = {"start-column", RS_SETTING_COLUMN, NULL, NULL, true, "Start column",
+               "Holds the time from which a version is valid"}},
+    {.about = {"end-column", RS_SETTING_COLUMN, NULL, NULL, true, "End column",
+               "Holds the time at which it was closed"}},
+    {.about = {"current-column", RS_SETTING_COLUMN, NULL, NULL, false, "Current column",
+               "Is true in the open version, and false in the others"}},
+    {.about = {"open-end", RS_SETTING_TEXT, NULL, NULL, false, "Open end",
+               "The end of an open version, such as 9999-12-31; else NULL"}},
+    {.about = {"at", RS_SETTING_EXPRESSION, NULL, NULL, false, "Takes effect at",
+               "When a row's change takes effect; else $TIMESTAMP$, or $DATE$ for dates"}},
+};
+
+static const rs_setting_entry statements[] = {
+    {.about = {RS_CONTENT, RS_SETTING_TEXT, NULL, NULL, true, "SQL",
+               "Statements for the target's database, with a semicolon between them"}},
 };
 
 static const rs_setting_entry child[] = {
@@ -295,7 +316,7 @@ static const rs_setting_entry rejects[] = {
     {.about = {"path", RS_SETTING_PATH, NULL, NULL, false, "Rejects file",
                "Where rejected rows go; else a dated file beside the job"}},
     {.about = {"limit", RS_SETTING_LIMIT, NULL, NULL, false, "Stop after",
-               "Stop the run if more than this many rows are rejected"}},
+               "Stop the run if more than this many rows are rejected; 0 in replace mode"}},
 };
 
 static const rs_setting_entry journal[] = {
@@ -317,8 +338,8 @@ static const rs_setting_entry run_log[] = {
 static const rs_element_entry elements[] = {
     {.about = {"transformation", "Job", "The whole job", false},
      SETTINGS(transformation),
-     CHILDREN("description", "variable", "connection", "source", "filter", "unique", "target",
-              "commit", "rejects", "journal", "log")},
+     CHILDREN("description", "variable", "connection", "source", "filter", "unique", "before",
+              "target", "after", "commit", "rejects", "journal", "log")},
     {.about = {"description", "Description", "A note for people", false},
      SETTINGS(description),
      .only_settings = true},
@@ -345,9 +366,11 @@ static const rs_element_entry elements[] = {
      CHILDREN("key")},
     {.about = {"key", "Key field", "Part of the key, in place of the qualification's fields", true},
      SETTINGS(key)},
+    {.about = {"before", "SQL before", "Runs in the first transaction, before any row", true},
+     SETTINGS(statements)},
     {.about = {"target", "Target", "Where the rows go, and how", false},
      SETTINGS(target),
-     CHILDREN("flow", "match", "map", "xref", "child", "missing")},
+     CHILDREN("flow", "match", "map", "xref", "child", "versions", "missing")},
     {.about = {"flow", "Flow", "Chooses what to do with each row", false}, SETTINGS(flow)},
     {.about = {"match", "Match", "Finds the stored row for a source row", false},
      SETTINGS(match),
@@ -363,9 +386,14 @@ static const rs_element_entry elements[] = {
      SETTINGS(child),
      CHILDREN("link", "match", "map", "child")},
     {.about = {"link", "Link", "Ties a child row to its parent", true}, SETTINGS(link)},
+    {.about = {"versions", "Versions", "Keeps each version of a row, with its period", false},
+     SETTINGS(versions),
+     .when = &rs_for_vanished},
     {.about = {"missing", "Vanished rows", "Treats the rows that the source no longer has", false},
      SETTINGS(missing),
      .when = &rs_for_vanished},
+    {.about = {"after", "SQL after", "Runs in the last transaction, after every row", true},
+     SETTINGS(statements)},
     {.about = {"commit", "Commit", "Batches and writers", false},
      SETTINGS(commit),
      .only_settings = true},

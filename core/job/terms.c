@@ -63,6 +63,7 @@ const rs_choice rs_mode_choices[] = {
     {"update-only", "Update Only", "Update changed rows, skip new ones"},
     {"append", "Append", "Insert every row without matching"},
     {"delsert", "Delsert", "Insert new documents, replace changed ones whole"},
+    {"replace", "Replace", "Empty the table and insert every row, in one transaction"},
     {0},
 };
 
@@ -144,6 +145,7 @@ const rs_choice rs_side_choices[] = {
 const rs_choice rs_action_choices[] = {
     {"delete", "Delete", "Delete them"},
     {"mark", "Mark", "Set a column, and clear their checksum"},
+    {"close", "Close", "End their open version, in a job with <versions>"},
     {0},
 };
 
@@ -188,16 +190,24 @@ const rs_condition rs_for_rows = {.element = "source",
                                   .values = "rows",
                                   .why = "applies only to rows sources"};
 
+static const rs_condition not_replacing = {
+    .element = "target",
+    .setting = "mode",
+    .values = "replace",
+    .unless = true,
+    .why = "does not apply with mode=\"replace\", which matches nothing"};
+
 const rs_condition rs_for_matching = {
     .element = "target",
     .setting = "mode",
     .values = "append",
     .unless = true,
+    .also = &not_replacing,
     .why = "does not apply with mode=\"append\", which matches nothing"};
 
 const rs_condition rs_for_updating = {.element = "target",
                                       .setting = "mode",
-                                      .values = "insert-only append",
+                                      .values = "insert-only append replace",
                                       .unless = true,
                                       .harmless = true,
                                       .why = "has no effect in a mode that never updates"};
@@ -215,10 +225,10 @@ const rs_condition rs_not_staging = {
 const rs_condition rs_for_vanished = {
     .element = "target",
     .setting = "mode",
-    .values = "append",
+    .values = "append replace",
     .unless = true,
     .also = &rs_not_staging,
-    .why = "does not apply with mode=\"append\", whose rows have no key"};
+    .why = "does not apply with mode=\"append\" or \"replace\", whose rows have no key"};
 
 const rs_condition rs_for_documents = {.element = "source",
                                        .setting = "type",
@@ -275,3 +285,14 @@ const rs_condition rs_for_marking = {.element = "missing",
                                      .setting = "action",
                                      .values = "mark",
                                      .why = "applies only with action=\"mark\""};
+
+static const rs_condition without_formula = {.element = "missing",
+                                             .setting = "formula",
+                                             .unless = true,
+                                             .why = "does not apply with a formula"};
+
+const rs_condition rs_for_mark_values = {.element = "missing",
+                                         .setting = "action",
+                                         .values = "mark",
+                                         .also = &without_formula,
+                                         .why = "applies only with action=\"mark\""};

@@ -27,6 +27,7 @@ struct rs_element {
     rs_notes closing;   /* Inside it, after its children. */
     const char *beside; /* The markup of a comment after it on its line, or NULL. */
     rs_expr *expr;      /* Only in a resolved job: its one expression, parsed. */
+    rs_expr *mark;      /* Likewise the formula of a <missing>, whose `expr` is its scope. */
 };
 
 typedef struct {

@@ -250,7 +250,9 @@ rs_status rs_variables_expand(const char **out, rs_variables *variables, const r
     spelling *to_text = as_it_is;
     if (setting->about.kind == RS_SETTING_URL)
         to_text = in_url;
-    else if (rs_setting_is_content(setting) && rs_element_is(element, "source"))
+    else if (rs_setting_is_content(setting) &&
+             (rs_element_is(element, "source") || rs_element_is(element, "before") ||
+              rs_element_is(element, "after")))
         to_text = in_query;
     return expand(out, variables, text, to_text, err);
 }
