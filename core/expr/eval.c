@@ -6,7 +6,7 @@
 /* The name of the one field under `expr`, starting from `known`; "" if there are several. */
 static const char *only_field(const rs_expr *expr, const char *known)
 {
-    if (expr->op == RS_OP_FIELD)
+    if (expr->op == RS_OP_FIELD || expr->op == RS_OP_DERIVED)
         return !known || rs_name_alike(known, expr->name) ? expr->name : "";
     for (size_t i = 0; i < expr->arg_count; i++)
         known = only_field(expr->args[i], known);

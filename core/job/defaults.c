@@ -1,6 +1,7 @@
 /* What a setting is when it is not stated, and whether it means anything where it is. */
 #include "job/tree.h"
 
+#include "job/derives.h"
 #include "job/variables.h"
 
 static rs_status any_value(const char **value, void *context, const char *name, rs_error *err)
@@ -10,26 +11,60 @@ static rs_status any_value(const char **value, void *context, const char *name, 
     return RS_OK;
 }
 
-static void note_field(rs_expr *node, void *found)
+/* What a mapping reads, through any derived fields. The job may be unresolved, and have a cycle. */
+typedef struct {
+    rs_arena arena;
+    const rs_element **derives; /* Each that has been met, once. */
+    size_t derive_count;
+    unsigned uses;
+    bool has_field;
+} inputs;
+
+static void note_field(inputs *found, const rs_element *user, const char *name)
 {
-    *(bool *)found |= node->op == RS_OP_FIELD;
+    const rs_element *derive = rs_derive_find(user, name);
+    found->has_field |= !derive;
+    for (size_t i = 0; derive && i < found->derive_count; i++)
+        derive = found->derives[i] == derive ? NULL : derive;
+    if (!derive)
+        return;
+    found->derives =
+        rs_arena_append(&found->arena, found->derives, found->derive_count, sizeof derive);
+    found->derives[found->derive_count++] = derive;
 }
 
-/* The RS_USES_ bits of a formula that reads no field, and so does not vary with the data. */
+static void note_fields(inputs *found, const rs_element *user, const rs_expr *expr)
+{
+    if (expr->op == RS_OP_FIELD || expr->op == RS_OP_DERIVED)
+        note_field(found, user, expr->name);
+    for (size_t i = 0; expr->op != RS_OP_DERIVED && i < expr->arg_count; i++)
+        note_fields(found, user, expr->args[i]);
+}
+
+static void note_formula(inputs *found, const rs_element *user, const char *setting)
+{
+    const char *formula = rs_element_raw(user, setting);
+    const rs_syntax syntax = {.variable = any_value, .stand_ins = true};
+    rs_expr *expr = user->expr;
+    rs_error ignored;
+    if (!expr && (!formula ||
+                  rs_expr_parse(&expr, NULL, formula, &syntax, &found->arena, &ignored) != RS_OK))
+        return;
+    found->uses |= rs_expr_uses(expr);
+    note_fields(found, user, expr);
+}
+
+/* The RS_USES_ bits of a mapping that reads no source field, and so does not vary with the data. */
 static unsigned uses_without_fields(const rs_element *map)
 {
-    const char *formula = rs_element_raw(map, "formula");
-    rs_expr *expr = map->expr;
-    rs_arena arena = {0};
-    rs_error ignored;
-    const rs_syntax syntax = {.variable = any_value, .stand_ins = true};
-    if (formula && !expr && rs_expr_parse(&expr, NULL, formula, &syntax, &arena, &ignored) != RS_OK)
-        expr = NULL;
-    const unsigned uses = rs_expr_uses(expr);
-    bool has_field = false;
-    rs_expr_walk(expr, note_field, &has_field);
-    rs_arena_free(&arena);
-    return has_field ? 0 : uses;
+    inputs found = {0};
+    if (rs_element_raw(map, "from"))
+        note_field(&found, map, rs_element_raw(map, "from"));
+    note_formula(&found, map, "formula");
+    for (size_t i = 0; !found.has_field && i < found.derive_count; i++)
+        note_formula(&found, found.derives[i], RS_CONTENT);
+    rs_arena_free(&found.arena);
+    return found.has_field ? 0 : found.uses;
 }
 
 const char *rs_implied_update(const rs_element *map)

@@ -238,12 +238,13 @@ static void add_to_digest(rs_buffer *out, const rs_element *element)
 
 rs_digest rs_job_digest(const rs_job *resolved)
 {
-    static const char *const counted[] = {"source", "filter", "unique", "target", "journal"};
+    static const char *const counted[] = {"source",  "filter", "unique", "target",
+                                          "journal", "derive", "require"};
     rs_buffer text = {0};
     for (size_t i = 0; i < RS_COUNT(counted); i++) {
-        const rs_element *element = rs_element_child(resolved->root, counted[i]);
-        if (element)
-            add_to_digest(&text, element);
+        for (const rs_element *e = rs_element_child(resolved->root, counted[i]); e;
+             e = rs_element_next(e, counted[i]))
+            add_to_digest(&text, e);
     }
     const rs_digest digest = rs_digest_of(rs_buffer_view(&text));
     rs_buffer_free(&text);

@@ -253,11 +253,41 @@ static rs_status check_versions(const rs_spec *spec, rs_error *err)
     return RS_OK;
 }
 
+static rs_status check_rule_names(const rs_spec *spec, rs_error *err)
+{
+    for (const rs_rule_spec *rule = spec->rules; rule < spec->rules + spec->rule_count; rule++)
+        for (const rs_rule_spec *other = spec->rules; other < rule; other++)
+            if (strcmp(other->name, rule->name) == 0)
+                return rs_fail(err, RS_EJOB, rule->where, "rename one of them",
+                               "two rules are called \"%s\"", rule->name);
+    return RS_OK;
+}
+
+static rs_status refuse_lookup(const rs_expr *field, const char *where, rs_error *err)
+{
+    if (!(rs_expr_uses(field) & RS_USES_LOOKUP))
+        return RS_OK;
+    return rs_fail(err, RS_EJOB, where, "use the field that is looked up",
+                   "\"%s\" is derived by a lookup, and cannot be a key here", field->name);
+}
+
+/* These keys are read where no lookup can be made. */
+static rs_status check_derived_keys(const rs_spec *spec, rs_error *err)
+{
+    const rs_unique_spec *unique = spec->unique;
+    rs_status status = unique ? refuse_lookup(unique->per, unique->where, err) : RS_OK;
+    for (size_t i = 0; status == RS_OK && unique && i < unique->key_count; i++)
+        status = refuse_lookup(unique->keys[i], unique->where, err);
+    for (size_t i = 0; status == RS_OK && i < spec->xref_count; i++)
+        status = refuse_lookup(spec->xrefs[i].from, spec->xrefs[i].where, err);
+    return status;
+}
+
 rs_status rs_spec_check_target(const rs_spec *spec, const rs_job *resolved, rs_error *err)
 {
     static rs_status (*const rules[])(const rs_spec *, rs_error *) = {
-        check_mode,         check_checksum, check_missing,
-        check_mark_formula, check_replace,  check_versions};
+        check_mode,    check_checksum, check_missing,    check_mark_formula,
+        check_replace, check_versions, check_rule_names, check_derived_keys};
     rs_status status = check_shape(&spec->shape, err);
     for (const rs_element *e = resolved->root; e && status == RS_OK; e = rs_element_following(e))
         status = e->expr ? check_expression(spec, e, err) : RS_OK;

@@ -3,6 +3,7 @@
 
 #include "base/bounds.h"
 #include "base/text.h"
+#include "job/derives.h"
 #include "job/paths.h"
 #include "job/resolve.h"
 
@@ -52,12 +53,9 @@ typedef struct {
 } binding;
 
 /* A field past the limit still counts, so that the spec's check finds it, but is not searched. */
-static void bind_field(rs_expr *node, void *context)
+static void bind_field(rs_expr *node, const binding *bound)
 {
-    const binding *bound = context;
     rs_shape *shape = bound->shape;
-    if (node->op != RS_OP_FIELD)
-        return;
     for (node->slot = 0; node->slot < shape->field_count; node->slot++)
         if (node->slot == RS_MAX_FIELDS || (strcmp(shape->fields[node->slot], node->name) == 0 &&
                                             shape->takings[node->slot] == bound->taking))
@@ -71,17 +69,28 @@ static void bind_field(rs_expr *node, void *context)
     shape->wheres[shape->field_count++] = rs_element_where(bound->user);
 }
 
-/* The element's expression, with its fields given slots; NULL if it has none. */
-static rs_expr *expression(const rs_element *element, rs_shape *shape)
+/* The tree of a derived field is bound once, and not by those that use it. */
+static void bind_fields(rs_expr *expr, const binding *bound)
 {
-    if (!element)
+    if (expr->op == RS_OP_FIELD)
+        bind_field(expr, bound);
+    for (size_t i = 0; expr->op != RS_OP_DERIVED && i < expr->arg_count; i++)
+        bind_fields(expr->args[i], bound);
+}
+
+/* The element's expression, with its fields given slots; NULL if it has none. */
+static rs_expr *expression(const rs_spec *spec, const rs_element *element, rs_shape *shape)
+{
+    if (!element || !element->expr)
         return NULL;
-    rs_expr_walk(element->expr, bind_field, &(binding){shape, element, RS_TAKE_VALUE});
+    rs_derives_link(spec, element->expr);
+    bind_fields(element->expr, &(binding){shape, element, RS_TAKE_VALUE});
     return element->expr;
 }
 
 /* The field that a setting names, as an expression; NULL if it is not stated. */
-static rs_expr *field(const rs_element *element, const char *setting, rs_shape *shape)
+static rs_expr *field(const rs_spec *spec, const rs_element *element, const char *setting,
+                      rs_shape *shape)
 {
     const char *name = rs_element_raw(element, setting);
     if (!name)
@@ -90,7 +99,8 @@ static rs_expr *field(const rs_element *element, const char *setting, rs_shape *
     *expr = (rs_expr){.op = RS_OP_FIELD, .name = name};
     const bool is_whole = rs_element_is(element, "map") && says(element, "type", "json") &&
                           says(rs_element_child(element->job->root, "source"), "type", "json");
-    bind_field(expr, &(binding){shape, element, is_whole ? RS_TAKE_JSON : RS_TAKE_VALUE});
+    rs_derives_link(spec, expr);
+    bind_fields(expr, &(binding){shape, element, is_whole ? RS_TAKE_JSON : RS_TAKE_VALUE});
     return expr;
 }
 
@@ -234,7 +244,7 @@ static rs_map_spec build_map(const rs_spec *spec, const rs_element *map, rs_shap
         .where = rs_element_where(map),
         .to = rs_element_raw(map, "to"),
         .alternate = alternate ? alternate : rs_element_raw(map, "to"),
-        .value = map->expr ? expression(map, shape) : field(map, "from", shape),
+        .value = map->expr ? expression(spec, map, shape) : field(spec, map, "from", shape),
         .conversion = conversion(spec, map),
         .fallback = rs_element_raw(map, "default"),
         .empty = (rs_empty)rank(map, "empty"),
@@ -252,7 +262,7 @@ static void build_table(const rs_spec *spec, rs_table_spec *table, const rs_elem
         .where = rs_element_where(element),
         .table = rs_element_raw(element, "table"),
         .match_where = rs_element_where(match ? match : element),
-        .match = expression(match, shape),
+        .match = expression(spec, match, shape),
         .match_empty_key = says(match, "empty-key", "match"),
         .maps = room_for(element, "map", sizeof *table->maps),
         .links = room_for(element, "link", sizeof *table->links),
@@ -292,7 +302,8 @@ static const rs_missing_spec *build_missing(const rs_element *element)
     return missing;
 }
 
-static const rs_versions_spec *build_versions(const rs_element *element, rs_shape *shape)
+static const rs_versions_spec *build_versions(const rs_spec *spec, const rs_element *element,
+                                              rs_shape *shape)
 {
     if (!element)
         return NULL;
@@ -303,7 +314,7 @@ static const rs_versions_spec *build_versions(const rs_element *element, rs_shap
         .end_column = rs_element_raw(element, "end-column"),
         .current_column = rs_element_raw(element, "current-column"),
         .open_end = rs_element_raw(element, "open-end"),
-        .at = expression(element, shape),
+        .at = expression(spec, element, shape),
     };
     return versions;
 }
@@ -328,7 +339,7 @@ static void build_target(rs_spec *spec, const rs_element *target)
     spec->replaces = says(target, "mode", "replace");
     if (spec->replaces)
         spec->mode = RS_MODE_APPEND;
-    spec->versions = build_versions(rs_element_child(target, "versions"), &spec->shape);
+    spec->versions = build_versions(spec, rs_element_child(target, "versions"), &spec->shape);
     spec->compare = (rs_compare)rank(target, "compare");
     spec->multi_match = (rs_multi_match)rank(target, "multi-match");
     spec->no_checksum_column = says(target, "checksum-column", "none");
@@ -339,19 +350,20 @@ static void build_target(rs_spec *spec, const rs_element *target)
     spec->by_request_id = says(match, "by", "request-id");
     if (rs_element_raw(match, "prefix"))
         spec->id_prefix = rs_element_raw(match, "prefix");
-    spec->flow = expression(rs_element_child(target, "flow"), &spec->shape);
+    spec->flow = expression(spec, rs_element_child(target, "flow"), &spec->shape);
     spec->missing = build_missing(rs_element_child(target, "missing"));
     spec->xrefs = room_for(target, "xref", sizeof *spec->xrefs);
     for (const rs_element *e = rs_element_child(target, "xref"); e; e = rs_element_next(e, "xref"))
         spec->xrefs[spec->xref_count++] = (rs_xref_spec){
             .where = rs_element_where(e),
             .label = rs_element_raw(e, "label"),
-            .from = field(e, "from", &spec->shape),
+            .from = field(spec, e, "from", &spec->shape),
             .side = (rs_side)(rank(e, "side") + 1),
         };
 }
 
-static const rs_unique_spec *build_unique(const rs_element *element, rs_shape *shape)
+static const rs_unique_spec *build_unique(const rs_spec *spec, const rs_element *element,
+                                          rs_shape *shape)
 {
     if (!element)
         return NULL;
@@ -360,11 +372,34 @@ static const rs_unique_spec *build_unique(const rs_element *element, rs_shape *s
         .where = rs_element_where(element),
         .keep_last = says(element, "keep", "last"),
         .keys = room_for(element, "key", sizeof *unique->keys),
-        .per = field(element, "per", shape),
+        .per = field(spec, element, "per", shape),
     };
     for (const rs_element *key = element->first; key; key = key->next)
-        unique->keys[unique->key_count++] = field(key, "field", shape);
+        unique->keys[unique->key_count++] = field(spec, key, "field", shape);
     return unique;
+}
+
+/* A job that is still being written goes without its derived fields if they do not fit together. */
+static rs_status build_derives(rs_spec *spec, rs_job *job, bool partial, rs_error *err)
+{
+    const rs_status status = rs_derives_build(spec, job, err);
+    for (const rs_element *e = rs_element_child(job->root, "derive"); e && status == RS_OK;
+         e = rs_element_next(e, "derive"))
+        bind_fields(e->expr, &(binding){&spec->shape, e, RS_TAKE_VALUE});
+    return partial ? RS_OK : status;
+}
+
+static void build_rules(rs_spec *spec, const rs_element *root)
+{
+    spec->rules = room_for(root, "require", sizeof *spec->rules);
+    for (const rs_element *e = rs_element_child(root, "require"); e;
+         e = rs_element_next(e, "require"))
+        spec->rules[spec->rule_count++] = (rs_rule_spec){
+            .where = rs_element_where(e),
+            .name = rs_element_raw(e, "name"),
+            .test = expression(spec, e, &spec->shape),
+            .otherwise = (rs_else)rank(e, "else"),
+        };
 }
 
 static void build_run_settings(rs_spec *spec, const rs_element *root)
@@ -421,10 +456,13 @@ static rs_status build(rs_spec *spec, rs_job *job, bool partial, rs_error *err)
     rs_status status = source ? build_source(spec, source, err) : RS_OK;
     if (status == RS_OK && !partial && spec->source.type == RS_SOURCE_XML && !spec->source.record)
         return rs_fail(err, RS_EJOB, spec->source.where, NULL, "<source> needs record");
+    if (status == RS_OK)
+        status = build_derives(spec, job, partial, err);
     if (target)
         build_target(spec, target);
-    spec->filter = expression(rs_element_child(job->root, "filter"), &spec->shape);
-    spec->unique = build_unique(rs_element_child(job->root, "unique"), &spec->shape);
+    spec->filter = expression(spec, rs_element_child(job->root, "filter"), &spec->shape);
+    build_rules(spec, job->root);
+    spec->unique = build_unique(spec, rs_element_child(job->root, "unique"), &spec->shape);
     build_run_settings(spec, job->root);
     if (status == RS_OK)
         status = rs_spec_check_inputs(spec, err);

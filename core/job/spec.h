@@ -76,6 +76,21 @@ typedef struct {
     size_t name_count, row_count;
 } rs_source_spec;
 
+typedef struct {
+    const char *where;
+    const char *name;
+    rs_expr *value; /* Shared by each RS_OP_DERIVED that names it. Its fields are the record's. */
+} rs_derive_spec;
+
+typedef enum { RS_ELSE_REJECT, RS_ELSE_WARN, RS_ELSE_STOP } rs_else;
+
+typedef struct {
+    const char *where;
+    const char *name;
+    rs_expr *test;
+    rs_else otherwise;
+} rs_rule_spec;
+
 typedef enum { RS_EMPTY_NULL, RS_EMPTY_KEEP, RS_EMPTY_REJECT } rs_empty;
 
 typedef struct {
@@ -187,6 +202,10 @@ typedef struct {
     size_t connection_count;
     rs_source_spec source;
     rs_shape shape;
+    rs_derive_spec *derives;
+    size_t derive_count;
+    rs_rule_spec *rules;
+    size_t rule_count;
     rs_expr *filter;              /* Or NULL. */
     const rs_unique_spec *unique; /* Or NULL. */
 

@@ -113,6 +113,22 @@ static const rs_setting_entry cell[] = {
                "The cell's text; without it the cell is NULL"}},
 };
 
+static const rs_setting_entry derive[] = {
+    {.about = {"name", RS_SETTING_TEXT, NULL, NULL, true, "Name",
+               "The field's name. It hides a source field of that name"}},
+    {.about = {RS_CONTENT, RS_SETTING_EXPRESSION, NULL, NULL, true, "Formula",
+               "Gives the field's value"}},
+};
+
+static const rs_setting_entry require[] = {
+    {.about = {"name", RS_SETTING_TEXT, NULL, NULL, true, "Name",
+               "Names the rule in rejects and counts"}},
+    {.about = {"else", RS_SETTING_CHOICE, rs_else_choices, "reject", false, "When it is broken",
+               "What is done with a row that breaks the rule"}},
+    {.about = {RS_CONTENT, RS_SETTING_EXPRESSION, NULL, NULL, true, "Condition",
+               "A row for which this is false or NULL breaks the rule"}},
+};
+
 static const rs_setting_entry filter[] = {
     {.about = {RS_CONTENT, RS_SETTING_EXPRESSION, NULL, NULL, true, "Filter",
                "Rows for which this is false are skipped"}},
@@ -338,8 +354,8 @@ static const rs_setting_entry run_log[] = {
 static const rs_element_entry elements[] = {
     {.about = {"transformation", "Job", "The whole job", false},
      SETTINGS(transformation),
-     CHILDREN("description", "variable", "connection", "source", "filter", "unique", "before",
-              "target", "after", "commit", "rejects", "journal", "log")},
+     CHILDREN("description", "variable", "connection", "source", "derive", "filter", "require",
+              "unique", "before", "target", "after", "commit", "rejects", "journal", "log")},
     {.about = {"description", "Description", "A note for people", false},
      SETTINGS(description),
      .only_settings = true},
@@ -360,7 +376,10 @@ static const rs_element_entry elements[] = {
      .on_one_line = true},
     {.about = {"cell", "Cell", "One value of a row, in the order of the fields", true},
      SETTINGS(cell)},
+    {.about = {"derive", "Derived field", "A field worked out from others", true},
+     SETTINGS(derive)},
     {.about = {"filter", "Filter", "Skips rows", false}, SETTINGS(filter)},
+    {.about = {"require", "Rule", "A condition that each row must meet", true}, SETTINGS(require)},
     {.about = {"unique", "Repeated keys", "Lets one row of each key through", false},
      SETTINGS(unique),
      CHILDREN("key")},

@@ -51,6 +51,13 @@ const rs_choice rs_repeated_header_choices[] = {
     {0},
 };
 
+const rs_choice rs_else_choices[] = {
+    {"reject", "Reject the row", "Reject the row"},
+    {"warn", "Warn", "Load the row, and count it"},
+    {"stop", "Stop the run", "Stop the run, and roll the batch back"},
+    {0},
+};
+
 const rs_choice rs_keep_choices[] = {
     {"last", "Last row wins", "Keep the last row of each key"},
     {"first", "First row wins", "Keep the first row of each key"},

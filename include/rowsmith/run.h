@@ -73,6 +73,12 @@ typedef struct {
     void *context;
 } rs_run_options;
 
+/* The rows that broke one of the job's rules. */
+typedef struct {
+    const char *name;
+    uint64_t rows;
+} rs_rule_count;
+
 /* What a run has committed, or a dry run would have. */
 typedef struct {
     uint64_t read;
@@ -86,6 +92,8 @@ typedef struct {
     const rs_table_count *tables;
     size_t table_count;
     bool in_doubt; /* It stopped in a commit, which the server may have made all the same. */
+    const rs_rule_count *rules; /* Each of the job's, in its order. */
+    size_t rule_count;
 } rs_summary;
 
 typedef struct rs_run rs_run;

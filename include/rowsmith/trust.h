@@ -97,6 +97,21 @@ typedef struct {
     rs_text checksum; /* The stored one. */
 } rs_explained_match;
 
+typedef struct {
+    const char *name;
+    const char *formula;
+    rs_text value;
+    const char *problem; /* Why it has no value, or NULL. */
+} rs_explained_derive;
+
+typedef struct {
+    const char *name;
+    const char *condition;
+    const char *otherwise; /* What breaking it does: "reject", "warn" or "stop". */
+    bool holds;
+    const char *problem; /* Why it cannot be worked out, or NULL. */
+} rs_explained_rule;
+
 /* What a run would make of one source row, once it had handled the rows before it. */
 typedef struct {
     const char *file;
@@ -112,6 +127,10 @@ typedef struct {
     size_t match_count;
     rs_outcome outcome;
     const char *reason;
+    const rs_explained_derive *derives; /* All of the job's, whether this row needs them or not. */
+    size_t derive_count;
+    const rs_explained_rule *rules; /* Likewise. */
+    size_t rule_count;
 } rs_explanation;
 
 /* Tell the story of each row that starts on `line`: one, unless the source is several files or

@@ -18,6 +18,33 @@ static void column_json(struct json *json, const rs_explained_column *column)
     json_end(json);
 }
 
+static void shaping_json(struct json *json, const rs_explanation *explanation)
+{
+    json_array(json, "derived");
+    for (size_t i = 0; i < explanation->derive_count; i++) {
+        const rs_explained_derive *derive = &explanation->derives[i];
+        json_object(json, NULL);
+        json_string(json, "name", derive->name);
+        json_string(json, "formula", derive->formula);
+        json_text(json, "value", derive->value);
+        json_string(json, "problem", derive->problem);
+        json_end(json);
+    }
+    json_end(json);
+    json_array(json, "rules");
+    for (size_t i = 0; i < explanation->rule_count; i++) {
+        const rs_explained_rule *rule = &explanation->rules[i];
+        json_object(json, NULL);
+        json_string(json, "name", rule->name);
+        json_string(json, "condition", rule->condition);
+        json_string(json, "else", rule->otherwise);
+        json_bool(json, "holds", rule->holds);
+        json_string(json, "problem", rule->problem);
+        json_end(json);
+    }
+    json_end(json);
+}
+
 static void explanation_json(struct json *json, const rs_explanation *explanation)
 {
     json_object(json, NULL);
@@ -30,6 +57,7 @@ static void explanation_json(struct json *json, const rs_explanation *explanatio
     for (size_t i = 0; i < explanation->field_count; i++)
         json_text(json, explanation->fields[i].name, explanation->fields[i].value);
     json_end(json);
+    shaping_json(json, explanation);
     json_array(json, "columns");
     for (size_t i = 0; i < explanation->column_count; i++)
         column_json(json, &explanation->columns[i]);
@@ -53,6 +81,34 @@ static void say_value(struct call *call, const char *indent, const char *name, r
         say(call, "%s%s: \"%.*s\"", indent, name, (int)value.length, value.bytes);
     else
         say(call, "%s%s: NULL", indent, name);
+}
+
+static void say_derives(struct call *call, const rs_explanation *explanation)
+{
+    if (explanation->derive_count)
+        say(call, "Derived fields:");
+    for (size_t i = 0; i < explanation->derive_count; i++) {
+        const rs_explained_derive *derive = &explanation->derives[i];
+        if (derive->problem)
+            say(call, "  %s cannot be worked out: %s", derive->name, derive->problem);
+        else
+            say_value(call, "  ", derive->name, derive->value);
+    }
+}
+
+static void say_rules(struct call *call, const rs_explanation *explanation)
+{
+    if (explanation->rule_count)
+        say(call, "Rules:");
+    for (size_t i = 0; i < explanation->rule_count; i++) {
+        const rs_explained_rule *rule = &explanation->rules[i];
+        if (rule->problem)
+            say(call, "  %s: cannot be checked: %s", rule->name, rule->problem);
+        else if (rule->holds)
+            say(call, "  %s: holds", rule->name);
+        else
+            say(call, "  %s: broken (%s)", rule->name, rule->otherwise);
+    }
 }
 
 static void say_column(struct call *call, const rs_explained_column *column, bool matched)
@@ -93,6 +149,8 @@ static void report_explanation(void *context, const rs_explanation *explanation)
         say(call, "Fields:");
     for (size_t i = 0; i < explanation->field_count; i++)
         say_value(call, "  ", explanation->fields[i].name, explanation->fields[i].value);
+    say_derives(call, explanation);
+    say_rules(call, explanation);
     if (explanation->column_count)
         say(call, "Columns:");
     for (size_t i = 0; i < explanation->column_count; i++)

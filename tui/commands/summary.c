@@ -38,6 +38,10 @@ void summary_json(struct json *json, const rs_summary *summary, bool dry_run)
     json_real(json, "seconds", summary->seconds);
     json_string(json, "rejects_file", summary->rejects_path);
     tables_json(json, summary);
+    json_object(json, "broken_rules");
+    for (size_t i = 0; i < summary->rule_count; i++)
+        json_count(json, summary->rules[i].name, summary->rules[i].rows);
+    json_end(json);
 }
 
 struct outcomes {
@@ -67,6 +71,16 @@ static void say_tables(struct call *call, const rs_summary *summary)
     }
 }
 
+static void say_rules(struct call *call, const rs_summary *summary)
+{
+    for (size_t i = 0; i < summary->rule_count; i++) {
+        const rs_rule_count *rule = &summary->rules[i];
+        if (rule->rows > 0)
+            say(call, "%" PRIu64 " row%s broke the rule \"%s\"", rule->rows, plural(rule->rows),
+                rule->name);
+    }
+}
+
 void summary_finished(struct call *call, const rs_summary *summary, bool dry_run)
 {
     const uint64_t vanished = summary->counts[RS_VANISHED], earlier = summary->earlier_rejects;
@@ -74,6 +88,7 @@ void summary_finished(struct call *call, const rs_summary *summary, bool dry_run
         list_outcomes(summary).text);
     if (summary->table_count > 1)
         say_tables(call, summary);
+    say_rules(call, summary);
     if (vanished > 0)
         say(call, "%" PRIu64 " stored row%s vanished from the source", vanished, plural(vanished));
     if (earlier > 0)

@@ -56,18 +56,22 @@ static bool add_to_set(rs_example_set *set, size_t limit, const attempt *tried,
 }
 
 typedef struct {
-    const rs_scope *scope;
+    rs_scope *scope;
     const rs_expr *last;
     rs_text joined;
 } field_list;
 
-static void list_field(rs_expr *node, void *context)
+static void list_field(field_list *list, const rs_expr *node)
 {
-    field_list *list = context;
-    if (node->op != RS_OP_FIELD || (list->last && list->last->slot == node->slot))
+    if (list->last && list->last->op == node->op && list->last->slot == node->slot)
         return;
     rs_arena *arena = list->scope->arena;
-    rs_text shown = cut_short(rs_value_show(arena, &list->scope->fields[node->slot]));
+    rs_value value;
+    if (node->op == RS_OP_FIELD)
+        value = list->scope->fields[node->slot];
+    else
+        (void)rs_expr_eval(&value, node, list->scope); /* The mapping will say what is wrong. */
+    rs_text shown = cut_short(rs_value_show(arena, &value));
     if (list->last) {
         shown.bytes = rs_arena_format(arena, "%.*s, %.*s", (int)list->joined.length,
                                       list->joined.bytes ? list->joined.bytes : "",
@@ -78,11 +82,19 @@ static void list_field(rs_expr *node, void *context)
     list->last = node;
 }
 
+static void list_fields(field_list *list, const rs_expr *expr)
+{
+    if (expr->op == RS_OP_FIELD || expr->op == RS_OP_DERIVED)
+        list_field(list, expr);
+    for (size_t i = 0; expr->op != RS_OP_DERIVED && i < expr->arg_count; i++)
+        list_fields(list, expr->args[i]);
+}
+
 void rs_map_test_add(rs_map_test *test, rs_scope *scope, uint64_t line, rs_arena *arena)
 {
     rs_map_trial *result = &test->result;
     field_list inputs = {.scope = scope};
-    rs_expr_walk(test->mapping.spec->value, list_field, &inputs);
+    list_fields(&inputs, test->mapping.spec->value);
     attempt tried = {.before = inputs.joined, .line = line};
     scope->reason = (rs_reject_reason){0};
     tried.failed = rs_mapping_eval(&tried.after, &test->mapping, scope) != RS_OK;

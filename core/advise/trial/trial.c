@@ -5,6 +5,7 @@
 #include "advise/trial/match_counts.h"
 #include "base/text.h"
 #include "engine/bind/schema_diff.h"
+#include "engine/transform/derive.h"
 #include "value/unicode.h"
 
 /* A private copy of a file that is not there is an empty database, and makes no file. */
@@ -243,23 +244,25 @@ static rs_status open_match_counts(tester *self, const rs_element *match, uint64
     return status;
 }
 
-static void try_item(tester *self, const table_test *table, const rs_item *item, uint64_t line)
+static void try_item(tester *self, const table_test *table, const rs_item *item,
+                     const rs_record *record)
 {
     rs_scope scope = rs_context_scope(&self->context, &self->scratch, self->err);
+    rs_scope_enter_record(&scope, record);
     scope.fields = item->cells;
     for (size_t i = 0; i < table->map_count; i++)
         if (!table->maps[i].result.problem)
-            rs_map_test_add(&table->maps[i], &scope, line, &self->result->arena);
+            rs_map_test_add(&table->maps[i], &scope, record->line, &self->result->arena);
     for (size_t i = 0; i < table->child_count; i++)
         for (size_t j = 0; j < item->parts[i].count; j++)
-            try_item(self, table->children[i], &item->parts[i].items[j], line);
+            try_item(self, table->children[i], &item->parts[i].items[j], record);
 }
 
 static bool is_filtered_out(tester *self, const rs_record *record)
 {
     const rs_expr *filter = self->context.spec->filter;
     rs_scope scope = rs_context_scope(&self->context, &self->scratch, self->err);
-    scope.fields = record->item.cells;
+    rs_scope_enter_record(&scope, record);
     bool wanted = true;
     return filter && !(rs_expr_uses(filter) & RS_USES_LOOKUP) &&
            rs_expr_test(&wanted, filter, &scope) == RS_OK && !wanted;
@@ -270,7 +273,7 @@ static bool flows_past(tester *self, const rs_record *record)
 {
     const rs_expr *flow = self->context.spec->flow;
     rs_scope scope = rs_context_scope(&self->context, &self->scratch, self->err);
-    scope.fields = record->item.cells;
+    rs_scope_enter_record(&scope, record);
     rs_value action;
     if (!flow || (rs_expr_uses(flow) & RS_USES_LOOKUP) ||
         rs_expr_eval(&action, flow, &scope) != RS_OK || action.kind != RS_TEXT)
@@ -286,7 +289,7 @@ static rs_status try_record(void *user_data, const rs_record *record, rs_error *
     if (record->malformed || is_filtered_out(self, record))
         return RS_OK;
     if (!flows_past(self, record))
-        try_item(self, self->root, &record->item, record->line);
+        try_item(self, self->root, &record->item, record);
     const char **problem = &self->result->match.problem;
     if (!self->match_counts || *problem)
         return RS_OK;

@@ -136,6 +136,10 @@ void rs_context_set_keywords(rs_context *context)
 void rs_context_walk(const rs_context *context, void (*visit)(rs_expr *node, void *user_data),
                      void *user_data)
 {
+    for (size_t i = 0; i < context->spec->derive_count; i++)
+        rs_expr_walk(context->spec->derives[i].value, visit, user_data);
+    for (size_t i = 0; i < context->spec->rule_count; i++)
+        rs_expr_walk(context->spec->rules[i].test, visit, user_data);
     rs_expr_walk(context->spec->filter, visit, user_data);
     rs_expr_walk(context->spec->flow, visit, user_data);
     for (const rs_binding *binding = context->root; binding; binding = rs_binding_next(binding)) {

@@ -55,7 +55,9 @@ rs_status rs_operand_eval(rs_value *out, const rs_operand *operand, rs_scope *sc
 
 const char *rs_expr_sole_field(const rs_expr *expr)
 {
-    const char *name = expr->op == RS_OP_FIELD ? expr->name : NULL;
+    if (expr->op == RS_OP_FIELD || expr->op == RS_OP_DERIVED)
+        return expr->name;
+    const char *name = NULL;
     for (size_t i = 0; i < expr->arg_count; i++) {
         if (!(rs_expr_uses(expr->args[i]) & RS_USES_FIELD))
             continue;
@@ -67,28 +69,37 @@ const char *rs_expr_sole_field(const rs_expr *expr)
     return name;
 }
 
-static bool has_a_value(const rs_expr *expr, const rs_value *fields)
+/* A derived field that makes a lookup counts as the fields that it looks up, like a formula. One
+ * that cannot be worked out has a value, so that the row is rejected for the real reason. */
+static bool has_a_value(const rs_expr *expr, const rs_value *fields, rs_scope *scope)
 {
     if (expr->op == RS_OP_FIELD)
         return fields[expr->slot].kind != RS_NULL;
     if (expr->op == RS_OP_CALL && (expr->function->uses & RS_USES_PLACE))
         return true;
+    if (expr->op == RS_OP_DERIVED) {
+        rs_value value;
+        const unsigned uses = rs_expr_uses(expr);
+        if ((uses & RS_USES_FIELD) && !(uses & RS_USES_LOOKUP))
+            return rs_expr_eval(&value, expr, scope) != RS_OK || value.kind != RS_NULL;
+        fields = scope->record_fields;
+    }
     for (size_t i = 0; i < expr->arg_count; i++)
-        if (has_a_value(expr->args[i], fields))
+        if (has_a_value(expr->args[i], fields, scope))
             return true;
     return false;
 }
 
-static bool is_given(const rs_operand *operand, const rs_value *fields)
+static bool is_given(const rs_operand *operand, rs_scope *scope)
 {
-    return has_a_value(operand->expr, fields) ||
+    return has_a_value(operand->expr, scope->fields, scope) ||
            ((operand->uses & RS_USES_FIELD) && has_default(operand));
 }
 
-bool rs_qualification_is_empty(const rs_qualification *match, const rs_value *fields)
+bool rs_qualification_is_empty(const rs_qualification *match, rs_scope *scope)
 {
     for (size_t i = 0; i < match->operand_count; i++)
-        if (is_given(&match->operands[i], fields))
+        if (is_given(&match->operands[i], scope))
             return false;
     return match->needs_key || !match->condition;
 }
@@ -101,14 +112,13 @@ bool rs_qualification_is_void(const rs_qualification *match, const rs_value *ope
     return false;
 }
 
-void rs_qualification_guard(const rs_qualification *match, rs_value *operands,
-                            const rs_value *fields)
+void rs_qualification_guard(const rs_qualification *match, rs_value *operands, rs_scope *scope)
 {
     for (size_t i = 0; i < match->operand_count; i++) {
         const rs_operand *operand = &match->operands[i];
         bool alone = operand->conjunct_count && operands[i].kind == RS_NULL;
         for (size_t j = 0; alone && j < operand->conjunct_count; j++)
-            alone = !is_given(&match->operands[operand->conjuncts[j]], fields);
+            alone = !is_given(&match->operands[operand->conjuncts[j]], scope);
         if (alone || (operand->skips_null && operands[i].kind == RS_NULL))
             operands[i].kind = RS_ABSENT;
     }

@@ -22,14 +22,13 @@ rs_status rs_operand_eval(rs_value *out, const rs_operand *operand, rs_scope *sc
 /* The name of the one field that `expr` uses, to blame; NULL if it has none or several. */
 const char *rs_expr_sole_field(const rs_expr *expr);
 
-/* Whether the row has no key: each of its fields in the qualification is NULL. */
-bool rs_qualification_is_empty(const rs_qualification *match, const rs_value *fields);
+/* Whether the scope's row has no key: each of its fields in the qualification is NULL. */
+bool rs_qualification_is_empty(const rs_qualification *match, rs_scope *scope);
 
 /* Whether a keyed match can find nothing, because a part of the key is RS_ABSENT. */
 bool rs_qualification_is_void(const rs_qualification *match, const rs_value *operands);
 
 /* Make each NULL operand that would find a stranger RS_ABSENT, so that it matches nothing. */
-void rs_qualification_guard(const rs_qualification *match, rs_value *operands,
-                            const rs_value *fields);
+void rs_qualification_guard(const rs_qualification *match, rs_value *operands, rs_scope *scope);
 
 #endif

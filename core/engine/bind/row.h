@@ -3,6 +3,7 @@
 #define RS_ENGINE_BIND_ROW_H
 
 #include "engine/bind/binding.h"
+#include "expr/eval.h"
 #include "scratch/keymap.h"
 #include "source/source.h"
 #include "state/state.h"
@@ -14,6 +15,12 @@ typedef enum {
     RS_KEY_EMPTY,      /* It names no row; so too when the job has no match. */
     RS_KEY_READ
 } rs_key_state;
+
+typedef enum {
+    RS_RULE_HOLDS,
+    RS_RULE_BROKEN,
+    RS_RULE_UNKNOWN /* It cannot be worked out, which rejects the row. */
+} rs_verdict;
 
 /* What one table gets from a record or from a repeated part of it, converted. */
 typedef struct rs_entry {
@@ -73,6 +80,9 @@ typedef struct {
      * equalities with no lookup it is rs_column_key() of each operand in turn. */
     rs_key key;
     rs_key unique_key; /* For <unique>; the NULL text if it has none. */
+
+    rs_derived *derived;  /* By the spec's derived fields; NULL if it has none. */
+    rs_verdict *verdicts; /* By its rules; NULL if they all hold. */
 
     rs_flow flow;
     rs_entry entry;

@@ -4,6 +4,9 @@
 #include "engine/bind/row_label.h"
 #include "engine/run/run.h"
 #include "engine/transform/compare.h"
+#include "engine/transform/derive.h"
+#include "engine/transform/validate.h"
+#include "job/terms.h"
 
 #include <inttypes.h>
 #include <rowsmith/trust.h>
@@ -57,6 +60,50 @@ static void report_fields(explainer *e, const rs_shape *shape, const rs_value *c
         fields[i] = (rs_explained_field){shape->fields[i], rs_value_show(&e->arena, &cells[i])};
     e->story.fields = fields;
     e->story.field_count = shape->field_count;
+}
+
+static rs_status report_derives(explainer *e, const rs_spec *spec, rs_scope *scope)
+{
+    rs_explained_derive *told = rs_arena_array(&e->arena, spec->derive_count, sizeof *told);
+    e->story.derives = told;
+    e->story.derive_count = spec->derive_count;
+    for (size_t i = 0; i < spec->derive_count; i++) {
+        rs_value value;
+        const rs_status status = rs_derived_eval(&value, spec, i, scope);
+        if (status != RS_OK && status != RS_EROW)
+            return status;
+        told[i] = (rs_explained_derive){
+            .name = spec->derives[i].name,
+            .formula = to_text(e, spec->derives[i].value, NULL),
+            .value = rs_value_show(&e->arena, &value),
+            .problem = status == RS_OK ? NULL : rs_reject_reason_to_text(&e->arena, &scope->reason),
+        };
+    }
+    return RS_OK;
+}
+
+static rs_status report_rules(explainer *e, const rs_spec *spec, rs_scope *scope)
+{
+    rs_explained_rule *told = rs_arena_array(&e->arena, spec->rule_count, sizeof *told);
+    e->story.rules = told;
+    e->story.rule_count = spec->rule_count;
+    for (size_t i = 0; i < spec->rule_count; i++) {
+        const rs_rule_spec *rule = &spec->rules[i];
+        rs_verdict verdict;
+        const rs_status status = rs_rule_judge(&verdict, rule, scope);
+        if (status != RS_OK)
+            return status;
+        told[i] = (rs_explained_rule){
+            .name = rule->name,
+            .condition = to_text(e, rule->test, NULL),
+            .otherwise = rs_else_choices[rule->otherwise].value,
+            .holds = verdict == RS_RULE_HOLDS,
+            .problem = verdict == RS_RULE_UNKNOWN
+                           ? rs_reject_reason_to_text(&e->arena, &scope->reason)
+                           : NULL,
+        };
+    }
+    return RS_OK;
 }
 
 static rs_status find_matches(explainer *e, rs_writer *writer, const rs_search *search,
@@ -162,6 +209,10 @@ static rs_status study(explainer *e, rs_writer *writer, rs_converter *converter,
     rs_row conflict = {.record = record};
     report_fields(e, &writer->context->spec->shape, record->item.cells);
     rs_status status = rs_row_apply_filter(&conflict, converter, err);
+    if (status == RS_OK)
+        status = report_derives(e, writer->context->spec, &converter->scope);
+    if (status == RS_OK)
+        status = report_rules(e, writer->context->spec, &converter->scope);
     if (status == RS_OK)
         status = rs_row_look_up_key(&conflict, converter, err);
     if (status == RS_OK)

@@ -7,6 +7,7 @@
 #include "engine/run/missing.h"
 #include "engine/run/resume.h"
 #include "engine/run/source_paths.h"
+#include "engine/transform/validate.h"
 #include "engine/write/two_phase.h"
 #include "engine/write/writer_pool.h"
 #include "state/run_log.h"
@@ -33,6 +34,7 @@ struct rs_run {
 
     rs_summary summary;
     rs_table_count *tables; /* The summary's. */
+    rs_rule_tally broken;
     uint64_t resumed;
     double opened_at, writing_seconds;
 };
@@ -40,6 +42,7 @@ struct rs_run {
 static rs_status open_stages(rs_run *run, rs_error *err)
 {
     rs_context *context = run->context;
+    rs_rule_tally_init(&run->broken, context);
     rs_status status = rs_check_fit(&run->plan, context, err);
     if (status == RS_OK)
         status = rs_missing_open(&run->missing, context, &run->plan, err);
@@ -160,6 +163,7 @@ static rs_status commit(rs_run *run, bool with_records, rs_error *err)
     if (status != RS_OK)
         return status;
     rs_outcome_log_committed(run->outcome_log);
+    rs_rule_tally_commit(&run->broken, run->context->spec);
     run->writing_seconds += rs_clock_seconds() - began;
     run->summary.executions += run->batch_rows > 0;
     run->summary.committed_line = run->line;
@@ -271,6 +275,8 @@ static rs_status account(rs_run *run, rs_row *rows, size_t count, rs_error *err)
             rs_checkpoints_rejected(run->checkpoints, row);
         if (run->observer.after)
             status = run->observer.after(run->observer.context, run->first, row, err);
+        if (status == RS_OK && row->verdicts)
+            status = rs_rule_tally_add(&run->broken, row, run->context, err);
         if (status == RS_OK && wanted >> row->outcome & 1)
             status = rs_outcome_log_row(run->outcome_log, row, err);
         if (status == RS_OK && run->missing)
@@ -423,6 +429,8 @@ const rs_summary *rs_run_summary(rs_run *run)
 {
     add_up(run, &run->summary.read, run->summary.counts, true);
     add_up_tables(run);
+    run->summary.rules = run->broken.committed;
+    run->summary.rule_count = run->context->spec->rule_count;
     run->summary.rejects_path = rs_outcome_log_rejects(run->outcome_log);
     run->summary.seconds = rs_clock_seconds() - run->opened_at;
     return &run->summary;

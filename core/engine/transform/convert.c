@@ -3,6 +3,8 @@
 
 #include "base/text.h"
 #include "engine/bind/qualification.h"
+#include "engine/transform/derive.h"
+#include "engine/transform/validate.h"
 
 static const rs_reject_reason filtered_out = {.cause = "left out by the filter"};
 static const rs_reject_reason flow_skipped = {.cause = "the flow says to skip it"};
@@ -127,13 +129,13 @@ static rs_status read_child_key(rs_entry *entry, const rs_binding *child, rs_con
     if (!match->condition ||
         (converter->context->spec->mode == RS_MODE_DELSERT && !child->spec->history))
         return RS_OK;
-    if (rs_qualification_is_empty(match, scope->fields))
+    if (rs_qualification_is_empty(match, scope))
         return reject_keyless(match, scope);
     entry->operands = rs_arena_array(scope->arena, match->operand_count, sizeof(rs_value));
     rs_status status = eval_operands(entry->operands, match, false, scope);
     if (status == RS_OK)
         status = eval_operands(entry->operands, match, true, scope);
-    rs_qualification_guard(match, entry->operands, scope->fields);
+    rs_qualification_guard(match, entry->operands, scope);
     return status;
 }
 
@@ -162,12 +164,17 @@ static rs_status convert_entry(rs_entry *entry, const rs_binding *binding, const
     return status;
 }
 
-static void pack_fields(rs_buffer *out, const rs_expr *expr, const rs_value *fields)
+/* Add all that `expr` reads of the row, which stands for its value until a lookup can be made. */
+static void pack_inputs(rs_buffer *out, const rs_expr *expr, rs_scope *scope)
 {
+    rs_value place;
     if (expr->op == RS_OP_FIELD)
-        rs_value_pack(out, &fields[expr->slot]);
+        rs_value_pack(out, &scope->fields[expr->slot]);
+    else if (expr->op == RS_OP_CALL && (expr->function->uses & RS_USES_PLACE) &&
+             rs_expr_eval(&place, expr, scope) == RS_OK)
+        rs_value_pack(out, &place);
     for (size_t i = 0; i < expr->arg_count; i++)
-        pack_fields(out, expr->args[i], fields);
+        pack_inputs(out, expr->args[i], scope);
 }
 
 static rs_key keep_key(const rs_buffer *key, rs_arena *arena)
@@ -176,13 +183,13 @@ static rs_key keep_key(const rs_buffer *key, rs_arena *arena)
 }
 
 static void format_key(rs_buffer *out, const rs_binding *root, const rs_value *operands,
-                       const rs_value *fields)
+                       rs_scope *scope)
 {
     const rs_qualification *match = &root->match;
     for (size_t i = 0; i < match->operand_count; i++) {
         const rs_operand *operand = &match->operands[i];
         if (operand->uses & RS_USES_LOOKUP)
-            pack_fields(out, operand->expr, fields);
+            pack_inputs(out, operand->expr, scope);
         else if (operand->column != RS_NO_COLUMN)
             rs_column_key(out, &root->search.table->columns[operand->column], &operands[i]);
         else
@@ -194,7 +201,7 @@ static void read_key(rs_row *row, rs_converter *converter)
 {
     const rs_binding *root = converter->context->root;
     rs_scope *scope = &converter->scope;
-    if (rs_qualification_is_empty(&root->match, scope->fields)) {
+    if (rs_qualification_is_empty(&root->match, scope)) {
         row->key_state = RS_KEY_EMPTY;
         return;
     }
@@ -204,34 +211,48 @@ static void read_key(rs_row *row, rs_converter *converter)
         return;
     }
     converter->scratch.length = 0;
-    format_key(&converter->scratch, root, row->entry.operands, scope->fields);
+    format_key(&converter->scratch, root, row->entry.operands, scope);
     row->key = keep_key(&converter->scratch, scope->arena);
     row->key_state = RS_KEY_READ;
 }
 
-static void read_unique_key(rs_row *row, const rs_unique_spec *unique, rs_converter *converter)
+/* A field of the source, even if its cell cannot be read, or a derived one. */
+static rs_status read_field(rs_value *out, const rs_expr *field, rs_scope *scope)
 {
-    const rs_value *fields = converter->scope.fields;
+    if (field->op != RS_OP_FIELD)
+        return rs_expr_eval(out, field, scope);
+    *out = scope->fields[field->slot];
+    return RS_OK;
+}
+
+static rs_status read_unique_key(rs_row *row, const rs_unique_spec *unique, rs_converter *converter)
+{
     bool has_key = !unique->key_count && row->key_state == RS_KEY_READ;
     if (has_key && !unique->per) {
         row->unique_key = row->key;
-        return;
+        return RS_OK;
     }
     rs_buffer *key = &converter->scratch;
     key->length = 0;
     if (has_key)
         rs_buffer_add(key, row->key.bytes.bytes, row->key.bytes.length);
+    rs_value part;
     for (size_t i = 0; i < unique->key_count; i++) {
-        const rs_value *part = &fields[unique->keys[i]->slot];
-        if (part->kind == RS_FAULT)
-            return;
-        has_key |= part->kind != RS_NULL;
-        rs_value_pack(key, part);
+        const rs_status status = read_field(&part, unique->keys[i], &converter->scope);
+        if (status != RS_OK || part.kind == RS_FAULT)
+            return status;
+        has_key |= part.kind != RS_NULL;
+        rs_value_pack(key, &part);
     }
-    if (unique->per)
-        pack_fields(key, unique->per, fields);
+    if (unique->per) {
+        const rs_status status = read_field(&part, unique->per, &converter->scope);
+        if (status != RS_OK)
+            return status;
+        rs_value_pack(key, &part);
+    }
     if (has_key)
         row->unique_key = keep_key(key, converter->scope.arena);
+    return RS_OK;
 }
 
 /* Make a rejection the row's outcome; pass any other status on. */
@@ -243,13 +264,10 @@ static rs_status conclude(rs_row *row, rs_status status, rs_scope *scope)
     return RS_OK;
 }
 
-static rs_scope *enter(const rs_row *row, rs_converter *converter, rs_error *err)
+static rs_scope *enter(rs_row *row, rs_converter *converter, rs_error *err)
 {
     rs_scope *scope = &converter->scope;
-    scope->fields = row->record->item.cells;
-    const rs_record_place place = rs_record_first_place(row->record, scope->arena);
-    scope->file = place.file;
-    scope->line = place.line;
+    rs_scope_enter_row(scope, row, converter->context->spec);
     scope->folder = row->record->origin->folder;
     scope->date = converter->context->date; /* Resuming sets the clock back. */
     scope->timestamp = converter->context->timestamp;
@@ -278,7 +296,7 @@ rs_status rs_row_apply_filter(rs_row *row, rs_converter *converter, rs_error *er
     if (!wanted)
         rs_row_decide(row, RS_SKIPPED, &filtered_out);
     else if (spec->unique)
-        read_unique_key(row, spec->unique, converter);
+        return conclude(row, read_unique_key(row, spec->unique, converter), scope);
     return RS_OK;
 }
 
@@ -293,7 +311,7 @@ rs_status rs_row_look_up_key(rs_row *row, rs_converter *converter, rs_error *err
                                  ? eval_operands(row->entry.operands, match, true, scope)
                                  : RS_OK;
     if (match->guarded)
-        rs_qualification_guard(match, row->entry.operands, scope->fields);
+        rs_qualification_guard(match, row->entry.operands, scope);
     if (status != RS_EROW)
         return status;
     row->key_reason = rs_reject_reason_keep(scope->arena, &scope->reason);
@@ -351,7 +369,10 @@ rs_status rs_row_convert(rs_row *row, rs_converter *converter, rs_error *err)
     row->converted = true;
     const rs_context *context = converter->context;
     rs_scope *scope = enter(row, converter, err);
-    rs_status status = context->spec->flow ? read_flow(row, context->spec, scope) : RS_OK;
+    rs_status status =
+        context->spec->rule_count ? rs_row_validate(row, context->spec, scope) : RS_OK;
+    if (status == RS_OK && context->spec->flow)
+        status = read_flow(row, context->spec, scope);
     if (context->spec->mode == RS_MODE_APPEND)
         row->flow = RS_FLOW_INSERT;
     if (status == RS_OK && !row->decided && row->flow != RS_FLOW_INSERT)

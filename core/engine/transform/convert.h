@@ -1,4 +1,4 @@
-/* The stages that need only the row: filter, key, flow and values. */
+/* The stages that need only the row: filter, key, rules, flow and values. */
 #ifndef RS_ENGINE_TRANSFORM_CONVERT_H
 #define RS_ENGINE_TRANSFORM_CONVERT_H
 
@@ -23,7 +23,8 @@ void rs_converter_free(rs_converter *converter);
 /* Reject a malformed row, skip a filtered one, and read the key of any other and of those too. */
 rs_status rs_row_apply_filter(rs_row *row, rs_converter *converter, rs_error *err);
 
-/* Give an undecided row its flow, the operands that needed lookups, and its values. */
+/* Judge an undecided row by the rules, and give it its flow, the operands that needed lookups,
+ * and its values. */
 rs_status rs_row_convert(rs_row *row, rs_converter *converter, rs_error *err);
 
 /* Complete the operands of a row whose key was read, with those that need lookups. If one cannot

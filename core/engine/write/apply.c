@@ -3,6 +3,7 @@
 
 #include "base/monitor.h"
 #include "engine/transform/compare.h"
+#include "engine/transform/derive.h"
 #include "engine/write/row_group.h"
 
 enum { MOST_RETRIES = 10 };
@@ -72,8 +73,10 @@ static size_t forget_lookups(const rs_writer *writer, rs_row *const *rows, size_
     size_t undecided = 0;
     for (size_t i = 0; i < count; i++) {
         undecided += !rows[i]->decided;
-        if (!rows[i]->decided && writer->connection.lookups)
+        if (!rows[i]->decided && writer->connection.lookups) {
             rows[i]->converted = rows[i]->looked_up = false;
+            rs_row_forget_lookups(rows[i], writer->context->spec);
+        }
     }
     return undecided;
 }

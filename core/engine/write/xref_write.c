@@ -1,6 +1,8 @@
 /* <xref>: keep the cross references in step with the rows that a run writes. */
 #include "engine/write/xref_write.h"
 
+#include "engine/transform/derive.h"
+
 #include "engine/bind/qualification.h"
 #include "state/xref.h"
 
@@ -31,7 +33,8 @@ rs_status rs_pairs_store(rs_row_savepoint *savepoint, rs_row *row, const rs_valu
     const rs_spec *spec = writer->context->spec;
     const rs_table *table = writer->context->root->table;
     rs_scope scope = rs_context_scope(writer->context, &writer->arena, savepoint->err);
-    scope.fields = row->record->item.cells;
+    rs_scope_enter_record(&scope, row->record);
+    scope.derived = row->derived;
     rs_status status = RS_OK;
     if (stored && may_have_reused_key(writer->context, row))
         status = rs_xref_remove(&row->pairs, writer->connection.state, table,
@@ -64,7 +67,8 @@ rs_status rs_pairs_check_reused_key(rs_row_savepoint *savepoint, const rs_row *r
         !(rs_expr_uses(root->spec->match) & RS_USES_LOOKUP))
         return RS_OK;
     rs_scope scope = rs_context_scope(writer->context, &writer->arena, savepoint->err);
-    scope.fields = row->record->item.cells;
+    rs_scope_enter_record(&scope, row->record);
+    scope.derived = row->derived;
     rs_pair pair = {.label = spec->xrefs->label,
                     .side = spec->xrefs->side,
                     .table = root->table,
