@@ -52,6 +52,8 @@ typedef struct {
     bool columns;      /* Whether 'column' is allowed. */
     /* The value of ${name}, or a failure. NULL: there are no variables. */
     rs_status (*variable)(const char **value, void *context, const char *name, rs_error *err);
+    /* RS_TEXT or RS_NULL if ${name} is that, whatever its value looks like. May be NULL. */
+    rs_kind (*kind)(void *context, const char *name);
     void *context;
     bool stand_ins; /* Those values are not the real ones, so constant arguments are not checked. */
 } rs_syntax;

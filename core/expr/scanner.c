@@ -155,6 +155,14 @@ static bool scan_variable(rs_scanner *scanner, size_t length)
     token->text.length = length;
     if (!set_expanded(scanner, rs_arena_copy(scanner->arena, token->text.bytes, length)))
         return false;
+    const rs_syntax *syntax = scanner->syntax;
+    const char *name =
+        rs_arena_copy(scanner->arena, token->text.bytes + strlen("${"), length - strlen("${}"));
+    const rs_kind kind = syntax->kind ? syntax->kind(syntax->context, name) : RS_ABSENT;
+    if (kind == RS_NULL)
+        token->leaf.value = (rs_value){.kind = RS_NULL};
+    if (kind != RS_ABSENT)
+        return true;
     const rs_text value = rs_value_bytes(&token->leaf.value);
     rs_numeral numeral;
     if (rs_numeral_parse(&numeral, value, ".", NULL) &&

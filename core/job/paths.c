@@ -71,9 +71,9 @@ static const char *as_pattern(rs_arena *arena, const char *folder)
     return pattern;
 }
 
-static bool may_be_glob(const rs_element *element)
+static bool may_be_glob(const rs_element *element, const rs_setting_entry *setting)
 {
-    return rs_element_is(element, "source");
+    return rs_element_is(element, "source") && strcmp(setting->about.name, "path") == 0;
 }
 
 /* The relative path that ends `value`, or NULL if the setting has none. */
@@ -83,7 +83,7 @@ static const char *relative_part(const rs_element *element, const rs_setting_ent
     const char *path = setting->about.kind == RS_SETTING_PATH  ? value
                        : setting->about.kind == RS_SETTING_URL ? rs_url_file(value)
                                                                : NULL;
-    if (!path || *path == '/' || (may_be_glob(element) && strcmp(path, "-") == 0))
+    if (!path || *path == '/' || (may_be_glob(element, setting) && strcmp(path, "-") == 0))
         return NULL;
     return path;
 }
@@ -101,7 +101,7 @@ const char *rs_path_from_here(rs_arena *arena, const rs_element *element,
         return value;
     const char *folder = rs_path_folder(arena, element->job->path);
     const char *joined = rs_path_within(arena, folder, path);
-    if (may_be_glob(element) && rs_path_is_glob(joined))
+    if (may_be_glob(element, setting) && rs_path_is_glob(joined))
         joined = rs_path_within(arena, as_pattern(arena, folder), path);
     return with_path(arena, value, path, joined);
 }
@@ -173,7 +173,7 @@ const char *rs_path_rebase(const rs_element *element, const rs_setting_entry *se
     const char *new_folder = absolute(arena, to);
     if (strcmp(old_folder, new_folder) == 0)
         return value;
-    const bool glob = may_be_glob(element) && strpbrk(path, "*?[") &&
+    const bool glob = may_be_glob(element, setting) && strpbrk(path, "*?[") &&
                       rs_path_is_glob(rs_path_within(arena, from, path));
     return with_path(arena, value, path, reroute(arena, path, old_folder, new_folder, glob));
 }

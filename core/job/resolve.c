@@ -11,7 +11,7 @@ static const char * override(rs_arena *arena, const rs_element *element,
                              const rs_setting_entry *setting)
 {
     const rs_job *job = element->job;
-    if (job->source && setting->about.kind == RS_SETTING_PATH && rs_element_is(element, "source"))
+    if (job->source && strcmp(setting->about.name, "path") == 0 && rs_element_is(element, "source"))
         return job->source;
     if (job->database && setting->about.kind == RS_SETTING_URL &&
         element == rs_job_target_connection(job))
@@ -64,6 +64,8 @@ static rs_status resolve_setting(rs_element *element, const rs_setting_entry *se
     const char **slot = rs_element_slot(element, setting);
     rs_variables variables = {
         .job = element->job, .arena = &element->job->arena, .where = rs_element_where(element)};
+    if (rs_setting_is_content(setting))
+        variables.used = &element->queried;
     if (!rs_setting_is_expression(setting))
         return resolve_value(slot, &variables, element, setting, *slot, err);
     const bool columns = setting->about.kind == RS_SETTING_QUALIFICATION;

@@ -19,6 +19,12 @@ rs_digest rs_job_digest(const rs_job *resolved);
 rs_status rs_spec_check_inputs(const rs_spec *spec, rs_error *err);
 rs_status rs_spec_check_target(const rs_spec *spec, const rs_job *resolved, rs_error *err);
 
+/* List the variables that have a query, once the spec has its connections. */
+rs_status rs_spec_build_variables(rs_spec *spec, rs_job *resolved, rs_error *err);
+
+/* Refuse a job that reads only what is new, and would take the rest as gone. */
+rs_status rs_spec_check_incremental(const rs_spec *spec, const rs_job *resolved, rs_error *err);
+
 /* Fail at `where` because no connection is called `name`. */
 rs_status rs_spec_no_connection(const rs_spec *spec, const char *name, const char *where,
                                 rs_error *err);

@@ -293,5 +293,7 @@ rs_status rs_spec_check_target(const rs_spec *spec, const rs_job *resolved, rs_e
         status = e->expr ? check_expression(spec, e, err) : RS_OK;
     for (size_t i = 0; status == RS_OK && i < RS_COUNT(rules); i++)
         status = rules[i](spec, err);
+    if (status == RS_OK)
+        status = rs_spec_check_incremental(spec, resolved, err);
     return status == RS_OK ? check_table(&spec->target, err) : status;
 }

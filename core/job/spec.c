@@ -31,9 +31,9 @@ static int rank(const rs_element *element, const char *setting)
                           rs_element_value(element, setting));
 }
 
-static rs_limit limit(const rs_element *element)
+static rs_limit limit(const rs_element *element, const char *setting)
 {
-    const char *text = rs_element_value(element, "limit");
+    const char *text = rs_element_value(element, setting);
     return text ? (rs_limit){true, strchr(text, '%'), rs_limit_amount(text)} : (rs_limit){0};
 }
 
@@ -184,6 +184,8 @@ static rs_status build_source(rs_spec *spec, const rs_element *element, rs_error
         .type = (rs_source_type)rank(element, "type"),
         .path = rs_element_raw(element, "path"),
         .files = (rs_files)(rank(element, "files") + 1),
+        .once = says(element, "once", "yes"),
+        .archive = rs_element_raw(element, "archive"),
         .separator =
             says(element, "separator", "tab") ? "\t" : rs_element_raw(element, "separator"),
         .quote = says(element, "quote", "none") ? "" : rs_element_raw(element, "quote"),
@@ -297,7 +299,7 @@ static const rs_missing_spec *build_missing(const rs_element *element)
         .column = rs_element_raw(element, "column"),
         .value = rs_element_raw(element, "value"),
         .scope = element->expr,
-        .limit = limit(element),
+        .limit = limit(element, "limit"),
     };
     return missing;
 }
@@ -402,6 +404,18 @@ static void build_rules(rs_spec *spec, const rs_element *root)
         };
 }
 
+static rs_guard_spec build_guard(const rs_element *element)
+{
+    if (!element)
+        return (rs_guard_spec){0};
+    return (rs_guard_spec){
+        .where = rs_element_where(element),
+        .min_rows = number(element, "guard", "min-rows"),
+        .max_age = rs_element_raw(element, "max-age"),
+        .max_updated = limit(element, "max-updated"),
+    };
+}
+
 static void build_run_settings(rs_spec *spec, const rs_element *root)
 {
     const rs_element *commit = rs_element_child(root, "commit");
@@ -416,8 +430,9 @@ static void build_run_settings(rs_spec *spec, const rs_element *root)
         .queue = number(commit, "commit", "queue"),
         .timeout_minutes = (unsigned)number(commit, "commit", "timeout"),
     };
+    spec->guard = build_guard(rs_element_child(root, "guard"));
     spec->rejects_path = rs_element_raw(rejects, "path");
-    spec->rejects_limit = limit(rejects);
+    spec->rejects_limit = limit(rejects, "limit");
     spec->before = build_scripts(root, "before");
     spec->after = build_scripts(root, "after");
     spec->journal_keep = journal ? number(journal, "journal", "keep") : 0;
@@ -466,6 +481,8 @@ static rs_status build(rs_spec *spec, rs_job *job, bool partial, rs_error *err)
     build_run_settings(spec, job->root);
     if (status == RS_OK)
         status = rs_spec_check_inputs(spec, err);
+    if (status == RS_OK && !partial)
+        status = rs_spec_build_variables(spec, job, err);
     return status == RS_OK && !partial ? rs_spec_check_target(spec, job, err) : status;
 }
 

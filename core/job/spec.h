@@ -56,6 +56,10 @@ typedef struct {
     const char *path; /* "-", a file or a glob. */
     const char *home; /* If `path` replaces the job's own, the folder of that; else NULL. */
     rs_files files;
+    bool once;
+    const char *archive; /* A folder, or NULL. */
+    const char **chosen; /* If set, just these of the files that `path` names, in this order. */
+    size_t chosen_count;
     const char *separator; /* One character (a real tab for "tab"), or NULL to find it. */
     const char *quote;     /* One character, "" for none, or NULL for '"'. */
     int64_t header;        /* A line number, RS_HEADER_FIND or RS_HEADER_NONE. */
@@ -191,6 +195,23 @@ typedef struct {
     unsigned timeout_minutes;
 } rs_commit_spec;
 
+/* A <variable> with a query. */
+typedef struct {
+    const char *where;
+    const char *name, *query;
+    const char *fallback; /* Or NULL. */
+    const rs_connection_spec *connection;
+    bool is_given; /* By -D or the environment, so that the query is not run. */
+} rs_variable_spec;
+
+/* A zeroed one lets everything pass. */
+typedef struct {
+    const char *where; /* NULL if the job has none. */
+    uint64_t min_rows;
+    const char *max_age; /* A duration, or NULL. */
+    rs_limit max_updated;
+} rs_guard_spec;
+
 typedef struct {
     rs_arena arena;
     const char *name;   /* The job's, else its file's without the extension. */
@@ -200,6 +221,8 @@ typedef struct {
 
     rs_connection_spec *connections; /* The target's is first. */
     size_t connection_count;
+    rs_variable_spec *variables;
+    size_t variable_count;
     rs_source_spec source;
     rs_shape shape;
     rs_derive_spec *derives;
@@ -227,6 +250,7 @@ typedef struct {
     const rs_versions_spec *versions;     /* Or NULL. */
     const rs_script_spec *before, *after; /* The first of each, or NULL. */
 
+    rs_guard_spec guard;
     rs_commit_spec commit;
     const char *rejects_path; /* Or NULL. */
     rs_limit rejects_limit;

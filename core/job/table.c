@@ -29,6 +29,12 @@ static const rs_setting_entry variable[] = {
                "The environment variable that gives the value, unless -D does"}},
     {.about = {"default", RS_SETTING_TEXT, NULL, NULL, false, "Default",
                "The value when nothing else gives one"}},
+    {.about = {RS_CONTENT, RS_SETTING_TEXT, NULL, NULL, false, "Query",
+               "A SELECT of one value, used unless -D or the environment gives one"},
+     .is_sql = true},
+    {.about = {"connection", RS_SETTING_TEXT, NULL, NULL, false, "Connection",
+               "The connection that the query runs on; else the target's"},
+     .when = &rs_for_queried},
 };
 
 static const rs_setting_entry connection[] = {
@@ -52,6 +58,12 @@ static const rs_setting_entry source[] = {
     {.about = {"files", RS_SETTING_CHOICE, rs_files_choices, NULL, false, "Files",
                "Which files of a glob to read; all, unless a <missing> needs it said"},
      .when = &rs_for_files},
+    {.about = {"once", RS_SETTING_FLAG, rs_flag_choices, "no", false, "Each file once",
+               "Record each file that is loaded, and pass over those that were"},
+     .when = &rs_for_files},
+    {.about = {"archive", RS_SETTING_PATH, NULL, NULL, false, "Archive folder",
+               "Where files are moved once they are loaded"},
+     .when = &rs_for_once},
     {.about = {"separator", RS_SETTING_CHARACTER, rs_separator_choices, NULL, false, "Delimiter",
                "What parts the cells; else found from the header"},
      .when = &rs_for_csv},
@@ -101,6 +113,7 @@ static const rs_setting_entry source[] = {
      .when = &rs_for_sql},
     {.about = {RS_CONTENT, RS_SETTING_TEXT, NULL, NULL, false, "Query",
                "The query to read, in place of a table"},
+     .is_sql = true,
      .when = &rs_for_sql},
 };
 
@@ -290,7 +303,8 @@ static const rs_setting_entry versions[] = {
 
 static const rs_setting_entry statements[] = {
     {.about = {RS_CONTENT, RS_SETTING_TEXT, NULL, NULL, true, "SQL",
-               "Statements for the target's database, with a semicolon between them"}},
+               "Statements for the target's database, with a semicolon between them"},
+     .is_sql = true},
 };
 
 static const rs_setting_entry child[] = {
@@ -307,6 +321,17 @@ static const rs_setting_entry link[] = {
                "The column of the parent's row that is copied"}},
     {.about = {"to", RS_SETTING_COLUMN, NULL, NULL, true, "Child column",
                "The child's column that receives it"}},
+};
+
+static const rs_setting_entry guard[] = {
+    {.about = {"min-rows", RS_SETTING_NUMBER, NULL, NULL, false, "Fewest rows",
+               "Stop the run if the source has fewer rows than this"},
+     .most = INT64_MAX},
+    {.about = {"max-age", RS_SETTING_DURATION, NULL, NULL, false, "Oldest file",
+               "Stop the run if the newest file is older than this, such as 26h"},
+     .when = &rs_for_files},
+    {.about = {"max-updated", RS_SETTING_LIMIT, NULL, NULL, false, "Most updated",
+               "Stop the run if it updates more rows than this, or this share of those read"}},
 };
 
 static const rs_setting_entry commit[] = {
@@ -355,7 +380,8 @@ static const rs_element_entry elements[] = {
     {.about = {"transformation", "Job", "The whole job", false},
      SETTINGS(transformation),
      CHILDREN("description", "variable", "connection", "source", "derive", "filter", "require",
-              "unique", "before", "target", "after", "commit", "rejects", "journal", "log")},
+              "unique", "before", "target", "after", "guard", "commit", "rejects", "journal",
+              "log")},
     {.about = {"description", "Description", "A note for people", false},
      SETTINGS(description),
      .only_settings = true},
@@ -413,6 +439,9 @@ static const rs_element_entry elements[] = {
      .when = &rs_for_vanished},
     {.about = {"after", "SQL after", "Runs in the last transaction, after every row", true},
      SETTINGS(statements)},
+    {.about = {"guard", "Guards", "Stops a run whose source looks wrong", false},
+     SETTINGS(guard),
+     .only_settings = true},
     {.about = {"commit", "Commit", "Batches and writers", false},
      SETTINGS(commit),
      .only_settings = true},

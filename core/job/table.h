@@ -25,6 +25,7 @@ typedef struct {
     const char *(*implied)(const rs_element *element);
     int64_t least, most; /* For a number. `most` is INT32_MAX unless it is given. */
     bool always_saved;   /* Even when it is the default, for the reader's sake. */
+    bool is_sql;         /* Its variables are written as SQL values, and may come from queries. */
     bool may_be_empty;   /* Although it is required. */
 } rs_setting_entry;
 

@@ -303,3 +303,11 @@ const rs_condition rs_for_mark_values = {.element = "missing",
                                          .values = "mark",
                                          .also = &without_formula,
                                          .why = "applies only with action=\"mark\""};
+
+const rs_condition rs_for_once = {.element = "source",
+                                  .setting = "once",
+                                  .values = "yes",
+                                  .why = "applies only with once=\"yes\""};
+
+const rs_condition rs_for_queried = {
+    .element = "variable", .setting = RS_CONTENT, .why = "applies only to a variable with a query"};

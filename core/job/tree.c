@@ -87,16 +87,23 @@ rs_job *rs_job_copy(const rs_job *job)
     rs_job_use_source(copy, job->source);
     rs_job_use_database(copy, job->database);
     for (size_t i = 0; i < job->definition_count; i++)
-        rs_job_define(copy, job->definitions[i].name, job->definitions[i].value);
+        rs_job_bind(copy, &job->definitions[i]);
     return copy;
+}
+
+void rs_job_bind(rs_job *job, const rs_variable_value *definition)
+{
+    job->definitions = rs_arena_append(&job->arena, job->definitions, job->definition_count,
+                                       sizeof *job->definitions);
+    job->definitions[job->definition_count++] =
+        (rs_variable_value){rs_arena_strdup(&job->arena, definition->name),
+                            rs_arena_strdup(&job->arena, definition->value), definition->from_query,
+                            definition->is_text};
 }
 
 void rs_job_define(rs_job *job, const char *variable, const char *value)
 {
-    job->definitions = rs_arena_append(&job->arena, job->definitions, job->definition_count,
-                                       sizeof *job->definitions);
-    job->definitions[job->definition_count++] = (rs_variable_value){
-        rs_arena_strdup(&job->arena, variable), rs_arena_strdup(&job->arena, value)};
+    rs_job_bind(job, &(rs_variable_value){.name = variable, .value = value});
 }
 
 void rs_job_use_source(rs_job *job, const char *path)

@@ -28,10 +28,13 @@ struct rs_element {
     const char *beside; /* The markup of a comment after it on its line, or NULL. */
     rs_expr *expr;      /* Only in a resolved job: its one expression, parsed. */
     rs_expr *mark;      /* Likewise the formula of a <missing>, whose `expr` is its scope. */
+    uint64_t queried;   /* Likewise: the variables with a query that its text uses, as bits. */
 };
 
 typedef struct {
     const char *name, *value;
+    bool from_query; /* Else it is from -D. */
+    bool is_text;    /* It is no number, whatever it looks like. */
 } rs_variable_value;
 
 struct rs_job {
@@ -47,6 +50,9 @@ struct rs_job {
     size_t definition_count;
     const char *source, *database;
 };
+
+/* Give a variable its value. The definition is copied. */
+void rs_job_bind(rs_job *job, const rs_variable_value *definition);
 
 /* Add a child after all the others. */
 rs_element *rs_element_append(rs_element *parent, const rs_element_entry *type);

@@ -5,22 +5,26 @@
 #include "base/text.h"
 #include "job/url.h"
 
-enum { MOST_NESTED = 16, MOST_STEPS = 1000 };
+enum { MOST_NESTED = 16, MOST_STEPS = 1000, MOST_QUERIED = 64 };
 
 /* Add the value of the variable that stands at `at` in `text`. */
-typedef void spelling(rs_buffer *out, const char *value, const char *text, const char *at);
+typedef void spelling(rs_buffer *out, const char *value, rs_kind kind, const char *text,
+                      const char *at);
 
 static rs_status expand(const char **out, rs_variables *variables, const char *text,
                         spelling *to_text, rs_error *err);
 
-static void as_it_is(rs_buffer *out, const char *value, const char *text, const char *at)
+static void as_it_is(rs_buffer *out, const char *value, rs_kind kind, const char *text,
+                     const char *at)
 {
-    (void)text, (void)at;
+    (void)kind, (void)text, (void)at;
     rs_buffer_text(out, value);
 }
 
-static void in_url(rs_buffer *out, const char *value, const char *text, const char *at)
+static void in_url(rs_buffer *out, const char *value, rs_kind kind, const char *text,
+                   const char *at)
 {
+    (void)kind;
     const bool encode = rs_url_in_password(text, at);
     for (; *value; value++) {
         const char c = rs_ascii_lower(*value);
@@ -62,10 +66,13 @@ static bool is_sql_number(const char *value)
     return end > whole && !*end;
 }
 
-static void in_query(rs_buffer *out, const char *value, const char *text, const char *at)
+static void in_query(rs_buffer *out, const char *value, rs_kind kind, const char *text,
+                     const char *at)
 {
     const char *closer = rs_sql_closer(text, at);
-    if (!closer && is_sql_number(value)) {
+    if (!closer && kind == RS_NULL) {
+        rs_buffer_text(out, "NULL");
+    } else if (!closer && kind != RS_TEXT && is_sql_number(value)) {
         /* The space keeps "1-${N}" from opening a comment. */
         rs_buffer_format(out, *value == '-' ? " %s" : "%s", value);
     } else if (!closer) {
@@ -76,11 +83,11 @@ static void in_query(rs_buffer *out, const char *value, const char *text, const 
     }
 }
 
-static const char *defined(const rs_job *job, const char *name)
+static const rs_variable_value *defined(const rs_job *job, const char *name)
 {
     for (size_t i = job->definition_count; i > 0; i--)
         if (strcmp(job->definitions[i - 1].name, name) == 0)
-            return job->definitions[i - 1].value;
+            return &job->definitions[i - 1];
     return NULL;
 }
 
@@ -128,17 +135,85 @@ static rs_status expand_nested(const char **out, rs_variables *variables, const 
     return status;
 }
 
+/* *value is NULL unless -D, the environment or the variable's query has given one. */
+static rs_status look_up_given(const char **value, const char **env, rs_variables *variables,
+                               const char *name, rs_error *err)
+{
+    const rs_variable_value *definition = defined(variables->job, name);
+    if ((*value = definition ? definition->value : NULL))
+        return RS_OK;
+    const rs_status status = expand_nested(
+        env, variables, name, rs_element_raw(declared(variables->job, name), "env"), err);
+    if (status == RS_OK && *env)
+        *value = getenv(*env);
+    return status;
+}
+
+bool rs_variable_is_given(rs_variables *variables, const rs_element *variable)
+{
+    const char *name = rs_element_raw(variable, "name"), *value = NULL, *env = NULL;
+    const rs_variable_value *definition = defined(variables->job, name);
+    if (definition)
+        return !definition->from_query;
+    return look_up_given(&value, &env, variables, name, &(rs_error){0}) == RS_OK && value;
+}
+
+/* RS_TEXT if a query gave text, RS_NULL if there is no value until its query has run, and else
+ * RS_ABSENT: its spelling decides. */
+static rs_kind kind_of(void *context, const char *name)
+{
+    rs_variables *variables = context;
+    const rs_variable_value *definition = defined(variables->job, name);
+    if (definition)
+        return definition->is_text ? RS_TEXT : RS_ABSENT;
+    const rs_element *variable = declared(variables->job, name);
+    const bool is_unknown = rs_element_raw(variable, RS_CONTENT) &&
+                            !rs_element_raw(variable, "default") &&
+                            !rs_variable_is_given(variables, variable);
+    return is_unknown ? RS_NULL : RS_ABSENT;
+}
+
+static rs_status admit_queried(rs_variables *variables, const rs_element *variable,
+                               const char *name, rs_error *err)
+{
+    if (!variables->takes_queried)
+        return rs_fail(err, RS_EJOB, variables->where, "use a variable without a query here",
+                       "${%s} comes from a query, so it can stand only in queries, <after> and "
+                       "expressions",
+                       name);
+    size_t number = 0;
+    for (const rs_element *e = rs_element_child(variables->job->root, "variable");;
+         e = rs_element_next(e, "variable")) {
+        if (e == variables->asker)
+            return rs_fail(err, RS_EJOB, variables->where, "declare it above this variable",
+                           "${%s} is used before its own query has run", name);
+        if (e == variable)
+            break;
+        number += rs_element_raw(e, RS_CONTENT) != NULL;
+    }
+    if (number >= MOST_QUERIED)
+        return rs_fail(err, RS_EJOB, rs_element_where(variable), NULL,
+                       "the job has more than the limit of %d variables with a query",
+                       MOST_QUERIED);
+    if (variables->used)
+        *variables->used |= UINT64_C(1) << number;
+    return RS_OK;
+}
+
 static rs_status look_up(const char **value, void *context, const char *name, rs_error *err)
 {
     rs_variables *variables = context;
-    if ((*value = defined(variables->job, name)))
-        return RS_OK;
     const rs_element *variable = declared(variables->job, name);
+    const bool has_query = rs_element_raw(variable, RS_CONTENT);
     const char *env = NULL;
-    rs_status status = expand_nested(&env, variables, name, rs_element_raw(variable, "env"), err);
-    if (status != RS_OK || (env && (*value = getenv(env))))
+    rs_status status = has_query ? admit_queried(variables, variable, name, err) : RS_OK;
+    if (status == RS_OK)
+        status = look_up_given(value, &env, variables, name, err);
+    if (status != RS_OK || *value)
         return status;
     status = expand_nested(value, variables, name, rs_element_raw(variable, "default"), err);
+    if (!*value && has_query)
+        *value = "";
     if (status != RS_OK || *value)
         return status;
     explain_no_value(variables, name, env, err);
@@ -165,7 +240,7 @@ static rs_status expand_into(rs_buffer *out, rs_variables *variables, const char
         const rs_status status = look_up(&value, variables, name, err);
         if (status != RS_OK)
             return status;
-        to_text(out, value, text, at);
+        to_text(out, value, kind_of(variables, name), text, at);
         if (out->length > RS_MAX_JOB_BYTES)
             return rs_fail(err, RS_EJOB, variables->where, NULL,
                            "${%s} makes this value longer than the limit of 4 MiB", name);
@@ -250,17 +325,32 @@ rs_status rs_variables_expand(const char **out, rs_variables *variables, const r
     spelling *to_text = as_it_is;
     if (setting->about.kind == RS_SETTING_URL)
         to_text = in_url;
-    else if (rs_setting_is_content(setting) &&
-             (rs_element_is(element, "source") || rs_element_is(element, "before") ||
-              rs_element_is(element, "after")))
+    else if (setting->is_sql)
         to_text = in_query;
+    variables->takes_queried = setting->is_sql && !rs_element_is(element, "before");
+    variables->asker = rs_element_is(element, "variable") ? element : NULL;
     return expand(out, variables, text, to_text, err);
+}
+
+/* Whether some variable has no value at all until its query has run. */
+static bool awaits_query(rs_variables *variables)
+{
+    for (const rs_element *e = rs_element_child(variables->job->root, "variable"); e;
+         e = rs_element_next(e, "variable"))
+        if (rs_element_raw(e, "name") && kind_of(variables, rs_element_raw(e, "name")) == RS_NULL)
+            return true;
+    return false;
 }
 
 rs_status rs_variables_parse(rs_expr **out, size_t *error_offset, rs_variables *variables,
                              const char *text, bool columns, rs_error *err)
 {
-    const rs_syntax syntax = {
-        .where = variables->where, .columns = columns, .variable = look_up, .context = variables};
+    const rs_syntax syntax = {.where = variables->where,
+                              .columns = columns,
+                              .variable = look_up,
+                              .kind = kind_of,
+                              .context = variables,
+                              .stand_ins = rs_has_variable(text) && awaits_query(variables)};
+    variables->takes_queried = true;
     return rs_expr_parse(out, error_offset, text, &syntax, variables->arena, err);
 }

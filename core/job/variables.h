@@ -9,16 +9,23 @@ typedef struct {
     const rs_job *job;
     rs_arena *arena; /* For the results. */
     const char *where;
-    size_t depth, steps; /* How far defaults that use other variables have led. */
+    uint64_t *used;          /* If set, gains a bit for each variable with a query that is met. */
+    bool takes_queried;      /* Whether those may stand here, */
+    const rs_element *asker; /* and the <variable> that may use only those above it, or NULL. */
+    size_t depth, steps;     /* How far defaults that use other variables have led. */
 } rs_variables;
 
 bool rs_has_variable(const char *text);
+
+/* Whether -D or the environment gives the value of this <variable>. */
+bool rs_variable_is_given(rs_variables *variables, const rs_element *variable);
 
 /* `text` with each "${" written so that it is no variable. */
 const char *rs_variables_escape(rs_arena *arena, const char *text);
 
 /* Replace the variables in `text`, a value of `setting` that is not an expression. In a URL's
- * password they are percent-encoded, and in a query they are quoted. */
+ * password they are percent-encoded, and in SQL they are quoted. One whose query has yet to run
+ * stands for its default. */
 rs_status rs_variables_expand(const char **out, rs_variables *variables, const rs_element *element,
                               const rs_setting_entry *setting, const char *text, rs_error *err);
 
