@@ -28,6 +28,34 @@ static rs_value value_of(const rs_numeral *numeral)
                                                  : rs_value_real(rs_numeral_real(numeral));
 }
 
+/* For a double of less than 16 digits. */
+static rs_value small_number(double real)
+{
+    return real == (double)(int64_t)real ? rs_value_integer((int64_t)real) : rs_value_real(real);
+}
+
+/* The usual text, made quick: digits and perhaps a point, few enough for exact doubles. */
+static bool read_plain(rs_value *out, rs_text text)
+{
+    int64_t digits = 0, scale = 1;
+    bool pointed = false;
+    if (text.length > RS_SURE_DIGITS)
+        return false;
+    for (size_t i = 0; i < text.length; i++) {
+        const char c = text.bytes[i];
+        if (c >= '0' && c <= '9') {
+            digits = digits * 10 + (c - '0');
+            scale *= pointed ? 10 : 1;
+        } else if (c == '.' && !pointed && i > 0) {
+            pointed = true;
+        } else {
+            return false;
+        }
+    }
+    *out = small_number((double)digits / (double)scale);
+    return text.length > 0;
+}
+
 static bool fail_reading(rs_reject_reason *reason, const rs_value *in, const char *cause)
 {
     *reason = (rs_reject_reason){.cause = cause, .value = *in};
@@ -40,6 +68,10 @@ bool rs_expr_number(rs_value *out, const rs_value *in, rs_reject_reason *reason)
     if (in->kind == RS_FAULT)
         return fail_reading(reason, &(rs_value){.kind = RS_NULL}, in->bytes);
     if (rs_value_has_bytes(in)) {
+        if (read_plain(&number, rs_value_bytes(in))) {
+            *out = number;
+            return true;
+        }
         rs_numeral numeral;
         if (!read_digits(&numeral, in))
             return fail_reading(reason, in, "not a number");
@@ -124,7 +156,13 @@ rs_status rs_number_round(rs_value *number, int64_t places, const rs_expr *expr,
 
 static rs_status settle(rs_value *number, const rs_expr *expr, rs_scope *scope)
 {
-    return number->kind == RS_REAL ? rs_number_round(number, INT64_MAX, expr, scope) : RS_OK;
+    double sure;
+    if (number->kind != RS_REAL)
+        return RS_OK;
+    if (!rs_real_to_sure_digits(&sure, number->real))
+        return rs_number_round(number, INT64_MAX, expr, scope);
+    *number = small_number(sure);
+    return RS_OK;
 }
 
 /* False on overflow. A divisor is not 0, and a quotient is whole. */

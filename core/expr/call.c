@@ -16,6 +16,12 @@ const char *rs_constant_text(const rs_expr *call, size_t at, rs_arena *arena)
 rs_status rs_eval_text(rs_value *out, const rs_expr *expr, rs_scope *scope)
 {
     static const rs_conversion text = {.type = RS_TYPE_TEXT};
+    /* Most arguments are a field's text or a string, which need no evaluator. */
+    const rs_value *given = expr->op == RS_OP_FIELD ? &scope->fields[expr->slot] : &expr->value;
+    if (given->kind == RS_TEXT) {
+        *out = *given;
+        return RS_OK;
+    }
     const rs_status status = rs_expr_eval(out, expr, scope);
     if (status != RS_OK || out->kind == RS_TEXT ||
         rs_convert(out, out, &text, scope->arena, &scope->reason))

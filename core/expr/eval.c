@@ -199,9 +199,9 @@ static rs_status evaluate(rs_value *out, const rs_expr *expr, rs_scope *scope)
 
 rs_status rs_expr_eval(rs_value *out, const rs_expr *expr, rs_scope *scope)
 {
-    rs_value result = {.kind = RS_NULL};
-    const rs_status status = evaluate(&result, expr, scope);
-    *out = status == RS_OK && result.kind != RS_ABSENT ? result : (rs_value){.kind = RS_NULL};
+    const rs_status status = evaluate(out, expr, scope);
+    if (status != RS_OK || out->kind == RS_ABSENT)
+        *out = (rs_value){.kind = RS_NULL};
     return status;
 }
 

@@ -1,7 +1,7 @@
 /* Exact decimal digits. No decimal point ever passes to or from libc, so its locale is harmless. */
 #include "value/numeral.h"
 
-#include "base/memory.h"
+#include "base/buffer.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -11,6 +11,10 @@ enum { ROUND_TRIP_DIGITS = 17, INT64_DIGITS = 19 };
 
 /* Exponents stop growing here, far past any number that could be stored. */
 static const int64_t huge_exponent = INT64_C(1) << 40;
+
+static const double exact_powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                      1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                      1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
 static bool starts_with_digit(rs_text text)
 {
@@ -131,15 +135,63 @@ char *rs_integer_to_text(char *end, int64_t integer)
     return end;
 }
 
+/* The number `whole` times ten to the `exponent`. */
+static void set_scaled(rs_numeral *out, int64_t whole, int64_t exponent)
+{
+    for (; whole && whole % 10000 == 0; whole /= 10000)
+        exponent += 4;
+    for (; whole && whole % 10 == 0; whole /= 10)
+        exponent++;
+    char room[RS_INTEGER_CHARS];
+    char *end = room + sizeof room, *start = rs_integer_to_text(end, whole) + (whole < 0);
+    out->negative = whole < 0;
+    out->exponent = exponent;
+    out->count = whole ? (size_t)(end - start) : 0;
+    rs_copy(out->digits, start, out->count);
+}
+
 void rs_numeral_of_integer(rs_numeral *out, int64_t integer)
 {
-    char room[RS_INTEGER_CHARS];
-    char *end = room + sizeof room, *start = rs_integer_to_text(end, integer);
-    rs_numeral_parse(out, (rs_text){start, (size_t)(end - start)}, ".", NULL);
+    set_scaled(out, integer, 0);
+}
+
+/* Far quicker than printing. Scaled to 15 digits before the point, a double is wrong by 1/16 at
+ * most, so it rounds as the exact product does unless that is near a tie. False if unsure. */
+static bool scale_to_sure_digits(int64_t *whole, size_t *scale, double real)
+{
+    /* The binary exponent gives a scale that is not too large. */
+    int binary;
+    frexp(real, &binary);
+    if (binary < -20 || binary > 46)
+        return false;
+    *scale = (size_t)((47 - binary) * 3 / 10);
+    while (fabs(real) * exact_powers[*scale] < 1e14 && *scale + 1 < RS_COUNT(exact_powers))
+        ++*scale;
+    const double scaled = real * exact_powers[*scale];
+    if (!(fabs(scaled) >= 1e14 && fabs(scaled) < 1e15))
+        return false;
+    *whole = (int64_t)(scaled + copysign(0.5, scaled));
+    return fabs(scaled - (double)*whole) < 0.4;
+}
+
+bool rs_real_to_sure_digits(double *out, double real)
+{
+    int64_t whole;
+    size_t scale;
+    if (!scale_to_sure_digits(&whole, &scale, real))
+        return false;
+    *out = (double)whole / exact_powers[scale];
+    return true;
 }
 
 void rs_numeral_of_real(rs_numeral *out, double real, int digits)
 {
+    int64_t whole;
+    size_t scale;
+    if (digits == RS_SURE_DIGITS && scale_to_sure_digits(&whole, &scale, real)) {
+        set_scaled(out, whole, -(int64_t)scale);
+        return;
+    }
     char printed[64];
     int length = snprintf(printed, sizeof printed, "%.*e", digits - 1, real);
     rs_text text = {printed, (size_t)length};
@@ -205,9 +257,6 @@ static double size_by_strtod(const rs_numeral *numeral)
 
 double rs_numeral_real(const rs_numeral *numeral)
 {
-    static const double exact_powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                          1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                          1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
     uint64_t scale = (uint64_t)(numeral->exponent < 0 ? -numeral->exponent : numeral->exponent);
     double size;
     /* One operation on two exact doubles is correctly rounded, and far quicker than strtod(). */

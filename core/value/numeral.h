@@ -28,6 +28,9 @@ void rs_numeral_of_integer(rs_numeral *out, int64_t integer);
 /* A finite `real`, rounded to at most 17 significant `digits`. */
 void rs_numeral_of_real(rs_numeral *out, double real, int digits);
 
+/* The double nearest to `real` kept to its sure digits, where that is quickly found; else false. */
+bool rs_real_to_sure_digits(double *out, double real);
+
 /* A finite `real` in the fewest digits that give it back. */
 void rs_numeral_shortest(rs_numeral *out, double real);
 

@@ -2,6 +2,10 @@
 #include "base/text.h"
 #include "expr/eval.h"
 #include "unit.h"
+#include "value/numeral.h"
+
+#include <math.h>
+#include <stdio.h>
 
 /* An outcome is the result as it is shown, "NULL", "!" and some words of the row's rejection, or
  * "?" and some words of the parser's refusal. */
@@ -200,6 +204,29 @@ static void a_null_argument_gives_null(void **state)
     rs_buffer_free(&formula);
 }
 
+static void the_quick_ways_with_numbers_agree_with_libc(void **state)
+{
+    (void)state;
+    unsigned short seed[3] = {15, 15, 15};
+    for (int i = 0; i < 100000; i++) {
+        char text[64];
+        const double real = (erand48(seed) - 0.5) * pow(10, i % 30 - 12);
+        rs_numeral quick, printed;
+        rs_numeral_of_real(&quick, real, RS_SURE_DIGITS);
+        snprintf(text, sizeof text, "%.14e", real);
+        assert_true(rs_numeral_parse(&printed, rs_text_of(text), ".", NULL));
+        assert_int_equal(rs_numeral_compare(&quick, &printed), 0);
+        double sure;
+        assert_true(!rs_real_to_sure_digits(&sure, real) || sure == strtod(text, NULL));
+
+        snprintf(text, sizeof text, "%.*f", i % 7, fmod(fabs(real), 1e12));
+        rs_value number = rs_value_string(text);
+        assert_true(rs_expr_number(&number, &number, &(rs_reject_reason){0}));
+        assert_true((number.kind == RS_REAL ? number.real : (double)number.integer) ==
+                    strtod(text, NULL));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -209,6 +236,7 @@ int main(void)
         cmocka_unit_test(dates_are_canonical),
         cmocka_unit_test(hashes_and_places_are_given),
         cmocka_unit_test(a_sorted_list_finds_what_a_short_one_does),
+        cmocka_unit_test(the_quick_ways_with_numbers_agree_with_libc),
         cmocka_unit_test(a_null_argument_gives_null),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
