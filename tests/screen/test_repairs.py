@@ -107,13 +107,14 @@ class Keys(Screen):
         self.press("Down x", "job.xml *")
         self.run_job()
         self.assertNotIn("u Undo", self.press("u", "H lists runs to undo"))
-        self.assertNotIn("job.xml *", self.press("H u", "Enter undoes a run"))
+        self.assertNotIn("job.xml *", self.press("H u", "z in History undoes a run"))
         self.press("2 u", "Undid the last edit")
 
     def test_enter_opens_the_only_file_that_the_text_completes_to(self):
         self.open_items()
         self.press("q", "ended 0")
-        self.open(see=["Source file"])
+        self.open(see=["1 job"])
+        self.press("+", "Source file")
         self.type("job\n", "[2 Fields]")
 
     def test_a_missing_field_is_named_in_a_job_that_has_no_file(self):

@@ -73,8 +73,8 @@ class Preview(Screen):
     def test_a_run_is_undone_from_the_history(self):
         self.open_items(target(), "<journal/>", rows=[("A1", "Axe"), ("D4", "Dowel")])
         self.run_job()
-        self.press("H", re.compile("1 +1 +0 +finished"))
-        self.press("Enter", "1 row removed, 1 reverted")
+        self.press("H", re.compile("finished +1 +1 +0"))
+        self.press("z", "1 row removed, 1 reverted")
         self.press("y", "Undone", "undone")
         self.assert_rows("SELECT name FROM item", "Anvil", "Bolt", "Cog")
 

@@ -26,7 +26,7 @@ static void list_options(const char *heading, uint64_t options)
 
 void help_overview(uint64_t workbench_options)
 {
-    puts("Usage: rowsmith [JOB]              Open the workbench\n"
+    puts("Usage: rowsmith [FOLDER|JOB]       Open the workbench\n"
          "       rowsmith SOURCE [DATABASE]  Open it on a new job\n"
          "       rowsmith COMMAND ...        Run a command without the workbench\n\n"
          "Load a feed into SQLite or PostgreSQL, and account for every row.\n\n"

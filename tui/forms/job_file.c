@@ -63,8 +63,7 @@ void job_file_new(struct app *app)
 {
     text_replace(&app->open_job->source, NULL);
     text_replace(&app->open_job->database, NULL);
-    screens_close(app->ui);
-    screens_open(app->ui);
+    screens_forget_job(app->ui);
     metadata_close(app);
     app->metadata = allocate(sizeof *app->metadata);
     begin(app, rs_job_new(), NULL);

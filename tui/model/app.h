@@ -9,7 +9,8 @@
 enum workbench_color { WORKBENCH_COLOR_AUTO, WORKBENCH_COLOR_ALWAYS, WORKBENCH_COLOR_NEVER };
 
 struct workbench_options {
-    const char *const *arguments; /* None, JOB, a Kettle or Hop file, or SOURCE [DATABASE]. */
+    const char *const
+        *arguments; /* None, FOLDER, JOB, a Kettle or Hop file, or SOURCE [DATABASE]. */
     size_t argument_count;
     const char *const *defines; /* Each is NAME=VALUE. */
     size_t define_count;

@@ -21,6 +21,7 @@ struct pass {
     int64_t started_ms;          /* Moved forward by the time spent paused. */
     int64_t paused_ms;
     bool stopping;
+    bool has_undo_after; /* An undo has been made since this run. */
 
     /* The worker writes these, so read them only once it is over. */
     rs_error err; /* RS_OK if it finished. */

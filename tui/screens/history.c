@@ -1,24 +1,24 @@
-/* History: the runs in the journal, undoing the newest, and verifying checksums. */
+/* History: the job's past runs, undoing the newest, and verifying checksums. */
+#include "screens/history.h"
+
+#include "forms/logged_run.h"
 #include "model/job_tree.h"
 #include "model/metadata.h"
+#include "model/run_history.h"
+#include "model/runner.h"
 #include "model/task.h"
+#include "screens/changes.h"
 #include "screens/screens.h"
 #include "shell/dialog.h"
 #include "shell/frame.h"
 
-enum { FINDINGS_SHOWN = 200, NUMBER_WIDTH = 9 };
-
-struct past_run {
-    char *started, *source;
-    rs_past_run about; /* Without its texts. */
-};
+enum { FINDINGS_SHOWN = 200, NUMBER_WIDTH = 9, COLUMN_COUNT = 8 };
 
 /* What a worker is asked to do, and what it finds. */
 struct request {
     rs_run_options options;
     bool repairs;
-    struct past_run *runs;
-    size_t run_count;
+    struct phrase started; /* Of the run that is undone. */
     struct lines findings;
     uint64_t kinds[RS_FINDING_DRIFTED + 1];
     rs_verification verification;
@@ -26,8 +26,8 @@ struct request {
 };
 
 struct history {
-    struct request *listed;
-    struct task *reading;
+    struct run_history past;
+    bool is_from_home;
     unsigned epoch;
     struct list list;
 };
@@ -48,13 +48,6 @@ static struct request *new_request(const struct app *app, bool dry_run)
 static void free_request(void *data)
 {
     struct request *request = data;
-    if (!request)
-        return;
-    for (size_t i = 0; i < request->run_count; i++) {
-        free(request->runs[i].started);
-        free(request->runs[i].source);
-    }
-    free(request->runs);
     lines_clear(&request->findings);
     free(request);
 }
@@ -69,9 +62,7 @@ static struct request *request_of(const struct task *task)
 static void keep_run(void *context, const rs_past_run *run)
 {
     struct request *request = context;
-    request->runs = extend(request->runs, request->run_count, sizeof *request->runs);
-    request->runs[request->run_count++] =
-        (struct past_run){text_copy(run->started), text_copy(text_or(run->source, "")), *run};
+    request->started = phrase("%s", run->started);
 }
 
 static void keep_finding(void *context, const rs_finding *finding)
@@ -83,30 +74,20 @@ static void keep_finding(void *context, const rs_finding *finding)
                   NULL);
 }
 
-static rs_status read_history(struct task *task, rs_error *err)
+void history_show(struct app *app, bool from_home)
 {
-    return rs_job_history(task->job, &request_of(task)->options, keep_run, err);
-}
-
-static void take_history(struct app *app, struct task *task)
-{
-    struct history *history = self(app);
-    free_request(history->listed);
-    history->listed = task->data;
-    task->data = NULL;
-    if (task->status != RS_OK)
-        history->listed->error = task->err;
+    self(app)->is_from_home = from_home;
+    self(app)->epoch = 0;
+    screen_show(app, SCREEN_HISTORY);
 }
 
 static void update(struct app *app, struct area area)
 {
-    static const struct task_kind kind = {
-        .work = read_history, .finish = take_history, .release = free_request};
     struct history *history = self(app);
     if (history->epoch != app->metadata->epoch && app->open_job->path)
-        task_start(app, &history->reading, &kind, new_request(app, false));
+        run_history_read(app, &history->past);
     history->epoch = app->open_job->path ? app->metadata->epoch : 0;
-    list_fit(&history->list, history->listed ? history->listed->run_count : 0, area.height - 2);
+    list_fit(&history->list, history->past.count, area.height - 2);
 }
 
 static bool key(struct app *app, struct key pressed)
@@ -114,13 +95,47 @@ static bool key(struct app *app, struct key pressed)
     return list_key(&self(app)->list, pressed.code);
 }
 
-static void draw_columns(struct pen pen, enum style style, const char *const cells[6])
+static struct past_run current(const struct app *app)
+{
+    const struct history *history = self(app);
+    return history->list.cursor < history->past.count ? history->past.runs[history->list.cursor]
+                                                      : (struct past_run){0};
+}
+
+static void draw_columns(struct pen pen, enum style style, enum style state_style,
+                         const char *const cells[COLUMN_COUNT])
 {
     pen_cell(&pen, 19, style, cells[0]);
-    for (size_t i = 1; i <= 3; i++)
+    pen_cell(&pen, 11, state_style, cells[1]);
+    for (size_t i = 2; i <= 5; i++)
         pen_cell_right(&pen, NUMBER_WIDTH, style, cells[i]);
-    pen_cell(&pen, 10, style, cells[4]);
-    pen_text(&pen, style, cells[5]);
+    if (pen.right - pen.x > 2 * NUMBER_WIDTH) {
+        pen_cell_right(&pen, NUMBER_WIDTH, style, cells[6]);
+        pen_text(&pen, style, cells[7]);
+    }
+}
+
+/* The journal counts writes, in all of the job's tables. */
+static void draw_journalled(struct pen pen, const rs_past_run *run)
+{
+    enum style style = run->undone ? STYLE_FAINT : STYLE_PLAIN;
+    const char *state = run->undone ? "undone" : run->finished ? "finished" : "stopped";
+    draw_columns(pen, style, style,
+                 (const char *[]){run->started, state, number(run->inserted).text,
+                                  number(run->updated).text, number(run->deleted).text, "", "",
+                                  path_name(run->source)});
+}
+
+static void draw_logged(struct pen pen, const rs_logged_run *run, bool undone)
+{
+    const uint64_t *counts = run->counts;
+    struct phrase file = phrase("%.*s", (int)strcspn(run->files, "\n"), run->files);
+    draw_columns(
+        pen, undone ? STYLE_FAINT : STYLE_PLAIN, undone ? STYLE_FAINT : job_state_style(run->state),
+        (const char *[]){run->started, undone ? "undone" : job_state_label(run->state).text,
+                         number(counts[RS_INSERTED]).text, number(counts[RS_UPDATED]).text,
+                         number(counts[RS_DELETED]).text, number(counts[RS_REJECTED]).text,
+                         number(run->read).text, path_name(file.text)});
 }
 
 static void draw(const struct app *app, struct area area)
@@ -128,44 +143,79 @@ static void draw(const struct app *app, struct area area)
     const struct history *history = self(app);
     struct pen pen = area_line(&area);
     pen_text(&pen, STYLE_STRONG, "History");
-    draw_columns(
-        area_line(&area), STYLE_FAINT,
-        (const char *[]){"Started (UTC)", "Inserted", "Updated", "Deleted", "State", "Source"});
+    if (history->list.count)
+        pen_right(&pen, STYLE_FAINT,
+                  phrase("%s of %s", number(history->list.cursor + 1).text,
+                         number(history->list.count).text)
+                      .text);
+    draw_columns(area_line(&area), STYLE_FAINT, STYLE_FAINT,
+                 (const char *[]){"Started (UTC)", "Result", "Inserted", "Updated", "Deleted",
+                                  "Rejected", "Read", "Source"});
     for (size_t i = history->list.top; i < list_end(&history->list); i++) {
-        const struct past_run *run = &history->listed->runs[i];
-        const rs_past_run *about = &run->about;
-        draw_columns(list_line(&history->list, i, &area), about->undone ? STYLE_FAINT : STYLE_PLAIN,
-                     (const char *[]){run->started, number(about->inserted).text,
-                                      number(about->updated).text, number(about->deleted).text,
-                                      about->undone     ? "undone"
-                                      : about->finished ? "finished"
-                                                        : "stopped",
-                                      path_name(run->source)});
+        const struct past_run *run = &history->past.runs[i];
+        pen = list_line(&history->list, i, &area);
+        if (run->logged)
+            draw_logged(pen, run->logged, run->journalled && run->journalled->undone);
+        else
+            draw_journalled(pen, run->journalled);
     }
+}
+
+static bool keeps(const struct app *app, const char *element)
+{
+    return rs_element_child(rs_job_root(app->open_job->job), element) != NULL;
+}
+
+static const char *needs_journal(const struct app *app)
+{
+    const struct run_history *past = &self(app)->past;
+    if (past->undoable || keeps(app, "journal"))
+        return NULL;
+    return past->reading_journal ? "The journal is still being read."
+                                 : "This job keeps no journal. Turn it on in Rules.";
+}
+
+static const char *needs_journalled_run(const struct app *app)
+{
+    if (current(app).journalled)
+        return NULL;
+    if (self(app)->past.reading_journal)
+        return "The journal is still being read.";
+    if (self(app)->past.journal_error)
+        return "The journal cannot be read.";
+    return text_or(needs_journal(app),
+                   current(app).logged ? "This run wrote nothing, or is too old for the journal."
+                                       : "There is no run under the cursor.");
 }
 
 static const char *needs_run_to_undo(const struct app *app)
 {
-    const struct request *listed = self(app)->listed;
-    for (size_t i = 0; listed && i < listed->run_count; i++)
-        if (!listed->runs[i].about.undone)
-            return needs_no_run(app);
-    return "There is no run to undo.";
+    const rs_past_run *run = current(app).journalled;
+    if (!run)
+        return needs_journalled_run(app);
+    if (run != self(app)->past.undoable)
+        return run->undone ? "This run has been undone." : "Undo the later runs first.";
+    return needs_no_run(app);
 }
 
 static void hint(const struct app *app, struct lines *message)
 {
-    const struct history *history = self(app);
-    if (history->reading)
-        describe_progress(message, history->reading, "Reading the journal");
-    else if (history->listed && history->listed->error.status != RS_OK)
-        lines_error(message, &history->listed->error);
-    else if (!needs_run_to_undo(app))
-        lines_add(message, STYLE_PLAIN, "Runs are undone newest first. You are asked to confirm.");
-    else if (!rs_element_child(rs_job_root(app->open_job->job), "journal"))
-        lines_add(message, STYLE_WARNING, "This job keeps no journal. Turn it on in Rules.");
-    else
-        lines_add(message, STYLE_PLAIN, "There is no run to undo.");
+    const struct run_history *past = &self(app)->past;
+    const struct past_run run = current(app);
+    if (run.logged)
+        logged_run_describe(message, "This run", run.logged);
+    else if (run.journalled)
+        lines_add(message, STYLE_PLAIN, "This run read %s.", run.journalled->source);
+    else if (!past->reading_log && !past->reading_journal)
+        lines_add(message, STYLE_PLAIN, "No run is recorded.");
+    if (past->log_error)
+        lines_split(message, STYLE_BAD, past->log_error);
+    if (past->reading_journal && !past->count)
+        describe_progress(message, past->reading_journal, "Reading the journal");
+    else if (past->journal_error)
+        lines_error(message, past->journal_error);
+    else if (!past->count && needs_journal(app))
+        lines_add(message, STYLE_WARNING, "%s", needs_journal(app));
 }
 
 /* Conflicting rows are a result to show, not a failure. */
@@ -204,7 +254,7 @@ static void take_undo(struct app *app, struct task *task)
                                   counted(request->kinds[RS_FINDING_REMOVED], "row").text,
                                   number(request->kinds[RS_FINDING_REVERTED]).text,
                                   number(request->kinds[RS_FINDING_RESTORED]).text);
-    const char *started = request->run_count ? request->runs[0].started : "";
+    const char *started = request->started.text;
     if (request->error.status != RS_OK) {
         lines_error(&lines, &request->error);
         lines_append(&lines, &request->findings);
@@ -216,12 +266,14 @@ static void take_undo(struct app *app, struct task *task)
         notify(app->messages, STYLE_GOOD, "Undone: %s.", effect.text);
         lines_add(&app->messages->exit_summary, STYLE_PLAIN, "Undid the run of %s: %s.", started,
                   effect.text);
+        if (app->runner->run)
+            app->runner->run->has_undo_after = true;
         metadata_invalidate_database(app);
     }
 }
 
 /* On a server a dry run takes locks, so the question comes before any work. */
-static void start_undo(struct app *app)
+void history_undo(struct app *app)
 {
     static const struct task_kind checking = {"Checking what an undo would change", undo, take_undo,
                                               free_request};
@@ -281,20 +333,32 @@ static void look_for_drift(struct app *app)
     start_verifying(app, false);
 }
 
+static void show_changes(struct app *app)
+{
+    changes_show_run(app, current(app).journalled);
+}
+
+static void leave(struct app *app)
+{
+    screen_show(app, self(app)->is_from_home ? SCREEN_HOME : app->ui->tab);
+}
+
 static const struct action actions[] = {
-    {"undo-run", KEYS_ENTER, "Undo the newest run", "Undo the newest run, after a confirmation",
-     needs_run_to_undo, start_undo},
+    {"changes", KEYS_ENTER, "Changes", "List the rows that this run wrote", needs_journalled_run,
+     show_changes},
+    {"find-key", '/', "Find a key", "List what every run did to one key", needs_journal,
+     changes_ask_key},
+    {"undo-run", 'z', "Undo run", "Undo this run, after a confirmation", needs_run_to_undo,
+     history_undo},
     {"verify", 'V', "Verify", "Find stored rows that do not match their checksum", needs_no_run,
      look_for_drift},
-    {"done", KEYS_ESCAPE, "Back", "Go back", NULL, screen_back},
+    {"done", KEYS_ESCAPE, "Back", "Go back", NULL, leave},
     {0},
 };
 
 static void release(void *state)
 {
-    struct history *history = state;
-    task_cancel(&history->reading);
-    free_request(history->listed);
+    run_history_clear(&((struct history *)state)->past);
 }
 
 const struct screen history_screen = {
@@ -302,6 +366,7 @@ const struct screen history_screen = {
     .actions = actions,
     .state_size = sizeof(struct history),
     .release = release,
+    .hides_disabled_keys = true,
     .update = update,
     .key = key,
     .draw = draw,

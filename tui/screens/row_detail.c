@@ -93,6 +93,14 @@ static enum change_rank change_rank(const rs_change *change, rs_outcome outcome)
     return change->differs ? CHANGE_IGNORED : CHANGE_NONE;
 }
 
+void row_detail_columns(struct lines *lines, const rs_report *report)
+{
+    for (enum change_rank rank = 0; rank < CHANGE_RANK_COUNT; rank++)
+        for (size_t i = 0; i < report->change_count; i++)
+            if (change_rank(&report->changes[i], report->outcome) == rank)
+                describe_change(lines, &report->changes[i], report->outcome);
+}
+
 void row_detail_describe(struct lines *lines, const rs_report *report)
 {
     struct phrase where =
@@ -115,10 +123,7 @@ void row_detail_describe(struct lines *lines, const rs_report *report)
     }
     if (report->outcome == RS_UPDATED && report->change_count)
         lines_row(lines, STYLE_FAINT, "  Column", "In the table", "Afterwards", NULL);
-    for (enum change_rank rank = 0; rank < CHANGE_RANK_COUNT; rank++)
-        for (size_t i = 0; i < report->change_count; i++)
-            if (change_rank(&report->changes[i], report->outcome) == rank)
-                describe_change(lines, &report->changes[i], report->outcome);
+    row_detail_columns(lines, report);
 }
 
 /* Several rows can start on one line, as in a one-line JSON array or in the files of a glob. */

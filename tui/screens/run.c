@@ -3,6 +3,7 @@
 #include "forms/job_file.h"
 #include "model/job_tree.h"
 #include "model/task.h"
+#include "screens/history.h"
 #include "screens/preview_lists.h"
 #include "screens/row_detail.h"
 #include "screens/row_filter.h"
@@ -225,6 +226,21 @@ static const char *needs_rejects(const struct app *app)
     return shows_run(app) && run_state(app)->rejects.count ? NULL : "No row has been rejected.";
 }
 
+static const char *needs_undoable_run(const struct app *app)
+{
+    const struct pass *pass = app->runner->run;
+    if (!shows_run(app) || pass->task)
+        return "There is no finished run to undo. H lists earlier runs.";
+    if (!rs_element_child(rs_job_root(app->open_job->job), "journal"))
+        return "This job keeps no journal. Turn it on in Rules.";
+    if (pass->has_undo_after)
+        return "H lists the runs that are left to undo.";
+    const uint64_t *counts = pass->summary.counts;
+    bool wrote =
+        counts[RS_INSERTED] || counts[RS_UPDATED] || counts[RS_DELETED] || counts[RS_VANISHED];
+    return wrote ? NULL : "This run wrote nothing.";
+}
+
 static const char *needs_pending(const struct app *app)
 {
     return run_confirm_is_pending(app) ? NULL : "No preview is in progress.";
@@ -268,6 +284,8 @@ static const struct action actions[] = {
      stop},
     {"rejects", KEYS_ENTER, "Rejects", "Show the rejected rows by cause", needs_rejects,
      show_rejects},
+    {"undo-run", 'z', "Undo run", "Undo this run, after a confirmation", needs_undoable_run,
+     history_undo},
     {"skip-preview", KEYS_ENTER, "Skip the check", "Ask without waiting for the preview",
      needs_pending, run_confirm_skip_preview},
     {"give-up", KEYS_CONTROL('C'), "Stop", "Stop checking, and do not run", needs_pending,

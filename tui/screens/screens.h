@@ -5,6 +5,6 @@
 #include "shell/screen.h"
 
 extern const struct screen start_screen, source_screen, fields_screen, rules_screen, preview_screen,
-    run_screen, settings_screen, connections_screen, history_screen;
+    run_screen, settings_screen, connections_screen, history_screen, changes_screen, home_screen;
 
 #endif

@@ -10,6 +10,7 @@
 #include "forms/setting.h"
 #include "model/job_tree.h"
 #include "model/metadata.h"
+#include "screens/home.h"
 #include "screens/screens.h"
 #include "screens/start_sample.h"
 #include "shell/frame.h"
@@ -386,8 +387,16 @@ static const char *needs_source(const struct app *app)
     return job_source(app->open_job->job) ? NULL : "Choose a source first.";
 }
 
+static const char *needs_way_home(const struct app *app)
+{
+    return self(app)->step == STEP_SOURCE && needs_job(app) && home_has_jobs(app)
+               ? NULL
+               : "Esc goes to the previous field first.";
+}
+
 static const struct action actions[] = {
     {"continue", KEYS_ENTER, "Continue", "Accept this and continue", NULL, accept},
+    {"back-to-jobs", KEYS_ESCAPE, "Jobs", "Go back to the list of jobs", needs_way_home, home_show},
     {"back", KEYS_ESCAPE, "Back", "Go to the previous field", NULL, step_back},
     {"previous", KEYS_BACK_TAB, NULL, "The same", NULL, step_back},
     {"settings", KEYS_CONTROL('O'), "Source settings",

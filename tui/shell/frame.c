@@ -25,7 +25,8 @@ struct layout {
  * stays still. */
 static struct layout lay_out(const struct screen *screen, struct area whole, int message_height)
 {
-    struct layout layout = {.top = area_take_top(&whole, 3), .keys = area_take_bottom(&whole, 1)};
+    struct layout layout = {.top = area_take_top(&whole, screen->draw_title ? 2 : 3),
+                            .keys = area_take_bottom(&whole, 1)};
     int detail_height = (whole.height - 2) * 3 / 8 - (message_height - 1);
     layout.message = area_take_bottom(&whole, message_height + 1);
     layout.body = whole;
@@ -173,8 +174,12 @@ static void draw_body(const struct app *app, const struct layout *layout)
 static void draw_whole(struct app *app, struct area whole)
 {
     struct layout layout = lay_out(screen_current(app->ui), whole, app->messages->height);
-    draw_title(app->open_job, area_line(&layout.top));
-    draw_tabs(app, area_line(&layout.top));
+    if (screen_current(app->ui)->draw_title) {
+        screen_current(app->ui)->draw_title(app, area_line(&layout.top));
+    } else {
+        draw_title(app->open_job, area_line(&layout.top));
+        draw_tabs(app, area_line(&layout.top));
+    }
     area_rule(layout.top);
     draw_body(app, &layout);
     struct pen key_bar = area_line(&layout.keys);

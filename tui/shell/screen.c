@@ -120,6 +120,18 @@ void screens_close(struct ui *ui)
     }
 }
 
+void screens_forget_job(struct ui *ui)
+{
+    for (int id = 0; id < SCREEN_COUNT; id++) {
+        const struct screen *screen = screen_of(ui, (enum screen_id)id);
+        if (screen->outlives_job)
+            continue;
+        if (screen->release)
+            screen->release(ui->states[id]);
+        memset(ui->states[id], 0, screen->state_size);
+    }
+}
+
 const char *needs_job(const struct app *app)
 {
     return job_target(app->open_job->job) ? NULL

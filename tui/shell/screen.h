@@ -22,6 +22,8 @@ struct screen {
     const struct action *actions;
     size_t state_size; /* Its state starts zeroed. */
     void (*release)(void *state);
+    bool outlives_job; /* Its state is kept when another job is opened. */
+    int refresh_ms;    /* Unless it is 0, `update` is called at least this often. */
     bool shows_trial;
     bool takes_text;
     bool hides_disabled_keys; /* The key bar leaves out every disabled action. */
@@ -33,6 +35,7 @@ struct screen {
     /* Move the cursor to the next or previous problem, for the two actions below. */
     void (*go_to_problem)(struct app *app, bool forward);
 
+    void (*draw_title)(const struct app *app, struct pen pen); /* In place of the job and tabs. */
     void (*draw)(const struct app *app, struct area area);
     void (*describe)(const struct app *app, struct lines *detail);
     void (*hint)(const struct app *app, struct lines *message);
@@ -56,6 +59,9 @@ void screen_enlarge_detail(struct app *app);
 
 void screens_open(struct ui *ui);
 void screens_close(struct ui *ui);
+
+/* Empty the state of each screen that is about the open job. */
+void screens_forget_job(struct ui *ui);
 
 /* The action that a key would run, or NULL. */
 const struct action *action_for_key(const struct app *app, int code);

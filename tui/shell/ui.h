@@ -16,6 +16,8 @@ enum screen_id {
     SCREEN_START,
     SCREEN_EDITOR,
     SCREEN_CONNECTIONS,
+    SCREEN_HOME,
+    SCREEN_CHANGES,
     SCREEN_HISTORY
 };
 

@@ -255,3 +255,11 @@ void pen_bar(struct pen *pen, int width, double fraction)
     fill((struct area){pen->y, pen->x + full, 1, width - full}, "░", "-");
     pen->x += width;
 }
+
+void pen_level(struct pen *pen, enum style style, double fraction)
+{
+    static const char *const blocks[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇"};
+    static const char *const ascii[COUNT(blocks)] = {"_", ".", "-", "=", "+", "*", "#"};
+    int top = COUNT(blocks) - 1, level = clamp((int)(fraction * top + 0.5), 0, top);
+    pen_text(pen, style, is_unicode() ? blocks[level] : ascii[level]);
+}

@@ -74,6 +74,9 @@ void pen_cursor(const struct pen *pen);
 /* A bar of `width` cells that is `fraction` full. */
 void pen_bar(struct pen *pen, int width, double fraction);
 
+/* One cell of a chart, `fraction` of its full height. */
+void pen_level(struct pen *pen, enum style style, double fraction);
+
 /* Cells that the text takes on screen. */
 int bytes_width(rs_text text);
 int text_width(const char *text);

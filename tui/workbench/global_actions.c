@@ -5,6 +5,8 @@
 #include "model/metadata.h"
 #include "model/runner.h"
 #include "model/undo_stack.h"
+#include "screens/history.h"
+#include "screens/home.h"
 #include "screens/preview.h"
 #include "screens/run_confirm.h"
 #include "shell/dialog.h"
@@ -43,7 +45,7 @@ static void show_connections(struct app *app)
 
 static void show_history(struct app *app)
 {
-    screen_show(app, SCREEN_HISTORY);
+    history_show(app, false);
 }
 
 /* On a screen about runs, "Undo" would be taken to mean the run. */
@@ -51,8 +53,10 @@ static const char *needs_editing_screen(const struct app *app)
 {
     if (app->ui->screen == SCREEN_RUN)
         return "H lists runs to undo. To undo or redo an edit, go to Fields first.";
-    if (app->ui->screen == SCREEN_HISTORY)
-        return "Enter undoes a run. To undo or redo an edit, go to Fields first.";
+    if (app->ui->screen == SCREEN_HOME)
+        return "Open a job first.";
+    if (app->ui->screen == SCREEN_HISTORY || app->ui->screen == SCREEN_CHANGES)
+        return "z in History undoes a run. To undo or redo an edit, go to Fields first.";
     return NULL;
 }
 
@@ -170,7 +174,9 @@ const struct action global_actions[] = {
     {"undo", 'u', "Undo", "Undo the last edit", needs_undo_step, undo},
     {"redo", 'U', NULL, "Redo the edit that was undone", needs_redo_step, redo},
     {"connections", 'C', NULL, "Add, edit, test and browse databases", needs_job, show_connections},
-    {"history", 'H', NULL, "List past runs, and undo the newest", needs_no_run, show_history},
+    {"history", 'H', NULL, "List past runs and what they changed; undo one", needs_no_run,
+     show_history},
+    {"jobs", 'J', NULL, "List this folder's jobs, and how each last ran", NULL, home_show},
     {"detail", 'v', NULL, "View the detail pane at full size", needs_detail, screen_enlarge_detail},
     {"edit", 'E', NULL, "Edit the job as XML in $EDITOR", needs_job, edit_as_text},
     {"save-as", 0, NULL, "Save the job under another name", needs_job, job_file_save_as},

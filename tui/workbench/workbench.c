@@ -8,6 +8,7 @@
 #include "model/runner.h"
 #include "model/task.h"
 #include "model/undo_stack.h"
+#include "screens/home.h"
 #include "screens/run_confirm.h"
 #include "screens/screens.h"
 #include "screens/start.h"
@@ -18,6 +19,7 @@
 #include "workbench/global_actions.h"
 
 #include <signal.h>
+#include <sys/stat.h>
 
 enum { TICK_MS = 100, BURST_MS = 30, EXIT_USAGE = 2 };
 
@@ -26,7 +28,8 @@ static const struct screen *const screens[SCREEN_COUNT] = {
     [SCREEN_RULES] = &rules_screen,     [SCREEN_PREVIEW] = &preview_screen,
     [SCREEN_RUN] = &run_screen,         [SCREEN_START] = &start_screen,
     [SCREEN_EDITOR] = &settings_screen, [SCREEN_CONNECTIONS] = &connections_screen,
-    [SCREEN_HISTORY] = &history_screen,
+    [SCREEN_HISTORY] = &history_screen, [SCREEN_CHANGES] = &changes_screen,
+    [SCREEN_HOME] = &home_screen,
 };
 
 static bool keys_must_wait(const struct app *app)
@@ -74,6 +77,13 @@ static bool is_working(struct app *app)
     return false;
 }
 
+/* How long to wait for a key; -1 for ever. */
+static int idle_ms(struct app *app)
+{
+    int refresh_ms = screen_current(app->ui)->refresh_ms;
+    return is_working(app) ? TICK_MS : refresh_ms ? refresh_ms : -1;
+}
+
 static void loop(struct app *app)
 {
     while (!terminal_ending()) {
@@ -88,13 +98,19 @@ static void loop(struct app *app)
         metadata_set_trial(app, screen_current(app->ui)->shows_trial &&
                                     !pass_is_active(app->runner->run));
         frame_draw(app);
-        terminal_wait(app->ui->terminal, !is_drained ? 0 : is_working(app) ? TICK_MS : -1);
+        terminal_wait(app->ui->terminal, is_drained ? idle_ms(app) : 0);
     }
 }
 
 static bool names_database(const char *argument)
 {
     return looks_like_database(argument) || strstr(argument, "://");
+}
+
+static bool is_folder(const char *path)
+{
+    struct stat about;
+    return stat(path, &about) == 0 && S_ISDIR(about.st_mode);
 }
 
 static void open_arguments(struct app *app)
@@ -108,6 +124,10 @@ static void open_arguments(struct app *app)
         text_copy(is_job ? text_or(second, options->database) : options->database);
     undo_stack_begin(app->open_job, rs_job_new(), NULL);
     screen_show(app, SCREEN_START);
+    bool may_be_folder =
+        !second && !options->source && !options->database && (!first || is_folder(first));
+    if (may_be_folder && home_open_folder(app, text_or(first, ".")))
+        return;
     if (is_job)
         job_file_open(app, first);
     else if (first && !second && !options->database && names_database(first))
