@@ -197,7 +197,7 @@ rs_looks rs_looks_judge(const rs_cells *rows, size_t count)
                                                                            : RS_LOOKS_UNSURE;
 }
 
-/* The number of filled cells that the most cells agree on. */
+/* The number of cells that the table's rows fill. A wide row counts for many titles. */
 static size_t usual_fill(const rs_cells *rows, size_t count)
 {
     size_t *fills = rs_alloc(count, sizeof *fills);
@@ -207,7 +207,7 @@ static size_t usual_fill(const rs_cells *rows, size_t count)
     for (size_t i = 0; i < count; i++) {
         size_t cells = 0;
         for (size_t j = 0; j < count; j++)
-            cells += fills[j] == fills[i] ? fills[i] * fills[i] : 0;
+            cells += fills[j] == fills[i] ? rs_max(1, fills[i] * (fills[i] - 1)) : 0;
         if (cells > most_cells) {
             most_cells = cells;
             usual = fills[i];

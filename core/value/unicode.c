@@ -5,6 +5,7 @@
 
 #include <locale.h>
 #include <pthread.h>
+#include <unistr.h>
 #include <wctype.h>
 
 /* Loaded at the first letter beyond ASCII and never changed. */
@@ -30,10 +31,7 @@ static int32_t recase(int32_t character, bool upper)
 
 bool rs_text_is_utf8(rs_text text)
 {
-    while (text.length)
-        if (rs_text_next(&text) < 0)
-            return false;
-    return true;
+    return !text.length || !u8_check((const uint8_t *)text.bytes, text.length);
 }
 
 size_t rs_text_characters(rs_text text)

@@ -56,6 +56,10 @@ class Starting(Screen):
         self.press("q", "Finished: 2 rows, 2 inserted", "ended 0")
         self.assert_counts(self.json("run", "parts.xml"), unchanged=2)
 
+    def test_a_file_with_no_header_is_said_to_have_none_and_keeps_its_first_row(self):
+        self.write("parts.csv", "A1,10\nB2,20\nC3,30\n")
+        self.open("parts.csv", see=["parts (new table)", "3 rows", "Line 1 looks like data"])
+
     def test_paths_are_completed_and_tables_narrowed(self):
         self.schema(ITEM + "CREATE TABLE other (x);")
         self.write("in/nightly.csv", feed([("A1", "Anvil")]))

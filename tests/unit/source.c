@@ -174,7 +174,7 @@ static void with_no_shape_the_header_is_found_by_its_looks(void **state)
         {"sep=;\na;b\n1,5;2,5\n3,5;4,5\n", "a b"},
         {"Report,,\nBy: me\n\na,b,c\n1,2,3\n", "a b c"},
         {"Who,,What,\na,b,c,d\n1,2,3,\n4,5,6,\n", "a b c d"},
-        {",a,b\nx,y,z\n", "a b"},
+        {",a,b\nx,y,z\n", "column 1 a b"},
         {"a\nSmith, Jo\nAda\nBo\n", "a"},
         {"rowsmith_line,rowsmith_reason,'=a\n", "=a"},
     };
