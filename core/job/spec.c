@@ -461,6 +461,8 @@ static rs_status build(rs_spec *spec, rs_job *job, bool partial, rs_error *err)
                       .digest = rs_job_digest(job),
                       .id_prefix = ""};
     build_connections(spec, job);
+    if (source && !partial && says(source, "type", "xml") && !rs_element_raw(source, "record"))
+        return rs_fail(err, RS_EJOB, rs_element_where(source), NULL, "<source> needs \"record\"");
     if (!spec->connections->url && !partial)
         return lacks(job, "<connection> without a name, for its target",
                      "add <connection url=\"sqlite:PATH\"/>", err);
@@ -469,8 +471,6 @@ static rs_status build(rs_spec *spec, rs_job *job, bool partial, rs_error *err)
     if (!target && !partial)
         return lacks(job, "<target>", "add <target table=\"NAME\">", err);
     rs_status status = source ? build_source(spec, source, err) : RS_OK;
-    if (status == RS_OK && !partial && spec->source.type == RS_SOURCE_XML && !spec->source.record)
-        return rs_fail(err, RS_EJOB, spec->source.where, NULL, "<source> needs record");
     if (status == RS_OK)
         status = build_derives(spec, job, partial, err);
     if (target)
