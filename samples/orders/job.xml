@@ -2,7 +2,7 @@
 <transformation version="1" name="orders">
   <description>Order messages, each with only what has changed.</description>
   <connection url="sqlite:shop.db"/>
-  <source type="json" path="placed.jsonl" ignore="status"/>
+  <source type="json" path="placed.jsonl"/>
   <target table="purchase" mode="update">
     <match>'number' = $order$</match>
     <map from="order" to="number"/>

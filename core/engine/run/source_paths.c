@@ -143,15 +143,28 @@ static void warn_if_absent(rs_context *context, const rs_path_use *use, const ch
                           absence.path);
 }
 
-static void warn_of_absent(rs_context *context, const rs_path_use *use, const rs_shape *shape,
-                           const char *from, rs_buffer *told)
+/* A mapping with empty="keep" expects its field to be left out. */
+static bool is_optional(const rs_table_spec *table, size_t slot)
+{
+    for (const rs_map_spec *map = table->maps; map < table->maps + table->map_count; map++)
+        if (map->value->op == RS_OP_FIELD && map->value->slot == slot &&
+            map->empty == RS_EMPTY_KEEP)
+            return true;
+    return false;
+}
+
+static void warn_of_absent(rs_context *context, const rs_path_use *use, const rs_table_spec *table,
+                           const rs_shape *shape, const char *from, rs_buffer *told)
 {
     from = rs_path_join(from, shape->each, use->arena);
     warn_if_absent(context, use, from, told);
-    for (size_t i = 0; i < shape->field_count; i++)
-        warn_if_absent(context, use, rs_path_join(from, shape->fields[i], use->arena), told);
+    for (size_t i = 0; i < shape->field_count; i++) {
+        const char *path = rs_path_join(from, shape->fields[i], use->arena);
+        if (!is_optional(table, i) || rs_path_absence(use, path).similar)
+            warn_if_absent(context, use, path, told);
+    }
     for (size_t i = 0; i < shape->part_count; i++)
-        warn_of_absent(context, use, &shape->parts[i], from, told);
+        warn_of_absent(context, use, &table->children[i], &shape->parts[i], from, told);
 }
 
 static void warn_of_late(rs_context *context, const rs_path_use *use)
@@ -184,7 +197,7 @@ void rs_source_paths_warn(rs_context *context)
         rs_path_use_of(&properties, &spec->shape, spec->source.ignore, &context->arena);
     rs_buffer told = {0};
     if (!rs_outline_is_full(context->outline))
-        warn_of_absent(context, &use, &spec->shape, "", &told);
+        warn_of_absent(context, &use, &spec->target, &spec->shape, "", &told);
     rs_buffer_free(&told);
     warn_of_late(context, &use);
 }
