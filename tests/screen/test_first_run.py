@@ -72,7 +72,8 @@ class Starting(Screen):
     def test_a_job_in_the_folder_is_offered(self):
         self.schema(ITEM)
         self.job(target())
-        self.open(see=["> job.xml a job"])
+        self.open(see=["1 job"])
+        self.press("+", "> job.xml a job")
         self.press("Enter", "[2 Fields]", "feed.csv")
 
     def test_the_sample_runs(self):

@@ -104,6 +104,7 @@ static void take_changes(struct app *app, struct task *task)
                "The journal has no change to a row with the key \"%s\".", found->key);
         return;
     }
+    lines_clear(&app->messages->notice);
     forget(app);
     changes->found = found;
     task->data = NULL;
@@ -122,6 +123,7 @@ static void start_reading(struct app *app, uint32_t run_id, const char *key, str
                             .key = text_copy(key),
                             .title = title,
                             .memory_bytes = app->options->memory_bytes};
+    notify(app->messages, STYLE_WARNING, "%s...", kind.doing);
     task_await_read_only(app, &kind, found);
 }
 
@@ -189,6 +191,7 @@ static struct phrase name_of(const struct found *found, const rs_report *report)
 
 static void draw_row(struct pen pen, const struct found *found, rs_report report, int key_width)
 {
+    pen_text(&pen, STYLE_PLAIN, " ");
     if (found->key) {
         pen_cell(&pen, STARTED_WIDTH, STYLE_PLAIN, report.file);
         pen_cell(&pen, OUTCOME_WIDTH, STYLE_PLAIN, rs_outcome_name(report.outcome));
@@ -217,6 +220,7 @@ static void draw(const struct app *app, struct area area)
     pen_text(&pen, STYLE_STRONG, found->title.text);
     draw_counts(area_line(&area), changes);
     pen = area_line(&area);
+    pen_text(&pen, STYLE_PLAIN, " ");
     if (found->key) {
         pen_cell(&pen, STARTED_WIDTH, STYLE_FAINT, "Started (UTC)");
         pen_cell(&pen, OUTCOME_WIDTH, STYLE_FAINT, "Outcome");

@@ -105,6 +105,7 @@ static struct past_run current(const struct app *app)
 static void draw_columns(struct pen pen, enum style style, enum style state_style,
                          const char *const cells[COLUMN_COUNT])
 {
+    pen_text(&pen, STYLE_PLAIN, " ");
     pen_cell(&pen, 19, style, cells[0]);
     pen_cell(&pen, 11, state_style, cells[1]);
     for (size_t i = 2; i <= 5; i++)

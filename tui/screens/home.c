@@ -191,7 +191,7 @@ static struct columns measure(const struct listing *listing, int width)
         for (size_t at = 0; job->last && at < COUNT(columns.counts); at++)
             columns.counts[at] = wider(columns.counts[at], count_of(job->last, at).text);
     }
-    int room = width - 4 - WHEN_WIDTH - columns.state - 3 * GAP;
+    int room = width - 3 - WHEN_WIDTH - columns.state - 3 * GAP;
     for (size_t at = 0; at < COUNT(columns.counts); at++)
         room -= columns.counts[at] + GAP;
     columns.name = clamp(columns.name, 3, clamp(room - RUNS_CHARTED, 12, WIDEST_NAME));
@@ -219,6 +219,7 @@ static void draw_job(struct pen pen, const rs_job_status *job, const struct colu
 {
     const rs_logged_run *last = job->last;
     bool has_counts = last && last->exit_code >= 0 && (!last->error || last->read);
+    pen_text(&pen, STYLE_PLAIN, " ");
     pen_cell(&pen, columns->name, STYLE_STRONG, job->name);
     pen_cell(&pen, WHEN_WIDTH, STYLE_PLAIN, last ? logged_run_when(last).text : "");
     pen_cell(&pen, columns->state, job_state_style(job->state), job_state_label(job->state).text);
@@ -236,6 +237,7 @@ static void draw(const struct app *app, struct area area)
         return;
     struct columns columns = measure(home->listing, area.width);
     struct pen pen = area_line(&area);
+    pen_text(&pen, STYLE_PLAIN, " ");
     pen_cell(&pen, columns.name, STYLE_FAINT, "Job");
     pen_cell(&pen, WHEN_WIDTH, STYLE_FAINT, "Last run");
     pen_cell(&pen, columns.state, STYLE_FAINT, "Result");

@@ -126,6 +126,17 @@ static const rs_value *as_it_was_laid_out(const layout *of, const rs_value *row,
     return values;
 }
 
+/* In one transaction, or SQLite would take and release its lock for each row. */
+static rs_status select_all(rs_store *store, rs_call *calls, size_t count, rs_arena *arena,
+                            rs_error *err)
+{
+    rs_status status = rs_store_begin(store, err);
+    if (status == RS_OK)
+        status = rs_store_call(store, calls, count, arena, err);
+    rs_store_rollback(store);
+    return status;
+}
+
 rs_status rs_past_rows_fetch(const rs_value **out, rs_past_rows *rows, const rs_past_write *writes,
                              size_t count, rs_arena *arena, rs_error *err)
 {
@@ -145,7 +156,7 @@ rs_status rs_past_rows_fetch(const rs_value **out, rs_past_rows *rows, const rs_
                       .parameters = rs_values_at(writes[i].after, of->past.identity, arena)};
     }
     if (status == RS_OK && call_count)
-        status = rs_store_call(rows->store, calls, call_count, arena, err);
+        status = select_all(rows->store, calls, call_count, arena, err);
     for (size_t i = 0; status == RS_OK && i < call_count; i++)
         if (calls[i].row_count)
             out[askers[i]] =
