@@ -5,14 +5,15 @@ ACLOCAL_AMFLAGS = -I .autotools
 WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wmissing-prototypes $(WERROR)
 AM_CFLAGS = -std=c11 -pthread $(WARNINGS)
 PUBLIC_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include
-AM_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/core $(ENGINE_CFLAGS) $(LIBPQ_CFLAGS) $(LIBZIP_CFLAGS)
+AM_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/core $(ENGINE_CFLAGS) $(LIBPQ_CFLAGS) $(LIBZIP_CFLAGS) \
+    $(LIBCURL_CFLAGS)
 
 # The engine is compiled once. The program and the unit tests link it whole; the installed
 # library exports only what include/ marks RS_API.
 noinst_LTLIBRARIES = libengine.la
 libengine_la_SOURCES =
 libengine_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
-libengine_la_LIBADD = $(ENGINE_LIBS) $(LIBPQ_LIBS) $(LIBZIP_LIBS) -lm
+libengine_la_LIBADD = $(ENGINE_LIBS) $(LIBPQ_LIBS) $(LIBZIP_LIBS) $(LIBCURL_LIBS) -lm
 
 lib_LTLIBRARIES = librowsmith.la
 librowsmith_la_SOURCES =
@@ -31,6 +32,7 @@ CLEANFILES =
 
 include include/local.am
 include core/base/local.am
+include core/net/local.am
 include core/value/local.am
 include core/scratch/local.am
 include core/expr/local.am

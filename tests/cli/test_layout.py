@@ -10,7 +10,8 @@ from harness import ROOT
 
 # Each folder may include only itself and those after it.
 TUI = ["commands", "workbench", "screens", "forms", "shell", "model", "widgets"]
-CORE = ["advise", "engine", "state", "source", "store", "job", "expr", "scratch", "value", "base"]
+CORE = ["advise", "engine", "state", "source", "store", "job", "expr", "scratch", "value", "net",
+        "base"]
 ENGINE = ["run", "write", "journal", "report", "read", "access", "transform", "bind"]
 ADVISE = ["import", "draft", "trial", "preview", "profile"]
 

@@ -63,4 +63,9 @@ void help_version(void)
 #else
     puts("XLSX: no (built without libzip)");
 #endif
+#ifdef HAVE_LIBCURL
+    puts("HTTPS and SFTP: yes");
+#else
+    puts("HTTPS and SFTP: no (built without libcurl)");
+#endif
 }
