@@ -104,3 +104,18 @@ class History(Morning):
         self.press("z", "1 row removed")
         self.assertNotIn("z Undo run", self.press("y", "Undone"))
         self.assert_rows("SELECT count(*) FROM item", 3)
+
+
+class Drafting(Screen):
+    def test_a_drafted_job_has_a_log_whose_settings_are_in_rules(self):
+        self.schema(ITEM)
+        self.write("feed.csv", feed([("A1", "Anvil")]))
+        self.open("feed.csv", "shop.db", see=["> item"])
+        self.press("Enter", "text key")
+        self.press("3", "[3 Rules]")
+        self.go_to("Late after")
+        self.press("Enter 2 6 Enter", "such as 26h")
+        self.press("h Enter", re.compile("Late after +26h"))
+        self.run_job()
+        self.assertIn('<log late-after="26h"/>', self.read("feed.xml"))
+        self.press("J", re.compile(r"> feed .* ok +1 +1 "))
