@@ -226,6 +226,7 @@ static void gather_properties(rs_source *source)
     const rs_shape *shape = own_fields ? &source->all : source->options.shape;
     source->properties.fields = shape->fields;
     source->properties.field_count = shape->field_count;
+    source->properties.lists_only_used = !own_fields;
     source->properties.origin = source->origins;
     source->properties.header_line = layout->header_line;
     source->properties.dialect = layout->description;

@@ -71,6 +71,7 @@ typedef struct {
 typedef struct {
     const char *const *fields; /* Every field, used or not, as the (first) file spells it. */
     size_t field_count;
+    bool lists_only_used;    /* Documents have no header, so `fields` are just the shape's. */
     const rs_origin *origin; /* The first file. */
     const char *identity;    /* Its absolute path or glob, or its query; NULL for a pipe. */
     bool is_rejects;         /* It is a rejects file, given back. */

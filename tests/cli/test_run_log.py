@@ -97,6 +97,15 @@ class States(Logged, Case):
         self.load("colour,sku,name\nred,A1,bolt\n", unchanged=1)
         self.assertEqual(self.stderr, "")
 
+    def test_mapping_another_member_of_a_document_is_no_new_field(self):
+        source = '<source type="json" path="feed.jsonl"/>'
+        self.schema(ITEM)
+        self.write("feed.jsonl", '{"sku": "A1", "name": "bolt", "label": "bolt"}\n')
+        for job in (target(), target().replace('from="name"', 'from="label"')):
+            self.job(job, "<log/>", source=source)
+            self.rowsmith("run", "job.xml")
+            self.assertEqual(self.stderr, "")
+
     @needs("PostgreSQL")
     def test_a_failure_to_connect_is_logged_without_the_password(self):
         self.logged()
