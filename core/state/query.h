@@ -33,6 +33,10 @@ rs_status rs_own_table(const rs_table **out, rs_state *state, rs_own own, rs_err
 rs_status rs_own_run(rs_call *call, rs_state *state, const rs_own_query *query,
                      const rs_value *parameters, rs_arena *arena, rs_error *err);
 
+/* The same for many calls, of which the caller gives the parameters. One may be refused. */
+rs_status rs_own_run_all(rs_call *calls, size_t count, rs_state *state, const rs_own_query *query,
+                         rs_arena *arena, rs_error *err);
+
 rs_status rs_own_scan(rs_state *state, const rs_own_query *query, const rs_value *parameters,
                       rs_scan_fn *visit, void *context, rs_error *err);
 

@@ -215,6 +215,19 @@ rs_status rs_own_run(rs_call *call, rs_state *state, const rs_own_query *query,
     return rs_statement_run(call, statement, parameters, arena ? arena : &state->passing, err);
 }
 
+rs_status rs_own_run_all(rs_call *calls, size_t count, rs_state *state, const rs_own_query *query,
+                         rs_arena *arena, rs_error *err)
+{
+    const rs_table *table = NULL;
+    rs_statement *statement = NULL;
+    rs_status status = rs_own_table(&table, state, query->table, err);
+    if (status == RS_OK && table)
+        status = prepare(&statement, state, query, err);
+    for (size_t i = 0; i < count; i++)
+        calls[i] = (rs_call){.statement = statement, .parameters = calls[i].parameters};
+    return statement ? rs_store_call(state->store, calls, count, arena, err) : status;
+}
+
 rs_status rs_own_scan(rs_state *state, const rs_own_query *query, const rs_value *parameters,
                       rs_scan_fn *visit, void *context, rs_error *err)
 {

@@ -77,6 +77,27 @@ rs_status rs_xref_find(rs_value *out, size_t *found, rs_state *state, const char
     return status;
 }
 
+static const rs_value *label_and_key(const char *label, const rs_value *key, rs_arena *arena)
+{
+    rs_value *both = rs_arena_take(arena, 2 * sizeof *both);
+    both[0] = rs_value_string(label);
+    both[1] = key_text(key, arena);
+    return both;
+}
+
+rs_status rs_xref_find_all(rs_call *calls, size_t count, rs_state *state, const char *label,
+                           rs_side side, rs_arena *arena, rs_error *err)
+{
+    for (size_t i = 0; i < count; i++)
+        calls[i].parameters = label_and_key(label, calls[i].parameters, arena);
+    const rs_status status =
+        rs_own_run_all(calls, count, state, &views[side].by_source, arena, err);
+    for (size_t i = 0; status == RS_OK && i < count; i++)
+        if (calls[i].row_count)
+            calls[i].rows += views[side].target_key;
+    return status;
+}
+
 rs_status rs_xref_is_stored(bool *out, rs_state *state, const rs_pair *pair, rs_arena *arena,
                             rs_error *err)
 {
@@ -107,6 +128,12 @@ rs_status rs_xref_lock(rs_state *state, const char *label, rs_side side, const r
     return status;
 }
 
+static void add_edit(rs_edits *edits, rs_edit edit, rs_arena *arena)
+{
+    edits->items = rs_arena_append(arena, edits->items, edits->count, sizeof *edits->items);
+    edits->items[edits->count++] = edit;
+}
+
 /* Make an insert or a delete, and list its rows. */
 static rs_status write_pairs(rs_edits *edits, rs_state *state, const rs_own_query *query,
                              const rs_value *parameters, rs_arena *arena, rs_error *err)
@@ -118,9 +145,10 @@ static rs_status write_pairs(rs_edits *edits, rs_state *state, const rs_own_quer
         status = rs_own_run(&call, state, query, parameters, arena, err);
     for (size_t i = 0; status == RS_OK && i < call.row_count; i++) {
         const rs_value *row = call.rows + i * table->column_count;
-        edits->items = rs_arena_append(arena, edits->items, edits->count, sizeof *edits->items);
-        edits->items[edits->count++] = query->verb == RS_INSERT ? (rs_edit){table, .after = row}
-                                                                : (rs_edit){table, .before = row};
+        add_edit(edits,
+                 query->verb == RS_INSERT ? (rs_edit){table, .after = row}
+                                          : (rs_edit){table, .before = row},
+                 arena);
     }
     return status;
 }
@@ -233,15 +261,21 @@ static rs_status make_attempt(rs_edits *edits, attempt *at, rs_error *err)
     return status;
 }
 
+static void fill_row(rs_value row[PAIR_COLUMNS], const rs_pair *pair, rs_arena *arena)
+{
+    const view *side = &views[pair->side];
+    row[LABEL] = rs_value_string(pair->label);
+    row[side->source_key] = key_text(&pair->source_key, arena);
+    row[side->target_key] = key_text(&pair->target_key, arena);
+    row[side->table] = rs_value_string(pair->table->name);
+}
+
 rs_status rs_xref_store(rs_edits *edits, rs_reject_reason *reason, rs_state *state,
                         const rs_pair *pair, rs_arena *arena, rs_error *err)
 {
     const view *side = &views[pair->side];
     attempt first = {.state = state, .pair = pair, .side = side, .reason = reason, .arena = arena};
-    first.row[LABEL] = rs_value_string(pair->label);
-    first.row[side->source_key] = key_text(&pair->source_key, arena);
-    first.row[side->target_key] = key_text(&pair->target_key, arena);
-    first.row[side->table] = rs_value_string(pair->table->name);
+    fill_row(first.row, pair, arena);
     rs_status status = rs_own_table(&first.pairs, state, side->add.table, err);
     for (int round = 0; status == RS_OK && round < 2; round++) {
         attempt at = first;
@@ -252,6 +286,67 @@ rs_status rs_xref_store(rs_edits *edits, rs_reject_reason *reason, rs_state *sta
     if (status != RS_OK)
         return status;
     return refuse(&first, "another process is changing its cross reference", &pair->target_key);
+}
+
+static bool is_among(const rs_value *row, const rs_call *found, const view *side, size_t width)
+{
+    for (size_t i = 0; i < found->row_count; i++) {
+        const rs_value *stored = found->rows + i * width;
+        if (rs_value_identical(&stored[side->target_key], &row[side->target_key]) &&
+            rs_value_identical(&stored[side->table], &row[side->table]))
+            return true;
+    }
+    return false;
+}
+
+/* The tables' unique keys turn away each pair that another is in the way of. */
+static rs_status store_side(rs_state *state, const view *side, rs_pair_request **requests,
+                            size_t count, rs_arena *arena, rs_error *err)
+{
+    rs_call *calls = rs_arena_array(arena, count, sizeof *calls);
+    for (size_t i = 0; i < count; i++)
+        calls[i].parameters =
+            label_and_key(requests[i]->pair.label, &requests[i]->pair.source_key, arena);
+    const rs_table *table = NULL;
+    rs_status status = rs_own_table(&table, state, side->add.table, err);
+    if (status == RS_OK)
+        status = rs_own_run_all(calls, count, state, &side->by_source, arena, err);
+    assert(table || status != RS_OK);
+
+    size_t added = 0;
+    for (size_t i = 0; status == RS_OK && i < count; i++) {
+        rs_value *row = rs_arena_array(arena, PAIR_COLUMNS, sizeof *row);
+        fill_row(row, &requests[i]->pair, arena);
+        requests[i]->is_stored = is_among(row, &calls[i], side, table->column_count);
+        if (requests[i]->is_stored)
+            continue;
+        calls[added].parameters = row;
+        requests[added++] = requests[i];
+    }
+    if (status == RS_OK)
+        status = rs_own_run_all(calls, added, state, &side->add, arena, err);
+    for (size_t i = 0; status == RS_OK && i < added; i++) {
+        requests[i]->is_stored = calls[i].row_count > 0;
+        if (requests[i]->is_stored)
+            add_edit(requests[i]->edits, (rs_edit){table, .after = calls[i].rows}, arena);
+    }
+    return status;
+}
+
+rs_status rs_xref_store_new(rs_state *state, rs_pair_request *requests, size_t count,
+                            rs_arena *arena, rs_error *err)
+{
+    rs_pair_request **chosen = rs_arena_take(arena, count * sizeof *chosen);
+    rs_status status = RS_OK;
+    for (size_t side = 0; status == RS_OK && side < RS_COUNT(views); side++) {
+        size_t found = 0;
+        for (size_t i = 0; i < count; i++)
+            if (requests[i].pair.side == side)
+                chosen[found++] = &requests[i];
+        if (found)
+            status = store_side(state, &views[side], chosen, found, arena, err);
+    }
+    return status;
 }
 
 const rs_value *rs_xref_edited_key(const rs_edit *edit, rs_side side)

@@ -11,6 +11,11 @@
 rs_status rs_xref_find(rs_value *out, size_t *found, rs_state *state, const char *label,
                        rs_side side, const rs_value *key, rs_arena *arena, rs_error *err);
 
+/* The same for many keys. Each call's `parameters` is a key; it gets a `row_count`, and `rows`
+ * points at the first one's text. */
+rs_status rs_xref_find_all(rs_call *calls, size_t count, rs_state *state, const char *label,
+                           rs_side side, rs_arena *arena, rs_error *err);
+
 /* Hold a key of `side` until the open transaction ends. Needs RS_STATE_LOCKS. */
 rs_status rs_xref_lock(rs_state *state, const char *label, rs_side side, const rs_value *key,
                        rs_error *err);
@@ -34,6 +39,17 @@ rs_status rs_xref_is_stored(bool *out, rs_state *state, const rs_pair *pair, rs_
  * RS_STATE_ONE_WAY or RS_STATE_TWO_WAY. */
 rs_status rs_xref_store(rs_edits *edits, rs_reject_reason *reason, rs_state *state,
                         const rs_pair *pair, rs_arena *arena, rs_error *err);
+
+typedef struct {
+    rs_pair pair;
+    rs_edits *edits; /* Where to add what is written for it. */
+    bool is_stored;
+} rs_pair_request;
+
+/* Store many pairs in a few round trips. One that another pair stands in the way of is left
+ * without `is_stored`; only rs_xref_store() can tell what should become of it. */
+rs_status rs_xref_store_new(rs_state *state, rs_pair_request *requests, size_t count,
+                            rs_arena *arena, rs_error *err);
 
 /* The key by which `side` would find the pair that an edit added or removed. */
 const rs_value *rs_xref_edited_key(const rs_edit *edit, rs_side side);

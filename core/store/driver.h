@@ -20,6 +20,7 @@ struct rs_store {
     rs_statement *statements;
     const rs_table **tables; /* Those described since the schema last changed. */
     size_t table_count;
+    enum { RS_NO_SAVEPOINT, RS_SAVEPOINT_DEFERS, RS_SAVEPOINT_IMMEDIATE } savepoint;
     bool defined; /* The open transaction has changed the schema. */
     struct {
         double since; /* 0 when nothing is waited for. */

@@ -34,6 +34,11 @@ rs_status rs_store_prepare(rs_statement **out, rs_store *store, const rs_query *
     return RS_OK;
 }
 
+size_t rs_statement_parameter_count(const rs_statement *statement)
+{
+    return rs_query_parameter_count(&statement->query);
+}
+
 static void release(const rs_store *store, rs_statement_variant *variant)
 {
     if (variant && RS_OPS(store, sql)->unprepare)

@@ -102,6 +102,7 @@ rs_status rs_store_begin(rs_store *store, rs_error *err)
 
 rs_status rs_store_commit(rs_store *store, rs_error *err)
 {
+    assert(store->savepoint == RS_NO_SAVEPOINT);
     if (!store->driver->transactions)
         return RS_OK;
     const rs_status status = store->driver->transactions->commit(store, err);
@@ -114,6 +115,7 @@ rs_status rs_store_commit(rs_store *store, rs_error *err)
 
 void rs_store_rollback(rs_store *store)
 {
+    store->savepoint = RS_NO_SAVEPOINT;
     if (store->driver->transactions)
         store->driver->transactions->rollback(store);
     if (store->defined)
@@ -131,6 +133,15 @@ rs_status rs_store_fail_lost(const rs_store *store, const rs_reject_reason *refu
 
 rs_status rs_store_savepoint(rs_store *store, rs_error *err)
 {
+    assert(store->savepoint == RS_NO_SAVEPOINT);
+    store->savepoint = RS_SAVEPOINT_DEFERS;
+    return RS_OPS(store, transactions)->savepoint(store, err);
+}
+
+rs_status rs_store_immediate_savepoint(rs_store *store, rs_error *err)
+{
+    assert(store->savepoint == RS_NO_SAVEPOINT);
+    store->savepoint = RS_SAVEPOINT_IMMEDIATE;
     return RS_OPS(store, transactions)->savepoint(store, err);
 }
 
@@ -140,6 +151,7 @@ rs_status rs_store_end_savepoint(const rs_reject_reason **refusal, rs_store *sto
     const rs_reject_reason *reason = NULL;
     const rs_status status =
         RS_OPS(store, transactions)->end_savepoint(&reason, store, keep, arena, err);
+    store->savepoint = RS_NO_SAVEPOINT;
     if (refusal)
         *refusal = reason;
     return status;

@@ -110,6 +110,8 @@ typedef struct rs_statement rs_statement;
 rs_status rs_store_prepare(rs_statement **out, rs_store *store, const rs_query *query,
                            rs_error *err);
 
+size_t rs_statement_parameter_count(const rs_statement *statement);
+
 /* One use of a statement, and what came of it. */
 typedef struct {
     rs_statement *statement;
@@ -182,6 +184,9 @@ void rs_store_rollback(rs_store *store);
 rs_status rs_store_savepoint(rs_store *store, rs_error *err);
 rs_status rs_store_end_savepoint(const rs_reject_reason **refusal, rs_store *store, bool keep,
                                  rs_arena *arena, rs_error *err);
+
+/* A savepoint inside which every constraint is still judged after each call. */
+rs_status rs_store_immediate_savepoint(rs_store *store, rs_error *err);
 
 /* Whether, as far as the database can tell, someone else has committed since the last call.
  * The first call says false. PostgreSQL keeps no such count: there it is whether anything was

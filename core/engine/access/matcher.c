@@ -123,3 +123,10 @@ rs_status rs_matcher_find(rs_matcher *matcher, rs_row *const *rows, size_t count
         status = ask(matcher, &matcher->stored, rows, count, arena, err);
     return status;
 }
+
+rs_statement *rs_matcher_statement(size_t *width, const rs_matcher *matcher)
+{
+    assert(matcher->stored.statement && !matcher->pending.statement);
+    *width = matcher->stored.width;
+    return matcher->stored.statement;
+}

@@ -21,4 +21,8 @@ rs_status rs_matcher_new(rs_matcher **out, const rs_context *context, rs_store *
 rs_status rs_matcher_find(rs_matcher *matcher, rs_row *const *rows, size_t count, rs_arena *arena,
                           rs_error *err);
 
+/* The select that it makes with a row's operands, in a job without reuse-pending. *width is that
+ * of its rows, which a row's `matches` point into. */
+rs_statement *rs_matcher_statement(size_t *width, const rs_matcher *matcher);
+
 #endif

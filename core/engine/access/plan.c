@@ -1,6 +1,7 @@
 /* The one place that picks a run's path. Every path gives the same result. */
 #include "engine/access/plan.h"
 
+#include "engine/access/grouping.h"
 #include "engine/access/matcher.h"
 #include "engine/transform/lookup.h"
 
@@ -81,7 +82,7 @@ static const char *why_entangled(const rs_context *context)
     return NULL;
 }
 
-static const char *why_no_row_groups(const rs_context *context)
+static const char *why_rows_interact(const rs_context *context)
 {
     if (context->uses & RS_USES_LOOKUP)
         return "lookups see the rows before them";
@@ -90,6 +91,29 @@ static const char *why_no_row_groups(const rs_context *context)
     if (context->spec->xref_count)
         return "each row stores a cross reference";
     return why_entangled(context);
+}
+
+/* Checking a group pays only where it saves round trips, and needs a way to undo the group. */
+static bool can_check_groups(const rs_context *context)
+{
+    const unsigned needed = RS_CAN_ROLL_BACK | RS_CAN_HOLD_STATE;
+    for (const rs_binding *binding = context->root; binding; binding = rs_binding_next(binding))
+        if ((rs_store_capabilities(context->store, binding->table) & needed) != needed)
+            return false;
+    return rs_store_about(context->store)->round_trips;
+}
+
+static void plan_row_groups(rs_plan *plan, const rs_context *context)
+{
+    plan->why_no_row_groups = context->options.plain ? asked_for : why_rows_interact(context);
+    if (!plan->why_no_row_groups || context->options.plain || !can_check_groups(context))
+        return;
+    plan->why_no_row_groups = rs_why_no_checked_groups(context);
+    if (plan->why_no_row_groups)
+        return;
+    plan->checks_rows = true;
+    plan->rechecks = rs_writes_have_side_effects(context);
+    plan->checks_matches = why_entangled(context) && !rs_root_keys_are_stable(context->root);
 }
 
 static const char *why_no_index(const rs_context *context)
@@ -132,6 +156,8 @@ static const char *why_one_writer(const rs_context *context, const rs_plan *plan
         return spec->commit.threads < 2 ? "threads is 1" : "max-active is 1";
     if (plan->why_no_row_groups)
         return plan->why_no_row_groups;
+    if (plan->checks_rows)
+        return why_rows_interact(context);
     if (root->table->has_triggers)
         return "the table has triggers";
     if (refers_to_itself(root->table, false))
@@ -240,10 +266,10 @@ rs_status rs_plan_make(rs_plan *out, rs_context *context, rs_error *err)
                        "set max_prepared_transactions on the server, or remove two-phase",
                        "the server does not allow prepared transactions");
     *out = (rs_plan){
-        .why_no_row_groups = context->options.plain ? asked_for : why_no_row_groups(context),
         .why_no_index = context->options.plain ? asked_for : why_no_index(context),
         .keys_stay = !why_entangled(context),
     };
+    plan_row_groups(out, context);
     rs_status status = RS_OK;
     if (search->condition) {
         const rs_query query = rs_match_query(context, search, &context->arena);
@@ -291,7 +317,10 @@ void rs_plan_report(const rs_plan *plan, rs_context *context)
                                      plan->index_name)
                    : "matches in memory",
                "asks the database for each row's match");
-    report(context, plan->why_no_row_groups, "writes many rows at a time",
+    report(context, plan->why_no_row_groups,
+           plan->checks_rows
+               ? "writes many rows at a time, up to one that depends on an earlier one"
+               : "writes many rows at a time",
            "writes one row at a time");
     report(context, plan->why_one_writer,
            rs_arena_format(arena, "uses %u writers%s", plan->writers,

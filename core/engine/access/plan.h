@@ -17,7 +17,12 @@ typedef struct {
     bool filters_ahead, converts_ahead;
     bool checksums_ahead;
     bool keys_stay; /* A key matches the same rows, whatever the run has written. */
-    bool resumable; /* Batches leave records. */
+    /* Rows can depend on each other, so each row group is checked, and ends before one that does.
+     */
+    bool checks_rows;
+    bool checks_matches; /* Rows with different keys may match the same row. */
+    bool rechecks;       /* Because of triggers, a group's selects are repeated among its writes. */
+    bool resumable;      /* Batches leave records. */
     bool two_phase;
     bool keeps_rows;      /* A batch can be lost, and is then done again. */
     unsigned state_parts; /* Rowsmith's own tables that must be there before any row. */

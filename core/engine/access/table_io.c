@@ -85,8 +85,8 @@ rs_status rs_target_matcher(rs_statement **out, rs_target *target, rs_error *err
     return status;
 }
 
-static rs_status fetcher(rs_statement **out, rs_target *target, const rs_table *table,
-                         rs_error *err)
+rs_status rs_target_fetcher(rs_statement **out, rs_target *target, const rs_table *table,
+                            rs_error *err)
 {
     rs_statement **slot = &target->statements->fetch[table != target->binding->table];
     rs_status status = RS_OK;
@@ -111,7 +111,8 @@ rs_status rs_target_fetch(rs_target *target, rs_matched_row *const *matches, siz
         if (matches[i]->stored)
             continue;
         calls[made].parameters = matches[i]->identity;
-        status = fetcher(&calls[made++].statement, target, matches[i]->search->table, err);
+        status =
+            rs_target_fetcher(&calls[made++].statement, target, matches[i]->search->table, err);
     }
     if (status == RS_OK && made)
         status = rs_store_call(target->store, calls, made, arena, err);
@@ -139,6 +140,22 @@ static bool returns_identity(const rs_target *target, rs_verb verb)
     return binding->table->identity_moves;
 }
 
+/* Whether an insert returns the whole row, which saves reading it back. A table without a primary
+ * key may be a foreign one, whose triggers the catalog does not show. */
+static bool returns_row(const rs_target *target, rs_verb verb)
+{
+    const rs_table *table = target->binding->table;
+    return verb == RS_INSERT && target->images.after && !table->has_triggers &&
+           table->primary_key.count && rs_store_about(target->store)->coerces_values;
+}
+
+static rs_columns returned_columns(const rs_target *target, rs_verb verb)
+{
+    if (returns_row(target, verb))
+        return target->binding->whole;
+    return returns_identity(target, verb) ? target->binding->table->identity : (rs_columns){0};
+}
+
 static rs_status writer_for(rs_statement **out, rs_target *target, const rs_write *write,
                             rs_error *err)
 {
@@ -155,7 +172,7 @@ static rs_status writer_for(rs_statement **out, rs_target *target, const rs_writ
                                 .writes = write->verb == RS_DELETE ? none : binding->written,
                                 .resets = write->verb == RS_UPDATE ? binding->resets : none,
                                 .keys = write->verb == RS_INSERT ? none : keys,
-                                .returns = returns_identity(target, write->verb) ? identity : none};
+                                .returns = returned_columns(target, write->verb)};
         status = rs_store_prepare(slot, target->store, &query, err);
     }
     *out = *slot;
@@ -195,7 +212,7 @@ static bool is_kept_as_given(const rs_column *column, const rs_value *value)
 
 /* The whole row that an insert made, if nothing but its values had a say in it; else NULL.
  * Reading it back would cost as much as the insert. */
-static const rs_value *foretell(const rs_write *write, rs_arena *arena)
+static const rs_value *predict_row(const rs_write *write, rs_arena *arena)
 {
     const rs_table *table = write->binding->table;
     const rs_columns written = write->binding->written;
@@ -229,7 +246,7 @@ static rs_status fetch_after(rs_target *target, rs_write *const *writes, size_t 
         matches[i] = (rs_matched_row){.search = &written, .identity = writes[i]->identity};
         if (writes[i]->verb == RS_DELETE || writes[i]->refusal)
             continue;
-        matches[i].stored = foreseeable ? foretell(writes[i], arena) : NULL;
+        matches[i].stored = foreseeable ? predict_row(writes[i], arena) : writes[i]->after;
         wanted[asked++] = &matches[i];
     }
     const rs_status status = rs_target_fetch(target, wanted, asked, arena, err);
@@ -247,38 +264,87 @@ static rs_status fail_several(const rs_target *target, size_t count, rs_error *e
                    target->binding->table->name, count);
 }
 
-rs_status rs_target_write(rs_target *target, rs_write *const *writes, size_t count, rs_arena *arena,
-                          rs_error *err)
+/* Where the result of a call goes: to a write, or to one of the reads before it. */
+typedef struct {
+    rs_write *write;
+    rs_call *read;
+} caller;
+
+typedef struct {
+    rs_call *calls;
+    caller *callers;
+    size_t count;
+} call_list;
+
+static rs_status list_calls(call_list *list, rs_target *target, rs_write *const *writes,
+                            size_t count, rs_arena *arena, rs_error *err)
 {
-    rs_call *calls = rs_arena_take(arena, count * sizeof *calls);
-    rs_write **callers = rs_arena_take(arena, count * sizeof *callers);
-    size_t made = 0;
+    size_t most = count;
+    for (size_t i = 0; i < count; i++)
+        most += writes[i]->reads ? writes[i]->reads->count : 0;
+    *list = (call_list){.calls = rs_arena_take(arena, most * sizeof *list->calls),
+                        .callers = rs_arena_take(arena, most * sizeof *list->callers)};
     rs_status status = RS_OK;
     for (size_t i = 0; status == RS_OK && i < count; i++) {
-        calls[made] = (rs_call){.parameters = parameters_of(writes[i], arena)};
-        if (!calls[made].parameters)
+        rs_write *write = writes[i];
+        assert(write->binding == target->binding && (write->verb == RS_INSERT || write->identity));
+        for (size_t j = 0; write->reads && j < write->reads->count; j++) {
+            list->callers[list->count] = (caller){.read = &write->reads->at[j]};
+            list->calls[list->count++] = write->reads->at[j];
+        }
+        rs_call *call = &list->calls[list->count];
+        *call = (rs_call){.parameters = parameters_of(write, arena)};
+        if (!call->parameters)
             continue;
-        callers[made] = writes[i];
-        status = writer_for(&calls[made++].statement, target, writes[i], err);
+        list->callers[list->count++] = (caller){.write = write};
+        status = writer_for(&call->statement, target, write, err);
     }
-    if (status != RS_OK)
-        return status;
-    status = rs_store_call(target->store, calls, made, arena, err);
+    return status;
+}
 
+static rs_status take_results(rs_target *target, const call_list *list, rs_arena *arena,
+                              rs_error *err)
+{
+    const rs_table *table = target->binding->table;
+    const bool whole = returns_row(target, RS_INSERT);
     const bool returns[] = {[RS_INSERT] = returns_identity(target, RS_INSERT),
                             [RS_UPDATE] = returns_identity(target, RS_UPDATE),
                             [RS_DELETE] = false};
-    for (size_t i = 0; i < made; i++) {
-        callers[i]->refusal = calls[i].refusal;
-        if (status != RS_OK || calls[i].refusal)
+    for (size_t i = 0; i < list->count; i++) {
+        const rs_call *call = &list->calls[i];
+        rs_write *write = list->callers[i].write;
+        if (!write || call->refusal)
             continue;
-        if (calls[i].row_count > 1 && callers[i]->verb != RS_INSERT)
-            return fail_several(target, calls[i].row_count, err);
-        if (!calls[i].row_count)
-            callers[i]->refusal = target->binding->table->row_security ? &suppressed : &ignored;
-        else if (returns[callers[i]->verb])
-            callers[i]->identity = calls[i].rows;
+        if (call->row_count > 1 && write->verb != RS_INSERT)
+            return fail_several(target, call->row_count, err);
+        if (!call->row_count) {
+            write->refusal = table->row_security ? &suppressed : &ignored;
+        } else if (whole && write->verb == RS_INSERT) {
+            write->after = call->rows;
+            write->identity = rs_values_at(call->rows, table->identity, arena);
+        } else if (returns[write->verb]) {
+            write->identity = call->rows;
+        }
     }
+    return RS_OK;
+}
+
+rs_status rs_target_write(rs_target *target, rs_write *const *writes, size_t count, rs_arena *arena,
+                          rs_error *err)
+{
+    call_list list;
+    rs_status status = list_calls(&list, target, writes, count, arena, err);
+    if (status != RS_OK)
+        return status;
+    status = rs_store_call(target->store, list.calls, list.count, arena, err);
+    for (size_t i = 0; i < list.count; i++) {
+        if (list.callers[i].write)
+            list.callers[i].write->refusal = list.calls[i].refusal;
+        else
+            *list.callers[i].read = list.calls[i];
+    }
+    if (status == RS_OK)
+        status = take_results(target, &list, arena, err);
     if (status == RS_OK && target->images.after)
         status = fetch_after(target, writes, count, arena, err);
     return status;

@@ -28,8 +28,12 @@ rs_target *rs_target_new(const rs_binding *binding, rs_store *store, rs_images i
 rs_status rs_target_selector(rs_statement **out, rs_target *target, rs_columns keys, size_t limit,
                              rs_error *err);
 
-/* For a child: a statement that selects whole rows by its links, then its qualification. */
+/* A statement that selects whole rows by a child's links, if any, then the qualification. */
 rs_status rs_target_matcher(rs_statement **out, rs_target *target, rs_error *err);
+
+/* A statement that selects a whole row by its identity, from the written table or its alternate. */
+rs_status rs_target_fetcher(rs_statement **out, rs_target *target, const rs_table *table,
+                            rs_error *err);
 
 /* Fill in `stored` for each match that lacks it. It stays NULL if the row has gone. */
 rs_status rs_target_fetch(rs_target *target, rs_matched_row *const *matches, size_t count,

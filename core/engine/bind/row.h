@@ -42,6 +42,11 @@ typedef struct {
     bool same;                /* Unchanged, as the job compares. */
 } rs_matched_row;
 
+typedef struct {
+    rs_call *at;
+    size_t count;
+} rs_calls;
+
 /* One row of one table, to be written or just written. */
 typedef struct rs_write {
     const rs_binding *binding;
@@ -51,6 +56,7 @@ typedef struct rs_write {
         *identity;         /* Of the row to change; afterwards of the row as written, if known. */
     const rs_value *guard; /* The key that it should still have, or NULL. */
     const rs_value *before, *after; /* All its columns, where someone has asked for them. */
+    const rs_calls *reads;          /* Selects to be made just before it, or NULL. */
     const rs_reject_reason *refusal;
     struct rs_write *next; /* The source row's next write. */
 } rs_write;
@@ -93,6 +99,7 @@ typedef struct {
     size_t match_count;
     size_t used_matches; /* How many of them multi-match lets it act on. */
     rs_write *writes;    /* In the order they were made. */
+    rs_calls *reads;     /* Selects to be made just before its one write, or NULL. */
     rs_edits pairs;      /* What it did to the cross references. */
     unsigned writer;
 } rs_row;
@@ -102,6 +109,16 @@ static inline void rs_row_decide(rs_row *row, rs_outcome outcome, const rs_rejec
     row->decided = true;
     row->outcome = outcome;
     row->reason = reason;
+}
+
+static inline bool rs_row_needs_match(const rs_row *row)
+{
+    return !row->decided && row->flow != RS_FLOW_INSERT && row->key_state == RS_KEY_READ;
+}
+
+static inline bool rs_row_changes_table(const rs_row *row)
+{
+    return row->outcome == RS_INSERTED || row->outcome == RS_UPDATED || row->outcome == RS_DELETED;
 }
 
 /* What rows are shared out by: the key's hash, or with no key the position. */

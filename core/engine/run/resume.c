@@ -314,10 +314,11 @@ rs_status rs_checkpoints_record(rs_checkpoints *checkpoints, rs_writer *writer,
     record.rejects_path = rs_outcome_log_rejects_kept(outcome_log, &record.rejects_bytes);
     *next = (pending){.hasher = next->hasher};
     checkpoints->is_left = true;
-    rs_batch_note_write(&writer->batch);
     rs_status status = rs_writer_begin(writer, err);
-    if (status == RS_OK)
-        status = rs_state_make(writer->connection.state, RS_STATE_RESUME, err);
+    if (status != RS_OK)
+        return status;
+    rs_batch_note_write(&writer->batch);
+    status = rs_state_make(writer->connection.state, RS_STATE_RESUME, err);
     if (status == RS_OK && checkpoints->checkpoint)
         status =
             rs_missing_log_save(checkpoints->checkpoint, writer->connection.state, &record, err);

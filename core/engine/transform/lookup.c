@@ -1,6 +1,7 @@
 /* Answer DBLOOKUP and the XREFLOOKUP functions, and remember the answers while they hold. */
 #include "engine/transform/lookup.h"
 
+#include "scratch/hash_set.h"
 #include "state/xref.h"
 
 /* Calls that differ only in their key share a call site. */
@@ -8,11 +9,12 @@ typedef struct {
     const rs_expr *call;
     uint64_t age; /* Answers remembered at another age are void. Never 0. */
     rs_store *store;
-    rs_query query; /* Its `table` is NULL for a cross reference. */
-    size_t column, result;
-    rs_statement *statement;
-    rs_side side;
+    rs_lookup_source source;
+    rs_query query; /* Of a table. */
+    size_t result;
     bool locks, wants_one;
+    rs_value *queued; /* Keys, in the lookups' `queue`. */
+    size_t queued_count;
 } call_site;
 
 struct rs_lookups {
@@ -24,6 +26,12 @@ struct rs_lookups {
     rs_keymap *answers; /* By site and key: the age, how many were found, and the first. */
     rs_buffer key, answer;
     bool in_transaction;
+    rs_arena queue;
+    rs_hash_set queued;
+    struct {
+        bool listing, queueing, incomplete;
+        const rs_lookup_use *uses;
+    } row;
     rs_status status; /* Of binding. */
     rs_error *err;
 };
@@ -47,6 +55,15 @@ static size_t site_of(const rs_lookups *lookups, const rs_expr *call)
     return lookups->count;
 }
 
+static bool may_show_writes(const rs_context *context, const rs_table *table)
+{
+    for (const rs_binding *b = context->root; b; b = rs_binding_next(b))
+        if (strcmp(b->table->name, table->name) == 0 ||
+            (b->table->shares_rows && table->shares_rows))
+            return true;
+    return table->is_view || rs_state_owns(table->name);
+}
+
 static rs_status bind_table(call_site *s, rs_context *context, rs_error *err)
 {
     const char *where = context->spec->target.where;
@@ -56,18 +73,20 @@ static rs_status bind_table(call_site *s, rs_context *context, rs_error *err)
     if (status == RS_OK)
         status = rs_store_need(&table, s->store, argument(s->call, 2), where, err);
     if (status == RS_OK)
-        status = rs_table_need(&s->column, table, argument(s->call, 3), where, err);
+        status = rs_table_need(&s->source.column, table, argument(s->call, 3), where, err);
     if (status == RS_OK)
         status = rs_table_need(&s->result, table, argument(s->call, 4), where, err);
     if (status != RS_OK)
         return status;
+    s->source.table = table;
+    s->source.may_show_writes = may_show_writes(context, table);
     s->query = (rs_query){.verb = RS_SELECT,
                           .table = table,
-                          .keys = {&s->column, 1},
+                          .keys = {&s->source.column, 1},
                           .returns = {&s->result, 1},
                           .order = s->wants_one ? (rs_columns){0} : rs_table_order(table),
                           .limit = s->wants_one ? 2 : 1};
-    return rs_store_prepare(&s->statement, s->store, &s->query, err);
+    return rs_store_prepare(&s->source.statement, s->store, &s->query, err);
 }
 
 static void bind_call(rs_expr *call, void *user_data)
@@ -85,12 +104,13 @@ static void bind_call(rs_expr *call, void *user_data)
                      .wants_one = !call->function->lookup.takes_first};
     lookups->sites = rs_arena_append(&lookups->arena, lookups->sites, lookups->count, sizeof s);
     lookups->sites[lookups->count++] = s;
+    s->source.label = kind == RS_LOOKUP_TABLE ? NULL : argument(call, 0);
     if (kind == RS_LOOKUP_TABLE)
         lookups->status = bind_table(s, lookups->context, lookups->err);
     else if (kind == RS_LOOKUP_B_KEY)
-        s->side = RS_SIDE_A;
+        s->source.side = RS_SIDE_A;
     else if (kind == RS_LOOKUP_A_KEY)
-        s->side = RS_SIDE_B;
+        s->source.side = RS_SIDE_B;
 }
 
 bool rs_lookup_locks(const rs_expr *node)
@@ -128,6 +148,7 @@ void rs_lookups_close(rs_lookups *lookups)
     rs_keymap_free(lookups->answers);
     rs_buffer_free(&lookups->key);
     rs_buffer_free(&lookups->answer);
+    rs_arena_free(&lookups->queue);
     rs_arena_free(&lookups->arena);
     free(lookups);
 }
@@ -137,8 +158,8 @@ static rs_key key_for(rs_lookups *lookups, size_t number, const rs_value *value)
     const call_site *s = lookups->sites[number];
     lookups->key.length = 0;
     rs_buffer_varint(&lookups->key, number);
-    if (s->query.table)
-        rs_column_key(&lookups->key, &s->query.table->columns[s->column], value);
+    if (s->source.table)
+        rs_column_key(&lookups->key, &s->source.table->columns[s->source.column], value);
     else
         rs_value_pack(&lookups->key, value);
     return rs_key_of(rs_buffer_view(&lookups->key));
@@ -147,26 +168,51 @@ static rs_key key_for(rs_lookups *lookups, size_t number, const rs_value *value)
 static rs_status ask(rs_value *out, size_t *found, rs_lookups *lookups, const call_site *s,
                      const rs_value *key, rs_scope *scope)
 {
-    if (s->statement) {
-        rs_call call = {.statement = s->statement, .parameters = key};
+    if (s->source.statement) {
+        rs_call call = {.statement = s->source.statement, .parameters = key};
         const rs_status status = rs_store_call(s->store, &call, 1, scope->arena, scope->err);
         *found = status == RS_OK && !call.refusal ? call.row_count : 0;
         *out = *found ? call.rows[0] : (rs_value){.kind = RS_ABSENT};
         return status;
     }
-    const char *label = argument(s->call, 0);
+    const char *label = s->source.label;
     rs_status status = RS_OK;
     if (s->locks && lookups->in_transaction)
-        status = rs_xref_lock(lookups->state, label, s->side, key, scope->err);
+        status = rs_xref_lock(lookups->state, label, s->source.side, key, scope->err);
     if (status != RS_OK)
         return status;
-    return rs_xref_find(out, found, lookups->state, label, s->side, key, scope->arena, scope->err);
+    return rs_xref_find(out, found, lookups->state, label, s->source.side, key, scope->arena,
+                        scope->err);
+}
+
+static rs_status remember(rs_lookups *lookups, const call_site *s, rs_key key,
+                          const rs_value *answer, size_t found, rs_error *err)
+{
+    lookups->answer.length = 0;
+    rs_buffer_varint(&lookups->answer, s->age);
+    rs_buffer_byte(&lookups->answer, (char)found);
+    rs_value_pack(&lookups->answer, answer);
+    const rs_status status =
+        rs_keymap_put(lookups->answers, key, rs_buffer_view(&lookups->answer), err);
+    if (rs_keymap_spilled(lookups->answers))
+        forget_all(lookups);
+    return status;
+}
+
+static void enqueue(rs_lookups *lookups, call_site *s, rs_key key, const rs_value *value)
+{
+    rs_arena *arena = &lookups->queue;
+    lookups->row.incomplete = true;
+    if (!rs_hash_set_add(&lookups->queued, key.hash, arena))
+        return;
+    s->queued = rs_arena_append(arena, s->queued, s->queued_count, sizeof *s->queued);
+    s->queued[s->queued_count++] = rs_value_copy(arena, value);
 }
 
 static rs_status recall_or_ask(rs_value *out, size_t *found, rs_lookups *lookups, size_t number,
                                const rs_value *value, rs_scope *scope)
 {
-    const call_site *s = lookups->sites[number];
+    call_site *s = lookups->sites[number];
     const rs_key key = key_for(lookups, number, value);
     rs_text known;
     uint64_t age = 0;
@@ -179,17 +225,14 @@ static rs_status recall_or_ask(rs_value *out, size_t *found, rs_lookups *lookups
         *out = rs_value_copy(scope->arena, out);
         return RS_OK;
     }
+    if (lookups->row.queueing) {
+        enqueue(lookups, s, key, value);
+        return RS_OK;
+    }
     status = ask(out, found, lookups, s, value, scope);
     if (status != RS_OK)
         return status;
-    lookups->answer.length = 0;
-    rs_buffer_varint(&lookups->answer, s->age);
-    rs_buffer_byte(&lookups->answer, (char)*found);
-    rs_value_pack(&lookups->answer, out);
-    status = rs_keymap_put(lookups->answers, key, rs_buffer_view(&lookups->answer), scope->err);
-    if (rs_keymap_spilled(lookups->answers))
-        forget_all(lookups);
-    return status;
+    return remember(lookups, s, key, out, *found, scope->err);
 }
 
 static rs_status look_up(rs_value *out, rs_scope *scope, const rs_expr *call, const rs_value *key)
@@ -198,7 +241,7 @@ static rs_status look_up(rs_value *out, rs_scope *scope, const rs_expr *call, co
     const size_t number = site_of(lookups, call);
     const call_site *s = lookups->sites[number];
     const rs_conversion conversion = {
-        .type = s->query.table ? s->query.table->columns[s->column].type : RS_TYPE_TEXT};
+        .type = s->source.table ? s->source.table->columns[s->source.column].type : RS_TYPE_TEXT};
     rs_value value;
     rs_reject_reason unfit = {0};
     *out = (rs_value){.kind = RS_ABSENT};
@@ -207,6 +250,11 @@ static rs_status look_up(rs_value *out, rs_scope *scope, const rs_expr *call, co
 
     size_t found = 0;
     const rs_status status = recall_or_ask(out, &found, lookups, number, &value, scope);
+    if (lookups->row.listing && s->store == lookups->context->store) {
+        rs_lookup_use *use = rs_arena_take(scope->arena, sizeof *use);
+        *use = (rs_lookup_use){&s->source, value, *out, found, lookups->row.uses};
+        lookups->row.uses = use;
+    }
     if (status != RS_OK || found < 2 || !s->wants_one)
         return status;
     scope->reason = (rs_reject_reason){.cause = "the lookup finds several rows", .value = *key};
@@ -219,17 +267,71 @@ void rs_lookups_serve(rs_lookups *lookups, rs_scope *scope)
     scope->lookup_context = lookups;
 }
 
+void rs_lookups_start_row(rs_lookups *lookups, bool queue)
+{
+    if (!lookups)
+        return;
+    assert(!lookups->row.listing);
+    lookups->row.listing = true;
+    lookups->row.queueing = queue;
+}
+
+bool rs_lookups_end_row(const rs_lookup_use **uses, rs_lookups *lookups)
+{
+    *uses = lookups ? lookups->row.uses : NULL;
+    if (!lookups)
+        return true;
+    const bool complete = !lookups->row.incomplete;
+    memset(&lookups->row, 0, sizeof lookups->row);
+    return complete;
+}
+
+static rs_status send_queued(rs_lookups *lookups, size_t number, rs_error *err)
+{
+    const call_site *s = lookups->sites[number];
+    const rs_lookup_source *source = &s->source;
+    rs_arena *arena = &lookups->queue;
+    rs_call *calls = rs_arena_take(arena, s->queued_count * sizeof *calls);
+    for (size_t i = 0; i < s->queued_count; i++)
+        calls[i] = (rs_call){.statement = source->statement, .parameters = &s->queued[i]};
+    assert(!s->locks);
+    rs_status status = source->table ? rs_store_call(s->store, calls, s->queued_count, arena, err)
+                                     : rs_xref_find_all(calls, s->queued_count, lookups->state,
+                                                        source->label, source->side, arena, err);
+    for (size_t i = 0; status == RS_OK && i < s->queued_count; i++) {
+        const size_t found = calls[i].refusal ? 0 : rs_min(calls[i].row_count, 2);
+        status = remember(lookups, s, key_for(lookups, number, &s->queued[i]),
+                          found ? calls[i].rows : &(rs_value){.kind = RS_ABSENT}, found, err);
+    }
+    return status;
+}
+
+rs_status rs_lookups_send(rs_lookups *lookups, rs_error *err)
+{
+    rs_status status = lookups->queued.count ? RS_OK : RS_DONE;
+    for (size_t i = 0; i < lookups->count; i++) {
+        call_site *s = lookups->sites[i];
+        if (status == RS_OK && s->queued_count)
+            status = send_queued(lookups, i, err);
+        s->queued = NULL;
+        s->queued_count = 0;
+    }
+    lookups->queued = (rs_hash_set){0};
+    rs_arena_reset(&lookups->queue);
+    return status;
+}
+
 static bool reads(const rs_lookups *lookups, const call_site *s, const rs_table *table)
 {
-    return s->query.table && s->store == lookups->context->store &&
-           strcmp(s->query.table->name, table->name) == 0;
+    return s->source.table && s->store == lookups->context->store &&
+           strcmp(s->source.table->name, table->name) == 0;
 }
 
 /* Whether it may read the table's rows under another name, as a partition's or its parent's. */
 static bool reads_kin(const rs_lookups *lookups, const call_site *s, const rs_table *table)
 {
-    return s->query.table && s->store == lookups->context->store && table->shares_rows &&
-           s->query.table->shares_rows && !reads(lookups, s, table);
+    return s->source.table && s->store == lookups->context->store && table->shares_rows &&
+           s->source.table->shares_rows && !reads(lookups, s, table);
 }
 
 bool rs_lookups_read_back(const rs_lookups *lookups)
@@ -248,7 +350,7 @@ rs_status rs_lookups_warn(rs_lookups *lookups, rs_error *err)
     for (size_t i = 0; status == RS_OK && i < lookups->count; i++) {
         const call_site *s = lookups->sites[i];
         const char *index = "";
-        if (s->query.table)
+        if (s->source.table)
             status = rs_store_index_for(&index, s->store, &s->query, err);
         if (!index)
             rs_context_notice(lookups->context, RS_NOTICE_WARNING,
@@ -302,11 +404,12 @@ static rs_status forget(rs_lookups *lookups, size_t number, const rs_value *valu
 static rs_status follow(rs_lookups *lookups, size_t number, const rs_write *write, rs_error *err)
 {
     call_site *s = lookups->sites[number];
-    if (!s->query.table || s->store != lookups->context->store)
+    if (!s->source.table || s->store != lookups->context->store)
         return RS_OK;
     const bool direct = reads(lookups, s, write->binding->table);
-    if (spreads(write) || s->query.table->is_view || reads_kin(lookups, s, write->binding->table) ||
-        (direct && !rs_column_key_is_exact(&s->query.table->columns[s->column]))) {
+    if (spreads(write) || s->source.table->is_view ||
+        reads_kin(lookups, s, write->binding->table) ||
+        (direct && !rs_column_key_is_exact(&s->source.table->columns[s->source.column]))) {
         s->age++;
         return RS_OK;
     }
@@ -314,7 +417,7 @@ static rs_status follow(rs_lookups *lookups, size_t number, const rs_write *writ
     rs_status status = RS_OK;
     for (size_t i = 0; status == RS_OK && direct && i < RS_COUNT(images); i++)
         if (images[i])
-            status = forget(lookups, number, &images[i][s->column], err);
+            status = forget(lookups, number, &images[i][s->source.column], err);
     return status;
 }
 
@@ -332,8 +435,8 @@ rs_status rs_lookups_follow_pairs(rs_lookups *lookups, const rs_edits *pairs, rs
     rs_status status = RS_OK;
     for (size_t i = 0; i < lookups->count; i++) {
         const call_site *s = lookups->sites[i];
-        for (size_t j = 0; status == RS_OK && !s->query.table && j < pairs->count; j++)
-            status = forget(lookups, i, rs_xref_edited_key(&pairs->items[j], s->side), err);
+        for (size_t j = 0; status == RS_OK && !s->source.table && j < pairs->count; j++)
+            status = forget(lookups, i, rs_xref_edited_key(&pairs->items[j], s->source.side), err);
     }
     return status;
 }

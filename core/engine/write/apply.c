@@ -4,18 +4,22 @@
 #include "base/monitor.h"
 #include "engine/transform/compare.h"
 #include "engine/transform/derive.h"
+#include "engine/write/checked_group.h"
 #include "engine/write/row_group.h"
 
 enum { MOST_RETRIES = 10 };
 
-static rs_status convert_and_apply(rs_writer *writer, rs_row *const *rows, size_t count,
+/* *count is reduced if the row group has to end early. */
+static rs_status convert_and_apply(rs_writer *writer, rs_row *const *rows, size_t *count,
                                    rs_error *err)
 {
+    if (writer->plan->checks_rows)
+        return rs_checked_group_apply(writer, rows, count, err);
     rs_status status = RS_OK;
-    for (size_t i = 0; status == RS_OK && i < count; i++)
+    for (size_t i = 0; status == RS_OK && i < *count; i++)
         if (!rows[i]->converted)
             status = rs_row_prepare(rows[i], &writer->converter, false, err);
-    return status == RS_OK ? rs_row_group_apply(writer, rows, count, err) : status;
+    return status == RS_OK ? rs_row_group_apply(writer, rows, *count, err) : status;
 }
 
 static rs_status retry_row(rs_writer *writer, rs_error *err)
@@ -27,7 +31,7 @@ static rs_status retry_row(rs_writer *writer, rs_error *err)
                                      &writer->arena, err);
     rs_row row = {.record = &record};
     if (status == RS_OK)
-        status = convert_and_apply(writer, (rs_row *[]){&row}, 1, err);
+        status = convert_and_apply(writer, (rs_row *[]){&row}, &(size_t){1}, err);
     if (status != RS_OK)
         return status;
     if (row.outcome == RS_REJECTED) {
@@ -81,15 +85,15 @@ static size_t forget_lookups(const rs_writer *writer, rs_row *const *rows, size_
     return undecided;
 }
 
-static rs_status apply_with_retries(rs_writer *writer, rs_row *const *rows, size_t count,
+static rs_status apply_with_retries(rs_writer *writer, rs_row *const *rows, size_t *count,
                                     rs_error *err)
 {
     rs_status status = convert_and_apply(writer, rows, count, err);
-    size_t undecided = count;
+    size_t undecided = *count;
     for (unsigned retries = 0;
          status == RS_ELOST && writer->retry.kept && retries < MOST_RETRIES;) {
         /* A row that brought the batch down is rejected by now; only a deadlock can recur. */
-        const size_t left = forget_lookups(writer, rows, count);
+        const size_t left = forget_lookups(writer, rows, *count);
         const bool deadlocked = left == undecided;
         if (deadlocked) {
             rs_context_notice(writer->context, RS_NOTICE_INFO, "%s; trying the batch again",
@@ -109,7 +113,7 @@ rs_status rs_writer_apply(rs_writer *writer, rs_row *const *rows, size_t count, 
     rs_status status = count ? rs_writer_begin(writer, err) : RS_OK;
     for (size_t done = 0, length; status == RS_OK && done < count; done += length) {
         length = rs_row_group_length(writer, rows + done, count - done);
-        status = apply_with_retries(writer, rows + done, length, err);
+        status = apply_with_retries(writer, rows + done, &length, err);
         if (status == RS_OK)
             status = rs_monitor_check(writer->context->options.monitor, err);
     }

@@ -7,6 +7,7 @@
 typedef struct {
     const rs_value *values;
     size_t count, width;
+    bool pending; /* The select has only been queued. */
 } found_rows;
 
 static const rs_value *row_at(const found_rows *rows, size_t index)
@@ -27,9 +28,12 @@ static rs_status select_rows(found_rows *out, rs_row_savepoint *savepoint, const
                              rs_statement *statement, const rs_value *parameters)
 {
     rs_call call = {.statement = statement, .parameters = parameters};
+    bool pending = false;
     const rs_status status =
-        rs_store_call(target->store, &call, 1, &savepoint->writer->arena, savepoint->err);
-    *out = (found_rows){call.rows, call.row_count, target->binding->whole.count};
+        savepoint->selects
+            ? rs_select_batch_get(&pending, savepoint->selects, &call, savepoint->err)
+            : rs_store_call(target->store, &call, 1, &savepoint->writer->arena, savepoint->err);
+    *out = (found_rows){call.rows, call.row_count, target->binding->whole.count, pending};
     return status == RS_OK && call.refusal ? rs_row_savepoint_reject(savepoint, *call.refusal)
                                            : status;
 }
@@ -42,16 +46,20 @@ static rs_status select_by(found_rows *out, rs_row_savepoint *savepoint, rs_targ
     return status == RS_OK ? select_rows(out, savepoint, target, statement, values) : status;
 }
 
-/* The parent's values that link `child` to it; NULL if one is NULL, so that nothing is linked.
- * Rejects the row if another parent has the same. */
+const rs_value *rs_child_links(const rs_binding *child, const rs_value *parent, rs_arena *arena)
+{
+    for (size_t i = 0; parent && i < child->parent_links.count; i++)
+        if (parent[child->parent_links.at[i]].kind == RS_NULL)
+            return NULL;
+    return parent ? rs_values_at(parent, child->parent_links, arena) : NULL;
+}
+
+/* As rs_child_links(), but rejects the row if another parent has the same values. */
 static rs_status link_values(const rs_value **out, rs_row_savepoint *savepoint, rs_target *target,
                              const rs_binding *child, const rs_value *parent)
 {
     const rs_columns columns = child->parent_links;
-    *out = parent ? rs_values_at(parent, columns, &savepoint->writer->arena) : NULL;
-    for (size_t i = 0; *out && i < columns.count; i++)
-        if ((*out)[i].kind == RS_NULL)
-            *out = NULL;
+    *out = rs_child_links(child, parent, &savepoint->writer->arena);
     if (!*out || rs_columns_unique(target->binding->table, columns))
         return RS_OK;
     found_rows parents = {0};
@@ -92,11 +100,10 @@ rs_status rs_children_clear(rs_row_savepoint *savepoint, rs_target *target, cons
     return status;
 }
 
-static const rs_value *linked_values(const rs_entry *entry, const rs_binding *binding,
-                                     const rs_value *links, rs_arena *arena)
+const rs_value *rs_child_values(const rs_entry *entry, const rs_binding *child,
+                                const rs_value *links, rs_arena *arena)
 {
-    return rs_values_join(entry->values, binding->mapping_count, links, binding->links.count,
-                          arena);
+    return rs_values_join(entry->values, child->mapping_count, links, child->links.count, arena);
 }
 
 /* The values that a history row gives its primary key; NULL if it leaves some to the database. */
@@ -112,37 +119,41 @@ static const rs_value *given_key(const rs_binding *binding, const rs_value *valu
     return key.count ? rs_values_at(whole, key, arena) : NULL;
 }
 
-/* The stored rows that a child's entry stands for: by its match within its parent, or for history
- * by its primary key. */
+rs_status rs_child_finder(rs_call *out, rs_target *child, const rs_entry *entry,
+                          const rs_value *values, rs_arena *arena, rs_error *err)
+{
+    const rs_binding *binding = child->binding;
+    *out =
+        (rs_call){.parameters = binding->spec->history ? given_key(binding, values, arena) : NULL};
+    if (out->parameters)
+        return rs_target_selector(&out->statement, child, binding->table->primary_key, 1, err);
+    if (!entry->operands)
+        return RS_OK;
+    out->parameters = rs_values_join(values + binding->mapping_count, binding->links.count,
+                                     entry->operands, binding->match.operand_count, arena);
+    return rs_target_matcher(&out->statement, child, err);
+}
+
 static rs_status find_child(found_rows *out, rs_row_savepoint *savepoint, rs_target *child,
                             const rs_entry *entry, const rs_value *values)
 {
-    const rs_binding *binding = child->binding;
-    rs_arena *arena = &savepoint->writer->arena;
+    rs_call call;
     *out = (found_rows){0};
-    const rs_value *key = binding->spec->history ? given_key(binding, values, arena) : NULL;
-    if (key)
-        return select_by(out, savepoint, child, binding->table->primary_key, key, 1);
-    if (!entry->operands)
-        return RS_OK;
-    rs_statement *statement = NULL;
-    const rs_status status = rs_target_matcher(&statement, child, savepoint->err);
-    if (status != RS_OK)
+    const rs_status status =
+        rs_child_finder(&call, child, entry, values, &savepoint->writer->arena, savepoint->err);
+    if (status != RS_OK || !call.statement)
         return status;
-    return select_rows(out, savepoint, child, statement,
-                       rs_values_join(values + binding->mapping_count, binding->links.count,
-                                      entry->operands, binding->match.operand_count, arena));
+    return select_rows(out, savepoint, child, call.statement, call.parameters);
 }
 
-/* Whether the stored row has each value that counts as a change, and the same links. */
-static bool holds(rs_row_savepoint *savepoint, const rs_binding *binding, const rs_value *stored,
-                  const rs_value *values)
+bool rs_child_holds(const rs_binding *child, const rs_value *stored, const rs_value *values,
+                    rs_buffer *scratch)
 {
-    for (size_t i = 0; i < binding->written.count; i++) {
-        const size_t at = binding->written.at[i];
-        const bool counts = i >= binding->mapping_count || binding->mappings[i].in_checksum;
-        if (counts && !rs_column_holds(&binding->table->columns[at], &stored[at], &values[i],
-                                       &savepoint->writer->scratch))
+    for (size_t i = 0; i < child->written.count; i++) {
+        const size_t at = child->written.at[i];
+        const bool counts = i >= child->mapping_count || child->mappings[i].in_checksum;
+        if (counts &&
+            !rs_column_holds(&child->table->columns[at], &stored[at], &values[i], scratch))
             return false;
     }
     return true;
@@ -154,7 +165,8 @@ static rs_status put_child(rs_row_savepoint *savepoint, rs_target *child, const 
 {
     const rs_binding *binding = child->binding;
     rs_arena *arena = &savepoint->writer->arena;
-    const bool same = stored && holds(savepoint, binding, stored, values);
+    const bool same =
+        stored && rs_child_holds(binding, stored, values, &savepoint->writer->scratch);
     if (stored && binding->spec->history)
         return same ? RS_OK
                     : reject(savepoint, child, "history has other values under the same key");
@@ -173,7 +185,8 @@ static rs_status fill_child(rs_row_savepoint *savepoint, rs_target *child, const
                             const rs_value *links)
 {
     const rs_multi_match multi = savepoint->writer->context->spec->multi_match;
-    const rs_value *values = linked_values(entry, child->binding, links, &savepoint->writer->arena);
+    const rs_value *values =
+        rs_child_values(entry, child->binding, links, &savepoint->writer->arena);
     found_rows rows;
     rs_status status = find_child(&rows, savepoint, child, entry, values);
     if (status != RS_OK || (rows.count > 1 && multi == RS_MULTI_SKIP))
@@ -211,7 +224,7 @@ static rs_status children_are_stored(bool *out, rs_row_savepoint *savepoint, rs_
 static rs_status entry_is(bool *out, rs_row_savepoint *savepoint, rs_target *child,
                           const rs_entry *entry, const rs_value *values, const rs_value *stored)
 {
-    *out = holds(savepoint, child->binding, stored, values);
+    *out = rs_child_holds(child->binding, stored, values, &savepoint->writer->scratch);
     return *out ? children_are_stored(out, savepoint, child, entry, stored) : RS_OK;
 }
 
@@ -223,10 +236,13 @@ static rs_status child_is_among(bool *out, rs_row_savepoint *savepoint, rs_targe
     rs_arena *arena = &savepoint->writer->arena;
     found_rows rows = {0};
     rs_status status = select_by(&rows, savepoint, child, child->binding->links, links, 0);
+    *out = rows.pending;
+    if (rows.pending)
+        return status;
     bool *taken = rs_arena_array(arena, rows.count, sizeof *taken);
     *out = alone ? rows.count == entries->count : rows.count >= entries->count;
     for (size_t i = 0; status == RS_OK && *out && i < entries->count; i++) {
-        const rs_value *values = linked_values(&entries->at[i], child->binding, links, arena);
+        const rs_value *values = rs_child_values(&entries->at[i], child->binding, links, arena);
         *out = false;
         for (size_t tried = 0; status == RS_OK && !*out && tried < rows.count; tried++) {
             const size_t at = (i + tried) % rows.count;
@@ -246,8 +262,9 @@ static bool has_unnamed(const rs_binding *binding, const rs_entries *entries, co
 {
     for (size_t i = 0; i < entries->count; i++) {
         const rs_entry *entry = &entries->at[i];
-        const bool has_key = binding->spec->history &&
-                             given_key(binding, linked_values(entry, binding, links, arena), arena);
+        const bool has_key =
+            binding->spec->history &&
+            given_key(binding, rs_child_values(entry, binding, links, arena), arena);
         if (!has_key && !entry->operands)
             return true;
     }
@@ -266,11 +283,11 @@ static rs_status child_is_stored(bool *out, rs_row_savepoint *savepoint, rs_targ
     *out = true;
     for (size_t i = 0; status == RS_OK && *out && i < entries->count; i++) {
         const rs_entry *entry = &entries->at[i];
-        const rs_value *values = linked_values(entry, binding, links, &savepoint->writer->arena);
+        const rs_value *values = rs_child_values(entry, binding, links, &savepoint->writer->arena);
         found_rows rows;
         status = find_child(&rows, savepoint, child, entry, values);
-        *out = status == RS_OK && rows.count;
-        if (*out)
+        *out = status == RS_OK && (rows.count || rows.pending);
+        if (*out && !rows.pending)
             status = entry_is(out, savepoint, child, entry, values, row_at(&rows, 0));
     }
     return status;
@@ -291,10 +308,10 @@ static rs_status children_are_stored(bool *out, rs_row_savepoint *savepoint, rs_
     return status;
 }
 
-rs_status rs_children_are_stored(bool *out, rs_writer *writer, const rs_entry *entry,
-                                 const rs_value *parent, rs_error *err)
+rs_status rs_children_are_stored(bool *out, rs_writer *writer, rs_select_batch *selects,
+                                 const rs_entry *entry, const rs_value *parent, rs_error *err)
 {
-    rs_row_savepoint savepoint = {.writer = writer, .err = err};
+    rs_row_savepoint savepoint = {.writer = writer, .selects = selects, .err = err};
     *out = true;
     const rs_status status =
         children_are_stored(out, &savepoint, writer->connection.target, entry, parent);

@@ -4,8 +4,12 @@
 #include "engine/bind/qualification.h"
 #include "engine/transform/compare.h"
 #include "engine/write/children.h"
+#include "engine/write/documents.h"
 #include "engine/write/request_id.h"
 #include "engine/write/xref_write.h"
+
+/* A group of documents is tried again between those that failed, but only so often. */
+enum { MOST_ATTEMPTS = 4 };
 
 /* What a row does to the root table for one of its matches, or for none. */
 static rs_write *add_root_write(rs_write ***list, const rs_writer *writer, const rs_row *row,
@@ -52,6 +56,7 @@ static rs_status write_together(rs_writer *writer, rs_row *const *rows, size_t c
         rs_write **list = &rows[i]->writes;
         const rs_matched_row *matched = rows[i]->used_matches ? rows[i]->matches : NULL;
         writes[i] = add_root_write(&list, writer, rows[i], matched, &writer->arena);
+        writes[i]->reads = rows[i]->reads;
     }
     const rs_status status =
         rs_target_write(writer->connection.target, writes, count, &writer->arena, err);
@@ -114,7 +119,48 @@ static rs_status write_alone(rs_writer *writer, rs_row *row, rs_error *err)
     return status;
 }
 
-static bool takes_one_write(const rs_writer *writer, const rs_row *row)
+static rs_document *list_documents(rs_writer *writer, rs_row *const *rows, size_t count)
+{
+    rs_document *documents = rs_arena_array(&writer->arena, count, sizeof *documents);
+    for (size_t i = 0; i < count; i++) {
+        rs_write **list = &documents[i].root;
+        documents[i].row = rows[i];
+        if (rs_row_changes_table(rows[i]))
+            add_root_write(&list, writer, rows[i], rows[i]->used_matches ? rows[i]->matches : NULL,
+                           &writer->arena);
+    }
+    return documents;
+}
+
+static rs_status write_documents(rs_writer *writer, rs_row *const *rows, size_t count,
+                                 unsigned attempts, rs_error *err)
+{
+    if (!count)
+        return RS_OK;
+    rs_document *documents = list_documents(writer, rows, count);
+    rs_status status = attempts ? rs_documents_write(writer, documents, count, err) : RS_EROW;
+    for (size_t i = 0; status == RS_OK && i < count; i++)
+        if (documents[i].root && documents[i].root->refusal)
+            refuse(rows[i], documents[i].root->refusal, writer->context->root, &writer->arena);
+    if (status != RS_EROW)
+        return status;
+
+    size_t first = 0;
+    status = RS_OK;
+    for (size_t i = 0; status == RS_OK && i < count; i++) {
+        if (attempts && !documents[i].failed)
+            continue;
+        status = write_documents(writer, rows + first, i - first, attempts - 1, err);
+        if (status == RS_OK)
+            status = write_alone(writer, rows[i], err);
+        first = i + 1;
+    }
+    if (status != RS_OK)
+        return status;
+    return write_documents(writer, rows + first, count - first, attempts - 1, err);
+}
+
+bool rs_row_takes_one_write(const rs_writer *writer, const rs_row *row)
 {
     const rs_spec *spec = writer->context->spec;
     if (spec->target.child_count || spec->xref_count)
@@ -124,8 +170,28 @@ static bool takes_one_write(const rs_writer *writer, const rs_row *row)
     return row->used_matches <= 1 || spec->alternate_table;
 }
 
+/* Write each stretch of rows that can go together, and between them those that cannot. */
+static rs_status write_in_order(rs_writer *writer, rs_row *const *rows, size_t count, rs_error *err)
+{
+    const rs_spec *spec = writer->context->spec;
+    const bool documents =
+        writer->plan->checks_rows && (spec->target.child_count || spec->xref_count);
+    rs_status status = RS_OK;
+    for (size_t first = 0, end = 0; status == RS_OK && first < count; first = ++end) {
+        while (end < count && (documents ? rs_document_can_be_grouped(writer, rows[end])
+                                         : rs_row_takes_one_write(writer, rows[end])))
+            end++;
+        status = documents ? write_documents(writer, rows + first, end - first, MOST_ATTEMPTS, err)
+                           : write_together(writer, rows + first, end - first, err);
+        if (status == RS_OK && end < count)
+            status = write_alone(writer, rows[end], err);
+    }
+    return status;
+}
+
 rs_status rs_rows_write(rs_writer *writer, rs_row *const *rows, size_t count, rs_error *err)
 {
+    assert(writer->batch.open);
     for (size_t i = 0; i < count; i++) {
         rows[i]->writes = NULL;
         rows[i]->pairs = (rs_edits){0};
@@ -133,17 +199,8 @@ rs_status rs_rows_write(rs_writer *writer, rs_row *const *rows, size_t count, rs
             rs_row_set_checksum(rows[i], &writer->converter);
     }
     rs_status status = rs_request_ids_give(writer, rows, count, err);
-    size_t first = 0;
-    for (size_t i = 0; status == RS_OK && i < count; i++) {
-        if (takes_one_write(writer, rows[i]))
-            continue;
-        status = write_together(writer, rows + first, i - first, err);
-        if (status == RS_OK)
-            status = write_alone(writer, rows[i], err);
-        first = i + 1;
-    }
     if (status == RS_OK)
-        status = write_together(writer, rows + first, count - first, err);
+        status = write_in_order(writer, rows, count, err);
     if (status == RS_OK)
         rs_request_ids_keep(writer, rows, count);
     return status;

@@ -4,6 +4,9 @@
 
 #include "engine/write/writer.h"
 
+/* Whether the row's outcome is a single write, which needs no savepoint. */
+bool rs_row_takes_one_write(const rs_writer *writer, const rs_row *row);
+
 /* Give each row its `writes` and `pairs`, in order. One that cannot be written whole leaves no
  * trace, and is decided as rejected. */
 rs_status rs_rows_write(rs_writer *writer, rs_row *const *rows, size_t count, rs_error *err);

@@ -23,11 +23,11 @@ size_t rs_row_group_length(const rs_writer *writer, rs_row *const *rows, size_t 
     if (writer->plan->why_no_row_groups)
         return 1;
     /* The next number depends on whether the row before was refused. A server's round trips cost
-     * too much for that, so there it leaves a gap, as a sequence would. */
+     * too much for that, so there a simple job leaves a gap, as a sequence would. */
     if (rows[0]->key_state == RS_KEY_EMPTY && rs_request_ids_are_ours(writer->context) &&
-        !rs_store_about(writer->connection.store)->round_trips)
+        (writer->plan->checks_rows || !rs_store_about(writer->connection.store)->round_trips))
         return 1;
-    count = rs_min(count, LONGEST_GROUP);
+    count = rs_min(rs_min(count, LONGEST_GROUP), writer->group_limit);
     if (!root->match.condition || count == 1)
         return count;
 
@@ -57,11 +57,9 @@ static rs_status find(rs_writer *writer, rs_row *const *rows, size_t count, rs_e
 {
     rs_row **asking = rs_arena_take(&writer->arena, count * sizeof *asking);
     size_t left = 0;
-    for (size_t i = 0; i < count; i++) {
-        rs_row *row = rows[i];
-        if (!row->decided && row->flow != RS_FLOW_INSERT && row->key_state == RS_KEY_READ)
-            asking[left++] = row;
-    }
+    for (size_t i = 0; i < count; i++)
+        if (rs_row_needs_match(rows[i]))
+            asking[left++] = rows[i];
     rs_status status = RS_OK;
     if (writer->index)
         status = rs_match_index_find(&left, writer->index, asking, left, &writer->arena, err);
@@ -84,8 +82,7 @@ static bool all_same(const rs_row *row)
     return true;
 }
 
-/* The outcome that the row will have, unless the database refuses it. */
-static void decide(rs_row *row, const rs_spec *spec)
+void rs_row_choose_outcome(rs_row *row, const rs_spec *spec)
 {
     const bool follows_mode = row->flow == RS_FLOW_UPSERT;
     const bool may_insert =
@@ -131,18 +128,40 @@ static rs_status fetch(rs_writer *writer, rs_row *const *rows, size_t count, rs_
                   : RS_OK;
 }
 
-/* With no checksum to speak for them, a document's children are compared one by one. */
-static rs_status compare_children(rs_writer *writer, rs_row *row, rs_error *err)
+static rs_status compare_row(rs_writer *writer, rs_select_batch *selects, rs_row *row,
+                             rs_error *err)
 {
     rs_status status = RS_OK;
     for (size_t i = 0; status == RS_OK && i < row->used_matches; i++) {
         rs_matched_row *matched = &row->matches[i];
-        if (matched->same && matched->stored)
+        const size_t misses = selects ? selects->misses : 0;
+        bool same = matched->same;
+        if (same && matched->stored)
             status =
-                rs_children_are_stored(&matched->same, writer, &row->entry, matched->stored, err);
+                rs_children_are_stored(&same, writer, selects, &row->entry, matched->stored, err);
+        if (!selects || selects->misses == misses)
+            matched->same = same;
     }
-    decide(row, writer->context->spec);
+    rs_row_choose_outcome(row, writer->context->spec);
     return status;
+}
+
+/* With no checksum to compare, a document's children are compared one by one. */
+static rs_status compare_children(rs_writer *writer, rs_row *const *rows, size_t count,
+                                  rs_error *err)
+{
+    rs_select_batch selects = {.store = writer->connection.store, .arena = &writer->arena};
+    rs_status status = RS_OK;
+    while (status == RS_OK) {
+        for (size_t i = 0; status == RS_OK && i < count; i++)
+            if (rows[i]->flow != RS_FLOW_DELETE)
+                status =
+                    compare_row(writer, writer->plan->checks_rows ? &selects : NULL, rows[i], err);
+        if (status == RS_OK)
+            status = rs_select_batch_send(&selects, err);
+    }
+    rs_select_batch_free(&selects);
+    return status == RS_DONE ? RS_OK : status;
 }
 
 /* Where others may write at the same time, a refusal can mean that the index is out of date.
@@ -173,10 +192,8 @@ static size_t sort_out(rs_row **busy, const rs_writer *writer, rs_row *const *ro
         rs_row *row = rows[i];
         if (row->decided)
             continue;
-        decide(row, spec);
-        const bool writes =
-            row->outcome == RS_INSERTED || row->outcome == RS_UPDATED || row->outcome == RS_DELETED;
-        if (writes || (row->used_matches && writer->plan->images.of_unchanged))
+        rs_row_choose_outcome(row, spec);
+        if (rs_row_changes_table(row) || (row->used_matches && writer->plan->images.of_unchanged))
             busy[kept++] = row;
         else
             row->decided = true;
@@ -184,21 +201,24 @@ static size_t sort_out(rs_row **busy, const rs_writer *writer, rs_row *const *ro
     return kept;
 }
 
-rs_status rs_row_group_apply(rs_writer *writer, rs_row *const *rows, size_t count, rs_error *err)
+rs_status rs_row_group_decide(rs_row **busy, size_t *busy_count, rs_writer *writer,
+                              rs_row *const *rows, size_t count, rs_error *err)
 {
     const rs_binding *root = writer->context->root;
+    assert(writer->batch.open);
     rs_status status = find(writer, rows, count, err);
     if (status != RS_OK)
         return status;
-    rs_row **busy = rs_arena_take(&writer->arena, count * sizeof *busy);
-    count = sort_out(busy, writer, rows, count);
-    status = fetch(writer, busy, count, err);
-    for (size_t i = 0; status == RS_OK && root->child_count && i < count; i++)
-        if (root->compare == RS_COMPARE_FIELDS && busy[i]->flow != RS_FLOW_DELETE)
-            status = compare_children(writer, busy[i], err);
-    if (status == RS_OK)
-        status = rs_rows_write(writer, busy, count, err);
+    *busy_count = sort_out(busy, writer, rows, count);
+    status = fetch(writer, busy, *busy_count, err);
+    if (status == RS_OK && root->child_count && root->compare == RS_COMPARE_FIELDS)
+        status = compare_children(writer, busy, *busy_count, err);
+    return status;
+}
 
+rs_status rs_row_group_finish(rs_writer *writer, rs_row *const *busy, size_t count, rs_error *err)
+{
+    rs_status status = RS_OK;
     if (writer->index)
         rs_match_index_expect(writer->index, busy, count);
     const bool shared = !rs_store_about(writer->connection.store)->one_writer;
@@ -211,4 +231,14 @@ rs_status rs_row_group_apply(rs_writer *writer, rs_row *const *rows, size_t coun
         if (busy[i]->refused && busy[i]->from_index)
             status = doubt_index(writer, busy[i], err);
     return status;
+}
+
+rs_status rs_row_group_apply(rs_writer *writer, rs_row *const *rows, size_t count, rs_error *err)
+{
+    rs_row **busy = rs_arena_take(&writer->arena, count * sizeof *busy);
+    size_t busy_count = 0;
+    rs_status status = rs_row_group_decide(busy, &busy_count, writer, rows, count, err);
+    if (status == RS_OK)
+        status = rs_rows_write(writer, busy, busy_count, err);
+    return status == RS_OK ? rs_row_group_finish(writer, busy, busy_count, err) : status;
 }

@@ -9,7 +9,8 @@ typedef struct {
     rs_writer *writer;
     rs_write **list; /* The end of the row's writes. */
     const rs_reject_reason *reason;
-    bool refused; /* The reason is the database's. */
+    bool refused;                    /* The reason is the database's. */
+    struct rs_select_batch *selects; /* While only comparing, where selects go; or NULL. */
     rs_error *err;
 } rs_row_savepoint;
 

@@ -15,7 +15,8 @@ rs_status rs_writer_open(rs_writer **out, rs_context *context, const rs_plan *pl
                          rs_error *err)
 {
     rs_writer *writer = rs_alloc(1, sizeof *writer);
-    *writer = (rs_writer){.context = context, .plan = plan, .number = number};
+    *writer =
+        (rs_writer){.context = context, .plan = plan, .number = number, .group_limit = SIZE_MAX};
     rs_converter_init(&writer->converter, context);
     writer->converter.scope.arena = &writer->arena;
     rs_batch_init(&writer->batch, context);

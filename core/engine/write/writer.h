@@ -15,6 +15,7 @@ typedef struct rs_writer {
     rs_converter converter;
     rs_arena arena; /* What the rows being applied point to. */
     rs_buffer scratch;
+    size_t group_limit;           /* The most rows in its next row group. */
     struct rs_match_index *index; /* Or NULL. */
     struct rs_journal *journal;   /* Or NULL. */
 

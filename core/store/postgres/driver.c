@@ -25,7 +25,6 @@ static rs_status end(rs_pg *pg, const char *sql, rs_error *err)
     rs_status status = rs_pg_advance_sequence(pg, err);
     if (status != RS_OK)
         return status;
-    pg->in_savepoint = false;
     pg->ending = true;
     PGresult *result = rs_pg_send(pg, sql, 0, NULL);
     status = rs_pg_check(pg, result, NULL, err);
@@ -61,7 +60,6 @@ static rs_status commit(rs_store *store, rs_error *err)
 static void rollback(rs_store *store)
 {
     rs_pg *pg = rs_pg_of(store);
-    pg->in_savepoint = false;
     if (rs_pg_in_transaction(pg))
         rs_pg_undo(pg, "ROLLBACK");
 }
@@ -71,7 +69,8 @@ static rs_status savepoint(rs_store *store, rs_error *err)
     rs_pg *pg = rs_pg_of(store);
     if (!rs_pg_in_transaction(pg))
         return rs_store_fail_lost(store, NULL, err);
-    pg->in_savepoint = true;
+    if (store->savepoint == RS_SAVEPOINT_IMMEDIATE)
+        return rs_pg_exec(pg, "SAVEPOINT mark", err);
     return rs_pg_exec(pg, "SAVEPOINT mark; SET CONSTRAINTS ALL DEFERRED", err);
 }
 
@@ -79,7 +78,6 @@ static rs_status end_savepoint(const rs_reject_reason **refusal, rs_store *store
                                rs_arena *arena, rs_error *err)
 {
     rs_pg *pg = rs_pg_of(store);
-    pg->in_savepoint = false;
     if (!rs_pg_in_transaction(pg))
         return keep ? rs_store_fail_lost(store, NULL, err) : RS_OK;
     if (keep) {

@@ -58,8 +58,7 @@ typedef struct {
     PGconn *conn;
     const char *backend; /* The server's process ID, which a pooler hides from libpq. */
     rs_pg_money money;
-    uint64_t names; /* How many have been given to statements and cursors. */
-    bool in_savepoint;
+    uint64_t names;     /* How many have been given to statements and cursors. */
     bool ending;        /* A commit or rollback is under way, which must not be cancelled. */
     int64_t snapshot;   /* A hash of which transactions had ended, */
     double snapshot_at; /* and when; 0 until rs_store_changed_by_others() is called. */
@@ -225,16 +224,25 @@ extern const rs_dialect rs_pg_dialect;
 rs_status rs_pg_call(rs_store *store, rs_call *calls, size_t count, rs_arena *arena, rs_error *err);
 
 /* pipeline.c and copy.c: two ways to try calls, all or none. Each returns NULL if all went well.
- * Otherwise the caller must clear the result, which says why, and undo with RS_PG_UNDO_CALLS.
- * A pipeline that `holds` leaves it to the caller to keep or undo a success too. */
+ * Otherwise the caller must clear the result, which says why, and roll back to a savepoint. */
 
 #define RS_PG_SAVE_CALLS "SAVEPOINT calls"
 #define RS_PG_KEEP_CALLS "RELEASE calls"
-#define RS_PG_UNDO_CALLS "ROLLBACK TO calls; RELEASE calls"
+#define RS_PG_UNDO_CALLS "ROLLBACK TO calls"
+#define RS_PG_SAVE_CALL  "SAVEPOINT call"
+#define RS_PG_KEEP_CALL  "RELEASE call"
+#define RS_PG_UNDO_CALL  "ROLLBACK TO call"
 
-/* *culprit is the place of the call that failed, or `count` if none is to blame. */
-PGresult *rs_pg_pipeline(size_t *culprit, rs_pg *pg, rs_call *calls, size_t count, bool holds,
-                         rs_arena *arena);
+typedef struct {
+    const char *const *first; /* Commands to send before all else, up to a NULL; or NULL. */
+    rs_call *calls;
+    size_t count;
+    bool holds;    /* It is left to the caller to keep or undo a success too. */
+    bool isolates; /* Each call has a savepoint of its own as well. */
+} rs_pg_run;
+
+/* *culprit is the place of the call that failed, or the run's `count` if none is to blame. */
+PGresult *rs_pg_pipeline(size_t *culprit, rs_pg *pg, const rs_pg_run *run, rs_arena *arena);
 
 /* How many of the calls, from the first, one COPY could make. */
 size_t rs_pg_copyable(const rs_call *calls, size_t count);

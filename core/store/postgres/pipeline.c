@@ -50,8 +50,8 @@ static void send_variant(pipeline *p, const rs_call *call, size_t place)
 static void send_call(pipeline *p, const rs_call *call, size_t place)
 {
     const rs_query *query = &call->statement->query;
-    const bool defers =
-        query->verb != RS_SELECT && !p->pg->in_savepoint && rs_pg_table_of(query->table)->defers;
+    const bool defers = query->verb != RS_SELECT && p->pg->base.savepoint != RS_SAVEPOINT_DEFERS &&
+                        rs_pg_table_of(query->table)->defers;
     if (defers)
         send_command(p, "SET CONSTRAINTS ALL DEFERRED", place);
     send_variant(p, call, place);
@@ -94,24 +94,32 @@ static PGresult *take_results(size_t *culprit, const pipeline *p, rs_call *calls
     return failure;
 }
 
-PGresult *rs_pg_pipeline(size_t *culprit, rs_pg *pg, rs_call *calls, size_t count, bool holds,
-                         rs_arena *arena)
+PGresult *rs_pg_pipeline(size_t *culprit, rs_pg *pg, const rs_pg_run *run, rs_arena *arena)
 {
-    enum { MOST_REQUESTS_A_CALL = 4 };
+    enum { MOST_REQUESTS_A_CALL = 6, MOST_OTHERS = 4 };
     const bool guarded = rs_pg_in_transaction(pg);
+    const size_t count = run->count;
     pipeline p = {.pg = pg, .broken = !PQenterPipelineMode(pg->conn)};
-    p.requests = rs_arena_take(&pg->scratch, (count * MOST_REQUESTS_A_CALL + 2) * sizeof(request));
+    p.requests =
+        rs_arena_take(&pg->scratch, (count * MOST_REQUESTS_A_CALL + MOST_OTHERS) * sizeof(request));
+    for (size_t i = 0; run->first && run->first[i]; i++)
+        send_command(&p, run->first[i], count);
     if (guarded)
         send_command(&p, RS_PG_SAVE_CALLS, count);
-    for (size_t i = 0; i < count && !p.broken; i++)
-        send_call(&p, &calls[i], i);
-    if (guarded && !holds)
+    for (size_t i = 0; i < count && !p.broken; i++) {
+        if (guarded && run->isolates)
+            send_command(&p, RS_PG_SAVE_CALL, count);
+        send_call(&p, &run->calls[i], i);
+        if (guarded && run->isolates)
+            send_command(&p, RS_PG_KEEP_CALL, count);
+    }
+    if (guarded && !run->holds)
         send_command(&p, RS_PG_KEEP_CALLS, count);
     *culprit = count;
     if (p.broken || !PQpipelineSync(pg->conn))
         return PQmakeEmptyPGresult(NULL, PGRES_FATAL_ERROR);
 
-    PGresult *failure = take_results(culprit, &p, calls, arena);
+    PGresult *failure = take_results(culprit, &p, run->calls, arena);
     PQclear(rs_pg_next(pg)); /* The answer to the sync. */
     PQexitPipelineMode(pg->conn);
     return failure;
