@@ -164,12 +164,12 @@ void rs_run_log_source(rs_run_log *log, const rs_source *source)
     const char *name = NULL;
     for (size_t i = 0; (name = rs_source_name_at(source, i)); i++)
         add_item(&files, has_paths ? rs_path_real(&log->arena, name) : name);
-    for (size_t i = 0; i < properties->field_count; i++)
+    for (size_t i = 0; !properties->lists_only_used && i < properties->field_count; i++)
         add_item(&fields, properties->fields[i]);
     log->entry.run.files = keep_text(log, &files);
     log->entry.fields = keep_text(log, &fields);
     log->entry.run.loaded_rejects = properties->is_rejects;
-    if (properties->field_count && !properties->is_rejects)
+    if (*log->entry.fields && !properties->is_rejects)
         compare_fields(log);
     save(log);
 }
