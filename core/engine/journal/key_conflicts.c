@@ -16,7 +16,7 @@ void rs_key_conflicts_free(rs_key_conflicts *key_conflicts)
     rs_buffer_free(&key_conflicts->key);
 }
 
-static bool is_guarded(const rs_context *context, const rs_journal_table *journal_table)
+bool rs_key_conflicts_apply(const rs_context *context, const rs_journal_table *journal_table)
 {
     const rs_spec *spec = context->spec;
     const rs_binding *root = context->root;
@@ -32,7 +32,7 @@ static bool is_guarded(const rs_context *context, const rs_journal_table *journa
     return by_key && !spares_some && !rs_columns_unique(root->table, root->match.keys);
 }
 
-/* Count a row of the site in or out; *was is how its key stood before. An empty key is no key. */
+/* Count a row of the table in or out; *was is how its key stood before. An empty key is no key. */
 static rs_status count(holders *was, rs_key_conflicts *key_conflicts,
                        const rs_journal_table *journal_table, const rs_value *row, holders change,
                        rs_error *err)
@@ -86,7 +86,7 @@ rs_status rs_key_conflicts_follow(const char **trouble, rs_key_conflicts *key_co
     const bool restores = !write->after;
     *trouble = NULL;
     if ((!key_conflicts->holders && !restores) ||
-        !is_guarded(key_conflicts->context, journal_table))
+        !rs_key_conflicts_apply(key_conflicts->context, journal_table))
         return RS_OK;
     holders was = {0};
     rs_status status =

@@ -12,11 +12,13 @@ typedef struct {
     rs_buffer key;
 } rs_key_conflicts;
 
-/* Call this for each write, just before it is taken back. *trouble is NULL, or why it may not be.
- */
+/* Call this for each write, in turn. *trouble is NULL, or why it may not be taken back. */
 rs_status rs_key_conflicts_follow(const char **trouble, rs_key_conflicts *key_conflicts,
                                   const rs_journal_table *journal_table, const rs_past_write *write,
                                   rs_error *err);
+
+/* Whether a deleted row of the table needs that check. For others it never gives any trouble. */
+bool rs_key_conflicts_apply(const rs_context *context, const rs_journal_table *journal_table);
 
 void rs_key_conflicts_free(rs_key_conflicts *key_conflicts);
 

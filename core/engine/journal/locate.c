@@ -4,6 +4,7 @@
 #include "engine/journal/locate.h"
 
 #include "engine/bind/columns.h"
+#include "scratch/hash_set.h"
 
 void rs_locator_free(rs_locator *locator)
 {
@@ -291,6 +292,52 @@ rs_status rs_locator_find(const rs_value **out, const char **trouble, rs_locator
                : is_key ? "has been deleted since"
                         : "has been changed or deleted since";
     return is_it || is_key ? RS_OK : search(out, locator, journal_table, wanted, err);
+}
+
+/* List the selects, up to a step whose row an earlier one has too. Gives the number of steps. */
+static size_t list_fetches(rs_call *calls, size_t *made, rs_locator *locator,
+                           const rs_undo_step *steps, size_t count)
+{
+    rs_hash_set seen = {0};
+    for (size_t i = 0; i < count; i++) {
+        const rs_table *view = &steps[i].table->view;
+        if (!steps[i].write->after)
+            continue;
+        const rs_value *identity =
+            rs_values_at(steps[i].write->after, view->identity, locator->passing);
+        locator->scratch.length = 0;
+        rs_buffer_text(&locator->scratch, view->name);
+        for (size_t j = 0; j < view->identity.count; j++)
+            rs_value_pack(&locator->scratch, &identity[j]);
+        if (!rs_hash_set_add(&seen, rs_hash(rs_buffer_view(&locator->scratch), 0),
+                             locator->passing))
+            return i;
+        calls[(*made)++] = (rs_call){.statement = steps[i].table->fetch, .parameters = identity};
+    }
+    return count;
+}
+
+rs_status rs_locator_find_all(rs_locator *locator, rs_undo_step *steps, size_t *count,
+                              rs_error *err)
+{
+    rs_call *calls = rs_arena_take(locator->passing, *count * sizeof *calls);
+    size_t made = 0;
+    *count = list_fetches(calls, &made, locator, steps, *count);
+    rs_status status = rs_store_call(locator->store, calls, made, locator->passing, err);
+    for (size_t i = 0; status == RS_OK && i < *count; i++) {
+        rs_undo_step *step = &steps[i];
+        if (!step->write->after)
+            continue;
+        step->row = calls->row_count == 1 ? calls->rows : NULL;
+        calls++;
+        uint64_t wanted = step->write->fingerprint, fingerprint = 0;
+        status = resolve_variant(&wanted, locator, err);
+        if (status == RS_OK && step->row)
+            status = fingerprint_of(&fingerprint, locator, step->table, step->row, err);
+        if (!step->row || fingerprint != wanted)
+            *count = i;
+    }
+    return status;
 }
 
 rs_status rs_locator_follow(rs_locator *locator, rs_journal_table *journal_table,

@@ -41,6 +41,19 @@ rs_status rs_locator_find(const rs_value **out, const char **trouble, rs_locator
                           rs_journal_table *journal_table, const rs_past_write *write,
                           rs_error *err);
 
+/* One write to be taken back together with others. */
+typedef struct {
+    rs_journal_table *table;
+    const rs_past_write *write;
+    const rs_value *row; /* As the write left it, locked. NULL if it deleted the row. */
+    const char *trouble; /* Why it cannot be taken back, or NULL. */
+} rs_undo_step;
+
+/* Fetch the steps' rows together. *count is reduced to end before one that is not where and as it
+ * was left, or that an earlier step changes. */
+rs_status rs_locator_find_all(rs_locator *locator, rs_undo_step *steps, size_t *count,
+                              rs_error *err);
+
 /* The row at `identity` has just been put back as `before`. Whatever triggers made of it counts as
  * that from now on, or the run before could never be undone. */
 rs_status rs_locator_follow(rs_locator *locator, rs_journal_table *journal_table,

@@ -4,10 +4,10 @@
 #include "engine/bind/columns.h"
 #include "engine/bind/row.h"
 
-/* A foreign key by which a write to the site would change rows of some table. */
+/* A foreign key by which a write to the table would change rows of some table. */
 typedef struct {
     const rs_foreign_key *key;
-    rs_columns columns;   /* Of the site's view. */
+    rs_columns columns;   /* Of the journal table's view. */
     rs_statement *select; /* Gives the identities of up to two such rows. */
 } cascade;
 
@@ -93,6 +93,12 @@ static bool is_only_itself(const rs_call *call, const cascade *along,
     return same;
 }
 
+static const char *describe_cascade(const cascade *along, rs_arena *arena)
+{
+    return rs_arena_format(arena, "has rows in \"%s\", to which undoing it would cascade",
+                           along->key->child);
+}
+
 static rs_status find_cascade(const char **trouble, rs_locator *locator,
                               const rs_journal_table *journal_table, const rs_value *row,
                               const rs_value *wanted, rs_error *err)
@@ -107,29 +113,33 @@ static rs_status find_cascade(const char **trouble, rs_locator *locator,
             status = rs_statement_run(&call, along->select,
                                       rs_values_at(row, along->columns, arena), arena, err);
         if (status == RS_OK && call.row_count && !is_only_itself(&call, along, journal_table, row))
-            *trouble = rs_arena_format(
-                arena, "has rows in \"%s\", to which undoing it would cascade", along->key->child);
+            *trouble = describe_cascade(along, arena);
     }
     return status;
 }
 
+/* Why a call that was to put back `before` did not; or NULL. */
+static const char *trouble_with(const rs_call *call, const rs_journal_table *journal_table,
+                                const rs_value *before, rs_arena *arena)
+{
+    if (call->refusal)
+        return rs_arena_format(arena, "cannot be %s: %s", before ? "put back" : "removed",
+                               rs_reject_reason_to_text(arena, call->refusal));
+    if (!call->row_count)
+        return journal_table->table->row_security
+                   ? "is kept as it is by a row security policy or a trigger"
+                   : "is kept as it is by a trigger or rule";
+    const bool inserts = call->statement == journal_table->writes->by_verb[RS_INSERT];
+    return call->row_count > 1 && !inserts ? "shares its key with another row" : NULL;
+}
+
 static rs_status make(const char **trouble, rs_locator *locator, rs_journal_table *journal_table,
-                      rs_verb verb, const rs_value *parameters, const rs_value *before,
-                      rs_error *err)
+                      rs_call call, const rs_value *before, rs_error *err)
 {
     rs_arena *arena = locator->passing;
-    rs_call call = {.statement = journal_table->writes->by_verb[verb], .parameters = parameters};
     const rs_status status = rs_store_call(locator->store, &call, 1, arena, err);
-    *trouble = NULL;
-    if (call.refusal)
-        *trouble = rs_arena_format(arena, "cannot be %s: %s", before ? "put back" : "removed",
-                                   rs_reject_reason_to_text(arena, call.refusal));
-    else if (status == RS_OK && !call.row_count)
-        *trouble = journal_table->table->row_security
-                       ? "is kept as it is by a row security policy or a trigger"
-                       : "is kept as it is by a trigger or rule";
-    else if (status == RS_OK && call.row_count > 1 && verb != RS_INSERT)
-        *trouble = "shares its key with another row";
+    *trouble =
+        status == RS_OK || call.refusal ? trouble_with(&call, journal_table, before, arena) : NULL;
     if (status != RS_OK || *trouble || !before)
         return status;
     return rs_locator_follow(locator, journal_table, call.rows, before, err);
@@ -152,6 +162,31 @@ static rs_value *difference(size_t *count, const rs_journal_table *journal_table
     return values;
 }
 
+/* The call that makes `row`, or with that NULL no row, into `before`. It has no statement if they
+ * are the same. */
+static rs_call reverting_call(const rs_journal_table *journal_table, const rs_value *row,
+                              const rs_value *before, rs_arena *arena)
+{
+    rs_statement *const *by_verb = journal_table->writes->by_verb;
+    const rs_table *view = &journal_table->view;
+    const rs_value *identity = row ? rs_values_at(row, view->identity, arena) : NULL;
+    if (!before)
+        return (rs_call){.statement = by_verb[RS_DELETE], .parameters = identity};
+    size_t count = 0;
+    const rs_value *values = difference(&count, journal_table, row, before, arena);
+    if (!row)
+        return (rs_call){.statement = by_verb[RS_INSERT], .parameters = values};
+    return (rs_call){.statement = count ? by_verb[RS_UPDATE] : NULL,
+                     .parameters = rs_values_join(values, view->column_count, identity,
+                                                  view->identity.count, arena)};
+}
+
+static bool has_rowid(const rs_table *view)
+{
+    const rs_column *place = &view->columns[view->identity.at[0]];
+    return place->hidden && !place->computed;
+}
+
 /* The row gets its old rowid too, unless another has taken that since. */
 static rs_status reinsert(const char **trouble, rs_locator *locator,
                           rs_journal_table *journal_table, const rs_value *before, rs_error *err)
@@ -159,7 +194,7 @@ static rs_status reinsert(const char **trouble, rs_locator *locator,
     size_t count = 0;
     rs_value *values = difference(&count, journal_table, NULL, before, locator->passing);
     const size_t place = journal_table->view.identity.at[0];
-    if (journal_table->view.columns[place].hidden && !journal_table->view.columns[place].computed) {
+    if (has_rowid(&journal_table->view)) {
         rs_call holder = {0};
         const rs_status status =
             rs_statement_run(&holder, journal_table->fetch, &before[place], locator->passing, err);
@@ -168,7 +203,9 @@ static rs_status reinsert(const char **trouble, rs_locator *locator,
         if (!holder.row_count)
             values[place] = before[place];
     }
-    return make(trouble, locator, journal_table, RS_INSERT, values, before, err);
+    const rs_call call = {.statement = journal_table->writes->by_verb[RS_INSERT],
+                          .parameters = values};
+    return make(trouble, locator, journal_table, call, before, err);
 }
 
 static rs_status change_back(const char **trouble, rs_locator *locator,
@@ -176,16 +213,11 @@ static rs_status change_back(const char **trouble, rs_locator *locator,
                              const rs_value *before, rs_error *err)
 {
     rs_arena *arena = locator->passing;
-    const rs_value *identity = rs_values_at(row, journal_table->view.identity, arena);
-    if (!before)
-        return make(trouble, locator, journal_table, RS_DELETE, identity, NULL, err);
-    size_t count = 0;
-    const rs_value *values = difference(&count, journal_table, row, before, arena);
-    if (!count)
-        return rs_locator_follow(locator, journal_table, identity, before, err);
-    const rs_value *parameters = rs_values_join(values, journal_table->view.column_count, identity,
-                                                journal_table->view.identity.count, arena);
-    return make(trouble, locator, journal_table, RS_UPDATE, parameters, before, err);
+    const rs_call call = reverting_call(journal_table, row, before, arena);
+    if (call.statement)
+        return make(trouble, locator, journal_table, call, before, err);
+    return rs_locator_follow(locator, journal_table,
+                             rs_values_at(row, journal_table->view.identity, arena), before, err);
 }
 
 rs_status rs_revert(const char **trouble, rs_locator *locator, rs_journal_table *journal_table,
@@ -206,4 +238,79 @@ rs_status rs_revert(const char **trouble, rs_locator *locator, rs_journal_table 
     if (status != RS_OK || *trouble)
         return status;
     return change_back(trouble, locator, journal_table, row, write->before, err);
+}
+
+bool rs_revert_can_group(const rs_journal_table *journal_table)
+{
+    const rs_table *table = journal_table->table;
+    for (size_t i = 0; i < table->foreign_key_count; i++) {
+        const rs_foreign_key *key = &table->foreign_keys[i];
+        if (strcmp(key->child, key->parent) == 0 && (key->cascades_delete || key->cascades_update))
+            return false;
+    }
+    return !table->has_triggers && !journal_table->places && !has_rowid(&journal_table->view);
+}
+
+/* A call on behalf of a step: its write, or a select of the rows that the write would cascade to.
+ */
+typedef struct {
+    rs_undo_step *step;
+    const cascade *along; /* NULL for the write. */
+} purpose;
+
+typedef struct {
+    rs_call *calls;
+    purpose *purposes;
+    size_t count;
+} call_list;
+
+static void add_call(call_list *list, rs_call call, purpose why, rs_arena *arena)
+{
+    list->calls = rs_arena_append(arena, list->calls, list->count, sizeof call);
+    list->purposes = rs_arena_append(arena, list->purposes, list->count, sizeof why);
+    list->calls[list->count] = call;
+    list->purposes[list->count++] = why;
+}
+
+static void add_step(call_list *list, rs_undo_step *step, rs_arena *arena)
+{
+    const struct rs_journal_table_writes *writes = step->table->writes;
+    const rs_value *before = step->write->before;
+    for (size_t i = 0; step->row && i < writes->cascade_count; i++) {
+        const cascade *along = &writes->cascades[i];
+        if (sets_off(along, step->row, before))
+            add_call(list,
+                     (rs_call){.statement = along->select,
+                               .parameters = rs_values_at(step->row, along->columns, arena)},
+                     (purpose){step, along}, arena);
+    }
+    const rs_call call = reverting_call(step->table, step->row, before, arena);
+    if (call.statement)
+        add_call(list, call, (purpose){step, NULL}, arena);
+}
+
+rs_status rs_revert_all(rs_locator *locator, rs_undo_step *steps, size_t count, rs_error *err)
+{
+    rs_arena *arena = locator->passing;
+    call_list list = {0};
+    for (size_t i = 0; i < count; i++) {
+        const rs_status status =
+            steps[i].table->writes ? RS_OK : prepare(locator, steps[i].table, err);
+        if (status != RS_OK)
+            return status;
+        add_step(&list, &steps[i], arena);
+    }
+    const rs_status status = rs_store_call(locator->store, list.calls, list.count, arena, err);
+    for (size_t i = 0; status == RS_OK && i < list.count; i++) {
+        const rs_call *call = &list.calls[i];
+        rs_undo_step *step = list.purposes[i].step;
+        const cascade *along = list.purposes[i].along;
+        if (step->trouble)
+            continue;
+        if (!along)
+            step->trouble = trouble_with(call, step->table, step->write->before, arena);
+        else if (call->row_count || call->refusal)
+            step->trouble = describe_cascade(along, arena);
+    }
+    return status;
 }

@@ -13,6 +13,8 @@
 #include <inttypes.h>
 #include <rowsmith/trust.h>
 
+enum { LONGEST_GROUP = 2048 };
+
 typedef struct {
     rs_context *context;
     rs_state *state;
@@ -20,7 +22,8 @@ typedef struct {
     size_t run_count;
 
     rs_finding_fn *on_row;
-    bool tells_only_conflicts;
+    bool reports_only_conflicts;
+    size_t group_limit; /* How many writes to try together next. */
     rs_locator locator;
     rs_key_conflicts key_conflicts;
     rs_arena page, passing;
@@ -92,7 +95,7 @@ static rs_status report_row(undoing *undo, const rs_journal_table *journal_table
                             const rs_past_write *write, const char *trouble, rs_error *err)
 {
     const bool is_pair = rs_state_owns(journal_table->view.name);
-    if (!trouble && (is_pair || undo->tells_only_conflicts || !undo->on_row))
+    if (!trouble && (is_pair || undo->reports_only_conflicts || !undo->on_row))
         return RS_OK;
     const rs_value *row = write->after ? write->after : write->before;
     rs_finding finding = {
@@ -135,6 +138,48 @@ static rs_status revert_write(undoing *undo, const rs_past_write *write, rs_erro
     return status;
 }
 
+/* List the steps for as many of the last `left` writes, from the end, as could go together. */
+static rs_status list_steps(rs_undo_step *steps, size_t *count, undoing *undo,
+                            const rs_past_write *writes, size_t left, rs_error *err)
+{
+    for (*count = 0; *count < rs_min(left, undo->group_limit); ++*count) {
+        rs_undo_step *step = &steps[*count];
+        *step = (rs_undo_step){.write = &writes[left - 1 - *count]};
+        const rs_status status =
+            rs_locator_table(&step->table, &undo->locator, step->write->layout, err);
+        if (status != RS_OK || !rs_revert_can_group(step->table) ||
+            (!step->write->after && rs_key_conflicts_apply(undo->context, step->table)))
+            return status;
+    }
+    return RS_OK;
+}
+
+/* Take back *count of the last `left` writes in two round trips; it is 0 if the last must go alone.
+ */
+static rs_status revert_group(size_t *count, undoing *undo, const rs_past_write *writes,
+                              size_t left, rs_error *err)
+{
+    rs_arena_reset(&undo->passing);
+    rs_undo_step *steps = rs_arena_take(&undo->passing, undo->group_limit * sizeof *steps);
+    rs_status status = list_steps(steps, count, undo, writes, left, err);
+    if (status == RS_OK)
+        status = rs_locator_find_all(&undo->locator, steps, count, err);
+    if (status == RS_OK)
+        status = rs_revert_all(&undo->locator, steps, *count, err);
+    for (size_t i = 0; status == RS_OK && i < *count; i++) {
+        const rs_undo_step *step = &steps[i];
+        const char *none = NULL;
+        status =
+            rs_key_conflicts_follow(&none, &undo->key_conflicts, step->table, step->write, err);
+        assert(!none);
+        if (status == RS_OK)
+            status = report_row(undo, step->table, step->write, step->trouble, err);
+    }
+    if (*count < left)
+        undo->group_limit = rs_min(4 * *count + 1, LONGEST_GROUP);
+    return status;
+}
+
 static rs_status revert_page(void *user_data, rs_text page, rs_error *err)
 {
     undoing *undo = user_data;
@@ -145,8 +190,15 @@ static rs_status revert_page(void *user_data, rs_text page, rs_error *err)
         return rs_fail(err, RS_EDATA, rs_store_about(undo->context->store)->name, NULL,
                        "the run cannot be undone: its journal is damaged");
     rs_status status = rs_monitor_check(undo->context->options.monitor, err);
-    while (status == RS_OK && left)
-        status = revert_write(undo, &writes[--left], err);
+    const bool groups =
+        rs_store_about(undo->context->store)->round_trips && !undo->context->options.plain;
+    while (status == RS_OK && left) {
+        size_t count = 0;
+        status = groups ? revert_group(&count, undo, writes, left, err) : RS_OK;
+        left -= count;
+        if (status == RS_OK && !count)
+            status = revert_write(undo, &writes[--left], err);
+    }
     return status;
 }
 
@@ -179,7 +231,7 @@ static rs_status revert_whole(undoing *undo, const rs_journal_run *run, rs_error
         status = revert_run(undo, run, err);
     if (status == RS_OK && !rs_keymap_count(undo->conflicts))
         status = rs_store_end_savepoint(&refusal, store, true, &undo->context->arena, err);
-    undo->tells_only_conflicts = true;
+    undo->reports_only_conflicts = true;
     if (status == RS_OK && refusal)
         status = revert_run(undo, run, err);
 
@@ -211,8 +263,8 @@ static rs_status choose_run(const rs_journal_summary **out, const undoing *undo,
                                    : "no run of the job has written anything");
 }
 
-/* Claim the run and begin. Others may have run or undone the job until then, so choose twice. */
-static rs_status seize_run(const rs_journal_summary **out, undoing *undo, rs_error *err)
+/* Lock the run and begin. Others may have run or undone the job until then, so choose twice. */
+static rs_status lock_run(const rs_journal_summary **out, undoing *undo, rs_error *err)
 {
     rs_store *store = undo->context->store;
     const rs_journal_summary *first = NULL;
@@ -234,7 +286,7 @@ static rs_status seize_run(const rs_journal_summary **out, undoing *undo, rs_err
 static rs_status undo_newest(undoing *undo, rs_past_run_fn *on_run, rs_error *err)
 {
     const rs_journal_summary *run = NULL;
-    rs_status status = seize_run(&run, undo, err);
+    rs_status status = lock_run(&run, undo, err);
     if (status != RS_OK)
         return status;
     report_run(undo, run, on_run);
@@ -253,7 +305,7 @@ static rs_status undo_newest(undoing *undo, rs_past_run_fn *on_run, rs_error *er
 rs_status rs_job_undo(const rs_job *job, const rs_run_options *options, rs_past_run_fn *on_run,
                       rs_finding_fn *on_row, rs_error *err)
 {
-    undoing undo = {.on_row = on_row};
+    undoing undo = {.on_row = on_row, .group_limit = LONGEST_GROUP};
     const bool dry_run = options && options->dry_run;
     rs_status status =
         open_journal(&undo, job, options, dry_run ? RS_ACCESS_PRIVATE : RS_ACCESS_WRITE, err);
