@@ -4,7 +4,7 @@
 #include "job/markup.h"
 #include "job/xml.h"
 
-enum { MOST_CHILD_TYPES = 16 };
+enum { MOST_CHILD_TYPES = 32 };
 
 static const char schema_instance[] = "http://www.w3.org/2001/XMLSchema-instance";
 
@@ -142,6 +142,7 @@ static rs_status admit_child(inside *seen, const char *name, rs_error *err)
         return rs_fail(err, RS_EJOB, NULL, hint_for_child(parent, name), "<%s> has no element <%s>",
                        rs_element_name(parent), name);
     const rs_element_entry *type = rs_element_entry_find(name);
+    assert((size_t)rank < RS_COUNT(seen->counts));
     const size_t count = ++seen->counts[rank];
     if (count > 1 && !type->about.repeats)
         return rs_fail(err, RS_EJOB, NULL, NULL, "<%s> can have only one <%s>",

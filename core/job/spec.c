@@ -435,6 +435,12 @@ static void build_run_settings(rs_spec *spec, const rs_element *root)
     spec->rejects_limit = limit(rejects, "limit");
     spec->before = build_scripts(root, "before");
     spec->after = build_scripts(root, "after");
+    const rs_element *state = rs_element_child(root, "state");
+    spec->state_where = state ? rs_element_where(state) : NULL;
+    spec->state_path = rs_element_raw(state, "path");
+    if (!spec->state_path)
+        spec->state_path = rs_path_within(&root->job->arena, spec->folder,
+                                          rs_setting_find("state", "path")->fallback);
     spec->journal_keep = journal ? number(journal, "journal", "keep") : 0;
 }
 

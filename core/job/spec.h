@@ -254,7 +254,9 @@ typedef struct {
     rs_commit_spec commit;
     const char *rejects_path; /* Or NULL. */
     rs_limit rejects_limit;
-    size_t journal_keep; /* 0 without a journal. */
+    const char *state_path;  /* For a target that cannot hold Rowsmith's tables. */
+    const char *state_where; /* NULL if the job has no <state>. */
+    size_t journal_keep;     /* 0 without a journal. */
 } rs_spec;
 
 /* Resolve the job, and check all that can be checked without its source and databases.

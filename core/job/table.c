@@ -366,6 +366,11 @@ static const rs_setting_entry journal[] = {
      .least = 1},
 };
 
+static const rs_setting_entry local_state[] = {
+    {.about = {"path", RS_SETTING_PATH, NULL, "rowsmith-state.db", false, "State file",
+               "The SQLite file for checkpoints and cross references"}},
+};
+
 static const rs_setting_entry run_log[] = {
     {.about = {"late-after", RS_SETTING_DURATION, NULL, NULL, false, "Late after",
                "The job is late if no run has loaded its source for this long, such as 26h"}},
@@ -380,8 +385,8 @@ static const rs_element_entry elements[] = {
     {.about = {"transformation", "Job", "The whole job", false},
      SETTINGS(transformation),
      CHILDREN("description", "variable", "connection", "source", "derive", "filter", "require",
-              "unique", "before", "target", "after", "guard", "commit", "rejects", "journal",
-              "log")},
+              "unique", "before", "target", "after", "guard", "commit", "rejects", "journal", "log",
+              "state")},
     {.about = {"description", "Description", "A note for people", false},
      SETTINGS(description),
      .only_settings = true},
@@ -452,6 +457,9 @@ static const rs_element_entry elements[] = {
      SETTINGS(journal)},
     {.about = {"log", "Run log", "Records how each run went, for rowsmith status", false},
      SETTINGS(run_log)},
+    {.about = {"state", "State", "Where Rowsmith's tables go if the target cannot hold them",
+               false},
+     SETTINGS(local_state)},
 };
 
 const rs_element_entry *rs_element_entry_at(size_t index)

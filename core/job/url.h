@@ -4,7 +4,12 @@
 
 #include "job/tree.h"
 
-typedef enum { RS_DATABASE_SQLITE, RS_DATABASE_POSTGRES, RS_DATABASE_COUNT } rs_database;
+typedef enum {
+    RS_DATABASE_SQLITE,
+    RS_DATABASE_SQLITE_ROWS,
+    RS_DATABASE_POSTGRES,
+    RS_DATABASE_COUNT
+} rs_database;
 
 typedef struct {
     const char *prefix;
@@ -17,6 +22,7 @@ typedef struct {
 /* Each scheme, as the members of an rs_url_scheme. core/store/store.c gives each its driver. */
 #define RS_URL_SCHEMES(X)                                                                          \
     X("sqlite:", RS_DATABASE_SQLITE, "SQLite", NULL, NULL, true)                                   \
+    X("sqlite+rows:", RS_DATABASE_SQLITE_ROWS, "SQLite", NULL, NULL, true)                         \
     X("postgresql://", RS_DATABASE_POSTGRES, "PostgreSQL", "libpq", "libpq-dev", false)            \
     X("postgres://", RS_DATABASE_POSTGRES, "PostgreSQL", "libpq", "libpq-dev", false)
 

@@ -24,6 +24,7 @@ typedef struct {
 } rs_own_query;
 
 rs_store *rs_state_store(const rs_state *state);
+rs_store *rs_state_target(const rs_state *state);
 
 /* *out is NULL if the table is absent. */
 rs_status rs_own_table(const rs_table **out, rs_state *state, rs_own own, rs_error *err);

@@ -24,7 +24,7 @@ static const rs_own_query clear_pages = {RS_OWN_RESUME_MISSING, RS_DELETE,
 static const rs_own_query clear_run_pages = {RS_OWN_RESUME_MISSING, RS_DELETE,
                                              .keys = RS_BIT(MISSING_JOURNAL_RUN)};
 
-static void name_owner(rs_value *row, const rs_resume_owner *owner)
+void rs_resume_name_owner(rs_value *row, const rs_resume_owner *owner)
 {
     row[RESUME_JOB] = rs_value_string(owner->job);
     row[RESUME_TABLE] = rs_value_string(owner->table);
@@ -74,7 +74,7 @@ rs_status rs_resume_load(const rs_resume_record **out, size_t *count, rs_state *
                          const rs_resume_owner *owner, rs_arena *arena, rs_error *err)
 {
     rs_value key[OWNER_COLUMNS];
-    name_owner(key, owner);
+    rs_resume_name_owner(key, owner);
     loading all = {.arena = arena};
     const rs_status status = rs_own_scan(state, &load, key, take_record, &all, err);
     *out = all.records;
@@ -102,7 +102,7 @@ rs_status rs_resume_add(rs_state *state, const rs_resume_owner *owner,
         [RESUME_REJECTS_BYTES] = rs_value_integer((int64_t)record->rejects_bytes),
         [RESUME_JOURNAL_RUN] = rs_value_integer(record->journal_run),
     };
-    name_owner(row, owner);
+    rs_resume_name_owner(row, owner);
     return rs_own_run(NULL, state, &add, row, NULL, err);
 }
 
@@ -128,7 +128,7 @@ rs_status rs_resume_scan_pages(rs_state *state, const rs_resume_owner *owner,
                                rs_resume_page_fn *visit, void *context, rs_error *err)
 {
     rs_value key[OWNER_COLUMNS];
-    name_owner(key, owner);
+    rs_resume_name_owner(key, owner);
     return rs_own_scan(state, &load_pages, key, take_page, &(page_visitor){visit, context}, err);
 }
 
@@ -141,21 +141,21 @@ rs_status rs_resume_add_page(rs_state *state, const rs_resume_owner *owner,
         [MISSING_JOURNAL_RUN] = rs_value_integer(page->journal_run),
         [MISSING_PAGE] = rs_value_blob(page->bytes.bytes, page->bytes.length),
     };
-    name_owner(row, owner);
+    rs_resume_name_owner(row, owner);
     return rs_own_run(NULL, state, &add_page, row, NULL, err);
 }
 
 rs_status rs_resume_clear_pages(rs_state *state, const rs_resume_owner *owner, rs_error *err)
 {
     rs_value key[OWNER_COLUMNS];
-    name_owner(key, owner);
+    rs_resume_name_owner(key, owner);
     return rs_own_run(NULL, state, &clear_pages, key, NULL, err);
 }
 
 rs_status rs_resume_clear(rs_state *state, const rs_resume_owner *owner, rs_error *err)
 {
     rs_value key[OWNER_COLUMNS];
-    name_owner(key, owner);
+    rs_resume_name_owner(key, owner);
     const rs_status status = rs_own_run(NULL, state, &clear, key, NULL, err);
     return status == RS_OK ? rs_resume_clear_pages(state, owner, err) : status;
 }

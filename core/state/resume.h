@@ -12,6 +12,9 @@ typedef struct {
     unsigned shard, shards;
 } rs_resume_owner;
 
+/* Fill the columns that name the owner, with which a row begins. */
+void rs_resume_name_owner(rs_value *row, const rs_resume_owner *owner);
+
 typedef struct {
     unsigned writer, writers;
     uint64_t first, last; /* Positions in the source. */

@@ -78,6 +78,17 @@ static const rs_new_column lock[] = {
     [LOCK_KEY] = TEXT("locked_key"),
 };
 
+static const rs_new_column intent[] = {
+    [RESUME_JOB] = TEXT("job"),
+    [RESUME_TABLE] = TEXT("table_name"),
+    [RESUME_SOURCE] = TEXT_OR_NULL("source"),
+    [RESUME_SHARD] = INTEGER("shard"),
+    [RESUME_SHARDS] = INTEGER("shards"),
+    [INTENT_FILE] = TEXT("file"),
+    [INTENT_LINE] = INTEGER("first_line"),
+    [INTENT_ROWS] = INTEGER("row_count"),
+};
+
 static const rs_new_column decision[] = {
     [DECISION_NAME] = TEXT("name"),
 };
@@ -142,6 +153,12 @@ static const rs_own_schema schemas[RS_OWN_COUNT] = {
             .part = RS_STATE_DECISIONS,
             .version = 1,
             .table = {TABLE("rowsmith_decision", decision), KEY("name")},
+        },
+    [RS_OWN_INTENT] =
+        {
+            .part = RS_STATE_INTENT,
+            .version = 1,
+            .table = {TABLE("rowsmith_intent", intent)},
         },
     [RS_OWN_JOURNAL] =
         {

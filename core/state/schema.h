@@ -13,6 +13,7 @@ typedef enum {
     RS_OWN_TWO_WAY,
     RS_OWN_LOCK,
     RS_OWN_DECISION,
+    RS_OWN_INTENT,
     RS_OWN_JOURNAL
 } rs_own;
 
@@ -69,6 +70,9 @@ enum {
     JOURNAL_PAGE,
     JOURNAL_COLUMNS
 };
+
+/* The owner's columns come first, as in the resume table. */
+enum { INTENT_FILE = RESUME_SHARDS + 1, INTENT_LINE, INTENT_ROWS, INTENT_COLUMNS };
 
 typedef struct {
     unsigned part; /* The RS_STATE_ bit that asks for it. */

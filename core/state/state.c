@@ -18,7 +18,8 @@ typedef struct {
 } sighting;
 
 struct rs_state {
-    rs_store *store;
+    rs_store *store;  /* Has the tables. */
+    rs_store *target; /* Has the user's; it is often the same. */
     rs_arena arena;
     rs_arena passing; /* For the results that nobody reads. */
     sighting tables[RS_OWN_COUNT];
@@ -35,7 +36,8 @@ static const rs_own_query write_version = {RS_OWN_FORMAT, RS_INSERT,
 rs_state *rs_state_new(rs_store *store)
 {
     rs_state *state = rs_alloc(1, sizeof *state);
-    state->store = store;
+    state->store = rs_store_for_state(store);
+    state->target = store;
     return state;
 }
 
@@ -51,6 +53,11 @@ void rs_state_free(rs_state *state)
 rs_store *rs_state_store(const rs_state *state)
 {
     return state->store;
+}
+
+rs_store *rs_state_target(const rs_state *state)
+{
+    return state->target;
 }
 
 bool rs_state_owns(const char *table)
@@ -249,7 +256,7 @@ rs_status rs_state_has_row(bool *out, rs_state *state, const rs_table *table, co
                             .returns = table->primary_key};
     rs_status status = RS_OK;
     if (state->probed != table)
-        status = rs_store_prepare(&state->probe, state->store, &query, err);
+        status = rs_store_prepare(&state->probe, state->target, &query, err);
     state->probed = status == RS_OK ? table : NULL;
     rs_call call = {0};
     rs_arena_reset(&state->passing);

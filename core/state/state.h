@@ -16,8 +16,12 @@ enum {
     RS_STATE_LOCKS = 1 << 3,
     RS_STATE_DECISIONS = 1 << 4,
     RS_STATE_JOURNAL = 1 << 5,
-    RS_STATE_RESUME_MISSING = 1 << 6
+    RS_STATE_RESUME_MISSING = 1 << 6,
+    RS_STATE_INTENT = 1 << 7
 };
+
+/* If `target` cannot hold the tables, attach to it the SQLite file at `path`. */
+rs_status rs_state_connect(rs_store *target, const char *path, rs_error *err);
 
 /* Asks the database nothing yet. `store` is borrowed. */
 rs_state *rs_state_new(rs_store *store);
@@ -26,8 +30,8 @@ rs_state *rs_state_new(rs_store *store);
 void rs_state_free(rs_state *state);
 
 /* Make those of the RS_STATE_ `parts` that are absent, in the open transaction and outside any
- * mark. It costs nothing once they are known to be there. Another connection that makes them too
- * waits for this transaction, so parallel writers should have them committed beforehand. */
+ * savepoint. It costs nothing once they are known to be there. Another connection that makes them
+ * too waits for this transaction, so parallel writers should have them committed beforehand. */
 rs_status rs_state_make(rs_state *state, unsigned parts, rs_error *err);
 
 /* Look for the tables afresh. Call this after a rollback, which may have taken some with it. */

@@ -160,7 +160,7 @@ static rs_status is_live(bool *out, const attempt *at, const rs_value *stored, r
     const rs_value *name = &stored[at->side->table];
     rs_status status = RS_OK;
     if (name->kind == RS_TEXT && !rs_value_identical(name, &at->row[at->side->table]))
-        status = rs_store_describe(&table, rs_state_store(at->state),
+        status = rs_store_describe(&table, rs_state_target(at->state),
                                    rs_own_string(at->arena, name), err);
     *out = false;
     if (status != RS_OK || !table || table->primary_key.count != 1)

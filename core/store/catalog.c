@@ -15,6 +15,9 @@ rs_status rs_store_describe(const rs_table **out, rs_store *store, const char *n
     *out = remembered(store, name);
     if (*out)
         return RS_OK;
+    if (!store->driver->rows)
+        return rs_fail(err, RS_EJOB, store->options.where, "use it only in a source with a query",
+                       "%s cannot be a target or serve a lookup", store->properties.name);
     const rs_table *table = NULL;
     const rs_status status = RS_OPS(store, rows)->describe(&table, store, name, err);
     if (status != RS_OK || !table)
@@ -55,6 +58,11 @@ rs_status rs_store_need(const rs_table **out, rs_store *store, const char *name,
 rs_status rs_store_list(const char *const **names, size_t *count, rs_store *store, rs_error *err)
 {
     return RS_OPS(store, rows)->list(names, count, store, err);
+}
+
+rs_status rs_inner_list(const char *const **names, size_t *count, rs_store *store, rs_error *err)
+{
+    return rs_store_list(names, count, store->inner, err);
 }
 
 rs_status rs_sql_list(const char *const **names, size_t *count, rs_store *store, rs_error *err)

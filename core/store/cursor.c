@@ -21,6 +21,12 @@ rs_status rs_sql_open_table(rs_cursor *cursor, const char *name, rs_error *err)
 rs_status rs_cursor_open(rs_cursor **out, rs_store *store, const char *query, const char *table,
                          const char *where, rs_error *err)
 {
+    *out = NULL;
+    if (!store->driver->cursors)
+        return rs_fail(err, RS_EJOB, where, "read the rows from a file or another database",
+                       "%s cannot be a source", store->properties.name);
+    if (store->properties.is_simulated)
+        store = store->inner;
     rs_cursor *cursor = rs_alloc(1, RS_OPS(store, cursors)->cursor_size);
     cursor->store = store;
     cursor->where = rs_arena_strdup(&cursor->arena, where);

@@ -120,6 +120,10 @@ rs_status rs_store_define(rs_store *store, const rs_definition *definition, rs_e
     rs_status status = rs_store_describe(&existing, store, definition->table, err);
     if (status != RS_OK || rs_definition_is_met(definition, existing))
         return status;
+    if (!store->driver->sql)
+        return rs_fail(err, RS_EJOB, store->properties.name,
+                       "change it with the target's own tools",
+                       "Rowsmith cannot create or alter \"%s\" there", definition->table);
     rs_definition exact = *definition;
     if (existing)
         exact.table = existing->name;

@@ -16,7 +16,9 @@ struct rs_store {
     const rs_driver *driver;
     rs_store_options options; /* With its own copies of the texts. */
     rs_store_properties properties;
-    rs_arena arena; /* Lives as long as the store. */
+    rs_arena arena;        /* Lives as long as the store. */
+    rs_store *inner;       /* The store that this one wraps and owns; or NULL. */
+    rs_store *local_state; /* Holds Rowsmith's tables if this one cannot; or NULL. */
     rs_statement *statements;
     const rs_table **tables; /* Those described since the schema last changed. */
     size_t table_count;
@@ -140,7 +142,7 @@ typedef struct {
 struct rs_driver {
     size_t store_size;
     rs_status (*open)(rs_store *store, rs_error *err);
-    void (*close)(rs_store *store); /* Called even if `open` failed. */
+    void (*close)(rs_store *store); /* Called even if `open` failed. May be NULL. */
     const rs_row_ops *rows;
     const rs_cursor_ops *cursors;
     const rs_sql_ops *sql;
@@ -156,7 +158,10 @@ struct rs_driver {
 rs_status rs_sql_list(const char *const **names, size_t *count, rs_store *store, rs_error *err);
 rs_status rs_sql_open_table(rs_cursor *cursor, const char *name, rs_error *err);
 
-extern const rs_driver rs_sqlite_driver, rs_postgres_driver;
+/* The `list` of a driver that wraps another store. */
+rs_status rs_inner_list(const char *const **names, size_t *count, rs_store *store, rs_error *err);
+
+extern const rs_driver rs_sqlite_driver, rs_sqlite_rows_driver, rs_postgres_driver;
 
 /* The driver that serves `url`, or NULL if none does or it was left out of the build. */
 const rs_driver *rs_driver_for(const char *url);

@@ -9,6 +9,7 @@
 /* A database whose library was left out of the build has no row. */
 static const rs_driver *const drivers[RS_DATABASE_COUNT] = {
     [RS_DATABASE_SQLITE] = &rs_sqlite_driver,
+    [RS_DATABASE_SQLITE_ROWS] = &rs_sqlite_rows_driver,
 #ifdef HAVE_LIBPQ
     [RS_DATABASE_POSTGRES] = &rs_postgres_driver,
 #endif
@@ -60,7 +61,10 @@ void rs_store_close(rs_store *store)
     if (!store)
         return;
     rs_store_forget_statements(store);
-    store->driver->close(store);
+    if (store->driver->close)
+        store->driver->close(store);
+    rs_store_close(store->local_state);
+    rs_store_close(store->inner);
     rs_wait_end(store);
     rs_arena_free(&store->arena);
     free(store);
@@ -95,17 +99,35 @@ unsigned rs_store_capabilities(const rs_store *store, const rs_table *table)
     return can;
 }
 
+const rs_store_options *rs_store_options_of(const rs_store *store)
+{
+    return &store->options;
+}
+
+void rs_store_attach_state(rs_store *store, rs_store *local)
+{
+    assert(!store->local_state && (rs_store_capabilities(local, NULL) & RS_CAN_HOLD_STATE));
+    store->local_state = local;
+}
+
+rs_store *rs_store_for_state(rs_store *store)
+{
+    return store->local_state ? store->local_state : store;
+}
+
 rs_status rs_store_begin(rs_store *store, rs_error *err)
 {
-    return store->driver->transactions ? store->driver->transactions->begin(store, err) : RS_OK;
+    const rs_transaction_ops *ops = store->driver->transactions;
+    const rs_status status = store->local_state ? rs_store_begin(store->local_state, err) : RS_OK;
+    return status == RS_OK && ops ? ops->begin(store, err) : status;
 }
 
 rs_status rs_store_commit(rs_store *store, rs_error *err)
 {
-    assert(store->savepoint == RS_NO_SAVEPOINT);
-    if (!store->driver->transactions)
-        return RS_OK;
-    const rs_status status = store->driver->transactions->commit(store, err);
+    const rs_transaction_ops *ops = store->driver->transactions;
+    rs_status status = ops ? ops->commit(store, err) : RS_OK;
+    if (status == RS_OK && store->local_state)
+        status = rs_store_commit(store->local_state, err);
     if (status == RS_OK)
         store->defined = false;
     else
@@ -118,6 +140,8 @@ void rs_store_rollback(rs_store *store)
     store->savepoint = RS_NO_SAVEPOINT;
     if (store->driver->transactions)
         store->driver->transactions->rollback(store);
+    if (store->local_state)
+        rs_store_rollback(store->local_state);
     if (store->defined)
         store->table_count = 0;
     store->defined = false;

@@ -32,11 +32,11 @@ typedef struct {
     const char *name;     /* For messages: the path, or the URL without its password. */
     const char *identity; /* The same for two connections to one database. */
     bool one_writer;      /* A transaction shuts out all other writers. */
-    bool remote;          /* All of the four below. */
     bool round_trips;     /* Each call costs one, so batches pay. */
     bool may_deadlock;    /* Any write can end in RS_ELOST. */
     bool commit_in_doubt; /* A commit can succeed although its answer is lost. */
     bool coerces_values;  /* It has types and domains that may change a value in unknown ways. */
+    bool is_simulated;    /* It comes from rs_store_simulate(). */
     bool ddl_commits;     /* Creating a table commits the open transaction. */
     bool two_phase;       /* It can prepare transactions. */
 } rs_store_properties;
@@ -48,6 +48,19 @@ rs_status rs_store_open(rs_store **out, const rs_store_options *options, rs_erro
 void rs_store_close(rs_store *store);
 
 const rs_store_properties *rs_store_about(const rs_store *store);
+const rs_store_options *rs_store_options_of(const rs_store *store);
+
+/* A store that reads `target` and never writes to it: writes stay in scratch space, and later
+ * reads see them. No constraint, trigger, cascade or computed default is applied, and rows are
+ * numbered on from the highest. It takes over `target`, also on failure. */
+rs_status rs_store_simulate(rs_store **out, rs_store *target, rs_error *err);
+
+/* Have `local` hold the tables and advisory locks that `store` cannot. `store` takes it over, and
+ * begins, commits and rolls back a transaction there with each of its own. */
+void rs_store_attach_state(rs_store *store, rs_store *local);
+
+/* The attached store, or else `store`. */
+rs_store *rs_store_for_state(rs_store *store);
 
 enum {
     RS_CAN_BE_SOURCE = 1 << 0, /* It has cursors. */

@@ -15,12 +15,13 @@ typedef struct {
     rs_type type;         /* What a mapping that states none converts to. */
     bool not_null;
     bool has_default;
-    bool automatic;    /* The database numbers it when an insert leaves it out. */
-    bool computed;     /* It cannot be written. */
-    bool one_spelling; /* Values that are equal in it are known to be stored alike. */
-    bool respells;     /* It may give a value back in another spelling than it was given. */
-    bool hidden;       /* Not the user's: a rowid or the like. These come after all others. */
-    unsigned denied;   /* The RS_MAY_ privileges that the connection lacks on it. */
+    const char *default_sql; /* Its default as SQL spells it; or NULL. */
+    bool automatic;          /* The database numbers it when an insert leaves it out. */
+    bool computed;           /* It cannot be written. */
+    bool one_spelling;       /* Values that are equal in it are known to be stored alike. */
+    bool respells;           /* It may give a value back in another spelling than it was given. */
+    bool hidden;             /* Not the user's: a rowid or the like. These come after all others. */
+    unsigned denied;         /* The RS_MAY_ privileges that the connection lacks on it. */
     const char *denied_sequence; /* One that its default needs and the connection may not use. */
     const struct rs_column_traits *traits; /* The store's own. */
 } rs_column;

@@ -68,6 +68,7 @@ int64_t rs_advisory_lock_number(const char *scope, const char *name)
 rs_status rs_store_advisory_lock(bool *held, rs_store *store, const char *name, unsigned wait_ms,
                                  rs_error *err)
 {
+    store = rs_store_for_state(store);
     rs_monitor *monitor = store->options.monitor;
     const int64_t lock_number = rs_advisory_lock_number("rowsmith", name);
     const double deadline = rs_clock_seconds() + wait_ms / 1000.0;
@@ -96,6 +97,7 @@ rs_status rs_store_share_advisory_lock(rs_store *store, const char *name, bool h
 
 rs_status rs_store_transaction_lock(rs_store *store, const char *name, rs_error *err)
 {
+    store = rs_store_for_state(store);
     return RS_OPS(store, locks)->transaction_lock
                ? RS_OPS(store, locks)->transaction_lock(store, name, err)
                : RS_OK;
@@ -103,6 +105,7 @@ rs_status rs_store_transaction_lock(rs_store *store, const char *name, rs_error 
 
 rs_status rs_store_is_locked(bool *out, rs_store *store, const char *name, rs_error *err)
 {
+    store = rs_store_for_state(store);
     *out = false;
     return RS_OPS(store, locks)
         ->is_locked(out, store, rs_advisory_lock_number("rowsmith", name), err);

@@ -179,8 +179,8 @@ const struct command explain_command = {
     .summary = "Show what a run would do with one source row, and why",
     .details = "It previews the job up to that line, so the rows before it count, and\n"
                "changes nothing.",
-    .options = JOB_OPTIONS | TAKES(OPT_LINE) | TAKES(OPT_IN_PLACE) | TAKES(OPT_RESTART) |
-               TAKES(OPT_MEMORY),
+    .options = JOB_OPTIONS | TAKES(OPT_LINE) | TAKES(OPT_IN_PLACE) | TAKES(OPT_READ_ONLY) |
+               TAKES(OPT_RESTART) | TAKES(OPT_MEMORY),
     .required = TAKES(OPT_LINE),
     .run = explain,
 };

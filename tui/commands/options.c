@@ -112,6 +112,7 @@ const struct option_spec option_specs[OPT_COUNT] = {
     [OPT_REPAIR] = {"repair", .help = "Clear each checksum that does not match its row"},
     [OPT_DRY_RUN] = {"dry-run", .help = "Show what would happen and change nothing"},
     [OPT_IN_PLACE] = {"in-place", .help = "Preview in the database itself, then roll back"},
+    [OPT_READ_ONLY] = {"read-only", .help = "Preview with SELECT only; writes are simulated"},
     [OPT_REJECTS] = {"rejects", .value = "FILE", .help = "Write the rejected rows to this file",
                      .accepts = is_file, .example = "rejects.csv"},
     [OPT_CHANGES] = {"changes", .value = "FILE",

@@ -22,6 +22,7 @@ enum option_id {
     OPT_REPAIR,
     OPT_DRY_RUN,
     OPT_IN_PLACE,
+    OPT_READ_ONLY,
     OPT_REJECTS,
     OPT_CHANGES,
     OPT_RESTART,

@@ -90,9 +90,9 @@ static rs_status preview(struct call *call, rs_error *err)
 }
 
 #define REPLAY_OPTIONS                                                                             \
-    (JOB_OPTIONS | TAKES(OPT_DRY_RUN) | TAKES(OPT_IN_PLACE) | TAKES(OPT_REJECTS) |                 \
-     TAKES(OPT_CHANGES) | TAKES(OPT_RESTART) | TAKES(OPT_SHARD) | TAKES(OPT_MEMORY) |              \
-     TAKES(OPT_PLAIN) | TAKES(OPT_DEBUG))
+    (JOB_OPTIONS | TAKES(OPT_DRY_RUN) | TAKES(OPT_IN_PLACE) | TAKES(OPT_READ_ONLY) |               \
+     TAKES(OPT_REJECTS) | TAKES(OPT_CHANGES) | TAKES(OPT_RESTART) | TAKES(OPT_SHARD) |             \
+     TAKES(OPT_MEMORY) | TAKES(OPT_PLAIN) | TAKES(OPT_DEBUG))
 
 const struct command run_command = {
     .name = "run",
@@ -109,7 +109,8 @@ const struct command preview_command = {
     .operands = "JOB",
     .summary = "Show a run's outcomes and exit code, and change nothing",
     .details = "SQLite is previewed on a private copy. PostgreSQL is previewed in a transaction\n"
-               "that is rolled back, which takes locks, fires triggers and uses up sequences.",
+               "that is rolled back, which takes locks, fires triggers and uses up sequences.\n"
+               "--read-only does none of that, but cannot foresee what the database refuses.",
     .options = REPLAY_OPTIONS,
     .run = preview,
 };

@@ -10,6 +10,8 @@
 /* Asking the database's index about a row costs about as much as scanning this many. */
 enum { PROBE_COST = 16 };
 enum { MOST_READERS = 4, FEWEST_BLOCKS = 4, LOCAL_BLOCK = 1024, REMOTE_BLOCK = 2048 };
+/* Without transactions and a commit size, this many rows lie between checkpoints. */
+enum { CHECKPOINT_ROWS = 100 };
 enum { OVERHEAD_BYTES = 24 << 20 };
 
 static const char asked_for[] = "the plain plan was asked for";
@@ -84,6 +86,8 @@ static const char *why_entangled(const rs_context *context)
 
 static const char *why_rows_interact(const rs_context *context)
 {
+    if (!(context->capabilities & RS_CAN_ROLL_BACK))
+        return "the target has no transactions";
     if (context->uses & RS_USES_LOOKUP)
         return "lookups see the rows before them";
     if (context->root->child_count)
@@ -203,19 +207,38 @@ static void note_lock(rs_expr *node, void *parts)
         *(unsigned *)parts |= RS_STATE_LOCKS;
 }
 
+/* A row that is matched again is not written twice, unless its match rests on a cross reference
+ * that was lost. */
+static void plan_without_transactions(rs_plan *plan, const rs_context *context)
+{
+    const rs_spec *spec = context->spec;
+    const bool matches_by_pairs =
+        spec->xref_count && (rs_expr_uses(spec->target.match) & RS_USES_LOOKUP);
+    plan->writes_stand = true;
+    plan->records_intent = rs_context_inserts_blindly(context) || matches_by_pairs;
+    if (!plan->batch_rows && (plan->records_intent || spec->xref_count))
+        plan->batch_rows = CHECKPOINT_ROWS;
+    if (plan->records_intent)
+        plan->state_parts |= RS_STATE_INTENT;
+}
+
 static void plan_commits(rs_plan *plan, const rs_context *context)
 {
     const rs_spec *spec = context->spec;
     const rs_store_properties *store = rs_store_about(context->store);
     const bool real = !context->options.dry_run;
+    plan->batch_rows = spec->commit.size;
+    if (!(context->capabilities & RS_CAN_ROLL_BACK))
+        plan_without_transactions(plan, context);
     /* Over a network even the only commit can succeed unheard, and must not then be repeated. */
     const bool at_risk =
-        spec->commit.size || (store->commit_in_doubt && rs_context_inserts_blindly(context));
+        plan->batch_rows || (store->commit_in_doubt && rs_context_inserts_blindly(context));
     plan->resumable = real && at_risk && rs_source_describe(context->source)->identity;
     plan->two_phase = spec->commit.two_phase && plan->writers > 1;
     plan->keeps_rows = store->may_deadlock;
     for (const rs_binding *binding = context->root; binding; binding = rs_binding_next(binding))
         plan->keeps_rows |= binding->table->may_lose_batch;
+    plan->keeps_rows &= !plan->writes_stand && !store->is_simulated;
 
     for (size_t i = 0; i < spec->xref_count; i++)
         plan->state_parts |=

@@ -24,6 +24,9 @@ typedef struct {
     bool rechecks;       /* Because of triggers, a group's selects are repeated among its writes. */
     bool resumable;      /* Batches leave records. */
     bool two_phase;
+    size_t batch_rows;    /* 0 if the run is one batch. */
+    bool writes_stand;    /* Nothing can be rolled back, so each row counts once it is written. */
+    bool records_intent;  /* The rows of a batch are in doubt if it is cut short. */
     bool keeps_rows;      /* A batch can be lost, and is then done again. */
     unsigned state_parts; /* Rowsmith's own tables that must be there before any row. */
     rs_images images;

@@ -3,8 +3,10 @@
 
 #include "base/bounds.h"
 #include "base/text.h"
+#include "engine/bind/capabilities.h"
 #include "engine/bind/schema_diff.h"
 #include "source/document/outline.h"
+#include "state/state.h"
 
 #include <pwd.h>
 #include <stdarg.h>
@@ -92,17 +94,41 @@ rs_status rs_context_begin_again(rs_context *context, rs_error *err)
     return status == RS_OK ? rs_prepare_apply(context->store, context->spec, err) : status;
 }
 
+/* A preview writes only what it is sure to be able to take back. */
+static bool must_simulate(const rs_context *context)
+{
+    const rs_run_options *options = &context->options;
+    const bool may_create = options->as_prepared || context->spec->xref_count;
+    const unsigned needs = RS_CAN_ROLL_BACK | (may_create ? RS_CAN_ROLL_BACK_DDL : 0U);
+    return options->dry_run && (options->read_only || (needs & ~context->capabilities));
+}
+
+static rs_status open_target(rs_context *context, const rs_store_options *options, rs_error *err)
+{
+    const rs_spec *spec = context->spec;
+    rs_status status = rs_store_open(&context->store, options, err);
+    if (status == RS_OK)
+        status = rs_capabilities_find(&context->capabilities, context->store, spec, err);
+    if (status == RS_OK)
+        status = rs_capabilities_check(context->capabilities, spec, err);
+    if (status == RS_OK && must_simulate(context))
+        status = rs_store_simulate(&context->store, context->store, err);
+    return status == RS_OK ? rs_state_connect(context->store, spec->state_path, err) : status;
+}
+
 static rs_status connect_target(rs_context *context, rs_access access, rs_error *err)
 {
     const rs_spec *spec = context->spec;
     const bool prepares = context->options.as_prepared && access != RS_ACCESS_READ;
+    if (context->options.read_only)
+        access = RS_ACCESS_READ;
     rs_store_options options = options_for(context, spec->connections, access);
     options.sandbox = context->options.sandbox;
     options.create = prepares && access == RS_ACCESS_PRIVATE;
     context->stores = rs_arena_array(&context->arena, spec->connection_count, sizeof(rs_store *));
-    rs_status status = rs_store_open(&context->store, &options, err);
+    rs_status status = open_target(context, &options, err);
     context->stores[0] = context->store;
-    context->in_transaction = prepares;
+    context->in_transaction = prepares && (context->capabilities & RS_CAN_RUN_SQL);
     return status == RS_OK ? rs_context_begin_again(context, err) : status;
 }
 
@@ -167,6 +193,9 @@ static rs_status check_options(const rs_context *context, rs_error *err)
     if ((options->in_place || options->as_prepared) && !options->dry_run)
         return rs_fail(err, RS_EJOB, NULL, "preview the job instead",
                        "only a dry run can be made in place, or as if prepared");
+    if (options->read_only && (!options->dry_run || options->in_place))
+        return rs_fail(err, RS_EJOB, NULL, "use `rowsmith preview --read-only` by itself",
+                       "only a preview can be read-only, and it is not made in place");
     return RS_OK;
 }
 
@@ -239,7 +268,7 @@ rs_status rs_context_open_source(rs_context *context, rs_error *err)
     }
     if (spec->source.type == RS_SOURCE_JSON || spec->source.type == RS_SOURCE_XML)
         options.outline = context->outline = rs_outline_new();
-    if (spec->source.type == RS_SOURCE_JSON && rs_store_about(context->store)->remote)
+    if (spec->source.type == RS_SOURCE_JSON && rs_store_about(context->store)->coerces_values)
         guard_json(context->root, &context->spec->shape);
     return rs_source_open(&context->source, &spec->source, &options, err);
 }

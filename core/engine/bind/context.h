@@ -14,8 +14,9 @@ typedef struct {
     rs_arena arena;
     rs_run_options options; /* With `memory_bytes` and `shards` filled in. */
     rs_spec *spec;
-    rs_store *store;   /* The target's. */
-    rs_store **stores; /* By the spec's connections; NULL until needed. */
+    rs_store *store;       /* The target's. */
+    rs_store **stores;     /* By the spec's connections; NULL until needed. */
+    unsigned capabilities; /* The RS_CAN_ bits that hold for all the tables written. */
     rs_binding *root;
     size_t binding_count;
     rs_source *source;          /* NULL until rs_context_open_source(). */

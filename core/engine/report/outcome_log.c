@@ -3,6 +3,7 @@
 
 #include "engine/report/old_rejects.h"
 #include "engine/report/row_report.h"
+#include "job/url.h"
 #include "source/rejects.h"
 
 #include <inttypes.h>
@@ -45,9 +46,8 @@ rs_status rs_outcome_log_check_path(const rs_context *context, const char *path,
                              : same_file(path, context->spec->source.path))
         needed = "the source";
     for (size_t i = 0; i < context->spec->connection_count; i++) {
-        const char *url = context->spec->connections[i].url;
-        if (strncmp(url, "sqlite:", strlen("sqlite:")) == 0 &&
-            same_file(path, url + strlen("sqlite:")))
+        const char *file = rs_url_file(context->spec->connections[i].url);
+        if (file && same_file(path, file))
             needed = "a database of the job";
     }
     return needed ? rs_fail(err, RS_EJOB, path, "name another file",

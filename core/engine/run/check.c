@@ -114,7 +114,7 @@ static rs_status warn_of_link(rs_context *context, const rs_table *table, rs_col
 static rs_status warn_of_tables(rs_context *context, const rs_plan *plan, rs_error *err)
 {
     const rs_binding *root = context->root;
-    if (root->match.condition && !plan->index_name)
+    if (root->match.condition && !plan->index_name && (context->capabilities & RS_CAN_RUN_SQL))
         rs_context_notice(context, RS_NOTICE_WARNING, "no index serves the match on \"%s\", so %s",
                           root->search.table->name,
                           plan->why_no_index

@@ -49,7 +49,7 @@ static void add_fingerprint(rs_hasher *hasher, rs_row *row, const rs_context *co
     rs_hasher_add(hasher, (rs_text){bytes, sizeof bytes});
 }
 
-static rs_resume_owner owner_of(const rs_context *context)
+rs_resume_owner rs_checkpoints_owner(const rs_context *context)
 {
     return (rs_resume_owner){context->spec->name, context->root->table->name,
                              rs_source_describe(context->source)->identity, context->options.shard,
@@ -58,7 +58,7 @@ static rs_resume_owner owner_of(const rs_context *context)
 
 rs_status rs_checkpoints_lock(rs_context *context, const rs_plan *plan, rs_error *err)
 {
-    const rs_resume_owner owner = owner_of(context);
+    const rs_resume_owner owner = rs_checkpoints_owner(context);
     if (!owner.source)
         return RS_OK;
     const char *name = rs_arena_format(&context->arena, "run\n%s\n%s\n%s\n%u/%u", owner.job,
@@ -106,7 +106,8 @@ rs_status rs_checkpoints_open(rs_checkpoints **out, rs_context *context, const r
                               rs_state *state, rs_error *err)
 {
     rs_checkpoints *checkpoints = rs_alloc(1, sizeof *checkpoints);
-    *checkpoints = (rs_checkpoints){.context = context, .plan = plan, .owner = owner_of(context)};
+    *checkpoints =
+        (rs_checkpoints){.context = context, .plan = plan, .owner = rs_checkpoints_owner(context)};
     checkpoints->pending =
         rs_arena_array(&checkpoints->arena, plan->writers, sizeof *checkpoints->pending);
     for (unsigned i = 0; i < plan->writers; i++)

@@ -7,8 +7,12 @@
 #include "engine/report/outcome_log.h"
 #include "engine/run/missing_log.h"
 #include "engine/write/writer.h"
+#include "state/resume.h"
 
 typedef struct rs_checkpoints rs_checkpoints;
+
+/* Whose records the run's are. Its `source` is NULL for a pipe. */
+rs_resume_owner rs_checkpoints_owner(const rs_context *context);
 
 /* Wait for any other run of the job on this source and shard to end, and keep others out. */
 rs_status rs_checkpoints_lock(rs_context *context, const rs_plan *plan, rs_error *err);

@@ -4,6 +4,7 @@
 #include "base/monitor.h"
 #include "engine/journal/journal.h"
 #include "engine/run/check.h"
+#include "engine/run/in_doubt.h"
 #include "engine/run/missing.h"
 #include "engine/run/resume.h"
 #include "engine/run/source_paths.h"
@@ -30,6 +31,7 @@ struct rs_run {
     size_t next;         /* The load's first row that has not been handled. */
     uint64_t batch_rows; /* In the open batch. */
     uint64_t line;       /* Of the last row handled. */
+    const rs_row *sent;  /* Without transactions, the row whose fate is not yet known. */
     bool done;
 
     rs_summary summary;
@@ -51,6 +53,10 @@ static rs_status open_stages(rs_run *run, rs_error *err)
     if (status != RS_OK)
         return status;
 
+    if (rs_store_about(context->store)->is_simulated)
+        rs_context_notice(context, RS_NOTICE_INFO,
+                          "the writes are simulated, so this preview cannot foresee what the "
+                          "database's constraints and triggers would refuse or change");
     run->first = run->pool->writers[0];
     rs_converter *converter = &run->first->converter;
     if (!context->options.dry_run)
@@ -60,6 +66,8 @@ static rs_status open_stages(rs_run *run, rs_error *err)
     if (status == RS_OK)
         status = rs_checkpoints_open(&run->checkpoints, context, &run->plan,
                                      run->first->connection.state, err);
+    if (status == RS_OK)
+        status = rs_in_doubt_check(run->first, err);
     if (status == RS_OK)
         status = rs_unique_open(&run->unique, context, &run->plan, converter, err);
     if (status == RS_OK)
@@ -155,11 +163,13 @@ static rs_status commit(rs_run *run, bool with_records, rs_error *err)
     for (unsigned i = 0; status == RS_OK && with_records && i < run->plan.writers; i++)
         status = rs_checkpoints_record(run->checkpoints, run->pool->writers[i], run->outcome_log,
                                        run->journal_run, err);
+    if (status == RS_OK && run->batch_rows)
+        status = rs_in_doubt_clear(run->first, err);
     if (status != RS_OK)
         return status;
     status = rs_writer_pool_commit(run->pool, err);
     run->summary.in_doubt =
-        status == RS_EIO && run->batch_rows && rs_store_about(run->context->store)->remote;
+        status == RS_EIO && run->batch_rows && rs_store_about(run->context->store)->commit_in_doubt;
     if (status != RS_OK)
         return status;
     rs_outcome_log_committed(run->outcome_log);
@@ -224,7 +234,7 @@ static rs_status finish(rs_run *run, rs_error *err)
         status = rs_writer_begin(run->first, err);
     if (status == RS_OK && run->missing)
         status = rs_missing_treat(run->missing, run->first, run->outcome_log, err);
-    if (status != RS_OK || !rs_store_about(run->context->store)->remote)
+    if (status != RS_OK || !rs_store_about(run->context->store)->commit_in_doubt)
         return status == RS_OK ? tidy_up(run, err) : status;
 
     /* A commit over a network can succeed unheard. So the last rows commit with their records, and
@@ -292,7 +302,7 @@ static rs_status account(rs_run *run, rs_row *rows, size_t count, rs_error *err)
 
 static bool batch_is_full(const rs_run *run)
 {
-    return run->context->spec->commit.size && run->batch_rows >= run->context->spec->commit.size;
+    return run->plan.batch_rows && run->batch_rows >= run->plan.batch_rows;
 }
 
 /* How many of `most` rows may be handled together. An observed one goes alone. */
@@ -304,6 +314,39 @@ static size_t until_observed(const rs_run *run, const rs_row *rows, size_t most)
     return most;
 }
 
+/* Apply one row to a target that cannot roll back. If it is written, it counts whatever follows. */
+static rs_status apply_for_good(rs_run *run, rs_row *row, uint64_t expected, rs_error *err)
+{
+    const rs_table_count *now = run->first->batch.counts.tables, before = *now;
+    const bool opens_batch = run->batch_rows == 1 && !row->foreign;
+    rs_status status =
+        opens_batch ? rs_in_doubt_record(run->first, row, run->plan.batch_rows, err) : RS_OK;
+    if (status == RS_OK)
+        status = rs_writer_pool_apply(run->pool, row, 1, expected, err);
+    if (status == RS_OK)
+        return RS_OK;
+    if (memcmp(now, &before, sizeof before) != 0)
+        account(run, row, 1, &(rs_error){0});
+    else
+        run->sent = row;
+    return status;
+}
+
+/* After a failure, commit the record of what has been written for good. */
+static void keep_written(rs_run *run)
+{
+    rs_error ignored;
+    if (!run->sent && commit(run, true, &ignored) == RS_OK)
+        return;
+    if (run->sent)
+        rs_in_doubt_record(run->first, run->sent, 1, &ignored);
+    rs_writer_pool_commit(run->pool, &ignored);
+    rs_writer_committed(run->first);
+    rs_outcome_log_committed(run->outcome_log);
+    run->summary.committed_line = run->line;
+    run->summary.in_doubt = run->sent != NULL;
+}
+
 /* Handle up to *budget of the block's rows, none beyond the end of the batch. */
 static rs_status handle_rows(rs_run *run, size_t *budget, rs_error *err)
 {
@@ -311,7 +354,8 @@ static rs_status handle_rows(rs_run *run, size_t *budget, rs_error *err)
     rs_row *rows = row_block->rows + run->next;
     /* A filter with a lookup must see the row before it written, and <missing> must learn what a
      * row names before a later row changes that. */
-    const bool alone = !run->plan.filters_ahead || (run->missing && !run->plan.keys_stay);
+    const bool alone = run->plan.writes_stand || !run->plan.filters_ahead ||
+                       (run->missing && !run->plan.keys_stay);
     const size_t ready = alone ? 1 : rs_min(*budget, row_block->count - run->next);
     const size_t most = until_observed(run, rows, ready);
     size_t count = 0;
@@ -327,8 +371,12 @@ static rs_status handle_rows(rs_run *run, size_t *budget, rs_error *err)
     const double read = (double)row_block->rows[row_block->count - 1].position;
     const double expected = row_block->block.fraction > 0 ? read / row_block->block.fraction : read;
     const double began = rs_clock_seconds();
-    if (status == RS_OK)
+    if (status == RS_OK && run->plan.writes_stand)
+        status = apply_for_good(run, rows, (uint64_t)expected, err);
+    else if (status == RS_OK)
         status = rs_writer_pool_apply(run->pool, rows, count, (uint64_t)expected, err);
+    else
+        run->sent = rows;
     run->writing_seconds += rs_clock_seconds() - began;
     return status == RS_OK ? account(run, rows, count, err) : status;
 }
@@ -352,7 +400,7 @@ static rs_status advance(rs_run *run, size_t budget, rs_error *err)
     }
     if (status == RS_DONE)
         return (status = finish(run, err)) == RS_OK ? RS_DONE : status;
-    if (status != RS_OK || !run->context->spec->commit.size || !(silent || batch_is_full(run)))
+    if (status != RS_OK || !run->plan.batch_rows || !(silent || batch_is_full(run)))
         return status;
     status = commit(run, true, err);
     if (status == RS_OK)
@@ -385,6 +433,8 @@ rs_status rs_run_step(rs_run *run, size_t max_rows, rs_error *err)
         rs_outcome_log_conclude(run->outcome_log);
     if (status == RS_OK || status == RS_DONE)
         return status;
+    if (run->plan.writes_stand)
+        keep_written(run);
     for (unsigned i = 0; i < run->plan.writers; i++)
         rs_writer_abandon(run->pool->writers[i]);
     /* The rejects that led here are worth keeping, though their batch is not. */

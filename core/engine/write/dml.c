@@ -99,8 +99,37 @@ static rs_status write_match(rs_row_savepoint *savepoint, rs_row *row,
     return status == RS_OK ? rs_pairs_store(savepoint, row, stored) : status;
 }
 
+/* Without a savepoint, what was written before a refusal stays, and is counted. */
+static rs_status write_without_savepoint(rs_writer *writer, rs_row *row, rs_error *err)
+{
+    rs_row_savepoint attempt = {.writer = writer, .list = &row->writes, .err = err};
+    rs_status status = RS_OK;
+    for (size_t i = 0; status == RS_OK && i < rs_max(row->used_matches, 1); i++)
+        status = write_match(&attempt, row, row->used_matches ? &row->matches[i] : NULL);
+    if (status != RS_EROW)
+        return status;
+    if (row->writes && !attempt.refused) {
+        rs_context_notice(writer->context, RS_NOTICE_WARNING,
+                          "a row was written without its cross reference: %s",
+                          rs_reject_reason_to_text(&writer->arena, attempt.reason));
+        return RS_OK;
+    }
+    rs_write **refused = &row->writes;
+    while (*refused && !(*refused)->refusal)
+        refused = &(*refused)->next;
+    *refused = NULL;
+    if (row->writes)
+        rs_writer_drop_index(writer);
+    status = rs_writer_note(writer, row->writes, err);
+    refuse(row, attempt.reason, writer->context->root, &writer->arena);
+    row->refused = attempt.refused;
+    return status;
+}
+
 static rs_status write_alone(rs_writer *writer, rs_row *row, rs_error *err)
 {
+    if (writer->plan->writes_stand)
+        return write_without_savepoint(writer, row, err);
     rs_row_savepoint savepoint = {.writer = writer, .list = &row->writes, .err = err};
     rs_status status = rs_store_savepoint(writer->connection.store, err);
     if (status != RS_OK)

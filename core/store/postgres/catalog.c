@@ -83,7 +83,8 @@ static const char columns_sql[] =
     "   AND classid = 'pg_attrdef'::regclass JOIN pg_sequence ON seqrelid = refobjid"
     "   WHERE adrelid = attrelid AND adnum = attnum"
     "   AND starts_with(pg_get_expr(adbin, adrelid), 'nextval('))),"
-    " typtype = 'e',"
+    " (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid = attrelid"
+    "  AND adnum = attnum), typtype = 'e',"
     /* What it must be cast to before it can be compared. */
     " CASE WHEN typtype = 'e' AND type <> atttypid THEN type::regtype::text"
     "  WHEN typname IN ('json', 'xml') OR typcategory = 'G' THEN 'text' END,"
@@ -111,6 +112,7 @@ enum {
     GENERATED,
     ALWAYS_NUMBERED,
     SEQUENCE,
+    DEFAULT_SQL,
     IS_ENUM,
     COMPARED_AS,
     COMPARES_BYTES,
@@ -190,6 +192,7 @@ static void fill_column(rs_column *column, const char *const *row, rs_store *sto
     *column = (rs_column){.name = row[COLUMN_NAME],
                           .declared = row[DECLARED],
                           .not_null = rs_cell_is_true(row[REQUIRED]),
+                          .default_sql = row[DEFAULT_SQL],
                           .has_default = rs_cell_is_true(row[DEFAULTED]),
                           .automatic = row[SEQUENCE] && rs_cell_is_true(row[DEFAULTED]),
                           .computed = rs_cell_is_true(row[GENERATED]),

@@ -100,7 +100,7 @@ rs_status rs_pg_open(rs_store *store, rs_error *err)
     rs_pg *pg = rs_pg_of(store);
     store->properties =
         (rs_store_properties){.name = public_name(store->options.url, &store->arena),
-                              .remote = true,
+
                               .round_trips = true,
                               .may_deadlock = true,
                               .commit_in_doubt = true,

@@ -140,6 +140,7 @@ static rs_column *add_column(const description *d, const char *const *row)
     *column = (rs_column){.name = row[COLUMN_NAME],
                           .declared = row[DECLARED],
                           .not_null = rs_cell_is_true(row[NOT_NULL]),
+                          .default_sql = row[DEFAULT],
                           .has_default = row[DEFAULT] && !rs_name_alike(row[DEFAULT], "NULL"),
                           .computed = rs_cell_is_true(row[GENERATED])};
     const char *collation = NULL;

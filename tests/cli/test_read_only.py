@@ -1,0 +1,103 @@
+"""preview --read-only: the same outcomes as a run, from SELECT alone."""
+
+import json
+import os
+import random
+
+from harness import ITEM, ITEM_MAPS, ITEM_MATCH, OUTCOMES, EachDatabase, feed, maps, target
+
+SEEDS = int(os.environ.get("ROWSMITH_TEST_SEEDS", "1"))
+MISSING = '<missing action="delete" limit="100%"/>'
+XREF = '<xref label="SKU" from="sku"/>'
+BY_PAIR = """<match>'id' = XREFLOOKUPINTERNAL("SKU", $sku$)</match>"""
+FROM_ITSELF = ("""<map to="parent" not-found="null" """
+               """formula='DBLOOKUP($name$, "", "item", "name", "sku")'/>""")
+TARGETS = {
+    "by key": target(),
+    "missing": target(ITEM_MATCH + ITEM_MAPS + MISSING),
+    "delsert": target(mode="delsert"),
+    "either column": target("<match>'sku' = $sku$ OR 'name' = $name$</match>" + ITEM_MAPS),
+    "a range": target("<match>'sku' &gt;= $sku$</match>" + ITEM_MAPS, multi_match="first"),
+    "a default": target("""<match>'sku' = $sku$ AND 'kind' = "it's"</match>""" + ITEM_MAPS),
+    "lookup": target(ITEM_MATCH + ITEM_MAPS + FROM_ITSELF),
+    "pairs": target(BY_PAIR + ITEM_MAPS + XREF + MISSING),
+}
+
+
+class ReadOnly(EachDatabase):
+    def reader(self):
+        """Arguments that connect with no privilege but SELECT."""
+        if not self.on_postgres:
+            return ()
+        self.db.execute("""DO 'BEGIN CREATE ROLE reviewer LOGIN;
+                               EXCEPTION WHEN duplicate_object THEN END';
+                           GRANT USAGE ON SCHEMA public TO reviewer;
+                           GRANT SELECT ON ALL TABLES IN SCHEMA public TO reviewer""")
+        return "--database", self.db.url.replace("tester@", "reviewer@")
+
+    def assert_foresees_the_run(self, *arguments):
+        reader, before = self.reader(), self.db.snapshot()
+        preview = self.json("preview", "job.xml", "--read-only", "--changes", "foreseen.jsonl",
+                            *reader, *arguments, status=None)
+        self.assert_said("simulated")
+        self.assertTrue(self.db.snapshot() == before, "the preview wrote to the database")
+        said = self.stderr
+        run = self.json("run", "job.xml", "--changes", "made.jsonl", *arguments, status=None)
+        self.assertGreater(run["read"], 0, self.stderr)
+        for name in (*OUTCOMES, "vanished", "tables"):
+            self.assertEqual(preview[name], run[name], f"{name}\n{said}")
+        foreseen, made = (sorted(self.read(name).splitlines())
+                          for name in ("foreseen.jsonl", "made.jsonl"))
+        self.assertEqual(foreseen, made)
+
+    def test_random_nights_are_foreseen(self):
+        for seed in range(SEEDS):
+            for name, element in TARGETS.items():
+                key = "integer" if seed % 2 and name != "pairs" else self.db.serial_key
+                with self.subTest(name, seed=seed):
+                    chance = random.Random(f"{seed} {name}")
+                    self.schema(f"""CREATE TABLE item (id {key}, sku text, name text, parent text,
+                                                       kind text DEFAULT 'it''s', row_checksum text)""")
+                    self.job(element, '<commit size="7"/>')
+                    for arguments in ((), ("--plain",), ()):
+                        self.write("feed.csv", feed([(f"s{chance.randrange(20)}",
+                                                      f"n{chance.randrange(9)}")
+                                                     for _ in range(25)]))
+                        self.assert_foresees_the_run(*arguments)
+
+    def test_documents_are_foreseen_and_a_rejected_one_leaves_no_trace(self):
+        self.schema(f"""CREATE TABLE item (id {self.db.serial_key}, sku text, name text, row_checksum text);
+                        CREATE TABLE part (item_id integer, n integer, qty integer)""")
+        child = f"""<child table="part" each="parts"><link parent="id" to="item_id"/>
+                    <match>'n' = $n$</match>{maps("n", "qty")}</child>"""
+        self.job(target(ITEM_MATCH + ITEM_MAPS + child + MISSING, mode="update"),
+                 source='<source type="json" path="feed.jsonl"/>')
+        chance = random.Random(1)
+        for _ in range(3):
+            documents = [{"sku": f"s{chance.randrange(12)}", "name": chance.choice("ab"),
+                          "parts": [{"n": chance.randrange(3), "qty": chance.choice([1, 2] * 5 + ["x"])}
+                                    for _ in range(chance.randrange(4))]} for _ in range(20)]
+            self.write("feed.jsonl", "".join(json.dumps(each) + "\n" for each in documents))
+            self.assert_foresees_the_run()
+
+    def test_it_waits_for_no_writer_and_uses_no_sequence_value(self):
+        self.schema(f"CREATE TABLE item (id {self.db.serial_key}, sku text, name text, row_checksum text)")
+        self.job(target())
+        self.write("feed.csv", "sku,name\nA,bolt\nA,nut\nA,nut\n")
+        other = self.db.connect()
+        other.execute(self.pick(sqlite="BEGIN IMMEDIATE",
+                                postgres="BEGIN; LOCK item IN EXCLUSIVE MODE"))
+        summary = self.json("preview", "job.xml", "--read-only")
+        other.close()
+        self.assert_counts(summary, inserted=1, updated=1, unchanged=1)
+        self.rowsmith("run", "job.xml")
+        self.assert_rows("SELECT id FROM item", 1)
+
+    def test_a_run_cannot_be_read_only(self):
+        self.schema(ITEM)
+        self.job(target())
+        self.write("feed.csv", "sku,name\nA,bolt\n")
+        for arguments in (("run",), ("preview", "--in-place")):
+            self.rowsmith(*arguments, "job.xml", "--read-only", status=2)
+            self.assert_said("only a preview can be read-only")
+        self.assert_rows("SELECT count(*) FROM item", 0)
