@@ -97,6 +97,32 @@ rs_status rs_cascade_check(const rs_context *context, rs_error *err)
     return status == RS_OK && missing && !missing->mark ? walk(context, spare_target, err) : status;
 }
 
+static rs_status never_leads_back(const rs_context *context, const rs_foreign_key *key,
+                                  rs_error *err)
+{
+    const rs_table *child = NULL;
+    const rs_status status = rs_store_describe(&child, context->store, key->child, err);
+    if (status != RS_OK || !child)
+        return status;
+    return child->has_triggers || strcmp(child->name, context->root->table->name) == 0 ? RS_EROW
+                                                                                       : RS_OK;
+}
+
+bool rs_vanished_rows_are_independent(const rs_context *context)
+{
+    const rs_table *table = context->root->table;
+    if (table->has_triggers)
+        return false;
+    if (!context->spec->missing->mark)
+        return !context->root->child_count &&
+               walk(context, never_leads_back, &(rs_error){0}) == RS_OK;
+    for (size_t i = 0; i < table->foreign_key_count; i++)
+        if (table->foreign_keys[i].cascades_update &&
+            strcmp(table->foreign_keys[i].parent, table->name) == 0)
+            return false;
+    return true;
+}
+
 const rs_self_reference *rs_self_references_of(const rs_table *table, rs_arena *arena)
 {
     rs_self_reference *first = NULL;

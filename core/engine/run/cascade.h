@@ -9,6 +9,9 @@
  * target by way of another table. */
 rs_status rs_cascade_check(const rs_context *context, rs_error *err);
 
+/* Whether <missing> can treat many rows in one call: treating one cannot change another. */
+bool rs_vanished_rows_are_independent(const rs_context *context);
+
 /* A foreign key by which deleting a row deletes others of the same table. */
 typedef struct rs_self_reference {
     rs_columns parent, child;

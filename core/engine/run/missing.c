@@ -6,41 +6,9 @@
 #include "base/text.h"
 #include "engine/bind/columns.h"
 #include "engine/bind/qualification.h"
-#include "engine/bind/row_label.h"
-#include "engine/run/cascade.h"
-#include "engine/run/seen_rows.h"
-#include "engine/transform/compare.h"
-#include "engine/write/dml.h"
+#include "engine/run/missing_state.h"
 
 #include <inttypes.h>
-
-struct rs_missing {
-    rs_arena arena;
-    rs_context *context;
-    const rs_missing_spec *spec;
-    size_t memory_bytes;
-    rs_qualification scope;
-    rs_value *operands; /* The scope's. */
-    rs_binding marking; /* The root, writing only the mark and the checksum. */
-    rs_value mark[2];   /* What that writes. */
-    rs_seen_rows *seen_rows;
-    uint64_t in_scope; /* When the run began, before any interruption. */
-    rs_missing_log *checkpoint;
-    bool keys_stay;
-    bool saves_rows; /* The census goes in the checkpoint. */
-    bool restored;   /* It came from there. */
-    bool saw_a_row;
-    const char *doubt; /* Why nothing may be treated, or NULL. */
-
-    /* While treating. */
-    rs_writer *writer;
-    rs_outcome_log *outcome_log;
-    rs_statement *recheck, *refind;
-    rs_target *marker;
-    const rs_self_reference *self_reference;
-    rs_arena passing; /* For one row. */
-    rs_buffer scratch;
-};
 
 static rs_status bind_mark(rs_missing *missing, rs_error *err)
 {
@@ -137,23 +105,11 @@ static rs_status work_out_scope(rs_missing *missing, rs_error *err)
     return RS_OK;
 }
 
-/* The mark's column, if the job marks. */
-static rs_columns mark_column(const rs_missing *missing)
-{
-    return (rs_columns){missing->marking.written.at, missing->spec->mark};
-}
-
-static bool is_mark(rs_missing *missing, const rs_value *stored)
-{
-    const rs_column *column = &missing->marking.table->columns[mark_column(missing).at[0]];
-    return rs_column_holds(column, stored, missing->mark, &missing->scratch);
-}
-
 static rs_status count_row(void *user_data, const rs_value *row, rs_error *err)
 {
     rs_missing *missing = user_data;
     if (missing->spec->mark &&
-        is_mark(missing, &row[rs_seen_rows_columns(missing->seen_rows).count]))
+        rs_missing_is_mark(missing, &row[rs_seen_rows_columns(missing->seen_rows).count]))
         return RS_OK;
     const rs_status status = rs_seen_rows_add(missing->seen_rows, row, err);
     if (status != RS_OK || !missing->saves_rows)
@@ -162,20 +118,11 @@ static rs_status count_row(void *user_data, const rs_value *row, rs_error *err)
                               rs_seen_rows_last(missing->seen_rows), err);
 }
 
-static rs_query select_in_scope(const rs_missing *missing, rs_columns returns)
-{
-    return (rs_query){.verb = RS_SELECT,
-                      .table = missing->context->root->table,
-                      .condition = missing->scope.condition,
-                      .operand_count = missing->scope.operand_count,
-                      .returns = returns};
-}
-
 static rs_status count_rows(rs_missing *missing, rs_store *store, rs_error *err)
 {
-    const rs_query query =
-        select_in_scope(missing, rs_columns_join(rs_seen_rows_columns(missing->seen_rows),
-                                                 mark_column(missing), &missing->arena));
+    const rs_query query = rs_missing_select(
+        missing, rs_columns_join(rs_seen_rows_columns(missing->seen_rows),
+                                 rs_missing_mark_column(missing), &missing->arena));
     return rs_store_scan(store, &query, missing->operands, count_row, missing, err);
 }
 
@@ -304,232 +251,4 @@ rs_status rs_missing_see(rs_missing *missing, rs_writer *writer, const rs_row *r
     if (!missing->keys_stay)
         rs_missing_log_touch(missing->checkpoint);
     return status;
-}
-
-/* The whole row, locked; or NULL if it has gone, been marked, left the scope or changed its key. */
-static rs_status recheck(const rs_value **out, rs_missing *missing, const rs_value *counted,
-                         rs_error *err)
-{
-    const rs_columns columns = rs_seen_rows_columns(missing->seen_rows);
-    const size_t places = missing->context->root->table->identity.count;
-    const rs_value *parameters = rs_values_join(counted, places, missing->operands,
-                                                missing->scope.operand_count, &missing->passing);
-    rs_call call = {0};
-    const rs_status status =
-        rs_statement_run(&call, missing->recheck, parameters, &missing->passing, err);
-    bool stands = status == RS_OK && call.row_count;
-    for (size_t i = places; stands && i < columns.count; i++)
-        stands = rs_value_identical(&call.rows[columns.at[i]], &counted[i]);
-    if (stands && missing->spec->mark)
-        stands = !is_mark(missing, &call.rows[mark_column(missing).at[0]]);
-    *out = stands ? call.rows : NULL;
-    return status;
-}
-
-/* What the census keeps of a row besides its identity. */
-static rs_columns name_columns(const rs_missing *missing)
-{
-    const rs_columns columns = rs_seen_rows_columns(missing->seen_rows);
-    const size_t places = missing->context->root->table->identity.count;
-    return (rs_columns){columns.at + places, columns.count - places};
-}
-
-/* Where a row is known by its place, deleting the row that it points at may have moved it. */
-static rs_status refind(const rs_value **out, rs_missing *missing, const rs_value *found,
-                        rs_error *err)
-{
-    rs_arena *arena = &missing->passing;
-    const rs_columns names = name_columns(missing);
-    const rs_value *parameters =
-        rs_values_join(rs_values_at(found, names, arena), names.count, missing->operands,
-                       missing->scope.operand_count, arena);
-    rs_call call = {0};
-    const rs_status status = rs_statement_run(&call, missing->refind, parameters, arena, err);
-    *out = status == RS_OK && call.row_count ? call.rows : NULL;
-    return status;
-}
-
-static rs_status spool_row(rs_spool *spool, rs_missing *missing, const rs_value *stored,
-                           rs_error *err)
-{
-    missing->scratch.length = 0;
-    for (size_t i = 0; i < missing->context->root->whole.count; i++)
-        rs_value_pack(&missing->scratch, &stored[i]);
-    return rs_spool_add(spool, rs_buffer_view(&missing->scratch), err);
-}
-
-static rs_status check_limit(const rs_missing *missing, uint64_t count, rs_error *err)
-{
-    const rs_limit limit = missing->spec->limit;
-    const uint64_t in_scope = missing->in_scope;
-    if (count && !missing->saw_a_row)
-        return rs_fail(
-            err, RS_EDATA, missing->spec->where, "see why the source is empty",
-            "%" PRIu64 " of %" PRIu64
-            " rows are not in the source, which is empty; whatever the limit, none was %s",
-            count, in_scope, missing->spec->mark ? "marked" : "deleted");
-    if (limit.is_percent ? 100 * (double)count <= limit.amount * (double)in_scope
-                         : (double)count <= limit.amount)
-        return RS_OK;
-    return rs_fail(err, RS_EDATA, missing->spec->where,
-                   "see that the source is complete; if it is, raise `limit` in <missing>",
-                   "%" PRIu64 " of %" PRIu64 " rows are not in the source, which is over the limit "
-                   "of %.15g%s; none was %s",
-                   count, in_scope, limit.amount, limit.is_percent ? "%" : "",
-                   missing->spec->mark ? "marked" : "deleted");
-}
-
-/* Spool the rows that have vanished. Once there are too many, the rest are only counted. */
-static rs_status gather(rs_spool *vanished, rs_missing *missing, rs_error *err)
-{
-    const rs_value *counted = NULL, *stored = NULL;
-    uint64_t count = 0;
-    bool too_many = false;
-    rs_status status = RS_OK;
-    while ((status = rs_seen_rows_next_unseen(&counted, missing->seen_rows, err)) == RS_OK) {
-        rs_arena_reset(&missing->passing);
-        if (!too_many)
-            status = recheck(&stored, missing, counted, err);
-        if (status == RS_OK && !too_many && stored)
-            status = spool_row(vanished, missing, stored, err);
-        if (status != RS_OK)
-            return status;
-        count += stored != NULL;
-        too_many = too_many || check_limit(missing, count, err) != RS_OK;
-    }
-    return status == RS_DONE ? check_limit(missing, count, err) : status;
-}
-
-static rs_status mark_row(const rs_reject_reason **refusal, rs_missing *missing,
-                          const rs_value *stored, rs_error *err)
-{
-    const rs_matched_row matched = rs_matched_row_of(&missing->marking, stored, &missing->passing);
-    rs_write *write = NULL, **end = &write;
-    rs_write_add(&end, &missing->marking, RS_UPDATE, missing->mark, &matched, &missing->passing);
-    const rs_status status = rs_target_write(missing->marker, &write, 1, &missing->passing, err);
-    *refusal = write->refusal;
-    if (status != RS_OK)
-        return status;
-    return *refusal ? RS_EROW : rs_writer_note(missing->writer, write, err);
-}
-
-/* A row waits for those that would cascade from it, so that only vanished rows go. */
-static rs_status delete_row(const rs_reject_reason **refusal, rs_missing *missing,
-                            const rs_value *stored, rs_error *err)
-{
-    static const rs_reject_reason cascades = {.cause =
-                                                  "that would cascade to rows of the same table "
-                                                  "which are to stay"};
-    bool has_dependents = false;
-    const rs_status status = rs_self_reference_has_dependents(
-        &has_dependents, missing->self_reference, missing->writer->connection.target, stored,
-        &missing->passing, err);
-    if (status != RS_OK)
-        return status;
-    if (!has_dependents)
-        return rs_writer_delete(refusal, missing->writer, stored, err);
-    *refusal = &cascades;
-    return RS_EROW;
-}
-
-/* RS_EROW, described in `err`, if the database refuses. */
-static rs_status treat_row(rs_missing *missing, const rs_value *found, rs_error *err)
-{
-    /* Treating an earlier row may have changed this one, or taken it away. */
-    const rs_binding *root = missing->context->root;
-    rs_arena *arena = &missing->passing;
-    const rs_value *stored = NULL;
-    const rs_reject_reason *refusal = NULL;
-    rs_status status =
-        recheck(&stored, missing,
-                rs_values_at(found, rs_seen_rows_columns(missing->seen_rows), arena), err);
-    if (status == RS_OK && !stored && missing->refind)
-        status = refind(&stored, missing, found, err);
-    if (status == RS_OK && stored)
-        status = missing->spec->mark ? mark_row(&refusal, missing, stored, err)
-                                     : delete_row(&refusal, missing, stored, err);
-    if (status != RS_OK && refusal)
-        return rs_fail(err, status == RS_EROW ? RS_EROW : RS_EDATA, missing->spec->where,
-                       "mend that, or leave the row out of the scope of <missing>",
-                       "the row with %s is not in the source, but cannot be %s: %s",
-                       rs_row_label(root->table, rs_row_label_columns(root, arena), found, arena),
-                       missing->spec->mark ? "marked" : "deleted",
-                       rs_reject_reason_to_text(arena, refusal));
-    if (status != RS_OK)
-        return status;
-    rs_batch_count_outcome(&missing->writer->batch, RS_VANISHED, 1);
-    return rs_outcome_log_vanished(missing->outcome_log, found, err);
-}
-
-/* Treat the `waiting` rows. RS_DONE if all were; RS_OK if some were, and the others, which may
- * have been held by those, are in `refused`. */
-static rs_status treat_round(rs_spool *refused, rs_missing *missing, rs_spool *waiting,
-                             rs_error *err)
-{
-    const size_t width = missing->context->root->whole.count;
-    bool any_treated = false, any_refused = false;
-    rs_text entry;
-    rs_status status = RS_OK;
-    while (status == RS_OK && (status = rs_spool_next(&entry, waiting, err)) == RS_OK) {
-        rs_arena_reset(&missing->passing);
-        rs_arena_reset(&missing->writer->arena);
-        rs_value *found = rs_arena_array(&missing->passing, width, sizeof *found);
-        for (size_t i = 0; i < width; i++)
-            rs_value_unpack(&found[i], &entry);
-        status = treat_row(missing, found, err);
-        any_treated |= status == RS_OK;
-        any_refused |= status == RS_EROW;
-        if (status == RS_EROW)
-            status = spool_row(refused, missing, found, err);
-    }
-    if (status != RS_DONE || !any_refused)
-        return status;
-    err->status = RS_EDATA;
-    return any_treated ? RS_OK : RS_EDATA;
-}
-
-static rs_status prepare_finders(rs_missing *missing, rs_error *err)
-{
-    const rs_binding *root = missing->context->root;
-    rs_store *store = missing->writer->connection.store;
-    rs_query query = select_in_scope(missing, root->whole);
-    query.keys = root->table->identity;
-    query.for_update = true;
-    const rs_status status = rs_store_prepare(&missing->recheck, store, &query, err);
-    if (status != RS_OK || !root->table->identity_moves || missing->spec->mark)
-        return status;
-    query.keys = name_columns(missing);
-    query.limit = 1;
-    return rs_store_prepare(&missing->refind, store, &query, err);
-}
-
-rs_status rs_missing_treat(rs_missing *missing, rs_writer *writer, rs_outcome_log *outcome_log,
-                           rs_error *err)
-{
-    if (missing->doubt) {
-        rs_context_notice(missing->context, RS_NOTICE_WARNING,
-                          "no missing rows were %s, because %s",
-                          missing->spec->mark ? "marked" : "deleted", missing->doubt);
-        return RS_OK;
-    }
-    const rs_binding *root = missing->context->root;
-    missing->writer = writer;
-    missing->outcome_log = outcome_log;
-    missing->self_reference = rs_self_references_of(root->table, &missing->arena);
-    if (missing->spec->mark)
-        missing->marker = rs_target_new(&missing->marking, writer->connection.store,
-                                        writer->plan->images, &missing->arena);
-
-    rs_spool *waiting = rs_spool_new(missing->memory_bytes / 16);
-    rs_status status = prepare_finders(missing, err);
-    if (status == RS_OK)
-        status = gather(waiting, missing, err);
-    while (status == RS_OK) {
-        rs_spool *refused = rs_spool_new(missing->memory_bytes / 16);
-        status = treat_round(refused, missing, waiting, err);
-        rs_spool_free(waiting);
-        waiting = refused;
-    }
-    rs_spool_free(waiting);
-    return status == RS_DONE ? RS_OK : status;
 }

@@ -235,14 +235,23 @@ rs_status rs_rows_write(rs_writer *writer, rs_row *const *rows, size_t count, rs
     return status;
 }
 
-rs_status rs_writer_delete(const rs_reject_reason **refusal, rs_writer *writer,
-                           const rs_value *stored, rs_error *err)
+rs_status rs_writer_delete(const rs_reject_reason **refusals, rs_writer *writer,
+                           const rs_value *const *stored, size_t count, rs_error *err)
 {
-    rs_matched_row matched = rs_matched_row_of(writer->context->root, stored, &writer->arena);
-    rs_row row = {.outcome = RS_DELETED, .matches = &matched, .match_count = 1, .used_matches = 1};
-    const rs_status status = rs_rows_write(writer, (rs_row *[]){&row}, 1, err);
-    *refusal = row.reason;
-    if (row.reason)
-        return status == RS_OK ? RS_EROW : status;
-    return status == RS_OK ? rs_writer_record_row(writer, &row, err) : status;
+    rs_arena *arena = &writer->arena;
+    rs_row **rows = rs_arena_take(arena, count * sizeof *rows);
+    for (size_t i = 0; i < count; i++) {
+        rs_matched_row *matched = rs_arena_take(arena, sizeof *matched);
+        *matched = rs_matched_row_of(writer->context->root, stored[i], arena);
+        rows[i] = rs_arena_take(arena, sizeof **rows);
+        *rows[i] = (rs_row){
+            .outcome = RS_DELETED, .matches = matched, .match_count = 1, .used_matches = 1};
+    }
+    rs_status status = rs_rows_write(writer, rows, count, err);
+    for (size_t i = 0; i < count; i++) {
+        refusals[i] = rows[i]->reason;
+        if (status == RS_OK && !refusals[i])
+            status = rs_writer_record_row(writer, rows[i], err);
+    }
+    return status;
 }

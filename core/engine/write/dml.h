@@ -11,9 +11,9 @@ bool rs_row_takes_one_write(const rs_writer *writer, const rs_row *row);
  * trace, and is decided as rejected. */
 rs_status rs_rows_write(rs_writer *writer, rs_row *const *rows, size_t count, rs_error *err);
 
-/* Delete a root row, fetched whole, with its children and cross references; count and journal it.
- * RS_EROW, with *refusal and no trace, if the database refuses. */
-rs_status rs_writer_delete(const rs_reject_reason **refusal, rs_writer *writer,
-                           const rs_value *stored, rs_error *err);
+/* Delete root rows, fetched whole, with their children and cross references; count and journal
+ * them. One that the database refuses leaves no trace, and gets its place in `refusals`. */
+rs_status rs_writer_delete(const rs_reject_reason **refusals, rs_writer *writer,
+                           const rs_value *const *stored, size_t count, rs_error *err);
 
 #endif
