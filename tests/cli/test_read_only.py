@@ -22,6 +22,8 @@ TARGETS = {
     "lookup": target(ITEM_MATCH + ITEM_MAPS + FROM_ITSELF),
     "pairs": target(BY_PAIR + ITEM_MAPS + XREF + MISSING),
 }
+# A cross reference holds the key, and only a key settles which of several rows is first.
+NEED_A_KEY = {"pairs", "a range", "lookup"}
 
 
 class ReadOnly(EachDatabase):
@@ -52,8 +54,9 @@ class ReadOnly(EachDatabase):
 
     def test_random_nights_are_foreseen(self):
         for seed in range(SEEDS):
-            for name, element in TARGETS.items():
-                key = "integer" if seed % 2 and name != "pairs" else self.db.serial_key
+            for number, (name, element) in enumerate(TARGETS.items()):
+                keyless = (seed + number) % 2 and name not in NEED_A_KEY
+                key = "integer" if keyless else self.db.serial_key
                 with self.subTest(name, seed=seed):
                     chance = random.Random(f"{seed} {name}")
                     self.schema(f"""CREATE TABLE item (id {key}, sku text, name text, parent text,
@@ -66,8 +69,16 @@ class ReadOnly(EachDatabase):
                         self.assert_foresees_the_run(*arguments)
 
     def test_documents_are_foreseen_and_a_rejected_one_leaves_no_trace(self):
-        self.schema(f"""CREATE TABLE item (id {self.db.serial_key}, sku text, name text, row_checksum text);
-                        CREATE TABLE part (item_id integer, n integer, qty integer)""")
+        self.load_documents(self.db.serial_key, "integer")
+
+    def test_children_follow_a_key_that_a_default_generates(self):
+        kind = self.pick(sqlite="text", postgres="uuid")
+        default = self.pick(sqlite="(hex(randomblob(8)))", postgres="gen_random_uuid()")
+        self.load_documents(f"{kind} PRIMARY KEY DEFAULT {default}", kind)
+
+    def load_documents(self, key, link):
+        self.schema(f"""CREATE TABLE item (id {key}, sku text, name text, row_checksum text);
+                        CREATE TABLE part (item_id {link}, n integer, qty integer)""")
         child = f"""<child table="part" each="parts"><link parent="id" to="item_id"/>
                     <match>'n' = $n$</match>{maps("n", "qty")}</child>"""
         self.job(target(ITEM_MATCH + ITEM_MAPS + child + MISSING, mode="update"),
@@ -81,7 +92,8 @@ class ReadOnly(EachDatabase):
             self.assert_foresees_the_run()
 
     def test_it_waits_for_no_writer_and_uses_no_sequence_value(self):
-        self.schema(f"CREATE TABLE item (id {self.db.serial_key}, sku text, name text, row_checksum text)")
+        self.schema(f"""CREATE TABLE item (id {self.db.serial_key}, sku text, name text,
+                                           row_checksum text)""")
         self.job(target())
         self.write("feed.csv", "sku,name\nA,bolt\nA,nut\nA,nut\n")
         other = self.db.connect()

@@ -188,6 +188,7 @@ void pass_start(struct app *app, struct pass_request request)
         .dry_run = request.dry_run,
         .as_prepared = request.dry_run,
         .details = request.dry_run,
+        .read_only = request.dry_run && runner->read_only,
         .restart = request.restart,
         .memory_bytes = app->options->memory_bytes,
         .sandbox = request.dry_run ? runner->sandbox : NULL,

@@ -40,6 +40,7 @@ struct runner {
     struct pass *preview, *run; /* The latest of each, or NULL. */
     void (*when_paused)(struct app *app);
     bool resumes_afterwards;
+    bool read_only;    /* Previews only read the database, and simulate their writes. */
     bool run_is_shown; /* The Run screen is open, so the end of a run needs no notice. */
     rs_sandbox *sandbox;
     pthread_mutex_t sandbox_lock; /* A preview waits here for the one that it replaces. */

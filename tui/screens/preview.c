@@ -120,7 +120,8 @@ static void draw_no_preview(const struct app *app, struct area area)
         lines_add(
             &lines, STYLE_PLAIN,
             "A PostgreSQL preview works in the database itself and is rolled back. It takes "
-            "locks, fires triggers and uses up sequence values, so it waits until you press p.");
+            "locks, fires triggers and uses up sequence values, so it waits until you press p. "
+            "Press o for a read-only preview, which does none of that.");
     lines_draw(&lines, area, 0);
     lines_clear(&lines);
 }
@@ -196,6 +197,8 @@ static void hint(const struct app *app, struct lines *message)
                   preview->filter);
     else if (pass->task)
         lines_add(message, STYLE_PLAIN, "The counts are still growing. Ctrl-C stops the preview.");
+    else if (pass->options.read_only && !noisy_map(app))
+        lines_add(message, STYLE_WARNING, "Read-only: constraints and triggers were not tried.");
     else if (noisy_map(app))
         lines_add(message, STYLE_WARNING, "%s; %s differ only in %s. Press x to ignore that field.",
                   counted(findings->counts[RS_UPDATED], "update").text,
@@ -412,6 +415,12 @@ static void ask_export(struct app *app)
                                         .accept = accept_export});
 }
 
+static void toggle_read_only(struct app *app)
+{
+    app->runner->read_only = !app->runner->read_only;
+    start(app);
+}
+
 static const struct action actions[] = {
     {"next-outcome", KEYS_TAB, "Outcome", "List the rows with the next outcome", needs_preview,
      next_outcome},
@@ -427,6 +436,8 @@ static const struct action actions[] = {
     {"filter", '/', "Filter", "Show only the rows that contain some text", needs_preview,
      ask_filter},
     {"export", 'e', "Export", "Write the listed rows as CSV", needs_whole_preview, ask_export},
+    {"read-only", 'o', "Read-only", "Switch between trying the writes and only simulating them",
+     needs_engine, toggle_read_only},
     {"next-problem", 'n', NULL, "Go to the next cause of rejects", needs_rejects,
      screen_next_problem},
     {"previous-problem", 'N', NULL, "Go to the previous one", needs_rejects,

@@ -135,6 +135,7 @@ struct explaining {
     uint64_t line;
     uint64_t earlier, seen; /* Rows with this file, line and outcome: before it, and met so far. */
     size_t memory_bytes;
+    bool read_only;
     struct lines lines;
 };
 
@@ -212,6 +213,7 @@ static rs_status explain(struct task *task, rs_error *err)
     struct explaining *explaining = task->data;
     rs_run_options options = {.dry_run = true,
                               .as_prepared = true,
+                              .read_only = explaining->read_only,
                               .memory_bytes = explaining->memory_bytes,
                               .monitor = task->monitor,
                               .context = explaining};
@@ -248,5 +250,6 @@ void row_detail_explain(struct app *app, rs_preview *reports, const rs_listed *r
     explaining->file = text_copy(row->report.file);
     explaining->line = row->report.line;
     explaining->memory_bytes = app->options->memory_bytes;
+    explaining->read_only = app->runner->read_only;
     task_await(app, &kind, explaining);
 }
