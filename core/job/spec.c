@@ -202,6 +202,7 @@ static rs_status build_source(rs_spec *spec, const rs_element *element, rs_error
         .record = rs_element_raw(element, "record"),
         .table = rs_element_raw(element, "table"),
         .query = rs_element_raw(element, RS_CONTENT),
+        .uses_queried = element->queried != 0,
     };
     split_nulls(source, &element->job->arena, rs_element_raw(element, "null"));
     if (source->type == RS_SOURCE_ROWS)

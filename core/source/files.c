@@ -10,6 +10,13 @@ const char *rs_folder_of(rs_arena *arena, const char *path)
     return dirname(rs_arena_strdup(arena, path));
 }
 
+bool rs_file_is_unchanged(const struct stat *was, const struct stat *now)
+{
+    return was->st_dev == now->st_dev && was->st_ino == now->st_ino &&
+           was->st_size == now->st_size && was->st_mtim.tv_sec == now->st_mtim.tv_sec &&
+           was->st_mtim.tv_nsec == now->st_mtim.tv_nsec;
+}
+
 /* The length of the longest start of `path` that names a folder, with its last slash. */
 static size_t folder_length(const char *path, rs_arena *arena)
 {
@@ -84,6 +91,11 @@ rs_status rs_files_find(rs_file_list *out, const rs_source_spec *spec, rs_arena 
     const bool exists = !is_stdin && stat(path, &about) == 0;
     const bool is_pipe = is_stdin || (exists && !S_ISREG(about.st_mode));
     *out = (rs_file_list){.identity = is_pipe ? NULL : absolute(path, arena)};
+    if (spec->chosen) {
+        out->paths = spec->chosen;
+        out->count = spec->chosen_count;
+        return RS_OK;
+    }
     if (exists || !strpbrk(path + folder_length(path, arena), "*?[")) {
         out->paths = rs_arena_array(arena, 1, sizeof *out->paths);
         out->paths[out->count++] = path;

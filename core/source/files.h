@@ -4,6 +4,8 @@
 
 #include "job/spec.h"
 
+#include <sys/stat.h>
+
 typedef struct {
     const char **paths; /* In the order in which they are read. */
     size_t count;
@@ -13,6 +15,9 @@ typedef struct {
 /* Everything is put in `arena`. Finding no file is RS_EJOB. */
 rs_status rs_files_find(rs_file_list *out, const rs_source_spec *spec, rs_arena *arena,
                         rs_error *err);
+
+/* Whether it is the same file, and has not been written to. */
+bool rs_file_is_unchanged(const struct stat *was, const struct stat *now);
 
 const char *rs_folder_of(rs_arena *arena, const char *path);
 

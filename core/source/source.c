@@ -56,11 +56,8 @@ static rs_status fail_changed(const rs_source *source, size_t index, rs_error *e
 static rs_status check_file(const rs_source *source, size_t index, const struct stat *now,
                             rs_error *err)
 {
-    const struct stat *was = &source->as_opened[index];
-    const bool unchanged = same_file(was, now) && was->st_size == now->st_size &&
-                           was->st_mtim.tv_sec == now->st_mtim.tv_sec &&
-                           was->st_mtim.tv_nsec == now->st_mtim.tv_nsec;
-    return unchanged ? RS_OK : fail_changed(source, index, err);
+    return rs_file_is_unchanged(&source->as_opened[index], now) ? RS_OK
+                                                                : fail_changed(source, index, err);
 }
 
 static rs_status check_open_file(const rs_source *source, rs_error *err)
@@ -318,6 +315,7 @@ rs_status rs_source_next(rs_source *source, rs_block *block, size_t max_rows, rs
             block->count = 0;
     }
     block->fraction = fraction(source);
+    block->finished_files = source->current + (source->end.status == RS_DONE);
     if (block->count)
         return RS_OK;
     if (source->end.status != RS_OK && source->end.status != RS_DONE)

@@ -38,8 +38,9 @@ typedef struct {
     rs_arena arena;
     rs_record *records;
     size_t count;
-    double fraction; /* How much of the source lies behind; negative if that is not known. */
-    bool silence;    /* A pipe has said nothing for a second since the last record. */
+    size_t finished_files; /* Those of which no record is still to come, as far as is known. */
+    double fraction;       /* How much of the source lies behind; negative if that is not known. */
+    bool silence;          /* A pipe has said nothing for a second since the last record. */
 } rs_block;
 
 typedef struct {

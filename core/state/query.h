@@ -3,6 +3,7 @@
 #define RS_STATE_QUERY_H
 
 #include "state/schema.h"
+#include "value/checksum.h"
 
 /* A column's place in a set of columns. */
 #define RS_BIT(column) (1U << (column))
@@ -47,6 +48,14 @@ rs_status rs_state_has_row(bool *out, rs_state *state, const rs_table *table, co
 
 /* A stored text as a string in `arena`; NULL for anything else. */
 const char *rs_own_string(rs_arena *arena, const rs_value *value);
+
+/* A damaged digest reads as zeros, which are the digest of nothing that a run will meet. */
+static inline rs_digest rs_own_digest(const rs_value *value)
+{
+    rs_digest digest;
+    const bool sound = value->kind == RS_TEXT && rs_digest_parse(&digest, rs_value_bytes(value));
+    return sound ? digest : (rs_digest){0};
+}
 
 /* A stored count; 0 for anything else. */
 static inline uint64_t rs_own_number(const rs_value *value)

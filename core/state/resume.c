@@ -3,26 +3,38 @@
 
 #include "state/query.h"
 
-enum { OWNER_COLUMNS = RESUME_SHARDS + 1 };
-
-static const rs_own_query load = {RS_OWN_RESUME, RS_SELECT, .keys = RS_BITS_BELOW(OWNER_COLUMNS),
-                                  .returns = RS_BITS_BELOW(RESUME_COLUMNS),
-                                  .order = RS_BIT(RESUME_LAST)};
+static const rs_own_query load = {
+    RS_OWN_RESUME, RS_SELECT, .keys = RS_BITS_BELOW(RESUME_OWNER_COLUMNS),
+    .returns = RS_BITS_BELOW(RESUME_COLUMNS), .order = RS_BIT(RESUME_LAST)};
 static const rs_own_query add = {RS_OWN_RESUME, RS_INSERT, .writes = RS_BITS_BELOW(RESUME_COLUMNS)};
-static const rs_own_query clear = {RS_OWN_RESUME, RS_DELETE, .keys = RS_BITS_BELOW(OWNER_COLUMNS)};
-static const rs_own_query clear_run = {RS_OWN_RESUME, RS_DELETE,
-                                       .keys = RS_BIT(RESUME_JOURNAL_RUN)};
 
 static const rs_own_query load_pages = {RS_OWN_RESUME_MISSING, RS_SELECT,
-                                        .keys = RS_BITS_BELOW(OWNER_COLUMNS),
+                                        .keys = RS_BITS_BELOW(RESUME_OWNER_COLUMNS),
                                         .returns = RS_BITS_BELOW(MISSING_COLUMNS),
                                         .order = RS_BIT(MISSING_LAST) | RS_BIT(MISSING_NUMBER)};
 static const rs_own_query add_page = {RS_OWN_RESUME_MISSING, RS_INSERT,
                                       .writes = RS_BITS_BELOW(MISSING_COLUMNS)};
 static const rs_own_query clear_pages = {RS_OWN_RESUME_MISSING, RS_DELETE,
-                                         .keys = RS_BITS_BELOW(OWNER_COLUMNS)};
-static const rs_own_query clear_run_pages = {RS_OWN_RESUME_MISSING, RS_DELETE,
-                                             .keys = RS_BIT(MISSING_JOURNAL_RUN)};
+                                         .keys = RS_BITS_BELOW(RESUME_OWNER_COLUMNS)};
+
+static const rs_own_query load_updated = {RS_OWN_RESUME_UPDATED, RS_SELECT,
+                                          .keys = RS_BITS_BELOW(RESUME_OWNER_COLUMNS),
+                                          .returns = RS_BIT(UPDATED_ROWS)};
+static const rs_own_query add_updated = {RS_OWN_RESUME_UPDATED, RS_INSERT,
+                                         .writes = RS_BITS_BELOW(UPDATED_COLUMNS)};
+
+static const rs_own_query clear_by_owner[] = {
+    {RS_OWN_RESUME, RS_DELETE, .keys = RS_BITS_BELOW(RESUME_OWNER_COLUMNS)},
+    {RS_OWN_RESUME_MISSING, RS_DELETE, .keys = RS_BITS_BELOW(RESUME_OWNER_COLUMNS)},
+    {RS_OWN_RESUME_FILE, RS_DELETE, .keys = RS_BITS_BELOW(RESUME_OWNER_COLUMNS)},
+    {RS_OWN_RESUME_UPDATED, RS_DELETE, .keys = RS_BITS_BELOW(RESUME_OWNER_COLUMNS)},
+};
+static const rs_own_query clear_by_run[] = {
+    {RS_OWN_RESUME, RS_DELETE, .keys = RS_BIT(RESUME_JOURNAL_RUN)},
+    {RS_OWN_RESUME_MISSING, RS_DELETE, .keys = RS_BIT(MISSING_JOURNAL_RUN)},
+    {RS_OWN_RESUME_FILE, RS_DELETE, .keys = RS_BIT(RESUME_SIDE_JOURNAL_RUN)},
+    {RS_OWN_RESUME_UPDATED, RS_DELETE, .keys = RS_BIT(RESUME_SIDE_JOURNAL_RUN)},
+};
 
 void rs_resume_name_owner(rs_value *row, const rs_resume_owner *owner)
 {
@@ -31,14 +43,6 @@ void rs_resume_name_owner(rs_value *row, const rs_resume_owner *owner)
     row[RESUME_SOURCE] = rs_value_string(owner->source);
     row[RESUME_SHARD] = rs_value_integer(owner->shard);
     row[RESUME_SHARDS] = rs_value_integer(owner->shards);
-}
-
-/* A damaged digest reads as zeros, which are the digest of nothing that a run will meet. */
-static rs_digest read_digest(const rs_value *value)
-{
-    rs_digest digest;
-    const bool sound = value->kind == RS_TEXT && rs_digest_parse(&digest, rs_value_bytes(value));
-    return sound ? digest : (rs_digest){0};
 }
 
 typedef struct {
@@ -58,8 +62,8 @@ static rs_status take_record(void *context, const rs_value *row, rs_error *err)
         .writers = (unsigned)rs_own_number(&row[RESUME_WRITERS]),
         .first = rs_own_number(&row[RESUME_FIRST]),
         .last = rs_own_number(&row[RESUME_LAST]),
-        .rows_digest = read_digest(&row[RESUME_ROWS_DIGEST]),
-        .job_digest = read_digest(&row[RESUME_JOB_DIGEST]),
+        .rows_digest = rs_own_digest(&row[RESUME_ROWS_DIGEST]),
+        .job_digest = rs_own_digest(&row[RESUME_JOB_DIGEST]),
         .timestamp = timestamp ? timestamp : "",
         .rows = rs_own_number(&row[RESUME_ROWS]),
         .rejected = rs_own_number(&row[RESUME_REJECTED]),
@@ -73,7 +77,7 @@ static rs_status take_record(void *context, const rs_value *row, rs_error *err)
 rs_status rs_resume_load(const rs_resume_record **out, size_t *count, rs_state *state,
                          const rs_resume_owner *owner, rs_arena *arena, rs_error *err)
 {
-    rs_value key[OWNER_COLUMNS];
+    rs_value key[RESUME_OWNER_COLUMNS];
     rs_resume_name_owner(key, owner);
     loading all = {.arena = arena};
     const rs_status status = rs_own_scan(state, &load, key, take_record, &all, err);
@@ -127,7 +131,7 @@ static rs_status take_page(void *context, const rs_value *row, rs_error *err)
 rs_status rs_resume_scan_pages(rs_state *state, const rs_resume_owner *owner,
                                rs_resume_page_fn *visit, void *context, rs_error *err)
 {
-    rs_value key[OWNER_COLUMNS];
+    rs_value key[RESUME_OWNER_COLUMNS];
     rs_resume_name_owner(key, owner);
     return rs_own_scan(state, &load_pages, key, take_page, &(page_visitor){visit, context}, err);
 }
@@ -145,24 +149,54 @@ rs_status rs_resume_add_page(rs_state *state, const rs_resume_owner *owner,
     return rs_own_run(NULL, state, &add_page, row, NULL, err);
 }
 
+static rs_status sum_updated(void *sum, const rs_value *row, rs_error *err)
+{
+    (void)err;
+    *(uint64_t *)sum += rs_own_number(row);
+    return RS_OK;
+}
+
+rs_status rs_resume_updated(uint64_t *rows, rs_state *state, const rs_resume_owner *owner,
+                            rs_error *err)
+{
+    rs_value key[RESUME_OWNER_COLUMNS];
+    rs_resume_name_owner(key, owner);
+    *rows = 0;
+    return rs_own_scan(state, &load_updated, key, sum_updated, rows, err);
+}
+
+rs_status rs_resume_add_updated(rs_state *state, const rs_resume_owner *owner, uint64_t rows,
+                                int64_t journal_run, rs_error *err)
+{
+    rs_value row[UPDATED_COLUMNS] = {[RESUME_SIDE_JOURNAL_RUN] = rs_value_integer(journal_run),
+                                     [UPDATED_ROWS] = rs_value_integer((int64_t)rows)};
+    rs_resume_name_owner(row, owner);
+    const rs_status status = rs_state_make(state, RS_STATE_RESUME_UPDATED, err);
+    return status == RS_OK ? rs_own_run(NULL, state, &add_updated, row, NULL, err) : status;
+}
+
 rs_status rs_resume_clear_pages(rs_state *state, const rs_resume_owner *owner, rs_error *err)
 {
-    rs_value key[OWNER_COLUMNS];
+    rs_value key[RESUME_OWNER_COLUMNS];
     rs_resume_name_owner(key, owner);
     return rs_own_run(NULL, state, &clear_pages, key, NULL, err);
 }
 
 rs_status rs_resume_clear(rs_state *state, const rs_resume_owner *owner, rs_error *err)
 {
-    rs_value key[OWNER_COLUMNS];
+    rs_value key[RESUME_OWNER_COLUMNS];
     rs_resume_name_owner(key, owner);
-    const rs_status status = rs_own_run(NULL, state, &clear, key, NULL, err);
-    return status == RS_OK ? rs_resume_clear_pages(state, owner, err) : status;
+    rs_status status = RS_OK;
+    for (size_t i = 0; status == RS_OK && i < RS_COUNT(clear_by_owner); i++)
+        status = rs_own_run(NULL, state, &clear_by_owner[i], key, NULL, err);
+    return status;
 }
 
 rs_status rs_resume_clear_run(rs_state *state, int64_t journal_run, rs_error *err)
 {
     const rs_value key = rs_value_integer(journal_run);
-    const rs_status status = rs_own_run(NULL, state, &clear_run, &key, NULL, err);
-    return status == RS_OK ? rs_own_run(NULL, state, &clear_run_pages, &key, NULL, err) : status;
+    rs_status status = RS_OK;
+    for (size_t i = 0; status == RS_OK && i < RS_COUNT(clear_by_run); i++)
+        status = rs_own_run(NULL, state, &clear_by_run[i], &key, NULL, err);
+    return status;
 }

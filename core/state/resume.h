@@ -43,6 +43,10 @@ typedef rs_status rs_resume_page_fn(void *context, const rs_resume_page *page, r
 rs_status rs_resume_scan_pages(rs_state *state, const rs_resume_owner *owner,
                                rs_resume_page_fn *visit, void *context, rs_error *err);
 
+/* How many rows the owner has updated, where that was counted. */
+rs_status rs_resume_updated(uint64_t *rows, rs_state *state, const rs_resume_owner *owner,
+                            rs_error *err);
+
 /* Those below work in the open transaction. Adding a record needs RS_STATE_RESUME, and adding a
  * page RS_STATE_RESUME_MISSING. */
 
@@ -54,7 +58,10 @@ rs_status rs_resume_clear_pages(rs_state *state, const rs_resume_owner *owner, r
 rs_status rs_resume_add(rs_state *state, const rs_resume_owner *owner,
                         const rs_resume_record *record, rs_error *err);
 
-/* Remove the records, and their pages. */
+rs_status rs_resume_add_updated(rs_state *state, const rs_resume_owner *owner, uint64_t rows,
+                                int64_t journal_run, rs_error *err);
+
+/* Remove the records, and all that was saved with them. */
 rs_status rs_resume_clear(rs_state *state, const rs_resume_owner *owner, rs_error *err);
 
 /* Remove the records of a journalled run, whoever owns them. */

@@ -57,6 +57,47 @@ static const rs_new_column resume_missing[] = {
     [MISSING_PAGE] = {.name = "page", .type = RS_TYPE_ATTACH},
 };
 
+static const rs_new_column resume_updated[] = {
+    [RESUME_JOB] = TEXT("job"),          [RESUME_TABLE] = TEXT("table_name"),
+    [RESUME_SOURCE] = TEXT("source"),    [RESUME_SHARD] = INTEGER("shard"),
+    [RESUME_SHARDS] = INTEGER("shards"), [RESUME_SIDE_JOURNAL_RUN] = INTEGER("journal_run"),
+    [UPDATED_ROWS] = INTEGER("updated"),
+};
+
+static const rs_new_column resume_file[] = {
+    [RESUME_JOB] = TEXT("job"),
+    [RESUME_TABLE] = TEXT("table_name"),
+    [RESUME_SOURCE] = TEXT("source"),
+    [RESUME_SHARD] = INTEGER("shard"),
+    [RESUME_SHARDS] = INTEGER("shards"),
+    [RESUME_SIDE_JOURNAL_RUN] = INTEGER("journal_run"),
+    [UNFINISHED_NUMBER] = INTEGER("file_number"),
+    [UNFINISHED_PATH] = TEXT("path"),
+    [UNFINISHED_DIGEST] = TEXT("sha256"),
+    [UNFINISHED_ROWS_BEFORE] = INTEGER("rows_before"),
+};
+
+static const rs_new_column file[] = {
+    [FILE_JOB] = TEXT("job"),
+    [FILE_TABLE] = TEXT("table_name"),
+    [FILE_PATH] = TEXT("path"),
+    [FILE_DIGEST] = TEXT("sha256"),
+    [FILE_BYTES] = INTEGER("bytes"),
+    [FILE_ROWS] = INTEGER("row_count"),
+    [FILE_MODIFIED] = INTEGER("modified"),
+    [FILE_LOADED] = TEXT("loaded"),
+    [FILE_ID] = {.name = "id", .type = RS_TYPE_INTEGER, .automatic = true},
+};
+
+static const rs_new_column variable[] = {
+    [VARIABLE_JOB] = TEXT("job"),
+    [VARIABLE_TABLE] = TEXT("table_name"),
+    [VARIABLE_NAME] = TEXT("name"),
+    [VARIABLE_VALUE] = TEXT("value"),
+    [VARIABLE_IS_TEXT] = INTEGER("is_text"),
+    [VARIABLE_JOURNAL_RUN] = INTEGER("journal_run"),
+};
+
 static const rs_new_column one_way[] = {
     [ONE_WAY_LABEL] = TEXT("label"),
     [ONE_WAY_SOURCE_KEY] = TEXT("source_key"),
@@ -159,6 +200,31 @@ static const rs_own_schema schemas[RS_OWN_COUNT] = {
             .part = RS_STATE_INTENT,
             .version = 1,
             .table = {TABLE("rowsmith_intent", intent)},
+        },
+    [RS_OWN_FILE] =
+        {
+            .part = RS_STATE_FILES,
+            .version = 1,
+            .table = {TABLE("rowsmith_file", file), KEY("id")},
+            .index = {INDEX("rowsmith_file", "_job"), KEY("job", "table_name")},
+        },
+    [RS_OWN_RESUME_FILE] =
+        {
+            .part = RS_STATE_RESUME_FILES,
+            .version = 1,
+            .table = {TABLE("rowsmith_resume_file", resume_file)},
+        },
+    [RS_OWN_RESUME_UPDATED] =
+        {
+            .part = RS_STATE_RESUME_UPDATED,
+            .version = 1,
+            .table = {TABLE("rowsmith_resume_updated", resume_updated)},
+        },
+    [RS_OWN_VARIABLE] =
+        {
+            .part = RS_STATE_VARIABLES,
+            .version = 1,
+            .table = {TABLE("rowsmith_variable", variable), KEY("job", "table_name", "name")},
         },
     [RS_OWN_JOURNAL] =
         {

@@ -128,3 +128,11 @@ rs_status rs_search_path_check_journal(rs_store *store, const rs_table *table, c
         store, table, RS_OWN_JOURNAL, {JOURNAL_JOB, JOURNAL_TABLE}, job, .what = "runs of job"};
     return check(&s, err);
 }
+
+rs_status rs_search_path_check_files(rs_store *store, const rs_table *table, const char *job,
+                                     rs_error *err)
+{
+    search s = {
+        store, table, RS_OWN_FILE, {FILE_JOB, FILE_TABLE}, job, .what = "loaded files of job"};
+    return check(&s, err);
+}

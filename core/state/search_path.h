@@ -15,5 +15,7 @@ rs_status rs_search_path_check_resume(rs_store *store, const rs_table *table, co
                                       rs_error *err);
 rs_status rs_search_path_check_journal(rs_store *store, const rs_table *table, const char *job,
                                        rs_error *err);
+rs_status rs_search_path_check_files(rs_store *store, const rs_table *table, const char *job,
+                                     rs_error *err);
 
 #endif

@@ -17,7 +17,11 @@ enum {
     RS_STATE_DECISIONS = 1 << 4,
     RS_STATE_JOURNAL = 1 << 5,
     RS_STATE_RESUME_MISSING = 1 << 6,
-    RS_STATE_INTENT = 1 << 7
+    RS_STATE_INTENT = 1 << 7,
+    RS_STATE_RESUME_UPDATED = 1 << 8,
+    RS_STATE_FILES = 1 << 9,
+    RS_STATE_VARIABLES = 1 << 10,
+    RS_STATE_RESUME_FILES = 1 << 11
 };
 
 /* If `target` cannot hold the tables, attach to it the SQLite file at `path`. */

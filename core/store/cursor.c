@@ -43,6 +43,12 @@ void rs_cursor_widen(rs_cursor *cursor, size_t width)
     cursor->width = width;
     cursor->names = rs_arena_array(&cursor->arena, width, sizeof *cursor->names);
     cursor->row = rs_arena_array(&cursor->arena, width, sizeof *cursor->row);
+    cursor->is_decimal = rs_arena_array(&cursor->arena, width, sizeof *cursor->is_decimal);
+}
+
+bool rs_cursor_is_decimal(const rs_cursor *cursor, size_t column)
+{
+    return cursor->is_decimal[column];
 }
 
 const char *const *rs_cursor_names(const rs_cursor *cursor, size_t *count)

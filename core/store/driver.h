@@ -48,6 +48,7 @@ struct rs_cursor {
     const char *where;
     const char **names;
     rs_value *row;
+    bool *is_decimal; /* By column: its texts are exact numbers. */
     size_t width;
 };
 

@@ -176,6 +176,9 @@ rs_status rs_cursor_open(rs_cursor **out, rs_store *store, const char *query, co
                          const char *where, rs_error *err);
 const char *const *rs_cursor_names(const rs_cursor *cursor, size_t *count);
 
+/* Whether the texts of the column stand for exact numbers. */
+bool rs_cursor_is_decimal(const rs_cursor *cursor, size_t column);
+
 /* *row is borrowed until the next call. RS_DONE at the end. */
 rs_status rs_cursor_next(const rs_value **row, rs_cursor *cursor, rs_error *err);
 void rs_cursor_close(rs_cursor *cursor);

@@ -129,6 +129,12 @@ rs_digest rs_hasher_finish(rs_hasher *hasher)
     return digest;
 }
 
+rs_digest rs_hasher_peek(const rs_hasher *hasher)
+{
+    rs_hasher copy = *hasher;
+    return rs_hasher_finish(&copy);
+}
+
 rs_digest rs_digest_of(rs_text bytes)
 {
     SHA256_CTX context;

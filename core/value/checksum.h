@@ -30,6 +30,9 @@ void rs_hasher_add(rs_hasher *hasher, rs_text bytes);
 /* The digest of the prefix and all that was added since the last finish. */
 rs_digest rs_hasher_finish(rs_hasher *hasher);
 
+/* The same, but that more may then be added. */
+rs_digest rs_hasher_peek(const rs_hasher *hasher);
+
 rs_digest rs_digest_of(rs_text bytes);
 
 /* Write RS_DIGEST_HEX lower-case digits, with no NUL. */

@@ -80,6 +80,13 @@ typedef struct {
     uint64_t rows;
 } rs_rule_count;
 
+/* One file of the source. */
+typedef struct {
+    const char *path;
+    uint64_t rows; /* Read from it: 0 if it was passed over. */
+    bool loaded;   /* This run has committed its last row. */
+} rs_file_count;
+
 /* What a run has committed, or a dry run would have. */
 typedef struct {
     uint64_t read;
@@ -95,6 +102,8 @@ typedef struct {
     bool in_doubt; /* It stopped in a commit, which the server may have made all the same. */
     const rs_rule_count *rules; /* Each of the job's, in its order. */
     size_t rule_count;
+    const rs_file_count *files; /* In the order of reading; then those that were passed over. */
+    size_t file_count;
 } rs_summary;
 
 typedef struct rs_run rs_run;

@@ -25,6 +25,19 @@ static void tables_json(struct json *json, const rs_summary *summary)
     json_end(json);
 }
 
+static void files_json(struct json *json, const rs_summary *summary)
+{
+    json_array(json, "files");
+    for (size_t i = 0; i < summary->file_count; i++) {
+        json_object(json, NULL);
+        json_string(json, "path", summary->files[i].path);
+        json_count(json, "rows", summary->files[i].rows);
+        json_bool(json, "loaded", summary->files[i].loaded);
+        json_end(json);
+    }
+    json_end(json);
+}
+
 void summary_json(struct json *json, const rs_summary *summary, bool dry_run)
 {
     json_bool(json, "dry_run", dry_run);
@@ -38,6 +51,7 @@ void summary_json(struct json *json, const rs_summary *summary, bool dry_run)
     json_real(json, "seconds", summary->seconds);
     json_string(json, "rejects_file", summary->rejects_path);
     tables_json(json, summary);
+    files_json(json, summary);
     json_object(json, "broken_rules");
     for (size_t i = 0; i < summary->rule_count; i++)
         json_count(json, summary->rules[i].name, summary->rules[i].rows);

@@ -156,6 +156,8 @@ static const char *why_one_writer(const rs_context *context, const rs_plan *plan
         return "SQLite has only one";
     if (context->options.dry_run)
         return "a preview is one transaction";
+    if (spec->source.once)
+        return "a file is recorded with its last row";
     if (spec->commit.threads < 2 || spec->connections->max_active < 2)
         return spec->commit.threads < 2 ? "threads is 1" : "max-active is 1";
     if (plan->why_no_row_groups)
@@ -247,6 +249,10 @@ static void plan_commits(rs_plan *plan, const rs_context *context)
         rs_context_walk(context, note_lock, &plan->state_parts);
     if (plan->resumable && plan->writers > 1)
         plan->state_parts |= RS_STATE_RESUME | (spec->missing ? RS_STATE_RESUME_MISSING : 0);
+    if (plan->resumable && plan->writers > 1 && spec->guard.max_updated.given)
+        plan->state_parts |= RS_STATE_RESUME_UPDATED;
+    if (spec->commit.size && plan->writers > 1 && spec->variable_count)
+        plan->state_parts |= RS_STATE_VARIABLES;
     if (plan->two_phase)
         plan->state_parts |= RS_STATE_DECISIONS;
 }

@@ -199,6 +199,19 @@ static rs_status check_options(const rs_context *context, rs_error *err)
     return RS_OK;
 }
 
+static rs_status bind_tables(rs_context *context, rs_error *err)
+{
+    const rs_status status =
+        rs_binding_new(&context->root, context->spec, context->store, &context->arena, err);
+    if (status != RS_OK)
+        return status;
+    context->binding_count = 0;
+    for (const rs_binding *binding = context->root; binding; binding = rs_binding_next(binding))
+        context->binding_count++;
+    rs_context_walk(context, note_uses, &context->uses);
+    return RS_OK;
+}
+
 rs_status rs_context_open(rs_context **out, const rs_job *job, const rs_run_options *options,
                           rs_access access, rs_error *err)
 {
@@ -218,18 +231,30 @@ rs_status rs_context_open(rs_context **out, const rs_job *job, const rs_run_opti
     if (status == RS_OK)
         status = connect_target(context, access, err);
     if (status == RS_OK)
-        status =
-            rs_binding_new(&context->root, context->spec, context->store, &context->arena, err);
+        status = bind_tables(context, err);
     *out = status == RS_OK ? context : NULL;
-    if (status != RS_OK) {
+    if (status != RS_OK)
         rs_context_close(context);
-        return status;
-    }
-    for (const rs_binding *binding = context->root; binding; binding = rs_binding_next(binding))
-        context->binding_count++;
-    rs_context_walk(context, note_uses, &context->uses);
+    return status;
+}
 
-    return RS_OK;
+static void free_spec(void *spec)
+{
+    rs_spec_free(spec);
+}
+
+rs_status rs_context_rebind(rs_context *context, const rs_job *job, rs_error *err)
+{
+    assert(!context->source);
+    rs_spec *spec = NULL;
+    const rs_status status = rs_spec_new(&spec, job, err);
+    if (status != RS_OK)
+        return status;
+    spec->source.chosen = context->spec->source.chosen;
+    spec->source.chosen_count = context->spec->source.chosen_count;
+    rs_arena_defer(&context->arena, free_spec, context->spec);
+    context->spec = spec;
+    return bind_tables(context, err);
 }
 
 /* Have the source refuse values that a server's JSON column would parse as something else. */

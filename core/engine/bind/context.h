@@ -23,6 +23,7 @@ typedef struct {
     struct rs_outline *outline; /* The paths that a JSON or XML source has shown; else NULL. */
     unsigned uses;              /* rs_expr_uses() of everything that is evaluated for a row. */
     bool in_transaction;        /* A dry run as if prepared has begun one already. */
+    uint64_t rows_before; /* Positions count on from the files that an interrupted run finished. */
     time_t started;
     rs_value user, date, timestamp;
     pthread_mutex_t callback_lock;
@@ -32,6 +33,10 @@ typedef struct {
 /* Resolve the job, connect to its target and bind it. On failure *out is NULL. */
 rs_status rs_context_open(rs_context **out, const rs_job *job, const rs_run_options *options,
                           rs_access access, rs_error *err);
+
+/* Resolve and bind `job`, which differs only in its variables' values, before the source is open.
+ * What points into the old spec and binding stays valid. */
+rs_status rs_context_rebind(rs_context *context, const rs_job *job, rs_error *err);
 
 rs_status rs_context_open_source(rs_context *context, rs_error *err);
 

@@ -9,6 +9,7 @@
 #include "state/journal.h"
 #include "state/resume.h"
 #include "state/search_path.h"
+#include "state/variables.h"
 
 #include <inttypes.h>
 #include <rowsmith/trust.h>
@@ -296,6 +297,8 @@ static rs_status undo_newest(undoing *undo, rs_past_run_fn *on_run, rs_error *er
     if (status != RS_OK || undo->context->options.dry_run)
         return status;
     status = rs_resume_clear_run(undo->state, run->run.number, err);
+    if (status == RS_OK)
+        status = rs_kept_variables_clear_run(undo->state, run->run.number, err);
     if (status == RS_OK)
         status = rs_journal_add(undo->state, &run->run, RS_JOURNAL_UNDONE, NULL,
                                 rs_buffer_view(&undo->locator.new_variants), err);

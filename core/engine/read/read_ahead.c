@@ -116,6 +116,7 @@ rs_read_ahead *rs_read_ahead_open(const rs_context *context, const rs_plan *plan
     rs_read_ahead *read_ahead = rs_alloc(1, sizeof *read_ahead);
     read_ahead->context = context;
     read_ahead->plan = *plan;
+    read_ahead->position = context->rows_before;
     read_ahead->slots = rs_alloc(plan->blocks, sizeof *read_ahead->slots);
     for (size_t i = 0; i < plan->blocks; i++)
         release(read_ahead, &read_ahead->slots[i]);

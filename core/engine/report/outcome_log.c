@@ -85,7 +85,7 @@ static rs_status open_rejects(rs_outcome_log *outcome_log, const rs_earlier_reje
 {
     rs_context *context = outcome_log->context;
     const char *path = context->options.rejects_path;
-    if (!path && context->options.dry_run)
+    if (!context->source || (!path && context->options.dry_run))
         return RS_OK;
     outcome_log->wants_file = true;
     path = path ? path : context->spec->rejects_path;

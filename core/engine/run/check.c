@@ -3,6 +3,7 @@
 
 #include "engine/journal/journal.h"
 #include "engine/run/cascade.h"
+#include "engine/run/inputs.h"
 #include "engine/run/missing.h"
 #include "engine/run/privileges.h"
 #include "engine/run/resume.h"
@@ -232,6 +233,25 @@ static void warn_of_keywords(rs_context *context, const rs_job *job)
     }
 }
 
+static void warn_of_boundary(rs_context *context)
+{
+    const rs_spec *spec = context->spec;
+    if (spec->source.uses_queried && spec->mode == RS_MODE_APPEND)
+        rs_context_notice(context, RS_NOTICE_WARNING,
+                          "the job appends from where it left off: >= doubles the rows at the "
+                          "boundary, and > loses those that arrive late; use >= with a <match>");
+}
+
+/* A variable's query may need what <before> does, and only a run or a preview does that. */
+static rs_status open_inputs(rs_inputs *inputs, rs_context *context, const rs_job *job,
+                             rs_error *err)
+{
+    const rs_status status = rs_inputs_choose(inputs, context, false, err);
+    if (status != RS_OK || inputs->nothing_new || context->spec->before)
+        return status;
+    return rs_query_values_bind(&inputs->variables, context, job, err);
+}
+
 static rs_status check(rs_context *context, rs_error *err)
 {
     rs_plan plan;
@@ -264,12 +284,16 @@ done:
 rs_status rs_job_check(const rs_job *job, const rs_run_options *options, rs_error *err)
 {
     rs_context *context = NULL;
+    rs_inputs inputs;
     const rs_access access = options && options->as_prepared ? RS_ACCESS_PRIVATE : RS_ACCESS_READ;
     rs_status status = rs_context_open(&context, job, options, access, err);
     if (status == RS_OK) {
         warn_of_keywords(context, job);
-        status = check(context, err);
+        warn_of_boundary(context);
+        status = open_inputs(&inputs, context, job, err);
     }
+    if (status == RS_OK && !inputs.nothing_new)
+        status = check(context, err);
     rs_context_close(context);
     return status;
 }
@@ -278,11 +302,14 @@ rs_status rs_job_interrupted(uint64_t *rows, const rs_job *job, const rs_run_opt
                              rs_error *err)
 {
     rs_context *context = NULL;
+    rs_inputs inputs;
     *rows = 0;
     rs_status status = rs_context_open(&context, job, options, RS_ACCESS_READ, err);
     if (status == RS_OK)
+        status = open_inputs(&inputs, context, job, err);
+    if (status == RS_OK && !inputs.nothing_new)
         status = rs_context_open_source(context, err);
-    if (status == RS_OK)
+    if (status == RS_OK && !inputs.nothing_new)
         status = warn_of_interruption(rows, context, &(const rs_plan){.writers = 1}, err);
     rs_context_close(context);
     return status;

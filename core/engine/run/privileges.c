@@ -72,10 +72,14 @@ static const char *first_lacking(rs_context *context, const rs_binding *binding,
 
 static rs_status check_own_tables(const rs_context *context, const rs_plan *plan, rs_error *err)
 {
-    const unsigned resume =
-        RS_STATE_RESUME | (context->spec->missing ? RS_STATE_RESUME_MISSING : 0U);
+    const rs_spec *spec = context->spec;
+    const unsigned resume = RS_STATE_RESUME | (spec->missing ? RS_STATE_RESUME_MISSING : 0U) |
+                            (spec->source.once ? RS_STATE_RESUME_FILES : 0U) |
+                            (spec->guard.max_updated.given ? RS_STATE_RESUME_UPDATED : 0U) |
+                            (spec->variable_count ? RS_STATE_VARIABLES : 0U);
     const unsigned parts = plan->state_parts | (plan->resumable ? resume : 0U) |
-                           (context->spec->journal_keep ? RS_STATE_JOURNAL : 0U);
+                           (spec->source.once ? RS_STATE_FILES : 0U) |
+                           (spec->journal_keep ? RS_STATE_JOURNAL : 0U);
     rs_state *state = rs_state_new(context->store);
     const rs_status status = rs_state_check_privileges(state, parts, err);
     rs_state_free(state);

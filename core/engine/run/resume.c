@@ -28,6 +28,8 @@ struct rs_checkpoints {
 
     rs_resume_record *records; /* By first position. */
     size_t count, reached;
+    size_t settled; /* The first so many lie in files that are recorded, and not read again. */
+    uint64_t updated;
     stretch *open;
     size_t open_count, open_capacity;
     bool differs;
@@ -96,10 +98,15 @@ static rs_status load(rs_checkpoints *checkpoints, rs_state *state, rs_error *er
     checkpoints->records = rs_arena_take(&checkpoints->arena, checkpoints->count * sizeof *records);
     memcpy(checkpoints->records, records, checkpoints->count * sizeof *records);
     qsort(checkpoints->records, checkpoints->count, sizeof *records, by_first);
+    while (checkpoints->settled < checkpoints->count &&
+           checkpoints->records[checkpoints->settled].last <= checkpoints->context->rows_before)
+        checkpoints->reached = ++checkpoints->settled;
     struct tm utc = {0};
     if (strptime(records->timestamp, "%Y-%m-%d %H:%M:%S", &utc))
         rs_context_set_clock(checkpoints->context, timegm(&utc));
-    return RS_OK;
+    if (!checkpoints->context->spec->guard.max_updated.given)
+        return RS_OK;
+    return rs_resume_updated(&checkpoints->updated, state, &checkpoints->owner, err);
 }
 
 rs_status rs_checkpoints_open(rs_checkpoints **out, rs_context *context, const rs_plan *plan,
@@ -185,7 +192,7 @@ static rs_status verify_row(void *user_data, rs_row *row, rs_error *err)
 static rs_status start_over(rs_checkpoints *checkpoints, const char *what, rs_error *err)
 {
     rs_context *context = checkpoints->context;
-    if (rs_context_inserts_blindly(context))
+    if (rs_context_inserts_blindly(context) && checkpoints->settled < checkpoints->count)
         return rs_fail(err, RS_EJOB, rs_source_describe(context->source)->origin->name,
                        "put it back as it was to resume, or use --restart to load every row again",
                        "an interrupted run committed %" PRIu64 " rows, but %s has changed since, "
@@ -194,7 +201,7 @@ static rs_status start_over(rs_checkpoints *checkpoints, const char *what, rs_er
     rs_context_notice(context, RS_NOTICE_INFO,
                       "%s has changed since the interrupted run; starting over", what);
     checkpoints->is_void = true;
-    checkpoints->count = 0;
+    checkpoints->count = checkpoints->settled = checkpoints->reached = checkpoints->updated = 0;
     rs_context_set_clock(context, time(NULL));
     return RS_OK;
 }
@@ -207,12 +214,14 @@ rs_status rs_checkpoints_verify(rs_checkpoints *checkpoints, rs_unique *unique,
     if (memcmp(&checkpoints->records->job_digest, &checkpoints->context->spec->digest,
                sizeof(rs_digest)) != 0)
         return start_over(checkpoints, "the job", err);
+    if (checkpoints->settled == checkpoints->count)
+        return RS_OK;
     checkpoints->unique = unique;
     const rs_status status =
         rs_read_ahead_survey(checkpoints->context, checkpoints->plan, converter,
                              "checking the rows already committed", verify_row, checkpoints, err);
     advance(checkpoints, UINT64_MAX, true);
-    checkpoints->reached = 0;
+    checkpoints->reached = checkpoints->settled;
     rs_unique_rewind(unique);
     if (status != RS_OK)
         return status;
@@ -228,9 +237,14 @@ rs_status rs_checkpoints_verify(rs_checkpoints *checkpoints, rs_unique *unique,
 uint64_t rs_checkpoints_rows(const rs_checkpoints *checkpoints)
 {
     uint64_t rows = 0;
-    for (size_t i = 0; i < checkpoints->count; i++)
+    for (size_t i = checkpoints->settled; i < checkpoints->count; i++)
         rows += checkpoints->records[i].rows;
     return rows;
+}
+
+uint64_t rs_checkpoints_updated(const rs_checkpoints *checkpoints)
+{
+    return checkpoints->updated;
 }
 
 uint64_t rs_checkpoints_line(const rs_checkpoints *checkpoints)
@@ -285,6 +299,13 @@ void rs_checkpoints_pass(rs_checkpoints *checkpoints, rs_row *row)
         rs_row_decide(row, RS_RESUMED, NULL);
 }
 
+void rs_checkpoints_next_file(rs_checkpoints *checkpoints)
+{
+    assert(checkpoints->plan->writers == 1);
+    rs_hasher_finish(checkpoints->pending->hasher);
+    checkpoints->pending->first = checkpoints->pending->rows = 0;
+}
+
 void rs_checkpoints_rejected(rs_checkpoints *checkpoints, const rs_row *row)
 {
     checkpoints->pending[row->writer].rejected++;
@@ -320,6 +341,11 @@ rs_status rs_checkpoints_record(rs_checkpoints *checkpoints, rs_writer *writer,
         return status;
     rs_batch_note_write(&writer->batch);
     status = rs_state_make(writer->connection.state, RS_STATE_RESUME, err);
+    const uint64_t updated =
+        writer->batch.counts.outcomes[RS_UPDATED] - writer->batch.committed.outcomes[RS_UPDATED];
+    if (status == RS_OK && updated && context->spec->guard.max_updated.given)
+        status = rs_resume_add_updated(writer->connection.state, &checkpoints->owner, updated,
+                                       journal_run, err);
     if (status == RS_OK && checkpoints->checkpoint)
         status =
             rs_missing_log_save(checkpoints->checkpoint, writer->connection.state, &record, err);

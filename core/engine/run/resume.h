@@ -31,7 +31,8 @@ rs_status rs_checkpoints_verify(rs_checkpoints *checkpoints, rs_unique *unique,
 
 /* What the run being resumed did. All are zero if there is none. */
 uint64_t rs_checkpoints_rows(const rs_checkpoints *checkpoints);
-uint64_t rs_checkpoints_line(const rs_checkpoints *checkpoints); /* Of its last committed row. */
+uint64_t rs_checkpoints_line(const rs_checkpoints *checkpoints);    /* Of its last committed row. */
+uint64_t rs_checkpoints_updated(const rs_checkpoints *checkpoints); /* Only with max-updated. */
 int64_t rs_checkpoints_journal_run(const rs_checkpoints *checkpoints);
 rs_earlier_rejects rs_checkpoints_rejects(const rs_checkpoints *checkpoints);
 
@@ -41,6 +42,9 @@ rs_missing_log *rs_checkpoints_checkpoint(rs_checkpoints *checkpoints);
 /* Take each of the shard's rows in order, once it is known whether it is superseded, and decide it
  * as resumed if it was committed before. */
 void rs_checkpoints_pass(rs_checkpoints *checkpoints, rs_row *row);
+
+/* The rows so far will commit with their files' records, so the next record need not cover them. */
+void rs_checkpoints_next_file(rs_checkpoints *checkpoints);
 
 /* Count a row's rejection towards its writer's next record. */
 void rs_checkpoints_rejected(rs_checkpoints *checkpoints, const rs_row *row);

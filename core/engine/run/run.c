@@ -4,7 +4,9 @@
 #include "base/monitor.h"
 #include "engine/journal/journal.h"
 #include "engine/run/check.h"
+#include "engine/run/guard.h"
 #include "engine/run/in_doubt.h"
+#include "engine/run/inputs.h"
 #include "engine/run/missing.h"
 #include "engine/run/resume.h"
 #include "engine/run/source_paths.h"
@@ -15,6 +17,7 @@
 
 struct rs_run {
     rs_context *context;
+    rs_inputs inputs;
     rs_plan plan;
     rs_writer_pool *pool;
     rs_writer *first; /* The pool's first writer, which does whatever is done once. */
@@ -44,8 +47,10 @@ struct rs_run {
 static rs_status open_stages(rs_run *run, rs_error *err)
 {
     rs_context *context = run->context;
-    rs_rule_tally_init(&run->broken, context);
+
     rs_status status = rs_check_fit(&run->plan, context, err);
+    if (status == RS_OK)
+        status = rs_inputs_see_source(&run->inputs, err);
     if (status == RS_OK)
         status = rs_missing_open(&run->missing, context, &run->plan, err);
     if (status == RS_OK)
@@ -80,6 +85,19 @@ static rs_status open_stages(rs_run *run, rs_error *err)
     return rs_outcome_log_open(&run->outcome_log, context, &earlier, converter, err);
 }
 
+/* With nothing new there is no plan, no writer and no source. */
+static rs_status open_inputs(rs_run *run, const rs_job *job, rs_error *err)
+{
+    rs_context *context = run->context;
+    rs_rule_tally_init(&run->broken, context);
+    rs_status status = rs_inputs_choose(&run->inputs, context, !context->options.dry_run, err);
+    if (status == RS_OK && run->inputs.nothing_new)
+        return rs_outcome_log_open(&run->outcome_log, context, &(rs_earlier_rejects){0}, NULL, err);
+    if (status == RS_OK)
+        status = rs_query_values_bind(&run->inputs.variables, context, job, err);
+    return status == RS_OK ? open_stages(run, err) : status;
+}
+
 rs_status rs_run_open(rs_run **out, const rs_job *job, const rs_run_options *options, rs_error *err)
 {
     rs_run *run = rs_alloc(1, sizeof *run);
@@ -89,7 +107,7 @@ rs_status rs_run_open(rs_run **out, const rs_job *job, const rs_run_options *opt
     rs_status status = rs_context_open(&run->context, job, options,
                                        on_a_copy ? RS_ACCESS_PRIVATE : RS_ACCESS_WRITE, err);
     if (status == RS_OK)
-        status = open_stages(run, err);
+        status = open_inputs(run, job, err);
     rs_run_log_source(run->log, run->context ? run->context->source : NULL);
     rs_run_log_result(run->log, status, err);
     *out = status == RS_OK ? run : NULL;
@@ -134,6 +152,9 @@ static rs_status lay_groundwork(rs_run *run, rs_error *err)
     if (status == RS_OK && journalled)
         status =
             rs_journal_start(&run->journal_run, run->context, run->first->connection.state, err);
+    /* Any writer's rows may be the first to commit. */
+    if (status == RS_OK && run->plan.state_parts & RS_STATE_VARIABLES)
+        status = rs_inputs_save(&run->inputs, run->first, 0, run->journal_run, err);
     if (status == RS_OK)
         status = rs_writer_pool_commit(run->pool, err);
     if (status == RS_OK && journalled)
@@ -143,9 +164,13 @@ static rs_status lay_groundwork(rs_run *run, rs_error *err)
     return status;
 }
 
+/* RS_DONE if there is nothing new. */
 static rs_status start(rs_run *run, rs_error *err)
 {
-    rs_status status = lay_groundwork(run, err);
+    rs_status status = rs_inputs_check_age(&run->inputs, err);
+    if (status != RS_OK || run->inputs.nothing_new)
+        return status == RS_OK ? RS_DONE : status;
+    status = lay_groundwork(run, err);
     if (status == RS_OK && run->missing)
         status = rs_writer_begin(run->first, err);
     if (status == RS_OK && run->missing)
@@ -156,10 +181,23 @@ static rs_status start(rs_run *run, rs_error *err)
     return status;
 }
 
+/* How many of the source's files have had all their rows handled. */
+static size_t finished_files(const rs_run *run)
+{
+    const rs_row_block *row_block = run->row_block;
+    if (!row_block || run->next >= row_block->count)
+        return row_block ? row_block->block.finished_files : 0;
+    return (size_t)(row_block->rows[run->next].record->origin -
+                    rs_source_describe(run->context->source)->origin);
+}
+
 static rs_status commit(rs_run *run, bool with_records, rs_error *err)
 {
     const double began = rs_clock_seconds();
     rs_status status = rs_outcome_log_sync(run->outcome_log, err);
+    if (status == RS_OK && with_records)
+        status =
+            rs_inputs_save(&run->inputs, run->first, finished_files(run), run->journal_run, err);
     for (unsigned i = 0; status == RS_OK && with_records && i < run->plan.writers; i++)
         status = rs_checkpoints_record(run->checkpoints, run->pool->writers[i], run->outcome_log,
                                        run->journal_run, err);
@@ -173,6 +211,7 @@ static rs_status commit(rs_run *run, bool with_records, rs_error *err)
     if (status != RS_OK)
         return status;
     rs_outcome_log_committed(run->outcome_log);
+    rs_inputs_committed(&run->inputs);
     rs_rule_tally_commit(&run->broken, run->context->spec);
     run->writing_seconds += rs_clock_seconds() - began;
     run->summary.executions += run->batch_rows > 0;
@@ -194,6 +233,8 @@ static rs_status tidy_up(rs_run *run, rs_error *err)
     if (status == RS_OK)
         status = rs_checkpoints_clear(run->checkpoints, first->connection.state, err);
 
+    if (status == RS_OK)
+        status = rs_inputs_finish(&run->inputs, first, err);
     if (status == RS_OK && first->journal)
         status = rs_journal_finish(first->journal, first->connection.state, err);
     return status == RS_OK ? commit(run, false, err) : status;
@@ -201,7 +242,8 @@ static rs_status tidy_up(rs_run *run, rs_error *err)
 
 static void add_up(rs_run *run, uint64_t *read, uint64_t counts[RS_OUTCOME_COUNT], bool committed)
 {
-    const uint64_t resumed = committed ? rs_checkpoints_rows(run->checkpoints) : run->resumed;
+    const uint64_t resumed =
+        committed && run->checkpoints ? rs_checkpoints_rows(run->checkpoints) : run->resumed;
     *read = 0;
     for (size_t outcome = 0; outcome < RS_OUTCOME_COUNT; outcome++) {
         counts[outcome] = outcome == RS_RESUMED ? resumed : 0;
@@ -212,6 +254,16 @@ static void add_up(rs_run *run, uint64_t *read, uint64_t counts[RS_OUTCOME_COUNT
         }
         *read += outcome == RS_VANISHED ? 0 : counts[outcome];
     }
+}
+
+static rs_status check_guard(rs_run *run, bool at_end, rs_error *err)
+{
+    if (rs_source_describe(run->context->source)->is_rejects)
+        return RS_OK;
+    rs_progress all;
+    add_up(run, &all.read, all.counts, false);
+    const uint64_t updated = all.counts[RS_UPDATED] + rs_checkpoints_updated(run->checkpoints);
+    return rs_guard_check_rows(&run->context->spec->guard, all.read, updated, at_end, err);
 }
 
 static void warn_of_source(rs_context *context)
@@ -229,16 +281,20 @@ static rs_status finish(rs_run *run, rs_error *err)
     add_up(run, &all.read, all.counts, false);
     rs_status status = rs_source_check(run->context->source, err);
     if (status == RS_OK)
+        status = check_guard(run, true, err);
+    if (status == RS_OK)
         status = rs_outcome_log_finish(run->outcome_log, all.read, err);
     if (status == RS_OK && run->missing)
         status = rs_writer_begin(run->first, err);
     if (status == RS_OK && run->missing)
         status = rs_missing_treat(run->missing, run->first, run->outcome_log, err);
-    if (status != RS_OK || !rs_store_about(run->context->store)->commit_in_doubt)
+    if (status != RS_OK || !rs_store_about(run->context->store)->commit_in_doubt ||
+        run->inputs.records_files)
         return status == RS_OK ? tidy_up(run, err) : status;
 
     /* A commit over a network can succeed unheard. So the last rows commit with their records, and
-     * once they have, the run is done: to stop now would invite a rerun that finds no records. */
+     * once they have, the run is done: to stop now would invite a rerun that finds no records.
+     * A file that is recorded as loaded needs no such care. */
     status = commit(run, true, err);
     if (status == RS_OK && tidy_up(run, err) != RS_OK)
         rs_context_notice(run->context, RS_NOTICE_WARNING,
@@ -262,6 +318,8 @@ static rs_status sift(rs_run *run, rs_row *row, rs_error *err)
     if (status != RS_OK || row->foreign)
         return status;
     row->writer = rs_writer_of(partition_hash, options->shards, run->plan.writers);
+    if (rs_inputs_pass(&run->inputs, row))
+        rs_checkpoints_next_file(run->checkpoints);
     rs_checkpoints_pass(run->checkpoints, row);
     run->batch_rows += !row->decided || row->outcome != RS_RESUMED;
     return RS_OK;
@@ -402,7 +460,9 @@ static rs_status advance(rs_run *run, size_t budget, rs_error *err)
         return (status = finish(run, err)) == RS_OK ? RS_DONE : status;
     if (status != RS_OK || !run->plan.batch_rows || !(silent || batch_is_full(run)))
         return status;
-    status = commit(run, true, err);
+    status = check_guard(run, false, err);
+    if (status == RS_OK)
+        status = commit(run, true, err);
     if (status == RS_OK)
         rs_writer_pool_rest(run->pool, silent);
     return status;
@@ -419,6 +479,11 @@ static void publish(rs_run *run)
     rs_monitor_publish(run->context->options.monitor, &progress);
 }
 
+rs_status rs_run_archive(const rs_run *run, rs_error *err)
+{
+    return rs_inputs_archive(&run->inputs, err);
+}
+
 rs_status rs_run_step(rs_run *run, size_t max_rows, rs_error *err)
 {
     if (run->done)
@@ -426,6 +491,8 @@ rs_status rs_run_step(rs_run *run, size_t max_rows, rs_error *err)
     rs_status status = run->read_ahead ? RS_OK : start(run, err);
     if (status == RS_OK)
         status = advance(run, max_rows, err);
+    if (status == RS_DONE && rs_run_archive(run, err) != RS_OK)
+        status = err->status;
     run->done = status == RS_DONE;
     rs_run_log_result(run->log, status, err);
     publish(run);
@@ -445,7 +512,7 @@ rs_status rs_run_step(rs_run *run, size_t max_rows, rs_error *err)
 
 bool rs_run_in_batch(const rs_run *run)
 {
-    return !run->done &&
+    return !run->done && run->first &&
            (run->batch_rows > 0 || (run->first->batch.open && !run->context->options.dry_run));
 }
 
@@ -481,6 +548,8 @@ const rs_summary *rs_run_summary(rs_run *run)
     add_up_tables(run);
     run->summary.rules = run->broken.committed;
     run->summary.rule_count = run->context->spec->rule_count;
+    run->summary.files = run->inputs.files;
+    run->summary.file_count = run->inputs.file_count;
     run->summary.rejects_path = rs_outcome_log_rejects(run->outcome_log);
     run->summary.seconds = rs_clock_seconds() - run->opened_at;
     return &run->summary;

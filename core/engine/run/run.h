@@ -17,4 +17,7 @@ typedef struct {
 /* Have a dry run observed. It then ends with the source, and treats no vanished rows. */
 void rs_run_observe(rs_run *run, const rs_observer *observer);
 
+/* Move the source's loaded files to its archive. The run must be done, and committed. */
+rs_status rs_run_archive(const rs_run *run, rs_error *err);
+
 #endif

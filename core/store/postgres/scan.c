@@ -64,8 +64,10 @@ rs_status rs_pg_cursor_open(rs_cursor *cursor, const char *sql, bool users, rs_e
     if (status == RS_EJOB && users && !*err->hint)
         return rs_fail(err, RS_EJOB, err->where,
                        "a source's query is one SELECT, which may only read", "%s", err->message);
-    for (size_t i = 0; i < cursor->width; i++)
+    for (size_t i = 0; i < cursor->width; i++) {
         cursor->names[i] = rs_arena_strdup(&cursor->arena, PQfname(own->rows, (int)i));
+        cursor->is_decimal[i] = rs_pg_type_of(PQftype(own->rows, (int)i)) == RS_PG_NUMERIC;
+    }
     return status;
 }
 

@@ -1,0 +1,106 @@
+"""Variables from a query, for loads of only what is new."""
+
+from harness import EachDatabase, maps, target
+
+TABLES = """CREATE TABLE item (sku INTEGER UNIQUE, name TEXT CHECK (name <> 'bad'), row_checksum TEXT);
+            CREATE TABLE shop (sku INTEGER, name TEXT);"""
+SINCE = '<variable name="SINCE" env="SINCE" default="0">SELECT max(sku) FROM item</variable>'
+NEWER = '<source type="sql">SELECT * FROM shop WHERE sku > ${SINCE} ORDER BY sku DESC</source>'
+STRICT = '<commit size="1" fallback="no"/>'
+
+
+class QueryVariables(EachDatabase):
+    def setUp(self):
+        super().setUp()
+        self.schema(TABLES)
+
+    def stock(self, *rows):
+        self.db.execute("DELETE FROM shop; INSERT INTO shop VALUES " + ", ".join(map(repr, rows)))
+
+    def interrupt(self):
+        self.job(SINCE, target(), STRICT, "<journal/>", '<rejects path="bad.csv"/>', source=NEWER)
+        self.stock((1, "a"), (2, "bad"), (3, "c"))
+        self.stopped(None, "refused")
+        self.stock((1, "a"), (2, "b"), (3, "c"))
+
+    def test_the_command_line_and_the_environment_come_first(self):
+        self.job(SINCE, target(), source=NEWER)
+        self.stock((1, "a"), (2, "b"))
+        self.load(inserted=2)
+        self.load()
+        self.load(None, "-D", "SINCE=1", unchanged=1)
+        self.assert_counts(self.json("run", "job.xml", env={"SINCE": "0"}), unchanged=2)
+
+    def test_the_value_is_kept_until_a_run_finishes(self):
+        self.interrupt()
+        self.load(resumed=1, inserted=2)
+        self.assert_said("kept from a run that did not finish")
+        self.load()
+
+    def test_a_restart_keeps_it_too(self):
+        self.interrupt()
+        self.load(None, "--restart", unchanged=1, inserted=2)
+        self.assert_rows("SELECT * FROM rowsmith_variable")
+
+    def test_feeding_rejects_back_keeps_it_too(self):
+        self.interrupt()
+        self.load("rowsmith_line,rowsmith_reason,sku,name\n2,x,2,b\n", "--source", "mended.csv",
+                  file="mended.csv", inserted=1)
+        self.load(resumed=1, unchanged=1, inserted=1)
+
+    def test_undo_forgets_it(self):
+        self.interrupt()
+        self.rowsmith("undo", "job.xml")
+        self.assert_rows("SELECT * FROM rowsmith_variable")
+
+    def test_a_value_keeps_its_type_and_every_digit(self):
+        exact = self.pick(sqlite="9007199254740993", postgres="12345678901234567890.000000001")
+        for query, test in ((exact, f"{exact} AND ${{V}} > 9"), ("'007'", "'007'"),
+                            ("'10'", "'10' AND ${V} &lt; '9'"), ("'it''s'", "'it''s'"),
+                            ("-0.1", "-0.1 AND 1-${V} > 1")):
+            with self.subTest(query):
+                self.schema(TABLES)
+                self.job(f'<variable name="V">SELECT {query}</variable>', target(),
+                         source=f"<source type=\"sql\">SELECT 1 AS sku, 'a' AS name "
+                                f"WHERE ${{V}} = {test}</source>")
+                self.load(inserted=1)
+
+    def test_it_stands_in_expressions_and_in_later_queries(self):
+        self.job(SINCE, '<variable name="NEXT">SELECT ${SINCE} + 2</variable>',
+                 "<filter>$sku$ = ${NEXT}</filter>", target())
+        self.load("sku,name\n2,a\n4,b\n", inserted=1, skipped=1)
+        self.load(inserted=1, skipped=1)
+        self.assert_rows("SELECT sku FROM item ORDER BY 1", 2, 4)
+
+    def test_a_query_must_give_one_value(self):
+        self.stock((1, "a"), (2, "b"))
+        for query, phrase in (("SELECT sku FROM shop", "several rows"), ("SELECT 1, 2", "2 columns"),
+                              ("SELECT NULL", "default"), ("SELECT ${SINCE}", "before its own"),
+                              ("DELETE FROM shop", "may only read")):
+            self.job(f'<variable name="SINCE">{query}</variable>', target(), source=NEWER)
+            self.refused(phrase)
+
+    def test_what_would_lose_rows_is_refused(self):
+        mapped = "<match>'sku' = $sku$</match>" + maps("sku", "name")
+        self.job(SINCE, target(maps("sku"), mode="replace"), source=NEWER)
+        self.refused('mode="replace"')
+        self.job(SINCE, target(mapped + '<missing action="delete"/>'), source=NEWER)
+        self.refused("scope of <missing>")
+        self.job(SINCE, target(mapped + """<missing action="delete">'sku' > ${SINCE}</missing>"""),
+                 source=NEWER)
+        self.refused("shards", arguments=("--shard", "1/2"))
+        self.stock((1, "a"))
+        self.load(inserted=1)
+        self.stock((2, "b"))
+        self.load(inserted=1)
+
+    def test_it_cannot_name_a_file_or_stand_in_before(self):
+        self.job(SINCE, target(), source='<source type="csv" path="${SINCE}.csv"/>')
+        self.refused("only in queries")
+        self.job(SINCE, "<before>SELECT ${SINCE}</before>", target(), source=NEWER)
+        self.refused("only in queries")
+
+    def test_check_warns_an_appending_job_of_the_boundary(self):
+        self.job(SINCE, target(maps("sku"), mode="append"), source=NEWER)
+        self.rowsmith("check", "job.xml")
+        self.assert_said(">= doubles", "> loses")
