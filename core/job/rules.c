@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "job/paths.h"
 #include "job/resolve.h"
+#include "job/script.h"
+#include "job/url.h"
 
 #include <stdio.h>
 
@@ -233,6 +235,8 @@ static const char *unversionable(const rs_spec *spec)
         return "a match by request ID";
     if (spec->mode == RS_MODE_DELSERT)
         return "mode=\"delsert\"";
+    if (spec->compare == RS_COMPARE_NONE)
+        return "compare=\"none\"";
     return NULL;
 }
 
@@ -283,11 +287,30 @@ static rs_status check_derived_keys(const rs_spec *spec, rs_error *err)
     return status;
 }
 
+static rs_status check_scripts(const rs_spec *spec, rs_error *err)
+{
+    const rs_script_spec *const lists[] = {spec->before, spec->after};
+    const rs_url_scheme *scheme = rs_url_scheme_of(spec->connections->url);
+    const bool postgres = scheme && scheme->database == RS_DATABASE_POSTGRES;
+    for (size_t i = 0; i < RS_COUNT(lists); i++) {
+        for (const rs_script_spec *script = lists[i]; script; script = script->next) {
+            const rs_text word = rs_script_transaction_word(script->sql, postgres);
+            if (word.bytes)
+                return rs_fail(err, RS_EJOB, script->where,
+                               "remove it; the statements commit with the rows",
+                               "%.*s is not allowed in <%s>, which runs inside the run's "
+                               "transaction",
+                               (int)word.length, word.bytes, i ? "after" : "before");
+        }
+    }
+    return RS_OK;
+}
+
 rs_status rs_spec_check_target(const rs_spec *spec, const rs_job *resolved, rs_error *err)
 {
     static rs_status (*const rules[])(const rs_spec *, rs_error *) = {
-        check_mode,    check_checksum, check_missing,    check_mark_formula,
-        check_replace, check_versions, check_rule_names, check_derived_keys};
+        check_mode,    check_checksum, check_missing,    check_mark_formula, check_replace,
+        check_scripts, check_versions, check_rule_names, check_derived_keys};
     rs_status status = check_shape(&spec->shape, err);
     for (const rs_element *e = resolved->root; e && status == RS_OK; e = rs_element_following(e))
         status = e->expr ? check_expression(spec, e, err) : RS_OK;

@@ -37,7 +37,7 @@ static rs_limit limit(const rs_element *element, const char *setting)
     return text ? (rs_limit){true, strchr(text, '%'), rs_limit_amount(text)} : (rs_limit){0};
 }
 
-/* Zeroed room for an item for each child called `name`. */
+/* Zeroed room for an item for each child called `name`, and for one more. */
 static void *room_for(const rs_element *parent, const char *name, size_t size)
 {
     size_t count = 0;
@@ -334,6 +334,26 @@ static const rs_script_spec *build_scripts(const rs_element *parent, const char 
     return first;
 }
 
+/* A row that returns loses its mark as any column is updated: by a mapping. The mark has cleared
+ * its checksum, so the column need only be compared where checksums are not. */
+static void map_mark_to_null(rs_spec *spec, rs_arena *arena)
+{
+    const rs_missing_spec *missing = spec->missing;
+    rs_table_spec *target = &spec->target;
+    for (size_t i = 0; i < target->map_count; i++)
+        if (rs_name_alike(target->maps[i].to, missing->column))
+            return;
+    target->maps[target->map_count++] = (rs_map_spec){
+        .where = missing->where,
+        .to = missing->column,
+        .alternate = missing->column,
+        .value = rs_arena_array(arena, 1, sizeof(rs_expr)),
+        .checksum = spec->compare == RS_COMPARE_FIELDS,
+        .update = true,
+        .must_find = true,
+    };
+}
+
 static void build_target(rs_spec *spec, const rs_element *target)
 {
     const rs_element *match = rs_element_child(target, "match");
@@ -355,6 +375,10 @@ static void build_target(rs_spec *spec, const rs_element *target)
         spec->id_prefix = rs_element_raw(match, "prefix");
     spec->flow = expression(spec, rs_element_child(target, "flow"), &spec->shape);
     spec->missing = build_missing(rs_element_child(target, "missing"));
+    if (spec->versions && spec->compare == RS_COMPARE_CHECKSUM)
+        spec->compare = RS_COMPARE_FIELDS;
+    if (spec->missing && spec->missing->formula)
+        map_mark_to_null(spec, &target->job->arena);
     spec->xrefs = room_for(target, "xref", sizeof *spec->xrefs);
     for (const rs_element *e = rs_element_child(target, "xref"); e; e = rs_element_next(e, "xref"))
         spec->xrefs[spec->xref_count++] = (rs_xref_spec){

@@ -6,6 +6,8 @@
 static const rs_own_query load = {
     RS_OWN_RESUME, RS_SELECT, .keys = RS_BITS_BELOW(RESUME_OWNER_COLUMNS),
     .returns = RS_BITS_BELOW(RESUME_COLUMNS), .order = RS_BIT(RESUME_LAST)};
+static const rs_own_query find_any = {
+    RS_OWN_RESUME, RS_SELECT, .keys = RS_BITS_BELOW(RESUME_SOURCE), .returns = RS_BIT(RESUME_LAST)};
 static const rs_own_query add = {RS_OWN_RESUME, RS_INSERT, .writes = RS_BITS_BELOW(RESUME_COLUMNS)};
 
 static const rs_own_query load_pages = {RS_OWN_RESUME_MISSING, RS_SELECT,
@@ -84,6 +86,21 @@ rs_status rs_resume_load(const rs_resume_record **out, size_t *count, rs_state *
     *out = all.records;
     *count = all.count;
     return status;
+}
+
+static rs_status note_found(void *found, const rs_value *row, rs_error *err)
+{
+    (void)row, (void)err;
+    *(bool *)found = true;
+    return RS_OK;
+}
+
+rs_status rs_resume_any(bool *out, rs_state *state, const char *job, const char *table,
+                        rs_error *err)
+{
+    const rs_value key[] = {rs_value_string(job), rs_value_string(table)};
+    *out = false;
+    return rs_own_scan(state, &find_any, key, note_found, out, err);
 }
 
 rs_status rs_resume_add(rs_state *state, const rs_resume_owner *owner,

@@ -17,7 +17,7 @@ void rs_resume_name_owner(rs_value *row, const rs_resume_owner *owner);
 
 typedef struct {
     unsigned writer, writers;
-    uint64_t first, last; /* Positions in the source. */
+    uint64_t first, last; /* Positions in the source. Both are 0 if it says that <after> has run. */
     rs_digest rows_digest, job_digest;
     const char *timestamp; /* The first run's. */
     uint64_t rows, rejected;
@@ -29,6 +29,10 @@ typedef struct {
 /* The owner's records, in `arena`, in order of `last`. */
 rs_status rs_resume_load(const rs_resume_record **out, size_t *count, rs_state *state,
                          const rs_resume_owner *owner, rs_arena *arena, rs_error *err);
+
+/* Whether the job has records for the table, from any source. */
+rs_status rs_resume_any(bool *out, rs_state *state, const char *job, const char *table,
+                        rs_error *err);
 
 /* A part of what <missing> saved with the record that ends at `last`. */
 typedef struct {

@@ -109,6 +109,7 @@ typedef struct {
                            rs_error *err);
     rs_status (*define)(rs_store *store, const rs_definition *definition, const char *sql,
                         rs_error *err);
+    rs_status (*execute)(rs_store *store, const char *sql, const char *where, rs_error *err);
     void (*unprepare)(rs_statement_variant *variant); /* May be NULL. */
 } rs_sql_ops;
 

@@ -219,3 +219,12 @@ rs_status rs_store_list_prepared(const rs_prepared_transaction **out, size_t *co
     *out = prepared;
     return status;
 }
+
+rs_status rs_store_execute(rs_store *store, const char *sql, const char *where, rs_error *err)
+{
+    const rs_sql_ops *ops = store->driver->sql;
+    if (!ops || !ops->execute)
+        return rs_fail(err, RS_EJOB, where, "remove it, or preview without --read-only",
+                       "the job's own SQL cannot be run on this connection");
+    return ops->execute(store, sql, where, err);
+}

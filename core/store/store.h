@@ -183,6 +183,10 @@ bool rs_cursor_is_decimal(const rs_cursor *cursor, size_t column);
 rs_status rs_cursor_next(const rs_value **row, rs_cursor *cursor, rs_error *err);
 void rs_cursor_close(rs_cursor *cursor);
 
+/* Run a user's own statements in the open transaction, which they cannot end. Rows that they select
+ * are dropped. After a failure, described at `where`, the transaction must be rolled back. */
+rs_status rs_store_execute(rs_store *store, const char *sql, const char *where, rs_error *err);
+
 /* Transactions. A lock is waited for for 30 s; then the call fails with RS_EBUSY. Where there are
  * no transactions each write commits by itself, and begin, commit and rollback do nothing. */
 

@@ -203,7 +203,8 @@ class Rules(Screen):
     def test_passing_over_a_mode_loses_no_setting(self):
         self.press("Space", "Mode Insert Only", re.compile(r"Detect changes +\("))
         self.press("Space Space", "Mode Append")
-        self.press("Space Space", "Mode Update Record", "'sku' = $sku$")
+        self.press("Space Space", "Mode Replace")
+        self.press("Space", "Mode Update Record", "'sku' = $sku$")
 
     def test_a_wrong_value_is_refused_where_it_is_typed(self):
         self.go_to("Commit every")

@@ -33,6 +33,7 @@ static const struct place {
     {"target", "checksum-column", NULL},
     {"target", "alternate-table", NULL},
     {"target", "reuse-pending", NULL},
+    {"versions", NULL, NULL},
     {"commit", "size", "Commits and rejects"},
     {"commit", "fallback", NULL},
     {"rejects", "limit", NULL},
@@ -41,6 +42,8 @@ static const struct place {
     {"filter", NULL, "Which rows"},
     {"flow", NULL, NULL},
     {"missing", NULL, NULL},
+    {"before", NULL, "SQL around the load"},
+    {"after", NULL, NULL},
     {"commit", NULL, "Writers"},
     {NULL, NULL, "The job"},
 };
@@ -110,7 +113,9 @@ static void describe_comparison(const struct app *app, struct lines *detail)
     bool has_column = !table || rs_element_get(target, "checksum-column");
     for (size_t i = 0; !has_column && i < table->column_count; i++)
         has_column = table->columns[i].checksum;
-    if (!has_column && element_says(target, "compare", "checksum"))
+    if (rs_element_child(target, "versions"))
+        lines_add(detail, STYLE_PLAIN, "With versions, the fields themselves are compared.");
+    else if (!has_column && element_says(target, "compare", "checksum"))
         lines_add(detail, STYLE_WARNING, "%s has no checksum column; a run asks to add one.",
                   table->name);
 }

@@ -117,6 +117,13 @@ static void add_count(struct lines *lines, const char *label, uint64_t count, co
     lines_row(lines, STYLE_PLAIN, label, phrase("%9s", number(count).text).text, remark, NULL);
 }
 
+static const char *verb_for_vanished(const rs_element *missing)
+{
+    if (element_says(missing, "action", "close"))
+        return "Close";
+    return element_says(missing, "action", "mark") ? "Mark" : "Delete";
+}
+
 static void describe_counts(const struct app *app, struct lines *lines, const struct pass *pass)
 {
     static const rs_outcome untouched[] = {RS_UNCHANGED, RS_SKIPPED, RS_SUPERSEDED, RS_RESUMED};
@@ -137,8 +144,10 @@ static void describe_counts(const struct app *app, struct lines *lines, const st
     if (counts[RS_DELETED])
         add_count(lines, "Delete", counts[RS_DELETED], "");
     if (missing)
-        add_count(lines, element_says(missing, "action", "mark") ? "Mark" : "Delete",
-                  counts[RS_VANISHED], "vanished from the source");
+        add_count(lines, verb_for_vanished(missing), counts[RS_VANISHED],
+                  "vanished from the source");
+    if (element_says(job_target(app->open_job->job), "mode", "replace"))
+        add_count(lines, "Delete", counts[RS_VANISHED], "all that the table holds");
     add_count(lines, "Leave", left, kinds.text);
     if (counts[RS_REJECTED])
         add_count(lines, "Reject", counts[RS_REJECTED],

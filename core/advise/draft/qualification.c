@@ -126,7 +126,7 @@ static rs_status set_match(rs_element *table, const char *text, rs_error *err)
     rs_status status = RS_OK;
     const char *mode =
         rs_setting_find(rs_element_name(table), "mode") ? rs_element_get(table, "mode") : NULL;
-    if (mode && strcmp(mode, "append") == 0)
+    if (mode && (strcmp(mode, "append") == 0 || strcmp(mode, "replace") == 0))
         status = rs_element_set(table, "mode", NULL, err);
     return status == RS_OK ? rs_element_set(rs_element_add(table, "match"), RS_CONTENT, text, err)
                            : status;

@@ -4,6 +4,7 @@
 #include "base/monitor.h"
 #include "base/relay.h"
 #include "engine/bind/qualification.h"
+#include "engine/bind/versioning.h"
 #include "engine/transform/compare.h"
 
 /* An entry is one of these; then, for one row, its row hash if it has one and its packed identity
@@ -148,12 +149,14 @@ static rs_status scan(loader *l, rs_error *err)
     rs_arena arena = {0};
     const rs_columns place = rs_columns_join(root->match.keys, table->identity, &arena);
     const rs_columns compared = rs_compared_columns(root, &root->search, &arena);
-    const rs_query query = {
+    rs_query query = {
         .verb = RS_SELECT, .table = table, .returns = rs_columns_join(place, compared, &arena)};
+    rs_versioning_narrow(&query, root->versions, true, &arena);
+    const rs_value *operands = rs_versioning_operands(NULL, 0, root->versions, &arena);
     l->width = query.returns.count;
     l->row = rs_arena_take(&arena, l->width * sizeof *l->row);
     l->relay = rs_relay_start(take_rows, l);
-    rs_status status = rs_store_scan(l->context->store, &query, NULL, relay_row, l, err);
+    rs_status status = rs_store_scan(l->context->store, &query, operands, relay_row, l, err);
     if (status == RS_OK)
         status = rs_relay_pass(l->relay, &l->scanned, err);
     const rs_status relayed = rs_relay_finish(l->relay, status == RS_OK ? err : &(rs_error){0});
@@ -286,11 +289,13 @@ rs_status rs_match_index_follow(rs_match_index *index, const rs_row *row, rs_err
     const rs_write *write = row->writes;
     while (write && write->binding->parent)
         write = write->next;
+    while (write && write->next && write->binding->versions)
+        write = write->next;
     if (!write || index->context->spec->alternate_table)
         return RS_OK;
     if (row->flow == RS_FLOW_INSERT || row->match_count > 1)
         return put_state(index, row->key, UNSURE, err);
-    if (write->verb == RS_DELETE)
+    if (row->outcome == RS_DELETED)
         return put_state(index, row->key, NO_ROW, err);
     format_entry(&index->entry, row->has_row_hash ? &row->row_hash : NULL, write->identity,
                  write->binding->table->identity.count);

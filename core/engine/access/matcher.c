@@ -1,6 +1,7 @@
 /* Find the stored rows that source rows match, by asking the database. */
 #include "engine/access/matcher.h"
 
+#include "engine/bind/versioning.h"
 #include "engine/transform/compare.h"
 
 struct finder {
@@ -25,6 +26,7 @@ rs_query rs_match_query(const rs_context *context, const rs_search *search, rs_a
                       .condition = search->condition,
                       .operand_count = root->match.operand_count,
                       .returns = rs_columns_join(table->identity, compared, arena)};
+    rs_versioning_narrow(&query, root->versions, true, arena);
     if (search == &root->pending) {
         /* The newest is the last that was numbered, else the last that was placed. */
         const rs_columns key = table->primary_key;
@@ -88,11 +90,16 @@ static bool is_open(const rs_row *row)
 static rs_status ask(rs_matcher *matcher, const struct finder *finder, rs_row *const *rows,
                      size_t count, rs_arena *arena, rs_error *err)
 {
+    const rs_binding *root = matcher->context->root;
     rs_call *calls = rs_arena_take(arena, count * sizeof *calls);
     size_t made = 0;
     for (size_t i = 0; i < count; i++)
         if (is_open(rows[i]))
-            calls[made++] = (rs_call){finder->statement, rows[i]->entry.operands, 0, NULL, NULL};
+            calls[made++] =
+                (rs_call){finder->statement,
+                          rs_versioning_operands(rows[i]->entry.operands, root->match.operand_count,
+                                                 root->versions, arena),
+                          0, NULL, NULL};
     const rs_status status = rs_store_call(matcher->store, calls, made, arena, err);
 
     rs_buffer scratch = {0};

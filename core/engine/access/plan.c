@@ -110,7 +110,8 @@ static bool can_check_groups(const rs_context *context)
 static void plan_row_groups(rs_plan *plan, const rs_context *context)
 {
     plan->why_no_row_groups = context->options.plain ? asked_for : why_rows_interact(context);
-    if (!plan->why_no_row_groups || context->options.plain || !can_check_groups(context))
+    if (!plan->why_no_row_groups || context->options.plain || context->spec->versions ||
+        !can_check_groups(context))
         return;
     plan->why_no_row_groups = rs_why_no_checked_groups(context);
     if (plan->why_no_row_groups)
@@ -158,6 +159,8 @@ static const char *why_one_writer(const rs_context *context, const rs_plan *plan
         return "a preview is one transaction";
     if (spec->source.once)
         return "a file is recorded with its last row";
+    if (spec->replaces || spec->before || spec->after)
+        return spec->replaces ? "the table is replaced" : "the job has <before> or <after>";
     if (spec->commit.threads < 2 || spec->connections->max_active < 2)
         return spec->commit.threads < 2 ? "threads is 1" : "max-active is 1";
     if (plan->why_no_row_groups)
@@ -234,12 +237,15 @@ static void plan_commits(rs_plan *plan, const rs_context *context)
         plan_without_transactions(plan, context);
     /* Over a network even the only commit can succeed unheard, and must not then be repeated. */
     const bool at_risk =
-        plan->batch_rows || (store->commit_in_doubt && rs_context_inserts_blindly(context));
+        plan->batch_rows || (store->commit_in_doubt &&
+                             (rs_context_inserts_blindly(context) || spec->before || spec->after));
     plan->resumable = real && at_risk && rs_source_describe(context->source)->identity;
     plan->two_phase = spec->commit.two_phase && plan->writers > 1;
     plan->keeps_rows = store->may_deadlock;
     for (const rs_binding *binding = context->root; binding; binding = rs_binding_next(binding))
         plan->keeps_rows |= binding->table->may_lose_batch;
+    /* Writing the rows again would not empty the table again. */
+    plan->keeps_rows &= !rs_context_replaces(context);
     plan->keeps_rows &= !plan->writes_stand && !store->is_simulated;
 
     for (size_t i = 0; i < spec->xref_count; i++)
@@ -267,7 +273,8 @@ static void plan_images(rs_plan *plan, const rs_context *context)
     plan->images = (rs_images){
         /* Rows go in faster if nothing need come back, and the table's index finds them again. */
         .identity = !plan->why_no_index && !spec->alternate_table && !plan->index_name,
-        .before = journalled || spec->xref_count || options->details || options->changes_path,
+        .before = journalled || spec->versions || spec->xref_count || options->details ||
+                  options->changes_path,
         .after = journalled || spec->xref_count,
         .of_unchanged = spec->xref_count || compares_children,
     };

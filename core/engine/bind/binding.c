@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "engine/bind/qualification.h"
 #include "engine/bind/schema_diff.h"
+#include "engine/bind/versioning.h"
 
 typedef struct {
     const rs_spec *spec;
@@ -381,6 +382,8 @@ rs_status rs_binding_new(rs_binding **out, const rs_spec *spec, rs_store *store,
 {
     binder b = {.spec = spec, .store = store, .arena = arena, .err = err};
     *out = rs_arena_take(arena, sizeof **out);
-    const rs_status status = rs_qualifications_check(spec, store, err);
-    return status == RS_OK ? bind_table(*out, &b, &spec->target, NULL) : status;
+    rs_status status = rs_qualifications_check(spec, store, err);
+    if (status == RS_OK)
+        status = bind_table(*out, &b, &spec->target, NULL);
+    return status == RS_OK ? rs_versioning_bind(*out, spec, arena, err) : status;
 }

@@ -85,6 +85,8 @@ typedef struct rs_binding {
     rs_search search;  /* The table itself, or for a staging table its alternate. */
     rs_search pending; /* The staging table under reuse-pending; else its `table` is NULL. */
 
+    const struct rs_versioning *versions; /* Or NULL. */
+
     const struct rs_binding *parent;
     rs_columns links, parent_links; /* Column by column. */
     struct rs_binding *children;

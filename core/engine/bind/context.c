@@ -168,6 +168,8 @@ void rs_context_walk(const rs_context *context, void (*visit)(rs_expr *node, voi
         rs_expr_walk(context->spec->rules[i].test, visit, user_data);
     rs_expr_walk(context->spec->filter, visit, user_data);
     rs_expr_walk(context->spec->flow, visit, user_data);
+    if (context->spec->versions)
+        rs_expr_walk(context->spec->versions->at, visit, user_data);
     for (const rs_binding *binding = context->root; binding; binding = rs_binding_next(binding)) {
         rs_expr_walk(binding->spec->match, visit, user_data);
         for (size_t i = 0; i < binding->mapping_count; i++)
@@ -190,6 +192,11 @@ static rs_status check_options(const rs_context *context, rs_error *err)
     if (options->shards > 1 && context->spec->missing)
         return rs_fail(err, RS_EJOB, context->spec->missing->where, "run the job without --shard",
                        "<missing> cannot be used with shards: each sees only its own rows");
+    if (options->shards > 1 &&
+        (context->spec->replaces || context->spec->before || context->spec->after))
+        return rs_fail(err, RS_EJOB, context->spec->path, "run the job without --shard",
+                       "%s cannot be used with shards: each would do it again",
+                       context->spec->replaces ? "mode=\"replace\"" : "<before> or <after>");
     if ((options->in_place || options->as_prepared) && !options->dry_run)
         return rs_fail(err, RS_EJOB, NULL, "preview the job instead",
                        "only a dry run can be made in place, or as if prepared");
@@ -337,8 +344,15 @@ static bool can_flow(const rs_expr *flow, const char *word)
 bool rs_context_deletes(const rs_context *context)
 {
     const rs_spec *spec = context->spec;
-    return (spec->flow && can_flow(spec->flow, "delete")) ||
+    if (spec->versions)
+        return false;
+    return spec->replaces || (spec->flow && can_flow(spec->flow, "delete")) ||
            (spec->missing && !spec->missing->mark);
+}
+
+bool rs_context_replaces(const rs_context *context)
+{
+    return context->spec->replaces && !rs_source_describe(context->source)->is_rejects;
 }
 
 bool rs_context_inserts_blindly(const rs_context *context)

@@ -24,6 +24,8 @@ typedef struct {
     unsigned uses;              /* rs_expr_uses() of everything that is evaluated for a row. */
     bool in_transaction;        /* A dry run as if prepared has begun one already. */
     uint64_t rows_before; /* Positions count on from the files that an interrupted run finished. */
+    bool holds_before;    /* The open transaction has run <before>. */
+    const char *mark;     /* What <missing> sets, as people read it; or NULL. */
     time_t started;
     rs_value user, date, timestamp;
     pthread_mutex_t callback_lock;
@@ -72,6 +74,9 @@ void rs_context_walk(const rs_context *context, void (*visit)(rs_expr *node, voi
 
 /* Whether the job can delete rows of its target table. */
 bool rs_context_deletes(const rs_context *context);
+
+/* Whether the run empties its table first. One that loads a rejects file does not. */
+bool rs_context_replaces(const rs_context *context);
 
 /* Whether it can insert without matching, so that running it twice is not as running it once. */
 bool rs_context_inserts_blindly(const rs_context *context);

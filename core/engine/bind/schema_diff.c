@@ -155,6 +155,30 @@ static void key_by_request_id(planner *plan, const planned *table, rs_definition
     definition->key_count = key.count;
 }
 
+/* The type that suits a formula that gives a time, or else `otherwise`. */
+static rs_type time_type(const rs_expr *formula, rs_type otherwise)
+{
+    if (formula && formula->op == RS_OP_DATE)
+        return RS_TYPE_DATE;
+    return formula && formula->op == RS_OP_TIMESTAMP ? RS_TYPE_DATETIME : otherwise;
+}
+
+static void plan_time_columns(planner *plan, planned *table)
+{
+    const rs_missing_spec *missing = plan->spec->missing;
+    const rs_versions_spec *versions = plan->spec->versions;
+    if (missing && missing->formula) {
+        rs_new_column *mark = find_new_column(table, missing->column);
+        mark->type = time_type(missing->formula, mark->type);
+    }
+    if (!versions)
+        return;
+    add_column(plan, table, versions->start_column, time_type(versions->at, RS_TYPE_DATETIME));
+    add_column(plan, table, versions->end_column, time_type(versions->at, RS_TYPE_DATETIME));
+    if (versions->current_column)
+        add_column(plan, table, versions->current_column, RS_TYPE_BOOLEAN);
+}
+
 static void plan_new_table(planner *plan, planned *table, const planned *parent)
 {
     const rs_table_spec *spec = table->spec;
@@ -170,6 +194,8 @@ static void plan_new_table(planner *plan, planned *table, const planned *parent)
     for (size_t i = 0; i < spec->map_count; i++)
         add_column(plan, table, column_of(table, &spec->maps[i]),
                    stored_type(&spec->maps[i].conversion, plan->arena));
+    if (!parent)
+        plan_time_columns(plan, table);
     if (!parent && plan->spec->missing && plan->spec->missing->mark)
         add_column(plan, table, plan->spec->missing->column, RS_TYPE_TEXT);
     if (!parent && needed_checksum(plan->spec))
@@ -364,7 +390,8 @@ static rs_status plan_job(planner *plan)
     const rs_expr *match = spec->target.match;
     planned target = {.spec = &spec->target, .name = spec->target.table};
     planned alternate = {.spec = target.spec, .name = spec->alternate_table, .is_alternate = true};
-    bool one_row_a_key = spec->multi_match == RS_MULTI_ERROR && !spec->flow && !alternate.name;
+    bool one_row_a_key =
+        spec->multi_match == RS_MULTI_ERROR && !spec->flow && !alternate.name && !spec->versions;
 
     rs_status status = plan_table(plan, &target, NULL);
     if (status == RS_OK && (!alternate.name || spec->reuse_pending))

@@ -291,6 +291,9 @@ static rs_status undo_newest(undoing *undo, rs_past_run_fn *on_run, rs_error *er
     if (status != RS_OK)
         return status;
     report_run(undo, run, on_run);
+    if (undo->context->spec->before || undo->context->spec->after)
+        rs_context_notice(undo->context, RS_NOTICE_WARNING,
+                          "what the job's <before> and <after> did is not undone");
     const char *activity = rs_monitor_announce(undo->context->options.monitor, "undoing the run");
     status = revert_whole(undo, &run->run, err);
     rs_monitor_announce(undo->context->options.monitor, activity);

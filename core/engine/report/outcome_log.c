@@ -213,9 +213,17 @@ static rs_status file_reject(rs_outcome_log *outcome_log, const rs_row *row, con
     return rs_rejects_add(outcome_log->rejects, row->record, reason, err);
 }
 
+/* A row that is rejected would be missing from a replaced table, so none is borne unless stated. */
+static const rs_limit *reject_limit(const rs_context *context)
+{
+    static const rs_limit none_borne = {.given = true};
+    const rs_limit *stated = &context->spec->rejects_limit;
+    return !stated->given && rs_context_replaces(context) ? &none_borne : stated;
+}
+
 static rs_status over_limit(const rs_outcome_log *outcome_log, rs_error *err)
 {
-    const rs_limit *limit = &outcome_log->context->spec->rejects_limit;
+    const rs_limit *limit = reject_limit(outcome_log->context);
     return rs_fail(err, RS_EDATA, rs_source_describe(outcome_log->context->source)->origin->name,
                    "mend the rejected rows, or raise the limit in <rejects>",
                    "%" PRIu64 " rejected row%s over the limit of %.15g%s", outcome_log->rejected,
@@ -232,7 +240,7 @@ rs_status rs_outcome_log_see(rs_outcome_log *outcome_log, const rs_row *rows, si
 rs_status rs_outcome_log_row(rs_outcome_log *outcome_log, const rs_row *row, rs_error *err)
 {
     const rs_context *context = outcome_log->context;
-    const rs_limit *limit = &context->spec->rejects_limit;
+    const rs_limit *limit = reject_limit(context);
     rs_arena_reset(&outcome_log->arena);
     const rs_row_report row_report = rs_row_report_of_row(
         row, context, context->options.details || outcome_log->changes, &outcome_log->arena);
@@ -290,7 +298,7 @@ void rs_outcome_log_committed(rs_outcome_log *outcome_log)
 
 rs_status rs_outcome_log_finish(rs_outcome_log *outcome_log, uint64_t read, rs_error *err)
 {
-    const rs_limit *limit = &outcome_log->context->spec->rejects_limit;
+    const rs_limit *limit = reject_limit(outcome_log->context);
     if (limit->given && limit->is_percent &&
         (double)outcome_log->rejected * 100 > limit->amount * (double)read)
         return over_limit(outcome_log, err);

@@ -2,6 +2,7 @@
 #include "engine/report/row_report.h"
 
 #include "base/text.h"
+#include "engine/bind/row_label.h"
 #include "engine/transform/compare.h"
 
 #include <inttypes.h>
@@ -90,27 +91,40 @@ rs_row_report rs_row_report_of_row(const rs_row *row, const rs_context *context,
     return row_report;
 }
 
+static const char *why_vanished(const rs_context *context, rs_arena *arena)
+{
+    const rs_missing_spec *missing = context->spec->missing;
+    if (!missing)
+        return "the table is replaced: it is deleted";
+    if (missing->mark)
+        return rs_arena_format(arena, "not in the source: %s is set to \"%s\"", missing->column,
+                               context->mark);
+    return missing->close ? "not in the source: its version is closed"
+                          : "not in the source: it is deleted";
+}
+
 rs_row_report rs_row_report_of_vanished(const rs_value *stored, const rs_context *context,
                                         rs_arena *arena)
 {
     const rs_binding *root = context->root;
     const rs_missing_spec *missing = context->spec->missing;
     rs_row_report row_report = {.outcome = RS_VANISHED};
-    row_report.reason = missing->mark
-                            ? rs_arena_format(arena, "not in the source: %s is set to \"%s\"",
-                                              missing->column, missing->value)
-                            : "not in the source: it is deleted";
-    add_leaves(&row_report, root->match.condition, RS_OP_COLUMN, stored, arena);
+    row_report.reason = why_vanished(context, arena);
+    if (root->match.condition)
+        add_leaves(&row_report, root->match.condition, RS_OP_COLUMN, stored, arena);
+    const rs_columns names = missing ? (rs_columns){0} : rs_row_label_columns(root, arena);
+    for (size_t i = 0; i < names.count; i++)
+        add_key(&row_report, root->table->columns[names.at[i]].name, &stored[names.at[i]], arena);
     report_columns(&row_report, root, &(rs_matched_row){.search = &root->search, .stored = stored},
                    NULL, arena);
-    if (!missing->mark)
+    if (!missing || !missing->mark)
         return row_report;
 
     const size_t at = rs_table_find(root->table, missing->column);
     row_report.columns = rs_arena_take(arena, sizeof(rs_named_value));
     row_report.columns[0] = (rs_named_value){root->table->columns[at].name,
                                              stored[at],
-                                             rs_value_string(missing->value),
+                                             rs_value_string(context->mark),
                                              false,
                                              true,
                                              true};

@@ -1,11 +1,13 @@
 /* Whether a job fits its source and target, and what its operator should know before a run. */
 #include "engine/run/check.h"
 
+#include "engine/bind/versioning.h"
 #include "engine/journal/journal.h"
 #include "engine/run/cascade.h"
 #include "engine/run/inputs.h"
 #include "engine/run/missing.h"
 #include "engine/run/privileges.h"
+#include "engine/run/replace.h"
 #include "engine/run/resume.h"
 #include "engine/run/source_paths.h"
 #include "engine/transform/lookup.h"
@@ -34,6 +36,8 @@ rs_status rs_check_fit(rs_plan *plan, rs_context *context, rs_error *err)
     if (status == RS_OK)
         status = check_search_path(context, err);
     if (status == RS_OK)
+        status = rs_replace_check(context, err);
+    if (status == RS_OK)
         status = rs_cascade_check(context, err);
     if (status == RS_OK && context->spec->journal_keep)
         status = rs_journal_check(context, err);
@@ -51,8 +55,8 @@ static void warn_of_required(rs_context *context, const rs_binding *binding)
         return;
     for (size_t i = 0; i < table->column_count; i++) {
         const rs_column *column = &table->columns[i];
-        const bool fills_itself =
-            column->has_default || column->automatic || column->computed || column->hidden;
+        const bool fills_itself = column->has_default || column->automatic || column->computed ||
+                                  column->hidden || rs_versioning_fills(binding->versions, i);
         if (column->not_null && !fills_itself && !rs_columns_have(binding->written, i))
             rs_context_notice(context, RS_NOTICE_WARNING,
                               "column \"%s\" of \"%s\" is required but not mapped, so every insert "

@@ -2,6 +2,7 @@
  * and then take the outcome that the run itself gives it. */
 #include "engine/access/matcher.h"
 #include "engine/bind/row_label.h"
+#include "engine/bind/versioning.h"
 #include "engine/run/run.h"
 #include "engine/transform/compare.h"
 #include "engine/transform/derive.h"
@@ -116,7 +117,9 @@ static rs_status find_matches(explainer *e, rs_writer *writer, const rs_search *
         query.order = rs_table_order(table);
         query.limit = MOST_MATCHES;
     }
-    rs_call call = {.parameters = operands};
+    const rs_binding *root = writer->context->root;
+    rs_call call = {.parameters = rs_versioning_operands(operands, root->match.operand_count,
+                                                         root->versions, &e->arena)};
     rs_status status = rs_store_prepare(&call.statement, writer->connection.store, &query, err);
     if (status == RS_OK)
         status = rs_store_call(writer->connection.store, &call, 1, &e->arena, err);
@@ -281,8 +284,14 @@ static const char *reason_for(explainer *e, const rs_row *row, rs_compare compar
         return rs_reject_reason_to_text(&e->arena, row->reason);
     switch (row->outcome) {
     case RS_INSERTED:
+        if (row->writes && row->writes->binding->versions)
+            return "no open version matches";
         return row->flow == RS_FLOW_INSERT ? "it is inserted without matching" : "no row matches";
     case RS_UPDATED:
+        if (row->writes && row->writes->binding->versions)
+            return row->writes->next ? "a compared value differs, so a new version begins"
+                                     : "a compared value differs, and the open version starts at "
+                                       "the same time, so it is rewritten";
         return why_updated(e, compare);
     case RS_UNCHANGED:
         return why_unchanged(e, compare);

@@ -1,11 +1,14 @@
-/* <missing>: delete or mark the rows that the source no longer has. Whatever casts doubt on the
- * source spares every row, and whatever has happened to a row since the run began spares that one.
+/* <missing>: delete, mark or close the rows that the source no longer has. Whatever casts doubt on
+ * the source spares every row, and whatever has happened to a row since the run began spares that
+ * one.
  */
 #include "engine/run/missing.h"
 
 #include "base/text.h"
 #include "engine/bind/columns.h"
 #include "engine/bind/qualification.h"
+#include "engine/bind/versioning.h"
+#include "engine/run/mark.h"
 #include "engine/run/missing_state.h"
 
 #include <inttypes.h>
@@ -13,31 +16,12 @@
 static rs_status bind_mark(rs_missing *missing, rs_error *err)
 {
     const rs_binding *root = missing->context->root;
-    const rs_missing_spec *spec = missing->spec;
     size_t at = 0;
-    const rs_status status = rs_table_need(&at, root->table, spec->column, spec->where, err);
+    rs_status status = rs_mark_find_column(&at, missing->context, err);
+    if (status == RS_OK)
+        status = rs_mark_work_out(missing->mark, missing->context, at, err);
     if (status != RS_OK)
         return status;
-    const rs_column *column = &root->table->columns[at];
-    if (column->computed || at == root->checksum || rs_columns_have(root->match.keys, at))
-        return rs_fail(err, RS_EJOB, spec->where, "mark a status column",
-                       "column \"%s\" cannot take the mark: it is computed, matched on or the "
-                       "checksum",
-                       column->name);
-
-    /* The mark may be an enum's label, but is not in the source's format for dates or numbers. */
-    const rs_mapping *mapping = rs_binding_mapping(root, at);
-    const rs_conversion plain = {.type = mapping ? mapping->conversion.type : column->type};
-    const rs_conversion *conversion =
-        mapping && plain.type == RS_TYPE_ENUM ? &mapping->conversion : &plain;
-    const rs_value given = rs_value_string(spec->value);
-    rs_reject_reason reason = {0};
-    if (!rs_convert(missing->mark, &given, conversion, &missing->arena, &reason) ||
-        !rs_column_fits(column, plain.type, missing->mark, &missing->arena, &reason))
-        return rs_fail(err, RS_EJOB, spec->where, reason.detail,
-                       "the mark \"%s\" for column \"%s\": %s", spec->value, column->name,
-                       reason.cause);
-
     missing->marking = (rs_binding){.spec = root->spec,
                                     .table = root->table,
                                     .whole = root->whole,
@@ -96,12 +80,19 @@ static rs_status work_out_scope(rs_missing *missing, rs_error *err)
 {
     rs_scope scope = rs_context_scope(missing->context, &missing->arena, err);
     const size_t count = missing->scope.operand_count;
-    missing->operands = rs_arena_array(&missing->arena, count, sizeof(rs_value));
+    rs_value *operands = rs_arena_array(&missing->arena, count, sizeof *operands);
     for (size_t i = 0; i < count; i++)
-        if (rs_operand_eval(&missing->operands[i], &missing->scope.operands[i], &scope) != RS_OK)
+        if (rs_operand_eval(&operands[i], &missing->scope.operands[i], &scope) != RS_OK)
             return rs_fail(err, RS_EJOB, missing->spec->where, NULL,
                            "in the scope of <missing>: %s",
                            rs_reject_reason_to_text(&missing->arena, &scope.reason));
+    const rs_binding *root = missing->context->root;
+    rs_query in_scope = {
+        .table = root->table, .condition = missing->scope.condition, .operand_count = count};
+    rs_versioning_narrow(&in_scope, root->versions, true, &missing->arena);
+    missing->condition = in_scope.condition;
+    missing->operand_count = in_scope.operand_count;
+    missing->operands = rs_versioning_operands(operands, count, root->versions, &missing->arena);
     return RS_OK;
 }
 
@@ -209,7 +200,11 @@ rs_status rs_missing_begin(rs_missing *missing, rs_writer *writer, rs_missing_lo
     }
     if (!missing->keys_stay)
         rs_seen_rows_save_names(missing->seen_rows, checkpoint);
-    const rs_status status = work_out_scope(missing, err);
+    rs_status status = work_out_scope(missing, err);
+    /* Resuming has set the clock back since the mark was bound. */
+    if (status == RS_OK && missing->spec->formula)
+        status = rs_mark_work_out(missing->mark, missing->context,
+                                  rs_missing_mark_column(missing).at[0], err);
     if (status != RS_OK)
         return status;
     return rs_missing_log_resumes(checkpoint)

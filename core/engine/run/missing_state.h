@@ -13,7 +13,9 @@ struct rs_missing {
     const rs_missing_spec *spec;
     size_t memory_bytes;
     rs_qualification scope;
-    rs_value *operands; /* The scope's. */
+    const rs_expr *condition; /* The scope's, narrowed to open versions; or NULL. */
+    const rs_value *operands;
+    size_t operand_count;
     rs_binding marking; /* The root, writing only the mark and the checksum. */
     rs_value mark[2];   /* What that writes. */
     rs_seen_rows *seen_rows;
@@ -36,6 +38,11 @@ struct rs_missing {
     rs_buffer scratch;
 };
 
+static inline const char *rs_missing_verb(const rs_missing *missing)
+{
+    return missing->spec->mark ? "marked" : missing->spec->close ? "closed" : "deleted";
+}
+
 /* The mark's column, if the job marks. */
 static inline rs_columns rs_missing_mark_column(const rs_missing *missing)
 {
@@ -46,6 +53,8 @@ static inline bool rs_missing_is_mark(rs_missing *missing, const rs_value *store
 {
     const rs_column *column =
         &missing->marking.table->columns[rs_missing_mark_column(missing).at[0]];
+    if (missing->spec->formula)
+        return stored->kind != RS_NULL;
     return rs_column_holds(column, stored, missing->mark, &missing->scratch);
 }
 
@@ -53,8 +62,8 @@ static inline rs_query rs_missing_select(const rs_missing *missing, rs_columns r
 {
     return (rs_query){.verb = RS_SELECT,
                       .table = missing->context->root->table,
-                      .condition = missing->scope.condition,
-                      .operand_count = missing->scope.operand_count,
+                      .condition = missing->condition,
+                      .operand_count = missing->operand_count,
                       .returns = returns};
 }
 

@@ -1,6 +1,7 @@
 /* Whether the connection's user may do all that a job does. Planning has tried its matches. */
 #include "engine/run/privileges.h"
 
+#include "engine/bind/versioning.h"
 #include "state/grants.h"
 
 static const char hint[] = "have the privilege granted, or connect as another user";
@@ -10,7 +11,7 @@ static unsigned needs_of(const rs_context *context, const rs_plan *plan, const r
 {
     const rs_spec *spec = context->spec;
     const bool updates = spec->mode != RS_MODE_APPEND && spec->mode != RS_MODE_INSERT_ONLY;
-    const bool reads = plan->images.after || binding->child_count;
+    const bool reads = plan->images.after || binding->child_count || binding->versions;
     unsigned needs = reads ? RS_MAY_SELECT : 0U;
     if (binding->parent || spec->alternate_table || spec->mode != RS_MODE_UPDATE_ONLY)
         needs |= RS_MAY_INSERT;
@@ -28,6 +29,12 @@ static unsigned needs_at(const rs_context *context, const rs_binding *binding, s
                          unsigned needs)
 {
     const rs_missing_spec *missing = context->spec->missing;
+    /* A new version may set any column, and closing one sets those of its period. */
+    if (binding->versions && !rs_columns_have(binding->written, at))
+        return needs &
+               (RS_MAY_SELECT |
+                (rs_columns_have(binding->versions->inserting.written, at) ? RS_MAY_INSERT : 0U) |
+                (rs_columns_have(binding->versions->closing.written, at) ? RS_MAY_UPDATE : 0U));
     bool inserted = false, updated = rs_columns_have(binding->resets, at);
     for (size_t i = 0; i < binding->written.count; i++) {
         if (binding->written.at[i] != at)

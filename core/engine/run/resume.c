@@ -192,7 +192,8 @@ static rs_status verify_row(void *user_data, rs_row *row, rs_error *err)
 static rs_status start_over(rs_checkpoints *checkpoints, const char *what, rs_error *err)
 {
     rs_context *context = checkpoints->context;
-    if (rs_context_inserts_blindly(context) && checkpoints->settled < checkpoints->count)
+    if (rs_context_inserts_blindly(context) && !rs_context_replaces(context) &&
+        checkpoints->settled < checkpoints->count)
         return rs_fail(err, RS_EJOB, rs_source_describe(context->source)->origin->name,
                        "put it back as it was to resume, or use --restart to load every row again",
                        "an interrupted run committed %" PRIu64 " rows, but %s has changed since, "
@@ -352,6 +353,32 @@ rs_status rs_checkpoints_record(rs_checkpoints *checkpoints, rs_writer *writer,
     return status == RS_OK
                ? rs_resume_add(writer->connection.state, &checkpoints->owner, &record, err)
                : status;
+}
+
+bool rs_checkpoints_resume(const rs_checkpoints *checkpoints)
+{
+    return checkpoints->count > 0;
+}
+
+bool rs_checkpoints_ran_after(const rs_checkpoints *checkpoints)
+{
+    return checkpoints->count && checkpoints->records->last == 0;
+}
+
+rs_status rs_checkpoints_record_after(rs_checkpoints *checkpoints, rs_writer *writer,
+                                      int64_t journal_run, rs_error *err)
+{
+    if (!checkpoints->plan->resumable || rs_checkpoints_ran_after(checkpoints))
+        return RS_OK;
+    const rs_resume_record of_no_rows = {.writers = 1,
+                                         .rows_digest = rs_digest_of((rs_text){"", 0}),
+                                         .job_digest = checkpoints->context->spec->digest,
+                                         .timestamp = checkpoints->context->timestamp.bytes,
+                                         .journal_run = journal_run};
+    rs_state *state = writer->connection.state;
+    checkpoints->is_left = true;
+    const rs_status status = rs_state_make(state, RS_STATE_RESUME, err);
+    return status == RS_OK ? rs_resume_add(state, &checkpoints->owner, &of_no_rows, err) : status;
 }
 
 bool rs_checkpoints_is_left(const rs_checkpoints *checkpoints)

@@ -55,6 +55,14 @@ rs_status rs_checkpoints_record(rs_checkpoints *checkpoints, rs_writer *writer,
                                 const rs_outcome_log *outcome_log, int64_t journal_run,
                                 rs_error *err);
 
+/* Whether the run goes on from an interrupted one, and whether that had run <after>. */
+bool rs_checkpoints_resume(const rs_checkpoints *checkpoints);
+bool rs_checkpoints_ran_after(const rs_checkpoints *checkpoints);
+
+/* Record, in the writer's open transaction, that <after> has run. */
+rs_status rs_checkpoints_record_after(rs_checkpoints *checkpoints, rs_writer *writer,
+                                      int64_t journal_run, rs_error *err);
+
 /* Whether the database has records, and whether they are void, to be cleared before any row. */
 bool rs_checkpoints_is_left(const rs_checkpoints *checkpoints);
 bool rs_checkpoints_is_void(const rs_checkpoints *checkpoints);

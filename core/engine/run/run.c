@@ -8,7 +8,9 @@
 #include "engine/run/in_doubt.h"
 #include "engine/run/inputs.h"
 #include "engine/run/missing.h"
+#include "engine/run/replace.h"
 #include "engine/run/resume.h"
+#include "engine/run/scripts.h"
 #include "engine/run/source_paths.h"
 #include "engine/transform/validate.h"
 #include "engine/write/two_phase.h"
@@ -52,6 +54,8 @@ static rs_status open_stages(rs_run *run, rs_error *err)
     if (status == RS_OK)
         status = rs_inputs_see_source(&run->inputs, err);
     if (status == RS_OK)
+        status = rs_scripts_see_source(context, err);
+    if (status == RS_OK)
         status = rs_missing_open(&run->missing, context, &run->plan, err);
     if (status == RS_OK)
         status = rs_writer_pool_open(&run->pool, context, &run->plan, err);
@@ -93,6 +97,8 @@ static rs_status open_inputs(rs_run *run, const rs_job *job, rs_error *err)
     rs_status status = rs_inputs_choose(&run->inputs, context, !context->options.dry_run, err);
     if (status == RS_OK && run->inputs.nothing_new)
         return rs_outcome_log_open(&run->outcome_log, context, &(rs_earlier_rejects){0}, NULL, err);
+    if (status == RS_OK)
+        status = rs_scripts_before(context, err);
     if (status == RS_OK)
         status = rs_query_values_bind(&run->inputs.variables, context, job, err);
     return status == RS_OK ? open_stages(run, err) : status;
@@ -155,7 +161,8 @@ static rs_status lay_groundwork(rs_run *run, rs_error *err)
     /* Any writer's rows may be the first to commit. */
     if (status == RS_OK && run->plan.state_parts & RS_STATE_VARIABLES)
         status = rs_inputs_save(&run->inputs, run->first, 0, run->journal_run, err);
-    if (status == RS_OK)
+    /* What <before> did must stand or fall with the first rows. */
+    if (status == RS_OK && !run->context->holds_before)
         status = rs_writer_pool_commit(run->pool, err);
     if (status == RS_OK && journalled)
         rs_run_log_journal(run->log, run->journal_run);
@@ -171,6 +178,11 @@ static rs_status start(rs_run *run, rs_error *err)
     if (status != RS_OK || run->inputs.nothing_new)
         return status == RS_OK ? RS_DONE : status;
     status = lay_groundwork(run, err);
+    const bool resumes = rs_checkpoints_resume(run->checkpoints);
+    if (status == RS_OK)
+        status = rs_scripts_start(run->first, resumes, err);
+    if (status == RS_OK && !resumes && rs_context_replaces(run->context))
+        status = rs_replace_empty(run->first, run->outcome_log, err);
     if (status == RS_OK && run->missing)
         status = rs_writer_begin(run->first, err);
     if (status == RS_OK && run->missing)
@@ -273,6 +285,19 @@ static void warn_of_source(rs_context *context)
         rs_context_notice(context, RS_NOTICE_WARNING, "%s", warnings->texts[i]);
 }
 
+/* Over a network the last transaction leaves its records behind, so it says that <after> has run.
+ */
+static rs_status run_after(rs_run *run, bool has_new_rows, rs_error *err)
+{
+    if (!rs_scripts_have_after(run->context) ||
+        (rs_checkpoints_ran_after(run->checkpoints) && !has_new_rows))
+        return RS_OK;
+    const rs_status status = rs_scripts_after(run->first, err);
+    if (status != RS_OK || !rs_store_about(run->context->store)->commit_in_doubt)
+        return status;
+    return rs_checkpoints_record_after(run->checkpoints, run->first, run->journal_run, err);
+}
+
 static rs_status finish(rs_run *run, rs_error *err)
 {
     warn_of_source(run->context);
@@ -288,6 +313,10 @@ static rs_status finish(rs_run *run, rs_error *err)
         status = rs_writer_begin(run->first, err);
     if (status == RS_OK && run->missing)
         status = rs_missing_treat(run->missing, run->first, run->outcome_log, err);
+    if (status == RS_OK && rs_context_replaces(run->context) && !run->resumed)
+        status = rs_replace_finish(run->first, err);
+    if (status == RS_OK)
+        status = run_after(run, all.read > run->resumed, err);
     if (status != RS_OK || !rs_store_about(run->context->store)->commit_in_doubt ||
         run->inputs.records_files)
         return status == RS_OK ? tidy_up(run, err) : status;

@@ -1,4 +1,4 @@
-/* <missing>, once the source has been read: delete or mark the rows that it did not name. */
+/* <missing>, once the source has been read: delete, mark or close the rows that it did not name. */
 #include "engine/bind/row_label.h"
 #include "engine/run/missing_state.h"
 #include "engine/write/dml.h"
@@ -27,7 +27,7 @@ static rs_status recheck(const rs_value **rows, size_t count, rs_missing *missin
     for (size_t i = 0; i < count; i++)
         calls[i] = (rs_call){.statement = missing->recheck,
                              .parameters = rs_values_join(rows[i], places, missing->operands,
-                                                          missing->scope.operand_count, arena)};
+                                                          missing->operand_count, arena)};
     rs_status status = rs_store_call(missing->writer->connection.store, calls, count, arena, err);
     for (size_t i = 0; status == RS_OK && i < count; i++) {
         rs_call *call = &calls[i];
@@ -52,9 +52,8 @@ static rs_status refind(const rs_value **out, rs_missing *missing, const rs_valu
 {
     rs_arena *arena = &missing->passing;
     const rs_columns names = name_columns(missing);
-    const rs_value *parameters =
-        rs_values_join(rs_values_at(found, names, arena), names.count, missing->operands,
-                       missing->scope.operand_count, arena);
+    const rs_value *parameters = rs_values_join(rs_values_at(found, names, arena), names.count,
+                                                missing->operands, missing->operand_count, arena);
     rs_call call = {0};
     const rs_status status = rs_statement_run(&call, missing->refind, parameters, arena, err);
     *out = status == RS_OK && call.row_count ? call.rows : NULL;
@@ -79,7 +78,7 @@ static rs_status check_limit(const rs_missing *missing, uint64_t count, rs_error
             err, RS_EDATA, missing->spec->where, "see why the source is empty",
             "%" PRIu64 " of %" PRIu64
             " rows are not in the source, which is empty; whatever the limit, none was %s",
-            count, in_scope, missing->spec->mark ? "marked" : "deleted");
+            count, in_scope, rs_missing_verb(missing));
     if (limit.is_percent ? 100 * (double)count <= limit.amount * (double)in_scope
                          : (double)count <= limit.amount)
         return RS_OK;
@@ -88,7 +87,7 @@ static rs_status check_limit(const rs_missing *missing, uint64_t count, rs_error
                    "%" PRIu64 " of %" PRIu64 " rows are not in the source, which is over the limit "
                    "of %.15g%s; none was %s",
                    count, in_scope, limit.amount, limit.is_percent ? "%" : "",
-                   missing->spec->mark ? "marked" : "deleted");
+                   rs_missing_verb(missing));
 }
 
 /* The next group of rows that the source has not named. RS_DONE if it is the last. */
@@ -202,8 +201,7 @@ static void describe_refusal(rs_missing *missing, const rs_value *found,
                  "mend that, or leave the row out of the scope of <missing>",
                  "the row with %s is not in the source, but cannot be %s: %s",
                  rs_row_label(root->table, rs_row_label_columns(root, arena), found, arena),
-                 missing->spec->mark ? "marked" : "deleted",
-                 rs_reject_reason_to_text(arena, refusal));
+                 rs_missing_verb(missing), rs_reject_reason_to_text(arena, refusal));
 }
 
 /* The next group of whole rows. RS_DONE if there are none. */
@@ -286,15 +284,16 @@ rs_status rs_missing_treat(rs_missing *missing, rs_writer *writer, rs_outcome_lo
 {
     if (missing->doubt) {
         rs_context_notice(missing->context, RS_NOTICE_WARNING,
-                          "no missing rows were %s, because %s",
-                          missing->spec->mark ? "marked" : "deleted", missing->doubt);
+                          "no missing rows were %s, because %s", rs_missing_verb(missing),
+                          missing->doubt);
         return RS_OK;
     }
     const rs_binding *root = missing->context->root;
     missing->writer = writer;
     missing->outcome_log = outcome_log;
     missing->group_rows = can_group(missing->context) ? LONGEST_GROUP : 1;
-    missing->self_reference = rs_self_references_of(root->table, &missing->arena);
+    if (!missing->spec->close)
+        missing->self_reference = rs_self_references_of(root->table, &missing->arena);
     if (missing->spec->mark)
         missing->marker = rs_target_new(&missing->marking, writer->connection.store,
                                         writer->plan->images, &missing->arena);

@@ -276,6 +276,12 @@ static rs_scope *enter(rs_row *row, rs_converter *converter, rs_error *err)
     return scope;
 }
 
+rs_status rs_row_eval_mapping(rs_value *out, rs_row *row, const rs_mapping *mapping,
+                              rs_converter *converter, rs_error *err)
+{
+    return rs_mapping_eval(out, mapping, enter(row, converter, err));
+}
+
 rs_status rs_row_apply_filter(rs_row *row, rs_converter *converter, rs_error *err)
 {
     if (row->filter_applied)
@@ -342,6 +348,10 @@ static rs_status read_flow(rs_row *row, const rs_spec *spec, rs_scope *scope)
         trouble = "the flow needs a match, and mode append has none";
     else if (found == RS_FLOW_DELETE && spec->alternate_table)
         trouble = "a staging job cannot delete";
+    else if (found == RS_FLOW_INSERT && spec->versions && spec->mode == RS_MODE_UPDATE_ONLY)
+        trouble = "with <versions>, mode update-only cannot insert";
+    else if (found == RS_FLOW_INSERT && spec->versions)
+        row->flow = RS_FLOW_UPSERT; /* Unmatched, it could open a second version of its key. */
     else
         row->flow = (rs_flow)found;
     return trouble ? reject(scope, (rs_reject_reason){.cause = trouble, .value = word}) : RS_OK;

@@ -31,6 +31,10 @@ rs_status rs_row_convert(rs_row *row, rs_converter *converter, rs_error *err);
  * be had, the row gets a `key_reason`. */
 rs_status rs_row_look_up_key(rs_row *row, rs_converter *converter, rs_error *err);
 
+/* The same as rs_mapping_eval(), for a row whose turn in the scope is over. */
+rs_status rs_row_eval_mapping(rs_value *out, rs_row *row, const rs_mapping *mapping,
+                              rs_converter *converter, rs_error *err);
+
 /* One mapping's value for the scope's row. RS_EROW, with the scope's reason, if it has none. */
 rs_status rs_mapping_eval(rs_value *out, const rs_mapping *mapping, rs_scope *scope);
 

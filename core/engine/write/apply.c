@@ -89,6 +89,9 @@ static rs_status apply_with_retries(rs_writer *writer, rs_row *const *rows, size
                                     rs_error *err)
 {
     rs_status status = convert_and_apply(writer, rows, count, err);
+    /* Rows may rest on what <before> did, and it might not do the same again. */
+    if (writer->context->holds_before)
+        return status;
     size_t undecided = *count;
     for (unsigned retries = 0;
          status == RS_ELOST && writer->retry.kept && retries < MOST_RETRIES;) {

@@ -45,6 +45,13 @@ static inline void rs_batch_count_outcome(rs_batch *batch, rs_outcome outcome, u
     batch->counts.outcomes[outcome] += change;
 }
 
+/* One statement has deleted that many rows of the job's table. */
+static inline void rs_batch_count_deletes(rs_batch *batch, uint64_t count)
+{
+    batch->counts.tables[0].deleted += count;
+    batch->wrote |= count > 0;
+}
+
 /* Something other than a row was written, such as a checkpoint. */
 static inline void rs_batch_note_write(rs_batch *batch)
 {

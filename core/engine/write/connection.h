@@ -12,6 +12,7 @@ typedef struct {
     rs_target *target;
     struct rs_matcher *matcher;
     struct rs_lookups *lookups; /* NULL if the job has none. */
+    struct rs_periods *periods; /* NULL until <versions> needs it. */
     rs_state *state;
 } rs_connection;
 

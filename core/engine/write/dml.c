@@ -6,10 +6,21 @@
 #include "engine/write/children.h"
 #include "engine/write/documents.h"
 #include "engine/write/request_id.h"
+#include "engine/write/versions.h"
 #include "engine/write/xref_write.h"
 
 /* A group of documents is tried again between those that failed, but only so often. */
 enum { MOST_ATTEMPTS = 4 };
+
+/* Where others write too, what the index remembers may by now name another row. And a row sought by
+ * its place alone is sought, and locked, in every partition on another server. */
+const rs_value *rs_row_guard(const rs_row *row, const rs_writer *writer)
+{
+    const rs_binding *root = writer->context->root;
+    const bool by_place = root->table->identity_moves && root->match.keys.count;
+    const bool shared = !rs_store_about(writer->connection.store)->one_writer;
+    return shared && (row->from_index || by_place) ? row->entry.operands : NULL;
+}
 
 /* What a row does to the root table for one of its matches, or for none. */
 static rs_write *add_root_write(rs_write ***list, const rs_writer *writer, const rs_row *row,
@@ -20,16 +31,11 @@ static rs_write *add_root_write(rs_write ***list, const rs_writer *writer, const
     const rs_verb verb = inserts ? RS_INSERT : row->outcome == RS_DELETED ? RS_DELETE : RS_UPDATE;
     rs_write *write =
         rs_write_add(list, root, verb, row->entry.values, inserts ? NULL : matched, arena);
-    /* Where others write too, what the index remembers may by now name another row. And a row
-     * sought by its place alone is sought, and locked, in every partition on another server. */
-    const bool by_place = root->table->identity_moves && root->match.keys.count;
-    if (!inserts && (row->from_index || by_place) &&
-        !rs_store_about(writer->connection.store)->one_writer)
-        write->guard = row->entry.operands;
+    write->guard = inserts ? NULL : rs_row_guard(row, writer);
     return write;
 }
 
-static void refuse(rs_row *row, const rs_reject_reason *refusal, const rs_binding *root,
+void rs_row_refuse(rs_row *row, const rs_reject_reason *refusal, const rs_binding *root,
                    rs_arena *arena)
 {
     rs_reject_reason reason = *refusal;
@@ -62,7 +68,7 @@ static rs_status write_together(rs_writer *writer, rs_row *const *rows, size_t c
         rs_target_write(writer->connection.target, writes, count, &writer->arena, err);
     for (size_t i = 0; i < count; i++)
         if (writes[i]->refusal)
-            refuse(rows[i], writes[i]->refusal, writer->context->root, &writer->arena);
+            rs_row_refuse(rows[i], writes[i]->refusal, writer->context->root, &writer->arena);
     return status;
 }
 
@@ -121,7 +127,7 @@ static rs_status write_without_savepoint(rs_writer *writer, rs_row *row, rs_erro
     if (row->writes)
         rs_writer_drop_index(writer);
     status = rs_writer_note(writer, row->writes, err);
-    refuse(row, attempt.reason, writer->context->root, &writer->arena);
+    rs_row_refuse(row, attempt.reason, writer->context->root, &writer->arena);
     row->refused = attempt.refused;
     return status;
 }
@@ -142,7 +148,8 @@ static rs_status write_alone(rs_writer *writer, rs_row *row, rs_error *err)
         status = rs_store_end_savepoint(&deferred, writer->connection.store, status == RS_OK,
                                         &writer->arena, err);
     if (deferred || savepoint.reason) {
-        refuse(row, deferred ? deferred : savepoint.reason, writer->context->root, &writer->arena);
+        rs_row_refuse(row, deferred ? deferred : savepoint.reason, writer->context->root,
+                      &writer->arena);
         row->refused = deferred || savepoint.refused;
     }
     return status;
@@ -170,7 +177,8 @@ static rs_status write_documents(rs_writer *writer, rs_row *const *rows, size_t 
     rs_status status = attempts ? rs_documents_write(writer, documents, count, err) : RS_EROW;
     for (size_t i = 0; status == RS_OK && i < count; i++)
         if (documents[i].root && documents[i].root->refusal)
-            refuse(rows[i], documents[i].root->refusal, writer->context->root, &writer->arena);
+            rs_row_refuse(rows[i], documents[i].root->refusal, writer->context->root,
+                          &writer->arena);
     if (status != RS_EROW)
         return status;
 
@@ -227,6 +235,8 @@ rs_status rs_rows_write(rs_writer *writer, rs_row *const *rows, size_t count, rs
         if (rows[i]->outcome == RS_INSERTED || rows[i]->outcome == RS_UPDATED)
             rs_row_set_checksum(rows[i], &writer->converter);
     }
+    if (writer->context->root->versions)
+        return rs_versions_write(writer, rows, count, err);
     rs_status status = rs_request_ids_give(writer, rows, count, err);
     if (status == RS_OK)
         status = write_in_order(writer, rows, count, err);

@@ -75,7 +75,7 @@ rs_status rs_writer_begin(rs_writer *writer, rs_error *err)
     if (writer->batch.open)
         return RS_OK;
     rs_status status = writer->connection.store ? RS_OK : connect(writer, err);
-    if (status == RS_OK && !writer->context->in_transaction)
+    if (status == RS_OK && !writer->context->in_transaction && !writer->context->holds_before)
         status = rs_store_begin(writer->connection.store, err);
     if (status != RS_OK)
         return status;
@@ -96,8 +96,11 @@ void rs_writer_committed(rs_writer *writer)
 {
     const bool dry_run = writer->context->options.dry_run;
     rs_batch_commit(&writer->batch, dry_run);
-    if (!dry_run)
-        rs_retry_clear(&writer->retry);
+    if (dry_run)
+        return;
+    rs_retry_clear(&writer->retry);
+    if (writer->context->holds_before)
+        writer->context->holds_before = false;
 }
 
 void rs_writer_abandon(rs_writer *writer)

@@ -264,6 +264,21 @@ static rs_status number_past(rs_store *store, const rs_table *table, size_t colu
     return status;
 }
 
+/* Inside a DO block, the server itself refuses whatever would end the transaction or talk to the
+ * client. The user's statements are planned as they would be anywhere else. */
+static rs_status execute(rs_store *store, const char *sql, const char *where, rs_error *err)
+{
+    rs_pg *pg = rs_pg_of(store);
+    const char *block = rs_arena_format(&pg->scratch, "BEGIN EXECUTE %s; END", literal(pg, sql));
+    const char *command = rs_arena_format(
+        &pg->scratch, "SET LOCAL enable_seqscan TO DEFAULT; DO %s; SET LOCAL enable_seqscan = off",
+        literal(pg, block));
+    PGresult *result = rs_pg_send(pg, command, 0, NULL);
+    const rs_status status = rs_pg_check(pg, result, where, err);
+    PQclear(result);
+    return status;
+}
+
 static const rs_row_ops row_ops = {
     .list = rs_sql_list,
     .describe = rs_pg_describe,
@@ -288,6 +303,7 @@ static const rs_sql_ops sql_ops = {
     .estimate = rs_pg_estimate,
     .index_for = rs_pg_index_for,
     .define = define,
+    .execute = execute,
 };
 
 static const rs_transaction_ops transaction_ops = {

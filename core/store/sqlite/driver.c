@@ -64,6 +64,27 @@ static rs_status define(rs_store *store, const rs_definition *definition, const 
     return rs_lite_exec(rs_lite_of(store), sql, err);
 }
 
+static int deny_transactions(void *context, int action, const char *a, const char *b, const char *c,
+                             const char *d)
+{
+    (void)context, (void)a, (void)b, (void)c, (void)d;
+    return action == SQLITE_TRANSACTION ? SQLITE_DENY : SQLITE_OK;
+}
+
+static rs_status execute(rs_store *store, const char *sql, const char *where, rs_error *err)
+{
+    rs_lite *lite = rs_lite_of(store);
+    sqlite3_set_authorizer(lite->db, deny_transactions, NULL);
+    const int code = sqlite3_exec(lite->db, sql, NULL, NULL, NULL);
+    const rs_status status =
+        (code & 0xff) == SQLITE_CONSTRAINT
+            ? rs_fail(err, RS_EDATA, where, NULL, "%s", sqlite3_errmsg(lite->db))
+        : code == SQLITE_OK ? rs_lite_check(lite, lite->db, code, err)
+                            : rs_lite_fail(lite, lite->db, code, where, err);
+    sqlite3_set_authorizer(lite->db, NULL, NULL);
+    return status;
+}
+
 static const rs_row_ops row_ops = {
     .list = rs_sql_list,
     .describe = rs_lite_describe,
@@ -88,6 +109,7 @@ static const rs_sql_ops sql_ops = {
     .estimate = rs_lite_estimate,
     .index_for = rs_lite_index_for,
     .define = define,
+    .execute = execute,
     .unprepare = rs_lite_unprepare,
 };
 
