@@ -1,0 +1,1 @@
+CREATE TABLE sale (till INTEGER, receipt INTEGER, total NUMERIC);
