@@ -35,7 +35,8 @@ class Guards(EachDatabase):
         self.age("feed.csv", 29.5)
         self.misses(None, "30h old", 'max-age="26h"')
         self.refused("shards", arguments=("--shard", "1/2"))
-        self.refused("pipe", arguments=("--source", "-"))
+        self.rowsmith("run", "job.xml", "--source", "-", input=named("a"), status=2)
+        self.assert_said("max-age", "pipe")
 
     def test_updates_are_counted_across_resumes(self):
         self.job(target(), '<guard max-updated="3"/>', '<commit size="2"/>')

@@ -188,6 +188,21 @@ class Settings(Case):
                              {"a.csv": rows("1"), "a.2.csv": rows("2")})
         self.assertEqual(names(self.folder / "in"), [])
 
+    def test_the_run_log_lists_the_files_that_were_read(self):
+        self.job(APPEND, "<log/>", source=drop())
+        self.load(inserted=1)
+        self.load(rows("2"), file="in/b.csv", inserted=1)
+        self.assertEqual(self.json("status")["jobs"][0]["last"]["files"],
+                         [str(self.folder / "in/b.csv")])
+        self.load()
+        self.assertEqual(self.json("status")["jobs"][0]["state"], "ok")
+
+    def test_a_read_only_preview_passes_over_the_same_files(self):
+        self.job(APPEND, source=drop())
+        self.load(inserted=1)
+        self.write("in/b.csv", rows("2", "3"))
+        self.assert_counts(self.json("preview", "job.xml", "--read-only"), inserted=2)
+
     def test_with_nothing_new_nothing_else_is_done(self):
         self.job(APPEND, "<after>INSERT INTO item (sku) VALUES ('after')</after>", source=drop())
         self.rowsmith("run", "job.xml", "--changes", "changes.jsonl")

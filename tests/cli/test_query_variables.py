@@ -72,6 +72,27 @@ class QueryVariables(EachDatabase):
         self.load(inserted=1, skipped=1)
         self.assert_rows("SELECT sku FROM item ORDER BY 1", 2, 4)
 
+    def test_a_window_in_a_control_table_moves_when_the_run_finishes(self):
+        self.db.execute("CREATE TABLE mark (upto INTEGER); INSERT INTO mark VALUES (0)")
+        self.job('<variable name="FROM">SELECT upto FROM mark</variable>',
+                 '<variable name="TO" default="${FROM}">SELECT max(sku) FROM shop</variable>',
+                 target(), "<after>UPDATE mark SET upto = ${TO}</after>", STRICT,
+                 source="""<source type="sql">SELECT * FROM shop
+                     WHERE sku > ${FROM} AND ${TO} >= sku ORDER BY sku</source>""")
+        self.load()
+        self.stock((1, "a"), (2, "bad"))
+        self.stopped(None, "refused")
+        self.stock((1, "a"), (2, "b"), (3, "c"))
+        self.load(resumed=1, inserted=1)
+        self.assert_rows("SELECT upto FROM mark", 2)
+        self.load(inserted=1)
+
+    def test_its_query_sees_what_before_did(self):
+        self.job('<variable name="N">SELECT max(sku) FROM shop</variable>',
+                 "<filter>$sku$ = ${N}</filter>",
+                 "<before>INSERT INTO shop VALUES (4, 'd')</before>", target())
+        self.load("sku,name\n2,a\n4,b\n", inserted=1, skipped=1)
+
     def test_a_query_must_give_one_value(self):
         self.stock((1, "a"), (2, "b"))
         for query, phrase in (("SELECT sku FROM shop", "several rows"), ("SELECT 1, 2", "2 columns"),

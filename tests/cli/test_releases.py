@@ -52,6 +52,22 @@ class FirstRelease(EachDatabase):
         self.assert_rows(PURCHASES)
         self.assert_rows("SELECT * FROM rowsmith_xref")
 
+    def test_it_gains_the_tables_for_files_variables_and_guards(self):
+        self.resume()
+        self.write("payments.xml", self.read("payments.xml").replace(
+            '<source type="csv" path="payments.csv"/>',
+            '<variable name="LAST">SELECT max(reference) FROM payment</variable>'
+            '<source type="csv" path="in/*.csv" once="yes"/>'
+            '<filter>$Reference$ > ${LAST}</filter><guard max-updated="0"/>'))
+        self.load("Reference,Order,Amount\nP6,A1,1\nP7,A1,1\nP8,A2,1\n", *self.database,
+                  job="payments.xml", file="in/late.csv", skipped=1, inserted=2)
+        self.load(None, *self.database, job="payments.xml")
+        self.assert_rows("SELECT DISTINCT version FROM rowsmith_format", 1)
+        self.undo("payments.xml")
+        self.assert_rows("SELECT * FROM rowsmith_file")
+        self.undo("payments.xml")
+        self.assert_rows(PAYMENTS)
+
     def test_its_journal_takes_a_new_run_and_gives_both_back(self):
         self.load(None, *self.database, "--source", "monday.jsonl", job="purchases.xml",
                   unchanged=1, updated=1, inserted=1, vanished=1)
