@@ -327,9 +327,9 @@ rs_status rs_variables_expand(const char **out, rs_variables *variables, const r
         to_text = in_url;
     else if (setting->is_sql)
         to_text = in_query;
-    variables->takes_queried =
-        setting->is_sql ? !rs_element_is(element, "before")
-                        : rs_element_is(element, "variable") && strcmp(setting->about.name, "default") == 0;
+    variables->takes_queried = setting->is_sql ? !rs_element_is(element, "before")
+                                               : rs_element_is(element, "variable") &&
+                                                     strcmp(setting->about.name, "default") == 0;
     variables->asker = rs_element_is(element, "variable") ? element : NULL;
     return expand(out, variables, text, to_text, err);
 }

@@ -41,6 +41,7 @@ static void keep_summary(struct pass *pass, const rs_summary *summary)
     pass->summary = *summary;
     pass->summary.rejects_path = pass->rejects_path = text_copy(summary->rejects_path);
     pass->summary.tables = NULL;
+    pass->summary.files = NULL;
     pass->summary.rules = NULL;
     if (summary->in_doubt)
         lines_add(&pass->notices, STYLE_WARNING, "%s", IN_DOUBT);

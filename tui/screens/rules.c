@@ -39,6 +39,7 @@ static const struct place {
     {"rejects", "limit", NULL},
     {"rejects", NULL, NULL},
     {"journal", NULL, NULL},
+    {"guard", NULL, "Guards"},
     {"filter", NULL, "Which rows"},
     {"flow", NULL, NULL},
     {"missing", NULL, NULL},
