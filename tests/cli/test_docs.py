@@ -34,7 +34,7 @@ def whole_job(example):
     for element in [child for child in job if child.tag in IN_TARGET]:
         job.remove(element)
         target.append(element)
-    fill(target, *(["map"] if target.get("mode") == "append" else ["match", "map"]))
+    fill(target, *(["map"] if target.get("mode") in ("append", "replace") else ["match", "map"]))
     return ElementTree.tostring(job, encoding="unicode")
 
 

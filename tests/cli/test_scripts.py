@@ -75,3 +75,18 @@ class Scripts(EachDatabase):
         self.job(f"<before>{body}</before>", target())
         self.load("sku,name\nA,bolt\n", inserted=1)
         self.assert_rows(TRACE, ("body", 1))
+
+    def test_a_file_is_not_recorded_as_loaded_until_after_has_run(self):
+        self.job(BEFORE, target(), AFTER, '<commit size="5"/>',
+                 source='<source type="csv" path="feed.csv" once="yes"/>')
+        self.stopped("sku,name\n" + "".join(f"{n},x\n" for n in range(5)), "check")
+        self.db.execute("DELETE FROM item WHERE sku = '0'")
+        self.load(resumed=5)
+        self.load()
+        self.assert_rows(TRACE, ("before", 0), ("after", 4))
+
+    def test_a_variable_sees_what_before_did(self):
+        self.job("<variable name='N'>SELECT count(*) FROM trace</variable>", BEFORE, target(),
+                 "<after>INSERT INTO trace VALUES ('after', ${N})</after>")
+        self.load("sku,name\nA,bolt\n", inserted=1)
+        self.assert_rows(TRACE, ("before", 0), ("after", 1))
