@@ -7,8 +7,9 @@ from terminal import Screen
 class Incremental(Screen):
     def test_once_is_switched_on_and_then_offers_the_archive(self):
         self.open_items()
-        self.press("1 Tab", "Each file once [ ]", 'applies only with once="yes"')
-        self.press("Down Down Down Space", "Each file once [x]")
+        self.press("1 Tab", "Each file once [ ]")
+        self.assertNotIn("Archive folder", self.screen())
+        self.press("Down Down Down Space", "Each file once [x]", "Archive folder")
         self.press("Down Enter")
         self.type("done\n", "Archive folder done")
         source = self.saved().find("source")
