@@ -8,6 +8,7 @@ typedef enum {
     RS_DATABASE_SQLITE,
     RS_DATABASE_SQLITE_ROWS,
     RS_DATABASE_POSTGRES,
+    RS_DATABASE_MYSQL,
     RS_DATABASE_COUNT
 } rs_database;
 
@@ -23,6 +24,8 @@ typedef struct {
 #define RS_URL_SCHEMES(X)                                                                          \
     X("sqlite:", RS_DATABASE_SQLITE, "SQLite", NULL, NULL, true)                                   \
     X("sqlite+rows:", RS_DATABASE_SQLITE_ROWS, "SQLite", NULL, NULL, true)                         \
+    X("mariadb://", RS_DATABASE_MYSQL, "MariaDB", "libmariadb", "libmariadb-dev", false)           \
+    X("mysql://", RS_DATABASE_MYSQL, "MySQL", "libmariadb", "libmariadb-dev", false)               \
     X("postgresql://", RS_DATABASE_POSTGRES, "PostgreSQL", "libpq", "libpq-dev", false)            \
     X("postgres://", RS_DATABASE_POSTGRES, "PostgreSQL", "libpq", "libpq-dev", false)
 

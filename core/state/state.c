@@ -121,7 +121,9 @@ static rs_status make(rs_state *state, rs_own own, rs_error *err)
 {
     const rs_own_schema *schema = rs_own_schema_of(own);
     const rs_table *table = NULL;
-    rs_status status = rs_store_define(state->store, &schema->table, err);
+    rs_definition definition = schema->table;
+    definition.with_index = schema->index.index ? &schema->index : NULL;
+    rs_status status = rs_store_define(state->store, &definition, err);
     if (status == RS_OK && schema->index.index)
         status = rs_store_define(state->store, &schema->index, err);
     state->tables[own] = (sighting){.made = true};

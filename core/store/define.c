@@ -1,7 +1,7 @@
 /* Write the statements that create tables, columns and indexes. */
 #include "store/driver.h"
 
-static void write_table_name(rs_buffer *out, const rs_dialect *dialect, const char *name)
+void rs_sql_table_name(rs_buffer *out, const rs_dialect *dialect, const char *name)
 {
     const char *dot = dialect->has_schemas ? strchr(name, '.') : NULL;
     if (dot) {
@@ -34,7 +34,7 @@ static void write_table(rs_buffer *out, const rs_dialect *dialect, const rs_defi
 {
     bool has_key = false;
     rs_buffer_text(out, "CREATE TABLE IF NOT EXISTS ");
-    write_table_name(out, dialect, definition->table);
+    rs_sql_table_name(out, dialect, definition->table);
     for (size_t i = 0; i < definition->column_count; i++) {
         rs_buffer_text(out, i ? ",\n    " : " (\n    ");
         write_column(out, dialect, &definition->columns[i]);
@@ -52,7 +52,7 @@ static void write_index(rs_buffer *out, const rs_dialect *dialect, const rs_defi
     rs_buffer_format(out, "CREATE %sINDEX IF NOT EXISTS ", definition->unique ? "UNIQUE " : "");
     rs_sql_name(out, dialect, definition->index);
     rs_buffer_text(out, " ON ");
-    write_table_name(out, dialect, definition->table);
+    rs_sql_table_name(out, dialect, definition->table);
     write_key(out, dialect, definition);
 }
 
@@ -60,13 +60,17 @@ void rs_definition_to_text(rs_buffer *out, const char *url, const rs_definition 
 {
     const rs_driver *driver = rs_driver_for(url);
     const rs_dialect *dialect = (driver && driver->sql ? driver : &rs_sqlite_driver)->sql->dialect;
+    if (dialect->write_definition) {
+        dialect->write_definition(out, definition);
+        return;
+    }
     switch (definition->what) {
     case RS_DEFINE_TABLE:
         write_table(out, dialect, definition);
         break;
     case RS_DEFINE_COLUMN:
         rs_buffer_text(out, "ALTER TABLE ");
-        write_table_name(out, dialect, definition->table);
+        rs_sql_table_name(out, dialect, definition->table);
         rs_buffer_text(out, " ADD COLUMN ");
         write_column(out, dialect, definition->columns);
         break;
@@ -125,6 +129,7 @@ rs_status rs_store_define(rs_store *store, const rs_definition *definition, rs_e
                        "change it with the target's own tools",
                        "Rowsmith cannot create or alter \"%s\" there", definition->table);
     rs_definition exact = *definition;
+    exact.existing = existing;
     if (existing)
         exact.table = existing->name;
 

@@ -9,11 +9,12 @@ typedef struct {
     rs_type type; /* The store picks a column type that gives every such value back. */
     bool not_null;
     bool automatic; /* An integer primary key that the database numbers, and never reuses. */
+    bool indexed;   /* An index is to be made on it. */
 } rs_new_column;
 
 typedef enum { RS_DEFINE_TABLE, RS_DEFINE_COLUMN, RS_DEFINE_INDEX } rs_define;
 
-typedef struct {
+typedef struct rs_definition {
     rs_define what;
     const char *table;
     const rs_new_column *columns; /* The table's, or the one to add. */
@@ -22,6 +23,9 @@ typedef struct {
     size_t key_count;
     const char *index; /* Its name. */
     bool unique;
+    const rs_table *existing; /* The table that gets an index, if it is there already. */
+    /* An index that comes next. Where creating a table commits, the two are made together. */
+    const struct rs_definition *with_index;
 } rs_definition;
 
 /* Add the statement, with no semicolon, that the database at `url` would be sent. */
@@ -39,8 +43,9 @@ rs_status rs_store_may_create(bool *out, rs_store *store, rs_error *err);
 rs_status rs_store_schemas_with(const char *const **schemas, size_t *count, rs_store *store,
                                 const char *name, rs_error *err);
 
-/* Carry it out in the open transaction. A table or index that is there already, or that another
- * process is making at the same moment, is no failure. Describe the table again afterwards. */
+/* Carry it out in the open transaction, or without RS_CAN_ROLL_BACK_DDL beside it. A table or index
+ * that is there already, or that another process is making at the same moment, is no failure.
+ * Describe the table again afterwards. */
 rs_status rs_store_define(rs_store *store, const rs_definition *definition, rs_error *err);
 
 #endif

@@ -23,7 +23,8 @@ struct rs_store {
     const rs_table **tables; /* Those described since the schema last changed. */
     size_t table_count;
     enum { RS_NO_SAVEPOINT, RS_SAVEPOINT_DEFERS, RS_SAVEPOINT_IMMEDIATE } savepoint;
-    bool defined; /* The open transaction has changed the schema. */
+    char transaction_name[64]; /* From rs_store_name_transaction(), until it is prepared. */
+    bool defined;              /* The open transaction has changed the schema. */
     struct {
         double since; /* 0 when nothing is waited for. */
         const char *earlier_activity;
@@ -136,8 +137,9 @@ typedef struct {
 typedef struct {
     rs_status (*prepare_transaction)(rs_store *store, const char *name, rs_error *err);
     rs_status (*finish_prepared)(rs_store *store, const char *name, bool commit, rs_error *err);
-    /* The name and the age in milliseconds of each whose name starts with the parameter. */
-    const char *list_sql;
+    /* The name and the age in milliseconds of each whose name starts with `prefix`. */
+    rs_status (*list)(rs_answer *out, rs_store *store, const char *prefix, rs_arena *arena,
+                      rs_error *err);
 } rs_two_phase_ops;
 
 /* A group that the database does not support is NULL. */
@@ -163,7 +165,7 @@ rs_status rs_sql_open_table(rs_cursor *cursor, const char *name, rs_error *err);
 /* The `list` of a driver that wraps another store. */
 rs_status rs_inner_list(const char *const **names, size_t *count, rs_store *store, rs_error *err);
 
-extern const rs_driver rs_sqlite_driver, rs_sqlite_rows_driver, rs_postgres_driver;
+extern const rs_driver rs_sqlite_driver, rs_sqlite_rows_driver, rs_postgres_driver, rs_mysql_driver;
 
 /* The driver that serves `url`, or NULL if none does or it was left out of the build. */
 const rs_driver *rs_driver_for(const char *url);

@@ -29,8 +29,10 @@ void rs_sql_placeholder(rs_sql *sql, size_t parameter, const rs_column *column)
     rs_statement_variant *variant = sql->variant;
     variant->bindings = rs_arena_append(&variant->arena, variant->bindings, variant->binding_count,
                                         sizeof *variant->bindings);
-    variant->bindings[variant->binding_count++] = (rs_placeholder){parameter, column};
-    rs_buffer_format(&sql->text, "%c%zu", sql->dialect->placeholder, variant->binding_count);
+    variant->bindings[variant->binding_count++] =
+        (rs_placeholder){parameter, column, sql->text.length};
+    if (sql->dialect->placeholder)
+        rs_buffer_format(&sql->text, "%c%zu", sql->dialect->placeholder, variant->binding_count);
 }
 
 size_t rs_query_parameter_count(const rs_query *query)
@@ -94,6 +96,7 @@ static void write_where(rs_sql *sql)
 {
     const rs_query *query = sql->query;
     size_t count = 0;
+    sql->variant->where_at = sql->text.length;
     for (size_t i = 0; i < query->keys.count; i++) {
         separate(sql, &count, " WHERE ", " AND ");
         rs_sql_compare(sql, column_at(query, query->keys, i), RS_OP_EQ, query->writes.count + i);
@@ -110,6 +113,7 @@ static void write_where(rs_sql *sql)
         separate(sql, &count, " WHERE ", " AND ");
         rs_sql_condition(sql, query->condition);
     }
+    sql->variant->where_end = sql->text.length;
 }
 
 static void write_select(rs_sql *sql, const char *function)

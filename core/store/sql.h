@@ -4,12 +4,13 @@
 #ifndef RS_STORE_SQL_H
 #define RS_STORE_SQL_H
 
-#include "store/store.h"
+#include "store/define.h"
 #include "store/traits.h"
 
 typedef struct {
     size_t parameter;        /* Its place among the call's. */
     const rs_column *column; /* What it is written to or compared with, or NULL. */
+    size_t at;               /* Where it is in the SQL. */
 } rs_placeholder;
 
 typedef struct rs_statement_variant {
@@ -18,7 +19,8 @@ typedef struct rs_statement_variant {
     const rs_query *query;
     const uint8_t *pattern; /* An rs_kind for each parameter. */
     const char *sql;
-    rs_placeholder *bindings; /* One for each placeholder. */
+    size_t where_at, where_end; /* The part of it that is the WHERE clause. */
+    rs_placeholder *bindings;   /* One for each placeholder. */
     size_t binding_count;
     const rs_expr **tests; /* Parts of the condition that the SQL asks the driver to evaluate. */
     size_t test_count;
@@ -38,12 +40,13 @@ typedef struct {
 } rs_sql;
 
 struct rs_dialect {
-    char placeholder;
+    char placeholder;         /* Before its number; 0 if nothing is written for one. */
     char quote;               /* Around a name, and doubled within it. */
     const char *const *types; /* A column type for each rs_type. */
     const char *automatic;    /* What follows the name of an automatic primary key. */
     const char *locking;      /* What makes a select lock its rows. */
     bool has_schemas;
+    bool fixed_patterns;        /* The pattern of a LIKE cannot come from a column. */
     size_t longest_name;        /* In bytes; 0 for no limit. */
     const char *schemas_sql;    /* For rs_store_schemas_with(); or NULL. */
     const char *may_create_sql; /* For rs_store_may_create(); or NULL. */
@@ -61,6 +64,9 @@ struct rs_dialect {
 
     /* Whether `test` can write a call of the function `name`. NULL if it can write any. */
     bool (*has_function)(const char *name);
+
+    /* As rs_definition_to_text(). NULL if standard SQL will do. */
+    void (*write_definition)(rs_buffer *out, const rs_definition *definition);
 };
 
 size_t rs_query_parameter_count(const rs_query *query);
@@ -87,6 +93,9 @@ void rs_statement_variant_free(rs_statement_variant *variant);
 /* The one way that a name enters SQL. */
 void rs_sql_name(rs_buffer *out, const rs_dialect *dialect, const char *name);
 const char *rs_sql_quoted(rs_arena *arena, const rs_dialect *dialect, const char *name);
+
+/* A table's name, which may start with a schema's and a dot. */
+void rs_sql_table_name(rs_buffer *out, const rs_dialect *dialect, const char *name);
 
 /* For dialects. */
 

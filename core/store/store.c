@@ -10,6 +10,9 @@
 static const rs_driver *const drivers[RS_DATABASE_COUNT] = {
     [RS_DATABASE_SQLITE] = &rs_sqlite_driver,
     [RS_DATABASE_SQLITE_ROWS] = &rs_sqlite_rows_driver,
+#ifdef HAVE_LIBMARIADB
+    [RS_DATABASE_MYSQL] = &rs_mysql_driver,
+#endif
 #ifdef HAVE_LIBPQ
     [RS_DATABASE_POSTGRES] = &rs_postgres_driver,
 #endif
@@ -27,7 +30,8 @@ static rs_status refuse_url(const rs_store_options *options, rs_error *err)
     const rs_url_scheme *scheme = rs_url_scheme_of(options->url);
     if (!scheme)
         return rs_fail(err, RS_EJOB, options->where,
-                       "write sqlite:PATH or postgresql://USER@HOST/DATABASE",
+                       "write sqlite:PATH, postgresql://USER@HOST/DATABASE or "
+                       "mariadb://USER@HOST/DATABASE",
                        "the connection's URL names no database that Rowsmith knows");
     char hint[128];
     snprintf(hint, sizeof hint, "install %s and build Rowsmith again", scheme->package);
@@ -74,6 +78,11 @@ bool rs_store_has_function(const rs_store *store, const char *name)
 {
     const rs_dialect *dialect = RS_OPS(store, sql)->dialect;
     return !dialect->has_function || dialect->has_function(name);
+}
+
+bool rs_store_has_column_patterns(const rs_store *store)
+{
+    return !store->driver->sql || !store->driver->sql->dialect->fixed_patterns;
 }
 
 const rs_store_properties *rs_store_about(const rs_store *store)
@@ -189,9 +198,16 @@ rs_status rs_store_changed_by_others(bool *out, rs_store *store, rs_error *err)
     return store->driver->transactions->changed_by_others(out, store, err);
 }
 
+void rs_store_name_transaction(rs_store *store, const char *name)
+{
+    assert(strlen(name) < sizeof store->transaction_name);
+    snprintf(store->transaction_name, sizeof store->transaction_name, "%s", name);
+}
+
 rs_status rs_store_prepare_transaction(rs_store *store, const char *name, rs_error *err)
 {
     const rs_status status = RS_OPS(store, two_phase)->prepare_transaction(store, name, err);
+    *store->transaction_name = '\0';
     if (status != RS_OK)
         rs_store_rollback(store);
     return status;
@@ -207,9 +223,8 @@ rs_status rs_store_list_prepared(const rs_prepared_transaction **out, size_t *co
                                  rs_error *err)
 {
     rs_answer answer = {0};
-    const char *sql = store->driver->two_phase ? store->driver->two_phase->list_sql : NULL;
-    const rs_status status =
-        sql ? RS_OPS(store, sql)->ask(&answer, store, sql, prefix, arena, err) : RS_OK;
+    const rs_two_phase_ops *ops = store->driver->two_phase;
+    const rs_status status = ops ? ops->list(&answer, store, prefix, arena, err) : RS_OK;
     *count = status == RS_OK ? answer.count : 0;
     rs_prepared_transaction *prepared = rs_arena_array(arena, *count, sizeof *prepared);
     for (size_t i = 0; i < *count; i++) {

@@ -17,10 +17,12 @@ typedef enum {
 } rs_access;
 
 typedef struct {
-    const char *url;   /* "sqlite:PATH" or a libpq URL. */
+    const char *url;   /* "sqlite:PATH" or a server's URL. */
     const char *where; /* Of the <connection>, for errors; or NULL. */
     rs_access access;
-    bool create; /* A SQLite file that is not there is made, or for a copy taken as empty. */
+    bool executes;      /* rs_store_execute() may be called. */
+    bool never_commits; /* As with RS_ACCESS_PRIVATE, whatever the access. */
+    bool create;        /* A SQLite file that is not there is made, or for a copy taken as empty. */
     rs_sandbox *sandbox; /* Keeps the private copy for the next time; or NULL. */
     size_t cache_bytes;  /* 0 for the database's default. */
     rs_monitor *monitor; /* Shows waits and copies, and cancels them and any statement. */
@@ -76,6 +78,9 @@ unsigned rs_store_capabilities(const rs_store *store, const rs_table *table);
 
 /* Whether a condition may apply the function `name` to a column. */
 bool rs_store_has_function(const rs_store *store, const char *name);
+
+/* Whether the pattern of a LIKE may come from a column. */
+bool rs_store_has_column_patterns(const rs_store *store);
 
 /* The catalog. Results live as long as the store, and other stores of the database may use them. */
 
@@ -236,6 +241,9 @@ typedef struct {
     const char *name;
     double age_seconds;
 } rs_prepared_transaction;
+
+/* Say under which name the next transaction may be prepared. XA must know before it begins. */
+void rs_store_name_transaction(rs_store *store, const char *name);
 
 /* End the open transaction by preparing it under `name`. */
 rs_status rs_store_prepare_transaction(rs_store *store, const char *name, rs_error *err);

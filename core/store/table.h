@@ -70,6 +70,7 @@ typedef struct {
     bool order_matters;    /* It has another constraint between rows, such as an exclusion. */
     bool never_rolls_back; /* Its writes stand, even in a database that has transactions. */
     bool may_lose_batch;   /* A write to it can end in RS_ELOST. */
+    const char *why_unwritable, *remedy;  /* Why it cannot safely be a target, or NULL. */
     const struct rs_table_traits *traits; /* The store's own. */
 } rs_table;
 

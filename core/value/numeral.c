@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -336,4 +337,17 @@ rs_text rs_numeral_to_text(rs_arena *arena, const rs_numeral *numeral)
     }
     *at = '\0';
     return (rs_text){text, (size_t)(at - text)};
+}
+
+double rs_real_through_float(double real)
+{
+    const float narrow = fabs(real) > FLT_MAX ? (float)copysign(INFINITY, real) : (float)real;
+    for (int digits = FLT_DIG; isfinite(narrow) && digits <= FLT_DECIMAL_DIG; digits++) {
+        rs_numeral numeral;
+        rs_numeral_of_real(&numeral, narrow, digits);
+        const double read = rs_numeral_real(&numeral);
+        if ((float)read == narrow)
+            return read;
+    }
+    return narrow;
 }

@@ -34,6 +34,9 @@ bool rs_real_to_sure_digits(double *out, double real);
 /* A finite `real` in the fewest digits that give it back. */
 void rs_numeral_shortest(rs_numeral *out, double real);
 
+/* What `real` becomes when it is kept as a float, and read in the fewest digits that give that. */
+double rs_real_through_float(double real);
+
 /* False if the number has a fraction or does not fit. */
 bool rs_numeral_integer(int64_t *out, const rs_numeral *numeral);
 

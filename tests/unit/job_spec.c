@@ -50,7 +50,7 @@ static const char *const mistakes[][2] = {
     {CONNECTION CSV "<filter>\n$a$ = = 1\n</filter>", "column 7"},
     {CONNECTION CSV "<filter>$a$ = 1 OR\n$b$ = = 1</filter>", "column 7"},
     {HEAD CONNECTION TARGET, "without a name"},
-    {HEAD "<connection name='x' url='mysql://u:p@h'/>", "url must be"},
+    {HEAD "<connection name='x' url='oracle://u:p@h'/>", "url must be"},
     {HEAD "<commit size='${N}'/>", "-D N=VALUE"},
     {HEAD "<commit size='${N'/>", "$${"},
     {HEAD "<variable name='N' default='x'/><commit size='${N}'/>", "size=\"x\""},

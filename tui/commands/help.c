@@ -29,7 +29,7 @@ void help_overview(uint64_t workbench_options)
     puts("Usage: rowsmith [FOLDER|JOB]       Open the workbench\n"
          "       rowsmith SOURCE [DATABASE]  Open it on a new job\n"
          "       rowsmith COMMAND ...        Run a command without the workbench\n\n"
-         "Load a feed into SQLite or PostgreSQL, and account for every row.\n\n"
+         "Load a feed into SQLite, PostgreSQL or MariaDB, and account for every row.\n\n"
          "Commands:");
     for (const struct command *const *command = commands; *command; command++)
         printf("  %-9s%s\n", (*command)->name, (*command)->summary);
@@ -57,6 +57,11 @@ void help_version(void)
     puts("PostgreSQL: yes");
 #else
     puts("PostgreSQL: no (built without libpq)");
+#endif
+#ifdef HAVE_LIBMARIADB
+    puts("MariaDB and MySQL: yes");
+#else
+    puts("MariaDB and MySQL: no (built without libmariadb)");
 #endif
 #ifdef HAVE_LIBZIP
     puts("XLSX: yes");

@@ -40,6 +40,9 @@ static rs_status find_table(const rs_table **out, binder *b, const char *name, c
     if ((*out)->is_view)
         return rs_fail(b->err, RS_EJOB, where, "name the table behind it",
                        "\"%s\" is a view, and a target must be a table", name);
+    if ((*out)->why_unwritable)
+        return rs_fail(b->err, RS_EJOB, where, (*out)->remedy,
+                       "table \"%s\" cannot be a target: %s", name, (*out)->why_unwritable);
     if ((*out)->replaces)
         return rs_fail(b->err, RS_EJOB, where, "declare the table without that clause",
                        "table \"%s\" is declared ON CONFLICT REPLACE, so a write could remove "

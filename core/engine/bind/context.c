@@ -46,6 +46,8 @@ static rs_store_options options_for(rs_context *context, const rs_connection_spe
         .url = connection->url,
         .where = connection->where,
         .access = access,
+        .executes = context->spec->before || context->spec->after,
+        .never_commits = context->options.dry_run,
         .cache_bytes = rs_context_cache_bytes(context),
         .monitor = context->options.monitor,
         .on_wait = report_wait,

@@ -287,6 +287,10 @@ static rs_status check_calls(const rs_expr *expr, const char *where, const rs_st
         !rs_store_has_function(store, expr->function->name))
         return rs_fail(err, RS_EJOB, where, "apply it to a field, and compare the column with that",
                        "this database cannot apply %s to a column", expr->function->name);
+    if (expr->op == RS_OP_LIKE && names_columns(expr->args[1]) &&
+        !rs_store_has_column_patterns(store))
+        return rs_fail(err, RS_EJOB, where, "take the pattern from a field, or write it out",
+                       "this database cannot take the pattern of a LIKE from a column");
     rs_status status = RS_OK;
     for (size_t i = 0; status == RS_OK && i < expr->arg_count; i++)
         status = check_calls(expr->args[i], where, store, err);

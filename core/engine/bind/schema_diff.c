@@ -272,8 +272,10 @@ static rs_status plan_index(planner *plan, const planned *table, name_list key, 
             return rs_fail(plan->err, RS_EJOB, table->spec->match_where, "add a <map> for it",
                            "the new table \"%s\" would have no column \"%s\"", table->name,
                            key.names[i]);
-        if (!table->existing)
+        if (!table->existing) {
+            find_new_column(table, key.names[i])->indexed = true;
             continue;
+        }
         rs_status status =
             rs_table_need(&at, table->existing, key.names[i], table->spec->where, plan->err);
         if (status != RS_OK)
@@ -288,7 +290,8 @@ static rs_status plan_index(planner *plan, const planned *table, name_list key, 
                                    .key = key.names,
                                    .key_count = key.count,
                                    .index = index_name(plan, name, &key),
-                                   .unique = unique && !table->existing});
+                                   .unique = unique && !table->existing,
+                                   .existing = table->existing});
     return RS_OK;
 }
 

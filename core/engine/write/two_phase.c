@@ -40,31 +40,40 @@ static const char *decision_name(char *name, const rs_writer_pool *pool)
     return name;
 }
 
-static const char *transaction_name(char *name, const rs_writer_pool *pool, const rs_writer *writer)
+static void name_next_batch(rs_writer_pool *pool)
 {
-    snprintf(name, NAME_BYTES, "%s:%" PRIu64 ":%u", pool->transaction_name, pool->prepared_count,
-             writer->number);
-    return name;
+    pool->prepared_count++;
+    for (unsigned i = 0; i < pool->plan->writers; i++) {
+        rs_writer *writer = pool->writers[i];
+        snprintf(writer->transaction_name, sizeof writer->transaction_name, "%s:%" PRIu64 ":%u",
+                 pool->transaction_name, pool->prepared_count, writer->number);
+    }
+}
+
+rs_status rs_two_phase_start(rs_writer_pool *pool, rs_error *err)
+{
+    const rs_status status = name_run(pool, err);
+    if (status == RS_OK)
+        name_next_batch(pool);
+    return status;
 }
 
 static rs_status prepare(rs_writer_pool *pool, rs_writer *writer, rs_error *err)
 {
-    char name[NAME_BYTES];
-    return writer->batch.open
-               ? rs_store_prepare_transaction(writer->connection.store,
-                                              transaction_name(name, pool, writer), err)
-               : RS_OK;
+    (void)pool;
+    return writer->batch.open ? rs_store_prepare_transaction(writer->connection.store,
+                                                             writer->transaction_name, err)
+                              : RS_OK;
 }
 
 /* Any connection can finish any of them, so one that was lost does not matter. */
 static rs_status finish_all(rs_writer_pool *pool, bool commit, rs_error *err)
 {
-    char name[NAME_BYTES];
     rs_status status = RS_OK;
     for (unsigned i = 0; status == RS_OK && i < pool->plan->writers; i++)
         if (pool->writers[i]->batch.open)
-            status = rs_store_finish_prepared(
-                pool->context->store, transaction_name(name, pool, pool->writers[i]), commit, err);
+            status = rs_store_finish_prepared(pool->context->store,
+                                              pool->writers[i]->transaction_name, commit, err);
     return status;
 }
 
@@ -106,15 +115,11 @@ static rs_status forget(rs_store *store, rs_state *state, const char *decision, 
     return status == RS_OK ? rs_store_commit(store, err) : status;
 }
 
-rs_status rs_two_phase_commit(rs_writer_pool *pool, rs_error *err)
+static rs_status commit_batch(rs_writer_pool *pool, rs_error *err)
 {
     char decision[NAME_BYTES];
     rs_writer *first = pool->writers[0];
-    rs_status status = pool->transaction_name ? RS_OK : name_run(pool, err);
-    if (status != RS_OK)
-        return status;
-    pool->prepared_count++;
-    status = rs_writer_pool_each(pool, prepare, err);
+    rs_status status = rs_writer_pool_each(pool, prepare, err);
     if (status == RS_OK)
         status = decide(pool, decision_name(decision, pool), err);
     if (status != RS_OK) {
@@ -132,6 +137,13 @@ rs_status rs_two_phase_commit(rs_writer_pool *pool, rs_error *err)
         rs_writer_committed(pool->writers[i]);
     return status == RS_OK ? forget(first->connection.store, first->connection.state, decision, err)
                            : status;
+}
+
+rs_status rs_two_phase_commit(rs_writer_pool *pool, rs_error *err)
+{
+    const rs_status status = commit_batch(pool, err);
+    name_next_batch(pool);
+    return status;
 }
 
 /* The name without its last part. */

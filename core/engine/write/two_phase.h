@@ -4,6 +4,9 @@
 
 #include "engine/write/writer_pool.h"
 
+/* Name the transactions of the pool's first batch, none of which has begun. */
+rs_status rs_two_phase_start(rs_writer_pool *pool, rs_error *err);
+
 /* Commit the pool's open transactions, all or none. */
 rs_status rs_two_phase_commit(rs_writer_pool *pool, rs_error *err);
 

@@ -75,8 +75,10 @@ rs_status rs_writer_begin(rs_writer *writer, rs_error *err)
     if (writer->batch.open)
         return RS_OK;
     rs_status status = writer->connection.store ? RS_OK : connect(writer, err);
-    if (status == RS_OK && !writer->context->in_transaction && !writer->context->holds_before)
+    if (status == RS_OK && !writer->context->in_transaction && !writer->context->holds_before) {
+        rs_store_name_transaction(writer->connection.store, writer->transaction_name);
         status = rs_store_begin(writer->connection.store, err);
+    }
     if (status != RS_OK)
         return status;
     const bool rolled_back = writer->batch.abandoned;

@@ -11,7 +11,8 @@
 typedef struct rs_writer {
     rs_context *context;
     const rs_plan *plan;
-    unsigned number; /* From 0. */
+    char transaction_name[64]; /* What its batch would be prepared as; or empty. */
+    unsigned number;           /* From 0. */
     rs_converter converter;
     rs_arena arena; /* What the rows being applied point to. */
     rs_buffer scratch;

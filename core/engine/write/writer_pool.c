@@ -32,6 +32,8 @@ rs_status rs_writer_pool_open(rs_writer_pool **out, rs_context *context, const r
         pool->workers[i].pool = pool;
         pool->workers[i].writer = pool->writers[i];
     }
+    if (status == RS_OK && plan->two_phase)
+        status = rs_two_phase_start(pool, err);
     *out = status == RS_OK ? pool : NULL;
     if (status != RS_OK)
         rs_writer_pool_close(pool);

@@ -1,13 +1,13 @@
 /* What a PostgreSQL column makes of a value. It has one spelling for values that it finds equal,
  * so a value's key is its form. */
 #include "base/text.h"
+#include "store/json_form.h"
 #include "store/postgres/driver.h"
 #include "value/moment.h"
 #include "value/numeral.h"
 #include "value/unicode.h"
 
 #include <ctype.h>
-#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -37,20 +37,6 @@ static const rs_type default_types[] = {
     [RS_PG_NUMERIC] = RS_TYPE_DECIMAL,
 };
 
-/* The server spells a float4 in the fewest digits that give it back, and we read those. */
-static double through_float(double real)
-{
-    const float narrow = fabs(real) > FLT_MAX ? (float)copysign(INFINITY, real) : (float)real;
-    for (int digits = FLT_DIG; isfinite(narrow) && digits <= FLT_DECIMAL_DIG; digits++) {
-        rs_numeral numeral;
-        rs_numeral_of_real(&numeral, narrow, digits);
-        const double read = rs_numeral_real(&numeral);
-        if ((float)read == narrow)
-            return read;
-    }
-    return narrow;
-}
-
 /* Only the digits, as the server takes them in either case and with or without punctuation. */
 static rs_value uuid_digits(rs_text text, rs_arena *arena)
 {
@@ -65,7 +51,7 @@ static rs_value uuid_digits(rs_text text, rs_arena *arena)
 static rs_value jsonb_form(rs_jsonb_verdict *verdict, rs_text text, rs_arena *arena)
 {
     rs_buffer form = {0};
-    *verdict = rs_pg_jsonb_form(&form, text, arena);
+    *verdict = rs_jsonb_form(&form, text, arena);
     const rs_value value =
         rs_value_text(rs_arena_copy(arena, form.bytes, form.length), form.length);
     rs_buffer_free(&form);
@@ -122,7 +108,7 @@ static bool read_as_column(rs_value *out, const rs_column *column, const rs_valu
     else if (!rs_convert(out, value, &conversion, arena, reason))
         return false;
     if (out->kind == RS_REAL)
-        out->real = (type == RS_PG_FLOAT4 ? through_float(out->real) : out->real) + 0.0;
+        out->real = (type == RS_PG_FLOAT4 ? rs_real_through_float(out->real) : out->real) + 0.0;
     while (type == RS_PG_PADDED && out->length && out->bytes[out->length - 1] == ' ')
         out->length--;
     return true;

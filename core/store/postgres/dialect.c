@@ -1,10 +1,9 @@
 /* PostgreSQL's SQL. Our values are loosely typed and the server's are not, so each part of a
  * condition is written as what its place needs: text, a number or a truth. */
 #include "store/postgres/driver.h"
+#include "store/sort.h"
 
 #include <assert.h>
-
-typedef enum { SORT_NULL, SORT_TEXT, SORT_NUMBER, SORT_TRUTH } sort;
 
 static bool is_number(const rs_column *column)
 {
@@ -101,70 +100,16 @@ static bool has_function(const char *name)
     return find_function(name) != NULL;
 }
 
-static bool is_arithmetic(const rs_expr *expr)
-{
-    return expr->op >= RS_OP_ADD && expr->op <= RS_OP_NEGATE;
-}
-
 static const rs_column *column_of(const rs_sql *sql, const rs_expr *expr)
 {
     return &sql->query->table->columns[expr->slot];
-}
-
-static sort sort_of(const rs_sql *sql, const rs_expr *expr);
-
-/* A choice among numbers is a number; one that may give text is text. */
-static sort sort_of_choice(const rs_sql *sql, const rs_expr *expr)
-{
-    sort common = SORT_NULL;
-    for (size_t i = 0; i < expr->arg_count && common != SORT_TEXT; i++) {
-        const sort own = sort_of(sql, expr->args[i]);
-        if (own != SORT_NULL && rs_choice_returns(expr, i))
-            common = own == SORT_TEXT ? SORT_TEXT : SORT_NUMBER;
-    }
-    return common == SORT_NULL ? SORT_TEXT : common;
-}
-
-static sort sort_of(const rs_sql *sql, const rs_expr *expr)
-{
-    if (expr->op == RS_OP_COLUMN)
-        return is_number(column_of(sql, expr)) ? SORT_NUMBER : SORT_TEXT;
-    if (expr->op == RS_OP_OPERAND) {
-        const rs_kind kind = rs_sql_kind(sql, expr);
-        if (kind == RS_NULL || kind == RS_ABSENT)
-            return SORT_NULL;
-        return kind == RS_INTEGER || kind == RS_REAL ? SORT_NUMBER : SORT_TEXT;
-    }
-    if (rs_expr_is_choice(expr))
-        return sort_of_choice(sql, expr);
-    if (expr->op == RS_OP_CALL)
-        return expr->function->yields == RS_YIELDS_TEXT ? SORT_TEXT : SORT_NUMBER;
-    return is_arithmetic(expr) ? SORT_NUMBER : SORT_TRUTH;
 }
 
 static void write_as(rs_sql *sql, const rs_expr *expr, char letter);
 
 static void expand(rs_sql *sql, const char *template, const rs_expr *expr)
 {
-    for (const char *c = template; *c; c++) {
-        if (*c != '@') {
-            rs_buffer_byte(&sql->text, *c);
-            continue;
-        }
-        char letter = *++c;
-        if (letter == 'c' || letter == 'C') {
-            const char *casing = rs_pg_table_of(sql->query->table)->casing;
-            rs_sql_add(sql, letter == 'C' && *casing ? " COLLATE \"C\"" : casing);
-            continue;
-        }
-        if (letter == 's')
-            letter = sort_of(sql, expr) == SORT_TEXT ? 't' : 'n';
-        const bool all = *++c == '*';
-        for (size_t i = 0; i < (all ? expr->arg_count : 1); i++) {
-            rs_sql_add(sql, i ? ", " : "");
-            write_as(sql, expr->args[all ? i : (size_t)(*c - '0')], letter);
-        }
-    }
+    rs_sql_expand(sql, template, expr, write_as);
 }
 
 /* As the value that rs_pg_decode() would give. */
@@ -187,20 +132,20 @@ static void write_call(rs_sql *sql, const rs_expr *expr)
     expand(sql, is_longer ? function->longer : function->template, expr);
 }
 
-/* As the sort that sort_of() gives, but a truth as the number 1 or 0. */
+/* As the sort that rs_sql_sort() gives, but a truth as the number 1 or 0. */
 static void write_value(rs_sql *sql, const rs_expr *expr, bool rounded)
 {
-    const sort own = sort_of(sql, expr);
-    if (own == SORT_NULL) {
+    const rs_sort own = rs_sql_sort(sql, expr);
+    if (own == RS_SORT_NULL) {
         rs_sql_add(sql, "NULL::text");
     } else if (expr->op == RS_OP_OPERAND) {
         rs_sql_placeholder(sql, rs_sql_parameter(sql, expr), NULL);
-        rs_sql_add(sql, own == SORT_TEXT ? "::text" : "::numeric");
+        rs_sql_add(sql, own == RS_SORT_TEXT ? "::text" : "::numeric");
     } else if (expr->op == RS_OP_COLUMN) {
         write_column(sql, column_of(sql, expr));
     } else if (expr->op == RS_OP_CALL) {
         write_call(sql, expr);
-    } else if (own == SORT_TRUTH) {
+    } else if (own == RS_SORT_TRUTH) {
         rs_sql_add(sql, "CASE WHEN ");
         rs_sql_condition(sql, expr);
         rs_sql_add(sql, " THEN 1 ELSE 0 END::numeric");
@@ -217,11 +162,16 @@ static void write_value(rs_sql *sql, const rs_expr *expr, bool rounded)
 
 static void write_as(rs_sql *sql, const rs_expr *expr, char letter)
 {
+    if (letter == 'c' || letter == 'C') {
+        const char *casing = rs_pg_table_of(sql->query->table)->casing;
+        rs_sql_add(sql, letter == 'C' && *casing ? " COLLATE \"C\"" : casing);
+        return;
+    }
     if (letter == 'b') {
         rs_sql_condition(sql, expr);
         return;
     }
-    const bool is_text = sort_of(sql, expr) <= SORT_TEXT;
+    const bool is_text = rs_sql_sort(sql, expr) <= RS_SORT_TEXT;
     rs_sql_add(sql, letter == 't' && !is_text ? "trim_scale(" : "(");
     write_value(sql, expr, letter != 'u');
     rs_sql_add(sql, letter == 't'   ? ")::text"
@@ -232,11 +182,13 @@ static void write_as(rs_sql *sql, const rs_expr *expr, char letter)
 static void write_comparison(rs_sql *sql, const rs_expr *expr)
 {
     const rs_expr *left = expr->args[0], *right = expr->args[1];
-    const bool as_text = sort_of(sql, left) <= SORT_TEXT && sort_of(sql, right) <= SORT_TEXT;
+    const bool as_text =
+        rs_sql_sort(sql, left) <= RS_SORT_TEXT && rs_sql_sort(sql, right) <= RS_SORT_TEXT;
     /* Beside a value that is known not to be NULL, a plain = can use an index. */
-    const bool is_sure = (left->op == RS_OP_OPERAND && sort_of(sql, left) != SORT_NULL) ||
-                         (right->op == RS_OP_OPERAND && sort_of(sql, right) != SORT_NULL);
-    const bool has_null = sort_of(sql, left) == SORT_NULL || sort_of(sql, right) == SORT_NULL;
+    const bool is_sure = (left->op == RS_OP_OPERAND && rs_sql_sort(sql, left) != RS_SORT_NULL) ||
+                         (right->op == RS_OP_OPERAND && rs_sql_sort(sql, right) != RS_SORT_NULL);
+    const bool has_null =
+        rs_sql_sort(sql, left) == RS_SORT_NULL || rs_sql_sort(sql, right) == RS_SORT_NULL;
     const char letter = as_text || has_null ? 't' : 'n';
     rs_sql_add(sql, "(");
     write_as(sql, left, letter);
@@ -254,7 +206,7 @@ static void write_test(rs_sql *sql, const rs_expr *expr)
     } else if (expr->op >= RS_OP_EQ && expr->op <= RS_OP_GE) {
         write_comparison(sql, expr);
     } else {
-        const bool is_text = sort_of(sql, expr) <= SORT_TEXT;
+        const bool is_text = rs_sql_sort(sql, expr) <= RS_SORT_TEXT;
         write_as(sql, expr, is_text ? 't' : 'n');
         rs_sql_add(sql, is_text ? "::boolean" : " <> 0");
     }

@@ -119,6 +119,16 @@ static rs_status finish_prepared(rs_store *store, const char *name, bool to_comm
     return status;
 }
 
+static rs_status list_prepared(rs_answer *out, rs_store *store, const char *prefix, rs_arena *arena,
+                               rs_error *err)
+{
+    return rs_pg_ask(out, store,
+                     "SELECT gid, (extract(epoch FROM clock_timestamp() - prepared) * 1000)::bigint"
+                     " FROM pg_prepared_xacts WHERE database = current_database()"
+                     " AND starts_with(gid, $1) ORDER BY gid",
+                     prefix, arena, err);
+}
+
 static rs_status ask_whether(bool *out, rs_pg *pg, const char *sql, const char *argument,
                              rs_error *err)
 {
@@ -325,9 +335,7 @@ static const rs_lock_ops lock_ops = {
 static const rs_two_phase_ops two_phase_ops = {
     .prepare_transaction = prepare_transaction,
     .finish_prepared = finish_prepared,
-    .list_sql = "SELECT gid, (extract(epoch FROM clock_timestamp() - prepared) * 1000)::bigint"
-                " FROM pg_prepared_xacts WHERE database = current_database()"
-                " AND starts_with(gid, $1) ORDER BY gid",
+    .list = list_prepared,
 };
 
 const rs_driver rs_postgres_driver = {

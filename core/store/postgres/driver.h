@@ -208,13 +208,6 @@ bool rs_pg_next_element(rs_text *out, rs_text *rest, rs_arena *arena);
 /* Give a column the `type` and the rules for its traits' type. */
 void rs_pg_classify(rs_column *column, rs_pg_column *traits);
 
-/* jsonb.c */
-
-typedef enum { RS_JSONB_WHOLE, RS_JSONB_REPEATS, RS_JSONB_MALFORMED } rs_jsonb_verdict;
-
-/* Add text that is the same for all spellings of the JSON that jsonb would hold for `json`. */
-rs_jsonb_verdict rs_pg_jsonb_form(rs_buffer *out, rs_text json, rs_arena *arena);
-
 /* dialect.c */
 
 extern const rs_dialect rs_pg_dialect;

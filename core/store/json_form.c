@@ -1,7 +1,8 @@
 /* Reduce JSON to what jsonb keeps of it: no spaces, escapes or order of members. Without this, a
  * value would seem to differ from its stored self. These bytes are in stored keys: keep them. */
+#include "store/json_form.h"
+
 #include "base/text.h"
-#include "store/postgres/driver.h"
 #include "value/json.h"
 #include "value/numeral.h"
 
@@ -101,7 +102,7 @@ static void add_value(writer *w, rs_text json)
         add_word(w->out, json);
 }
 
-rs_jsonb_verdict rs_pg_jsonb_form(rs_buffer *out, rs_text json, rs_arena *arena)
+rs_jsonb_verdict rs_jsonb_form(rs_buffer *out, rs_text json, rs_arena *arena)
 {
     writer w = {.out = out, .arena = arena};
     json = rs_text_trim(json);
