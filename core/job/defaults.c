@@ -1,4 +1,5 @@
 /* What a setting is when it is not stated, and whether it means anything where it is. */
+#include "job/formats.h"
 #include "job/tree.h"
 
 #include "job/derives.h"
@@ -134,10 +135,12 @@ static bool holds(const rs_condition *when, const rs_element *element)
     if (!when->setting)
         return (other != NULL) != when->unless;
     const char *value = rs_element_value(other, when->setting);
-    if (!when->values)
+    if (!when->values && !when->traits)
         return (value != NULL) != when->unless;
     if (value && !element->job->resolved && rs_has_variable(value))
         return true;
+    if (when->traits)
+        return rs_source_named_has(value, when->traits) != when->unless;
     return among(when->values, value ? value : "-") != when->unless;
 }
 

@@ -49,6 +49,17 @@ const char *rs_path_real(rs_arena *arena, const char *path)
     return result;
 }
 
+bool rs_path_is_url(const char *path)
+{
+    const size_t length = strspn(path, "abcdefghijklmnopqrstuvwxyz");
+    return length && strncmp(path + length, "://", 3) == 0;
+}
+
+size_t rs_remote_path_length(const char *url)
+{
+    return strcspn(url, strncmp(url, "sftp:", strlen("sftp:")) == 0 ? "" : "?#");
+}
+
 bool rs_path_is_glob(const char *path)
 {
     for (const char *at = path; *at; at++) {
@@ -83,7 +94,8 @@ static const char *relative_part(const rs_element *element, const rs_setting_ent
     const char *path = setting->about.kind == RS_SETTING_PATH  ? value
                        : setting->about.kind == RS_SETTING_URL ? rs_url_file(value)
                                                                : NULL;
-    if (!path || *path == '/' || (may_be_glob(element, setting) && strcmp(path, "-") == 0))
+    if (!path || *path == '/' ||
+        (may_be_glob(element, setting) && (strcmp(path, "-") == 0 || rs_path_is_url(path))))
         return NULL;
     return path;
 }

@@ -19,6 +19,12 @@ const char *rs_path_stem(rs_arena *arena, const char *path);
 /* The path from the root, with no links; or, if there is no such file, a copy of `path`. */
 const char *rs_path_real(rs_arena *arena, const char *path);
 
+/* Whether `path` starts with a scheme and "://". */
+bool rs_path_is_url(const char *path);
+
+/* The length of a source's URL without any query, which may hold a token and is never shown. */
+size_t rs_remote_path_length(const char *url);
+
 /* Whether `path` has wildcards, and no file has that very name. */
 bool rs_path_is_glob(const char *path);
 

@@ -35,6 +35,19 @@ static rs_status resolve_value(const char **out, rs_variables *variables, const 
     return status;
 }
 
+static char *without_secrets(const rs_setting_entry *setting, const char *value)
+{
+    if (setting->is_secret)
+        return NULL;
+    const bool is_remote = setting->about.kind == RS_SETTING_PATH && rs_path_is_url(value);
+    if (!is_remote && setting->about.kind != RS_SETTING_URL)
+        return rs_strdup(value);
+    char *shown = rs_url_without_password(value);
+    if (is_remote)
+        shown[rs_remote_path_length(shown)] = '\0';
+    return shown;
+}
+
 char *rs_element_resolve(const rs_element *element, const char *setting)
 {
     if (!element)
@@ -47,8 +60,7 @@ char *rs_element_resolve(const rs_element *element, const char *setting)
     rs_error ignored;
     const char *written = rs_element_value(element, setting);
     if (resolve_value(&value, &variables, element, entry, written, &ignored) == RS_OK && value)
-        result =
-            entry->about.kind == RS_SETTING_URL ? rs_url_without_password(value) : rs_strdup(value);
+        result = without_secrets(entry, value);
     rs_arena_free(&arena);
     return result;
 }
@@ -218,7 +230,8 @@ rs_status rs_job_resolve(rs_job **out, const rs_job *job, bool partial, rs_error
     return status == RS_OK && !partial ? check_variables(copy, err) : status;
 }
 
-/* The path is left out: it depends on the current folder, and resume records name the source. */
+/* The path is left out: it depends on the current folder, and resume records name the source.
+ * So is how it is fetched, since a token may be renewed before a run is resumed. */
 static void add_to_digest(rs_buffer *out, const rs_element *element)
 {
     rs_buffer_format(out, "<%s", rs_element_name(element));
@@ -234,7 +247,8 @@ static void add_to_digest(rs_buffer *out, const rs_element *element)
             rs_buffer_quoted(out, rs_text_of(element->values[i]), '"');
     }
     for (const rs_element *child = element->first; child; child = child->next)
-        add_to_digest(out, child);
+        if (!rs_element_is(child, "remote"))
+            add_to_digest(out, child);
     rs_buffer_byte(out, '>');
 }
 

@@ -6,6 +6,7 @@
 #include "job/derives.h"
 #include "job/paths.h"
 #include "job/resolve.h"
+#include "job/source_files.h"
 
 /* An absent element has its settings' defaults, so each of these is told the element's name. */
 static const char *text_or_default(const rs_element *element, const char *type, const char *setting)
@@ -184,6 +185,8 @@ static rs_status build_source(rs_spec *spec, const rs_element *element, rs_error
         .type = (rs_source_type)rank(element, "type"),
         .path = rs_element_raw(element, "path"),
         .files = (rs_files)(rank(element, "files") + 1),
+        .is_replaced = element->job->source != NULL,
+        .member = rs_element_raw(element, "member"),
         .once = says(element, "once", "yes"),
         .archive = rs_element_raw(element, "archive"),
         .separator =
@@ -207,6 +210,11 @@ static rs_status build_source(rs_spec *spec, const rs_element *element, rs_error
     split_nulls(source, &element->job->arena, rs_element_raw(element, "null"));
     if (source->type == RS_SOURCE_ROWS)
         return build_rows(source, element, err);
+    if (rs_source_has(source->type, RS_IS_FILE)) {
+        const rs_status status = rs_spec_build_remote(source, element, err);
+        const bool is_fixed = source->type == RS_SOURCE_FIXED;
+        return status == RS_OK && is_fixed ? rs_spec_build_fixed(source, element, err) : status;
+    }
     const char *name = rs_element_raw(element, "connection");
     if (source->type == RS_SOURCE_SQL &&
         !(source->connection = rs_spec_connection(spec, name ? name : "")))
@@ -526,7 +534,8 @@ static const char *source_home(const rs_spec *spec, const rs_job *job, rs_arena 
     char *path = rs_element_resolve(source, "path");
     const char *home = source && rs_element_why_not(source, "path") ? spec->folder : NULL;
     if (path && strcmp(path, "-") != 0)
-        home = rs_arena_strdup(arena, rs_path_folder(arena, path));
+        home = rs_path_is_url(path) ? spec->folder
+                                    : rs_arena_strdup(arena, rs_path_folder(arena, path));
     free(path);
     rs_job_free(own);
     return home;

@@ -4,6 +4,7 @@
 #define RS_JOB_SPEC_H
 
 #include "expr/expr.h"
+#include "job/formats.h"
 #include "value/checksum.h"
 #include "value/convert.h"
 
@@ -36,14 +37,29 @@ typedef struct rs_shape {
     size_t part_count;
 } rs_shape;
 
-typedef enum {
-    RS_SOURCE_CSV,
-    RS_SOURCE_XLSX,
-    RS_SOURCE_JSON,
-    RS_SOURCE_XML,
-    RS_SOURCE_SQL,
-    RS_SOURCE_ROWS /* Rows kept in the job. */
-} rs_source_type;
+/* One column of a fixed-width file, in characters from 0. */
+typedef struct {
+    const char *where;
+    const char *name;
+    size_t start, width;
+} rs_fixed_field;
+
+/* How a source whose path is a URL is fetched. Never show the first three. */
+typedef struct {
+    const char *query; /* What followed the URL's path, or "". */
+    const char *password, *token;
+    const char *user, *token_header;
+    const char *ca_file, *key_file, *known_hosts;
+    size_t retries, timeout_s;
+} rs_remote_spec;
+
+/* The one part of a spec that changes: the files that core/source/transport/ has fetched, so that
+ * all who read the source see the same bytes. */
+typedef struct {
+    rs_arena arena;
+    struct rs_client *client;
+    struct rs_download *newest;
+} rs_downloads;
 
 typedef enum { RS_FILES_UNSAID, RS_FILES_ALL, RS_FILES_LAST } rs_files;
 
@@ -53,9 +69,13 @@ enum { RS_HEADER_FIND = 0, RS_HEADER_NONE = -1 };
 typedef struct {
     const char *where;
     rs_source_type type;
-    const char *path; /* "-", a file or a glob. */
+    const char *path; /* "-", a file, a glob, or a URL without its query. */
+    bool is_replaced; /* `path` is not the job's own. */
     const char *home; /* If `path` replaces the job's own, the folder of that; else NULL. */
     rs_files files;
+    const char *member; /* A glob over the members of a zip file, or NULL. */
+    rs_remote_spec remote;
+    rs_downloads *downloads; /* NULL unless `path` is a URL. */
     bool once;
     const char *archive; /* A folder, or NULL. */
     const char **chosen; /* If set, just these of the files that `path` names, in this order. */
@@ -70,6 +90,8 @@ typedef struct {
     const char *ignore, *footer;
     size_t columns; /* 0 for as many as the header names. */
     bool pads_short_rows, skips_repeated_header;
+    const rs_fixed_field *fixed; /* In the order of their places. */
+    size_t fixed_count, skip_lines;
     const char *sheet;
     const char *record;
     const rs_connection_spec *connection; /* For SQL: one of the spec's connections. */

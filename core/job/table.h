@@ -12,6 +12,7 @@ typedef struct rs_condition {
     const char *element; /* Whose setting decides: this one, one around it, or one in the root. */
     const char *setting; /* NULL asks only whether there is such an element. */
     const char *values;  /* Words split by spaces, "-" for no value. NULL: any value at all. */
+    unsigned traits;     /* In place of `values`, for the source's type: those with any of these. */
     bool unless;         /* Turns the answer round. */
     bool harmless;       /* A job may state the setting all the same. */
     const char *why;
@@ -26,6 +27,7 @@ typedef struct {
     int64_t least, most; /* For a number. `most` is INT32_MAX unless it is given. */
     bool always_saved;   /* Even when it is the default, for the reader's sake. */
     bool is_sql;         /* Its variables are written as SQL values, and may come from queries. */
+    bool is_secret;      /* Only variables may give it, and it is never shown. */
     bool may_be_empty;   /* Although it is required. */
 } rs_setting_entry;
 

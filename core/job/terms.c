@@ -2,19 +2,11 @@
  * an enum for a list, the two are in the same order. */
 #include "job/terms.h"
 
+#include "job/formats.h"
+
 const rs_choice rs_flag_choices[] = {
     {"yes", "Yes", ""},
     {"no", "No", ""},
-    {0},
-};
-
-const rs_choice rs_source_choices[] = {
-    {"csv", "CSV", "Delimited text"},
-    {"xlsx", "Excel", "A sheet of an .xlsx workbook"},
-    {"json", "JSON", "JSON Lines, or one array of objects"},
-    {"xml", "XML", "A repeated element of an XML file"},
-    {"sql", "SQL", "A table or a query"},
-    {"rows", "Rows", "Rows kept in the job"},
     {0},
 };
 
@@ -158,7 +150,7 @@ const rs_choice rs_action_choices[] = {
 
 const rs_condition rs_for_files = {.element = "source",
                                    .setting = "type",
-                                   .values = "csv xlsx json xml",
+                                   .traits = RS_IS_FILE,
                                    .why = "applies only to sources that are files"};
 
 const rs_condition rs_for_csv = {
@@ -166,7 +158,7 @@ const rs_condition rs_for_csv = {
 
 const rs_condition rs_for_sheets = {.element = "source",
                                     .setting = "type",
-                                    .values = "csv xlsx",
+                                    .traits = RS_HAS_HEADER,
                                     .why = "applies only to csv and xlsx sources"};
 
 const rs_condition rs_for_xlsx = {.element = "source",
@@ -176,21 +168,36 @@ const rs_condition rs_for_xlsx = {.element = "source",
 
 const rs_condition rs_for_records = {.element = "source",
                                      .setting = "type",
-                                     .values = "json xml",
+                                     .traits = RS_IS_DOCUMENT,
                                      .why = "applies only to json and xml sources"};
 
 const rs_condition rs_for_ignoring = {.element = "source",
                                       .setting = "type",
-                                      .values = "csv json xml",
-                                      .why = "applies only to csv, json and xml sources"};
+                                      .traits = RS_HAS_LINES | RS_IS_DOCUMENT,
+                                      .why = "applies only to csv, fixed, json and xml sources"};
 
 const rs_condition rs_for_text = {.element = "source",
                                   .setting = "type",
-                                  .values = "csv json",
-                                  .why = "applies only to csv and json sources"};
+                                  .traits = RS_HAS_ENCODING,
+                                  .why = "applies only to csv, fixed and json sources"};
 
 const rs_condition rs_for_sql = {
     .element = "source", .setting = "type", .values = "sql", .why = "applies only to sql sources"};
+
+const rs_condition rs_for_nulls = {.element = "source",
+                                   .setting = "type",
+                                   .traits = RS_HAS_HEADER | RS_HAS_LINES,
+                                   .why = "applies only to csv, fixed and xlsx sources"};
+
+const rs_condition rs_for_fields = {.element = "source",
+                                    .setting = "type",
+                                    .traits = RS_HAS_FIELDS,
+                                    .why = "applies only to rows and fixed sources"};
+
+const rs_condition rs_for_fixed = {.element = "source",
+                                   .setting = "type",
+                                   .values = "fixed",
+                                   .why = "applies only to fixed sources"};
 
 const rs_condition rs_for_rows = {.element = "source",
                                   .setting = "type",
@@ -239,7 +246,7 @@ const rs_condition rs_for_vanished = {
 
 const rs_condition rs_for_documents = {.element = "source",
                                        .setting = "type",
-                                       .values = "json xml",
+                                       .traits = RS_IS_DOCUMENT,
                                        .also = &rs_not_staging,
                                        .why = "applies only to json and xml sources"};
 

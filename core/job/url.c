@@ -129,6 +129,26 @@ static bool url_takes_password_from(const char *url, const char *name)
     return false;
 }
 
+/* Whether the setting's value, where it is a URL, may have a password in it. */
+static bool takes_url(const rs_element *element, const rs_setting_entry *setting)
+{
+    return setting->about.kind == RS_SETTING_URL ||
+           (setting->about.kind == RS_SETTING_PATH && rs_element_is(element, "source"));
+}
+
+static bool remote_takes_secret_from(const rs_element *remote, const char *name)
+{
+    for (size_t i = 0; remote && i < remote->type->setting_count; i++) {
+        const char *value = remote->type->settings[i].is_secret ? remote->values[i] : NULL;
+        for (const char *at = value ? strstr(value, "${") : NULL; at; at = strstr(at + 2, "${")) {
+            const char *end = after(at + 2, name);
+            if (end && *end == '}')
+                return true;
+        }
+    }
+    return false;
+}
+
 static bool gives_password(const rs_element *variable)
 {
     const char *name = rs_element_raw(variable, "name");
@@ -136,7 +156,8 @@ static bool gives_password(const rs_element *variable)
          name && connection; connection = rs_element_next(connection, "connection"))
         if (url_takes_password_from(rs_element_raw(connection, "url"), name))
             return true;
-    return false;
+    const rs_element *source = rs_element_child(variable->parent, "source");
+    return name && remote_takes_secret_from(rs_element_child(source, "remote"), name);
 }
 
 const char *rs_element_public(const rs_element *element, const rs_setting_entry *setting)
@@ -144,7 +165,9 @@ const char *rs_element_public(const rs_element *element, const rs_setting_entry 
     const char *value = *rs_element_slot(element, setting);
     const bool is_default =
         rs_element_is(element, "variable") && strcmp(setting->about.name, "default") == 0;
-    if (!value || !*value || (!is_default && setting->about.kind != RS_SETTING_URL))
+    if (value && setting->is_secret)
+        return only_variables(&(password){value, value, value + strlen(value)}) ? value : NULL;
+    if (!value || !*value || (!is_default && !takes_url(element, setting)))
         return value;
     if (is_default && gives_password(element))
         return NULL;
@@ -160,6 +183,11 @@ rs_status rs_element_refuse_password(const rs_element *element, const rs_setting
 {
     if (rs_element_public(element, setting) == *rs_element_slot(element, setting))
         return RS_OK;
+    if (setting->is_secret || setting->about.kind == RS_SETTING_PATH)
+        return rs_fail(err, RS_EJOB, rs_element_where(element),
+                       "write password=\"${NAME}\" or token=\"${NAME}\" in the source's <remote>, "
+                       "and give that variable an env and no default",
+                       "a password or token is never saved in a job");
     return rs_fail(err, RS_EJOB, rs_element_where(element),
                    "keep it in ~/.pgpass or PGPASSWORD, or write ${NAME} in the URL and give that "
                    "variable an env and no default",

@@ -147,10 +147,12 @@ static void set_request(CURL *curl, const rs_request *request)
     curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR,
                      request->known_hosts ? "http,https,sftp" : "http,https");
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "rowsmith");
+    curl_easy_setopt(curl, CURLOPT_FILETIME, (long)(request->fd != NULL));
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_TIMEOUT_S);
     curl_easy_setopt(curl, CURLOPT_TIMEOUT, request->timeout_s);
+    curl_easy_setopt(curl, CURLOPT_DIRLISTONLY, (long)request->names_only);
     curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
     if (is_post || request->body.bytes) {
         curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.length);
@@ -223,7 +225,7 @@ static rs_status fail(const transfer *t, CURLcode code, rs_error *err)
 static void describe_answer(rs_response *response, CURL *curl)
 {
     long version = 0, sent = 0;
-    curl_off_t length = -1;
+    curl_off_t length = -1, modified = -1;
     char *redirect = NULL;
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &response->status);
     curl_easy_getinfo(curl, CURLINFO_HTTP_VERSION, &version);
@@ -231,6 +233,8 @@ static void describe_answer(rs_response *response, CURL *curl)
     curl_easy_getinfo(curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
     curl_easy_getinfo(curl, CURLINFO_REDIRECT_URL, &redirect);
     rs_buffer_text(&response->redirect, redirect ? redirect : "");
+    curl_easy_getinfo(curl, CURLINFO_FILETIME_T, &modified);
+    response->modified = modified > 0 ? modified : 0;
     response->was_sent = sent > 0;
     response->has_known_end =
         length >= 0 || (version != CURL_HTTP_VERSION_1_0 && version != CURL_HTTP_VERSION_1_1) ||

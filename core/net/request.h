@@ -16,6 +16,7 @@ typedef struct {
     const char *user, *password;        /* With a key file, the password is its passphrase. */
     const char *ca_file;                /* In place of the system's certificates. */
     const char *key_file, *known_hosts; /* For SFTP, which needs the second. */
+    bool names_only;                    /* List an SFTP folder without the details of its files. */
     long timeout_s;                     /* For the whole request; 0 for no limit. */
     const int *fd;                      /* If set, the answer's body is written here. */
     rs_monitor *monitor;
@@ -23,7 +24,8 @@ typedef struct {
 
 /* A zeroed one is ready, and it may be used for one request after another. */
 typedef struct {
-    long status; /* HTTP's. */
+    long status;      /* HTTP's. */
+    int64_t modified; /* The file's time, in seconds since 1970; 0 if the server gave none. */
     rs_buffer headers, body;
     rs_buffer redirect; /* The whole URL that a 3xx status points to, or empty. */
     bool has_known_end; /* Had the body been cut short, the request would have failed. */

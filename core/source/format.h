@@ -1,4 +1,4 @@
-/* What a source format provides, and what it is given. The formats are listed in formats.c. */
+/* What a source format provides, and what it is given. The formats are listed in job/formats.h. */
 #ifndef RS_SOURCE_FORMAT_H
 #define RS_SOURCE_FORMAT_H
 
@@ -80,9 +80,7 @@ typedef struct {
 rs_record_place rs_reject_place(const rs_source *source, const rs_record *record, rs_arena *arena);
 
 struct rs_format {
-    const char *type;     /* As a job names it. */
-    const char *suffixes; /* Of its files' names, as "json|jsonl"; NULL if it reads no files. */
-    bool needs_seeking;   /* A pipe has to be kept in a file. */
+    bool needs_seeking; /* A pipe has to be kept in a file. */
     const rs_rejects_form *rejects;
 
     /* Read as far as it takes to fill in the layout. close() is called even after a failure. */
@@ -107,8 +105,8 @@ struct rs_format {
     void (*show)(rs_buffer *out, const rs_record *record, rs_arena *scratch);
 };
 
-extern const rs_format rs_csv_format, rs_xlsx_format, rs_json_format, rs_xml_format, rs_sql_format,
-    rs_rows_format;
+#define RS_FORMAT_DECLARATION(constant, type, ...) extern const rs_format rs_##type##_format;
+RS_FORMATS(RS_FORMAT_DECLARATION)
 
 const rs_format *rs_format_of(rs_source_type type);
 

@@ -1,31 +1,12 @@
-/* The list of formats, and the files that are easily mistaken for one of them. */
+/* The reader of each format, and the files that are easily mistaken for one of them. */
 #include "source/format.h"
 
-#include <fnmatch.h>
-#include <stdio.h>
-
-static const rs_format *const formats[] = {
-    [RS_SOURCE_CSV] = &rs_csv_format,   [RS_SOURCE_XLSX] = &rs_xlsx_format,
-    [RS_SOURCE_JSON] = &rs_json_format, [RS_SOURCE_XML] = &rs_xml_format,
-    [RS_SOURCE_SQL] = &rs_sql_format,   [RS_SOURCE_ROWS] = &rs_rows_format,
-};
+#define READER(constant, type, ...) &rs_##type##_format,
+static const rs_format *const formats[] = {RS_FORMATS(READER)};
 
 const rs_format *rs_format_of(rs_source_type type)
 {
     return formats[type];
-}
-
-rs_source_type rs_source_type_of(const char *path)
-{
-    for (size_t type = 0; type < RS_COUNT(formats); type++) {
-        if (!formats[type]->suffixes)
-            continue;
-        char pattern[128];
-        snprintf(pattern, sizeof pattern, "*.@(%s)?(.gz)", formats[type]->suffixes);
-        if (fnmatch(pattern, path, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
-            return (rs_source_type)type;
-    }
-    return RS_SOURCE_CSV;
 }
 
 /* Bits for the sources that can read a kind of file. */
@@ -39,7 +20,8 @@ static const struct {
     const char *kind, *hint;
 } signatures[] = {
     {"PK\3\4", XLSX, "a workbook or another zip archive",
-     "use type=\"xlsx\" for a workbook, and unpack any other archive"},
+     "use type=\"xlsx\" for a workbook; for a zip file, end its name in .zip or set the source's "
+     "member"},
     {"\xd0\xcf\x11\xe0", XLSX, "an old .xls workbook, or an encrypted one",
      "save it as .xlsx, with no password, and use type=\"xlsx\""},
     {"\x1f\x8b", 0, "compressed with gzip", "end its name in .gz, or pipe it through gunzip"},
@@ -58,7 +40,7 @@ rs_status rs_format_check(rs_input *input, const rs_source_spec *spec, rs_error 
         if (!(signatures[i].readers & reader) && rs_input_starts_with(input, start))
             return rs_fail(err, RS_EJOB, input->name, signatures[i].hint,
                            "the file is %s, which this %s source cannot read", signatures[i].kind,
-                           formats[spec->type]->type);
+                           rs_source_type_name(spec->type));
     }
     const bool has_nul = memchr(input->window.bytes, '\0', rs_min(input->window.length, 2));
     if (has_nul && !(reader & (XLSX | XML | WITH_ENCODING)))

@@ -54,7 +54,6 @@ static void rows_close(rs_reader *reader)
 }
 
 const rs_format rs_rows_format = {
-    .type = "rows",
     .rejects = &rs_sheet_rejects,
     .open = rows_open,
     .next = rows_next,

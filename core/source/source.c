@@ -5,6 +5,7 @@
 #include "source/files.h"
 #include "source/names.h"
 #include "source/reader.h"
+#include "source/transport/members.h"
 
 #include <sys/stat.h>
 
@@ -18,8 +19,7 @@ struct rs_source {
     rs_warnings warnings;
     rs_arena arena;
 
-    const char **paths;     /* NULL for a format that reads no files. */
-    struct stat *as_opened; /* By path; zeroed unless it is a regular file. */
+    rs_source_files files; /* None for a format that reads no files. */
     rs_origin *origins;
     size_t count;
     rs_names columns;
@@ -56,23 +56,26 @@ static rs_status fail_changed(const rs_source *source, size_t index, rs_error *e
 static rs_status check_file(const rs_source *source, size_t index, const struct stat *now,
                             rs_error *err)
 {
-    return rs_file_is_unchanged(&source->as_opened[index], now) ? RS_OK
-                                                                : fail_changed(source, index, err);
+    return rs_file_is_unchanged(&source->files.at[index].as_opened, now)
+               ? RS_OK
+               : fail_changed(source, index, err);
 }
 
 static rs_status check_open_file(const rs_source *source, rs_error *err)
 {
     struct stat now;
-    return rs_stream_stat(&now, source->stream) ? check_file(source, source->current, &now, err)
-                                                : RS_OK;
+    if (!rs_stream_stat(&now, source->stream) || source->files.at[source->current].member)
+        return RS_OK;
+    return check_file(source, source->current, &now, err);
 }
 
 rs_status rs_source_check(const rs_source *source, rs_error *err)
 {
     rs_status status = check_open_file(source, err);
-    for (size_t i = 0; status == RS_OK && source->paths && i < source->count; i++) {
+    for (size_t i = 0; status == RS_OK && i < source->files.count; i++) {
+        const rs_source_file *file = &source->files.at[i];
         struct stat now;
-        if (stat(source->paths[i], &now) == 0 && same_file(&source->as_opened[i], &now))
+        if (stat(file->path, &now) == 0 && same_file(&file->as_opened, &now))
             status = check_file(source, i, &now, err);
     }
     return status;
@@ -85,11 +88,14 @@ static rs_status open_stream(rs_source *source, size_t index, rs_error *err)
         return rs_stream_rewind(source->stream, err);
     rs_stream_close(source->stream);
     const bool keep = source->options.rewindable || source->format->needs_seeking;
-    const rs_status status =
-        rs_stream_open(&source->stream, source->paths[index], source->origins[index].name, keep,
-                       source->options.monitor, err);
-    if (!source->origins[index].layout)
-        rs_stream_stat(&source->as_opened[index], source->stream);
+    source->stream = NULL;
+    int fd;
+    rs_status status = rs_source_files_open(&fd, &source->files, index, err);
+    if (status == RS_OK)
+        status = rs_stream_open(&source->stream, fd, source->origins[index].name, keep,
+                                source->options.monitor, err);
+    if (!source->origins[index].layout && !source->files.at[index].member)
+        rs_stream_stat(&source->files.at[index].as_opened, source->stream);
     return status;
 }
 
@@ -97,7 +103,7 @@ static rs_status open_reader(rs_source *source, size_t index, rs_arena *arena, r
 {
     rs_reader_close(&source->reader);
     rs_arena_reset(&source->reader_arena);
-    const rs_status status = source->paths ? open_stream(source, index, err) : RS_OK;
+    const rs_status status = source->files.count ? open_stream(source, index, err) : RS_OK;
     source->current = index;
     if (status != RS_OK)
         return status;
@@ -151,6 +157,8 @@ static rs_status inspect(rs_source *source, size_t index, rs_error *err)
     rs_layout *layout = rs_arena_take(arena, sizeof *layout);
     *layout = source->reader.layout;
     source->origins[index].layout = layout;
+    if (source->files.count)
+        source->origins[index].modified = source->files.at[index].as_opened.st_mtime;
     source->properties.is_rejects |= layout->is_rejects;
     if (layout->is_rejects && source->spec->home)
         source->origins[index].folder = source->spec->home;
@@ -164,21 +172,34 @@ static rs_status inspect(rs_source *source, size_t index, rs_error *err)
     return RS_OK;
 }
 
+static const char *name_of(const rs_source_file *file, rs_arena *arena)
+{
+    if (file->member)
+        return rs_arena_format(arena, "%s/%s", file->path, file->member);
+    return strcmp(file->path, "-") == 0 ? "stdin" : file->path;
+}
+
 static rs_status list_files(rs_source *source, rs_error *err)
 {
-    rs_file_list files;
-    const rs_status status = rs_files_find(&files, source->spec, &source->arena, err);
+    rs_arena *arena = &source->arena;
+    rs_source_files *files = &source->files;
+    *files = (rs_source_files){.spec = source->spec, .monitor = source->options.monitor};
+    rs_file_list list;
+    rs_status status = rs_files_find(&list, source->spec, files->monitor, arena, err);
+    for (size_t i = 0; status == RS_OK && i < list.count; i++)
+        status = rs_source_files_add(files, list.paths[i], arena, err);
     if (status != RS_OK)
         return status;
-    source->paths = files.paths;
-    source->count = files.count;
-    source->as_opened = rs_arena_array(&source->arena, files.count, sizeof *source->as_opened);
-    source->properties.identity = files.identity;
-    source->origins = rs_arena_array(&source->arena, files.count, sizeof *source->origins);
-    for (size_t i = 0; i < files.count; i++) {
-        const char *path = files.paths[i];
-        source->origins[i].name = strcmp(path, "-") == 0 ? "stdin" : path;
-        source->origins[i].folder = rs_folder_of(&source->arena, path);
+    source->count = files->count;
+    source->properties.identity = list.identity;
+    source->origins = rs_arena_array(arena, files->count, sizeof *source->origins);
+    for (size_t i = 0; i < files->count; i++) {
+        source->origins[i].name = name_of(&files->at[i], arena);
+        source->origins[i].folder = rs_folder_of(arena, files->at[i].path);
+        source->origins[i].path = files->at[i].path;
+        if (i > 0)
+            source->origins[i].file =
+                source->origins[i - 1].file + (files->at[i].path != files->at[i - 1].path);
     }
     return RS_OK;
 }
@@ -189,12 +210,12 @@ static void name_origin(rs_source *source)
     const rs_source_spec *spec = source->spec;
     const char *name = spec->table ? spec->table : spec->query ? "query" : spec->path;
     rs_origin *origin = source->origins = rs_arena_array(&source->arena, 1, sizeof *origin);
-    origin->name = name ? name : source->format->type;
+    origin->name = name ? name : rs_source_type_name(spec->type);
     origin->folder = rs_folder_of(&source->arena, spec->where ? spec->where : ".");
     source->count = 1;
     source->properties.identity = spec->query ? spec->query : spec->table;
     if (!source->properties.identity)
-        source->properties.identity = source->format->type;
+        source->properties.identity = rs_source_type_name(spec->type);
 }
 
 /* Read the first documents for their paths. A damaged place is left to be met again. */
@@ -235,7 +256,7 @@ static rs_status start(rs_source *source, rs_error *err)
     const bool needs_survey = !source->options.shape && !source->format->row;
     source->options.rewindable |= needs_survey;
     rs_status status = RS_OK;
-    if (source->format->suffixes)
+    if (rs_source_has(source->spec->type, RS_IS_FILE))
         status = list_files(source, err);
     else
         name_origin(source);
@@ -315,7 +336,7 @@ rs_status rs_source_next(rs_source *source, rs_block *block, size_t max_rows, rs
             block->count = 0;
     }
     block->fraction = fraction(source);
-    block->finished_files = source->current + (source->end.status == RS_DONE);
+    block->finished_files = source->origins[source->current].file + (source->end.status == RS_DONE);
     if (block->count)
         return RS_OK;
     if (source->end.status != RS_OK && source->end.status != RS_DONE)
@@ -356,10 +377,11 @@ const char *rs_source_name_at(const rs_source *source, size_t index)
 bool rs_source_reads(const rs_source *source, const char *path)
 {
     struct stat wanted, own;
-    if (!source->paths || stat(path, &wanted) != 0)
+    if (stat(path, &wanted) != 0)
         return false;
-    for (size_t i = 0; i < source->count; i++) {
-        const char *own_path = strcmp(source->paths[i], "-") == 0 ? "/dev/stdin" : source->paths[i];
+    for (size_t i = 0; i < source->files.count; i++) {
+        const char *own_path = source->files.at[i].path;
+        own_path = strcmp(own_path, "-") == 0 ? "/dev/stdin" : own_path;
         if (stat(own_path, &own) == 0 && own.st_dev == wanted.st_dev && own.st_ino == wanted.st_ino)
             return true;
     }
@@ -372,6 +394,7 @@ void rs_source_close(rs_source *source)
         return;
     rs_reader_close(&source->reader);
     rs_stream_close(source->stream);
+    rs_source_files_close(&source->files);
     rs_arena_free(&source->reader_arena);
     rs_arena_free(&source->warnings.arena);
     rs_arena_free(&source->arena);

@@ -6,6 +6,7 @@
 #include "store/store.h"
 
 #include <rowsmith/monitor.h>
+#include <time.h>
 
 /* What one shape takes from a record, or from one repeated part of it. */
 typedef struct rs_item {
@@ -20,8 +21,11 @@ typedef struct rs_part {
 
 /* One file of a source. It lives as long as the source, and does not change. */
 typedef struct {
-    const char *name;               /* As messages name it. */
-    const char *folder;             /* Where its attachments are. */
+    const char *name;   /* As messages name it. */
+    const char *path;   /* Of its file, which for a member is the zip file; NULL if it has none. */
+    size_t file;        /* The place of that among the files that the source's path names. */
+    time_t modified;    /* That file's time; 0 if it is not known. */
+    const char *folder; /* Where its attachments are. */
     const struct rs_layout *layout; /* What it takes to write its records as rejects. */
 } rs_origin;
 
@@ -120,9 +124,6 @@ const rs_warnings *rs_source_warnings(const rs_source *source);
 
 /* Start again from the first record. Origins stay valid. */
 rs_status rs_source_rewind(rs_source *source, rs_error *err);
-
-/* The type that a file's name suggests: CSV, unless it ends like one of the others. */
-rs_source_type rs_source_type_of(const char *path);
 
 /* Whether `path` is one of the source's files. */
 bool rs_source_reads(const rs_source *source, const char *path);

@@ -111,7 +111,6 @@ static void sql_close(rs_reader *reader)
 }
 
 const rs_format rs_sql_format = {
-    .type = "sql",
     .rejects = &rs_sheet_rejects,
     .open = sql_open,
     .next = sql_next,

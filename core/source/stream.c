@@ -164,14 +164,11 @@ rs_status rs_stream_read(size_t *got, rs_stream *stream, char *into, size_t room
     return (stream->gzip ? read_gzip : read_plain)(got, stream, into, room, wait_ms, err);
 }
 
-static rs_status attach(rs_stream *stream, const char *path, bool keep, rs_error *err)
+static rs_status attach(rs_stream *stream, int fd, bool keep, rs_error *err)
 {
-    /* Without O_NONBLOCK, opening a FIFO is a wait that cannot be cancelled. */
-    const int fd = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                          : open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     struct stat about;
     stream->pipe_fd = fd;
-    if (fd < 0 || fstat(fd, &about) != 0)
+    if (fstat(fd, &about) != 0)
         return rs_fail_errno(err, RS_EJOB, stream->name, "open the source");
     if (S_ISDIR(about.st_mode))
         return rs_fail(err, RS_EJOB, stream->name, "name a file, or several as FOLDER/*.csv",
@@ -186,17 +183,17 @@ static rs_status attach(rs_stream *stream, const char *path, bool keep, rs_error
     return RS_OK;
 }
 
-rs_status rs_stream_open(rs_stream **out, const char *path, const char *name, bool keep,
-                         rs_monitor *monitor, rs_error *err)
+rs_status rs_stream_open(rs_stream **out, int fd, const char *name, bool keep, rs_monitor *monitor,
+                         rs_error *err)
 {
     rs_stream *stream = rs_alloc(1, sizeof *stream);
     *stream = (rs_stream){.name = name, .monitor = monitor, .pipe_fd = -1, .file_fd = -1};
-    if (fnmatch("*.gz", path, FNM_CASEFOLD) == 0) {
+    if (fnmatch("*.gz", name, FNM_CASEFOLD) == 0) {
         stream->gzip = rs_alloc(1, sizeof *stream->gzip);
         if (inflateInit2(&stream->gzip->z, GZIP_WINDOW) != Z_OK)
             abort();
     }
-    const rs_status status = attach(stream, path, keep, err);
+    const rs_status status = attach(stream, fd, keep, err);
     if (status != RS_OK) {
         rs_stream_close(stream);
         stream = NULL;

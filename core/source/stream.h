@@ -11,10 +11,10 @@ enum { RS_WAIT_FOREVER = -1 };
 
 typedef struct rs_stream rs_stream;
 
-/* `path` is "-" for standard input; it and `name`, which errors give, are borrowed. With `keep`,
+/* Takes over `fd`, even on failure. `name`, which errors give, is borrowed. With `keep`,
  * what a pipe says is saved so that it can be rewound. On failure *out is NULL. */
-rs_status rs_stream_open(rs_stream **out, const char *path, const char *name, bool keep,
-                         rs_monitor *monitor, rs_error *err);
+rs_status rs_stream_open(rs_stream **out, int fd, const char *name, bool keep, rs_monitor *monitor,
+                         rs_error *err);
 
 /* Read at least one byte. RS_DONE at the end; RS_EBUSY, with `err` untouched, if a pipe had
  * nothing to say for `wait_ms`. */

@@ -8,9 +8,29 @@
 
 /* Drafting. Only the functions that take a monitor do any I/O. */
 
-/* Make the file at `path` the job's source, of the type that its name suggests. For XML this
- * reads the start of the file to find the record. Paths start at the current folder. */
+/* Make the file at `path` the job's source, of the type that its name suggests. This reads the
+ * start of the file to find a document's record, a zip file's member, or fixed-width columns.
+ * Paths start at the current folder. */
 RS_API rs_status rs_draft_source(rs_job *job, const char *path, rs_monitor *monitor, rs_error *err);
+
+/* A drafted fixed-width source's last field is this much wider than its longest value so far. */
+enum { RS_LAST_FIELD_ROOM = 100 };
+
+/* What a source's file holds to choose from: a zip file's members, a workbook's sheets, or the
+ * first lines that a fixed-width source would take as rows. */
+typedef enum { RS_CONTENTS_MEMBERS, RS_CONTENTS_SHEETS, RS_CONTENTS_LINES } rs_contents_kind;
+
+typedef struct {
+    const char *const *texts;
+    size_t count;
+} rs_contents;
+
+/* A source that is not a file has none. On failure *out is NULL. */
+RS_API rs_status rs_contents_read(rs_contents **out, const rs_job *job, rs_contents_kind kind,
+                                  rs_monitor *monitor, rs_error *err);
+
+/* NULL is allowed. */
+RS_API void rs_contents_free(rs_contents *contents);
 
 /* Make a SQLite path or a URL the job's target. A password in it is used but never saved. */
 RS_API rs_status rs_draft_database(rs_job *job, const char *path_or_url, rs_error *err);

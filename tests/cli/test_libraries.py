@@ -20,3 +20,14 @@ class MissingLibrary(Case):
         self.write("feed.xlsx", b"PK\x03\x04")
         self.job(target(), source='<source type="xlsx" path="feed.xlsx"/>')
         self.refused("libzip")
+
+    def test_a_zip_file_names_libzip(self):
+        self.without("XLSX")
+        self.write("feed.zip", b"PK\x03\x04")
+        self.job(target(), source='<source type="csv" path="feed.zip"/>')
+        self.refused("libzip")
+
+    def test_a_url_names_libcurl(self):
+        self.without("HTTPS and SFTP")
+        self.job(target(), source='<source type="csv" path="https://feeds.invalid/feed.csv"/>')
+        self.refused("libcurl4-openssl-dev")

@@ -10,7 +10,7 @@ const fuzz_target fuzz_targets[] = {
     {"value", fuzz_value}, {"expression", fuzz_expression},
     {"job", fuzz_job},     {"import", fuzz_import},
     {"csv", fuzz_csv},     {"json", fuzz_json},
-    {"xml", fuzz_xml},
+    {"xml", fuzz_xml},     {"fixed", fuzz_fixed},
 #ifdef HAVE_LIBZIP
     {"xlsx", fuzz_xlsx},
 #endif

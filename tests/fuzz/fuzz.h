@@ -30,6 +30,7 @@ void fuzz_job(rs_text input, rs_arena *arena);
 void fuzz_import(rs_text input, rs_arena *arena);
 void fuzz_csv(rs_text input, rs_arena *arena);
 void fuzz_json(rs_text input, rs_arena *arena);
+void fuzz_fixed(rs_text input, rs_arena *arena);
 void fuzz_xml(rs_text input, rs_arena *arena);
 void fuzz_xlsx(rs_text input, rs_arena *arena);
 

@@ -146,6 +146,20 @@ void fuzz_csv(rs_text input, rs_arena *arena)
         read_content(specs[i], input, arena);
 }
 
+void fuzz_fixed(rs_text input, rs_arena *arena)
+{
+    static const rs_fixed_field fields[] = {{.name = "a", .start = 0, .width = 4},
+                                            {.name = "b", .start = 5, .width = 8},
+                                            {.name = "c", .start = 13, .width = 2}};
+    rs_source_spec spec = {
+        .type = RS_SOURCE_FIXED, .fixed = fields, .fixed_count = RS_COUNT(fields)};
+    read_content(spec, input, arena);
+    spec.encoding = "CP1252";
+    spec.ignore = "#%";
+    spec.skip_lines = 1;
+    read_content(spec, input, arena);
+}
+
 void fuzz_json(rs_text input, rs_arena *arena)
 {
     read_content((rs_source_spec){.type = RS_SOURCE_JSON}, input, arena);

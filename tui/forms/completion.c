@@ -16,7 +16,7 @@ static bool is_named(const char *path, const char *pattern)
 
 bool looks_like_source(const char *path)
 {
-    return is_named(path, "*.@(csv|tsv|txt|json|jsonl|ndjson|xml|xlsx|ktr|hpl)?(.gz)");
+    return rs_name_is_source(path) || is_named(path, "*.@(ktr|hpl)");
 }
 
 bool looks_like_database(const char *path)

@@ -4,6 +4,7 @@
 #include "forms/completion.h"
 #include "model/job_tree.h"
 #include "model/notes.h"
+#include "model/task.h"
 #include "model/undo_stack.h"
 #include "shell/dialog.h"
 
@@ -25,6 +26,7 @@ struct editing {
     const rs_setting *setting;
     struct phrase first_text;
     struct mapping_before mapping; /* Only for a mapping's source. */
+    char names[]; /* To offer: each ends in a NUL, and an empty one ends them all. */
 };
 
 bool is_only_a_group(const char *element)
@@ -133,6 +135,8 @@ static void offer(struct app *app, struct picker *picker, void *context)
     const struct editing *editing = context;
     const rs_setting *setting = editing->setting;
     completion_add_for_setting(app, picker, editing->element, setting);
+    for (const char *name = editing->names; *name; name += strlen(name) + 1)
+        picker_offer(picker, name, NULL, NULL);
     if (picker->strict && !setting->required && !setting->fallback)
         picker_offer(picker, "", "(not set)", NULL);
     if (picker->strict && strstr(picker->entry.text, "${"))
@@ -233,21 +237,23 @@ static char *first_text(const rs_element *element, const rs_setting *setting)
     return text_copy(element_resolved(element, setting->name).text);
 }
 
-void setting_edit(struct app *app, rs_element *element, const rs_setting *setting)
+static void ask(struct app *app, rs_element *element, const rs_setting *setting,
+                const rs_contents *contents)
 {
-    if (setting->kind == RS_SETTING_FLAG) {
-        setting_put(app, element, setting->name,
-                    setting_next_choice(setting, rs_element_value(element, setting->name)));
-        return;
-    }
     bool is_choice = setting->kind == RS_SETTING_CHOICE;
     bool is_live = is_expression(setting) ||
                    (element_is(element, "map") && !is_choice &&
                     setting->kind != RS_SETTING_COLUMN && setting->kind != RS_SETTING_FIELD);
     char *text = first_text(element, setting);
-    struct editing *editing = allocate(sizeof *editing);
+    size_t bytes = 1;
+    for (size_t i = 0; contents && i < contents->count; i++)
+        bytes += strlen(contents->texts[i]) + 1;
+    struct editing *editing = allocate(sizeof *editing + bytes);
     *editing =
         (struct editing){.element = element, .setting = setting, .first_text = phrase("%s", text)};
+    char *end = editing->names;
+    for (size_t i = 0; contents && i < contents->count; i++)
+        end = stpcpy(end, contents->texts[i]) + 1;
     if (is_mapping_source(element, setting))
         editing->mapping = mapping_remember(app->open_job->job, element);
     struct phrase help = phrase("%s.", setting->help);
@@ -263,4 +269,51 @@ void setting_edit(struct app *app, rs_element *element, const rs_setting *settin
                                         .cancel = undo_stack_revert,
                                         .context = editing});
     free(text);
+}
+
+/* A source's `member` or `sheet`, which is asked for once the file's own have been read. */
+struct lookup {
+    const rs_setting *setting;
+    rs_contents *contents;
+};
+
+/* A file that cannot be read leaves nothing to offer, and the name can still be typed. */
+static rs_status read_contents(struct task *task, rs_error *err)
+{
+    struct lookup *lookup = task->data;
+    bool is_member = text_same(lookup->setting->name, "member");
+    rs_contents_read(&lookup->contents, task->job,
+                     is_member ? RS_CONTENTS_MEMBERS : RS_CONTENTS_SHEETS, task->monitor, err);
+    return RS_OK;
+}
+
+static void ask_with_contents(struct app *app, struct task *task)
+{
+    const struct lookup *lookup = task->data;
+    ask(app, job_source(app->open_job->job), lookup->setting, lookup->contents);
+}
+
+static void free_lookup(void *data)
+{
+    rs_contents_free(((struct lookup *)data)->contents);
+    free(data);
+}
+
+void setting_edit(struct app *app, rs_element *element, const rs_setting *setting)
+{
+    static const struct task_kind reading = {.doing = "Reading the file",
+                                             .work = read_contents,
+                                             .finish = ask_with_contents,
+                                             .release = free_lookup};
+    if (setting->kind == RS_SETTING_FLAG) {
+        setting_put(app, element, setting->name,
+                    setting_next_choice(setting, rs_element_value(element, setting->name)));
+    } else if (setting == rs_setting_find("source", "member") ||
+               setting == rs_setting_find("source", "sheet")) {
+        struct lookup *lookup = allocate(sizeof *lookup);
+        lookup->setting = setting;
+        task_await_read_only(app, &reading, lookup);
+    } else {
+        ask(app, element, setting, NULL);
+    }
 }

@@ -202,6 +202,10 @@ static char *source_key(const rs_job *job)
             text_append(&key, "\n%s", text_or(value, ""));
         free(value);
     }
+    for (const rs_element *part = rs_element_child(source, NULL); part;
+         part = rs_element_next(part, NULL))
+        for (size_t i = 0; (setting = rs_setting_at(rs_element_name(part), i)); i++)
+            text_append(&key, "\n%s", text_or(rs_element_get(part, setting->name), ""));
     const rs_element *connection = rs_element_child(rs_job_root(job), "connection");
     for (; connection && element_says(source, "type", "sql");
          connection = rs_element_next(connection, "connection"))

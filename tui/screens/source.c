@@ -4,6 +4,7 @@
 #include "model/job_tree.h"
 #include "model/metadata.h"
 #include "model/task.h"
+#include "screens/ruler.h"
 #include "screens/screens.h"
 #include "screens/source_tree.h"
 #include "shell/dialog.h"
@@ -241,6 +242,8 @@ static void hint(const struct app *app, struct lines *message)
 {
     const struct metadata *metadata = app->metadata;
     const struct source *source = self(app);
+    if (!ruler_needs_fixed_source(app))
+        lines_add(message, STYLE_PLAIN, "| sets the columns on a ruler.");
     if (!metadata->profile)
         lines_add(message, STYLE_PLAIN, "Tab opens the source's settings.");
     else if (metadata->source_error.status != RS_OK)
@@ -366,6 +369,8 @@ static const struct action actions[] = {
     {"next-problem", 'n', "Next problem", "Go to the next malformed row", needs_malformed,
      screen_next_problem},
     {"view", 't', "Tree/rows", "Switch between the rows and the tree of fields", NULL, flip_view},
+    {"columns", '|', NULL, "Set a fixed-width file's columns on a ruler", ruler_needs_fixed_source,
+     ruler_open},
     {"previous-problem", 'N', NULL, "Go to the previous one", needs_malformed,
      screen_previous_problem},
     {"all-rows", KEYS_ESCAPE, NULL, "Drop the filter", needs_filter, clear_filter},

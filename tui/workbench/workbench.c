@@ -9,6 +9,7 @@
 #include "model/task.h"
 #include "model/undo_stack.h"
 #include "screens/home.h"
+#include "screens/ruler.h"
 #include "screens/run_confirm.h"
 #include "screens/screens.h"
 #include "screens/start.h"
@@ -29,7 +30,7 @@ static const struct screen *const screens[SCREEN_COUNT] = {
     [SCREEN_RUN] = &run_screen,         [SCREEN_START] = &start_screen,
     [SCREEN_EDITOR] = &settings_screen, [SCREEN_CONNECTIONS] = &connections_screen,
     [SCREEN_HISTORY] = &history_screen, [SCREEN_CHANGES] = &changes_screen,
-    [SCREEN_HOME] = &home_screen,
+    [SCREEN_HOME] = &home_screen,       [SCREEN_RULER] = &ruler_screen,
 };
 
 static bool keys_must_wait(const struct app *app)

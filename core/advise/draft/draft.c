@@ -1,4 +1,4 @@
-/* Draft a job's source, connection, target and children. */
+/* Draft a job's connection, target and children. */
 #include "advise/draft/draft_edit.h"
 #include "advise/draft/names.h"
 #include "advise/draft/nested.h"
@@ -8,39 +8,6 @@
 #include "base/text.h"
 
 #include <inttypes.h>
-
-static rs_status find_record(rs_job *job, rs_element *source, rs_monitor *monitor, rs_error *err)
-{
-    rs_spec *spec = NULL;
-    rs_sampler sampler = {0};
-    rs_status status = rs_spec_new_partial(&spec, job, err);
-    if (status == RS_OK)
-        status = rs_sampler_open(
-            &sampler, spec,
-            (rs_source_options){.monitor = monitor, .survey = 1, .finds_record = true}, err);
-    if (status == RS_OK)
-        status = rs_element_set(source, "record", rs_source_describe(sampler.source)->record, err);
-    rs_sampler_close(&sampler);
-    rs_spec_free(spec);
-    return status;
-}
-
-rs_status rs_draft_source(rs_job *job, const char *path, rs_monitor *monitor, rs_error *err)
-{
-    static const char *const type_names[] = {[RS_SOURCE_CSV] = "csv",
-                                             [RS_SOURCE_XLSX] = "xlsx",
-                                             [RS_SOURCE_JSON] = "json",
-                                             [RS_SOURCE_XML] = "xml"};
-    rs_source_type type = rs_source_type_of(path);
-    rs_element_remove(rs_element_child(rs_job_root(job), "source"));
-    rs_job_use_source(job, NULL);
-    rs_element *source = rs_element_add(rs_job_root(job), "source");
-    rs_status status = rs_element_set(source, "type", type_names[type], err);
-    if (status == RS_OK)
-        status = rs_element_set_path(source, "path", path, err);
-    const bool is_document = type == RS_SOURCE_XML || type == RS_SOURCE_JSON;
-    return status == RS_OK && is_document ? find_record(job, source, monitor, err) : status;
-}
 
 rs_status rs_draft_database(rs_job *job, const char *path_or_url, rs_error *err)
 {

@@ -346,9 +346,14 @@ rs_status rs_draft_layout(rs_advice **out, rs_job *job, uint64_t max_rows, rs_mo
                 .monitor = monitor,
                 .max_rows = max_rows};
     edit->status = rs_spec_new_partial(&f.spec, job, err);
-    if (edit->status == RS_OK &&
-        (f.spec->source.type == RS_SOURCE_CSV || f.spec->source.type == RS_SOURCE_XLSX))
+    if (edit->status == RS_OK && rs_source_has(f.spec->source.type, RS_HAS_HEADER))
         find_table(&f);
+    if (edit->status == RS_OK && f.spec->source.type == RS_SOURCE_FIXED) {
+        if (!f.spec->source.fixed_count)
+            rs_draft_edit_columns(edit, job, true, monitor);
+        rs_draft_edit_note(edit, RS_NOTE_GUESS, NULL,
+                           "The file is read as columns of fixed width. Check where they start.");
+    }
     if (edit->status == RS_OK)
         edit->status = rs_monitor_check(monitor, err);
     rs_spec_free(f.spec);

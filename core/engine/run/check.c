@@ -171,7 +171,7 @@ static rs_status count_row(void *user_data, rs_row *row, rs_error *err)
 static void warn_of_paths(rs_context *context, const findings *c)
 {
     const rs_source_type type = context->spec->source.type;
-    if ((type != RS_SOURCE_JSON && type != RS_SOURCE_XML) || c->rows == c->malformed)
+    if (!rs_source_has(type, RS_IS_DOCUMENT) || c->rows == c->malformed)
         return;
     for (size_t i = 0; i < c->shape->field_count; i++)
         if (!c->filled[i])

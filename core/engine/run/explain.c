@@ -320,9 +320,8 @@ static rs_status conclude(void *user_data, rs_writer *writer, const rs_row *row,
     } else if (line < e->line || !e->nearest) {
         e->nearest = line;
     }
-    /* In a glob, each further file has such a line too. */
-    const char *path = writer->context->spec->source.path;
-    e->passed = line > e->line && !(path && strpbrk(path, "*?["));
+    /* In a glob or a zip file, each further file has such a line too. */
+    e->passed = line > e->line && !rs_source_name_at(writer->context->source, 1);
     return e->passed ? rs_fail(err, RS_ECANCELLED, NULL, NULL, "the line is behind") : RS_OK;
 }
 

@@ -85,10 +85,11 @@ static bool is_rejects(const rs_inputs *inputs)
     return source && rs_source_describe(source)->is_rejects;
 }
 
-static rs_status check_chosen(const rs_inputs *inputs, const rs_origin *origins, rs_error *err)
+static rs_status check_chosen(const rs_inputs *inputs, const rs_origin *origins, size_t count,
+                              rs_error *err)
 {
-    for (size_t i = 0; i < inputs->once.chosen_count; i++) {
-        const rs_found_file *file = inputs->once.chosen[i];
+    for (size_t i = 0; i < count; i++) {
+        const rs_found_file *file = inputs->once.chosen[origins[i].file];
         if (origins[i].layout->is_rejects != origins->layout->is_rejects)
             return rs_fail(err, RS_EJOB, origins[origins->layout->is_rejects ? 0 : i].name,
                            "move it away, and load it with --source",
@@ -104,20 +105,23 @@ rs_status rs_inputs_see_source(rs_inputs *inputs, rs_error *err)
 {
     rs_context *context = inputs->context;
     const rs_source_properties *source = rs_source_describe(context->source);
-    if (!rs_format_of(context->spec->source.type)->suffixes)
+    if (!rs_source_has(context->spec->source.type, RS_IS_FILE))
         return RS_OK;
     if (context->spec->guard.max_age && !source->identity && !source->is_rejects)
         return rs_fail(err, RS_EJOB, context->spec->guard.where, "load a file, or remove max-age",
                        "max-age cannot tell the age of what comes through a pipe");
-    while (rs_source_name_at(context->source, inputs->read_count))
-        inputs->read_count++;
+    /* A zip file is one file, however many of its members are read. */
+    size_t origins = 0;
+    for (; rs_source_name_at(context->source, origins); origins++)
+        inputs->read_count = source->origin[origins].file + 1;
     if (inputs->records_files) {
         inputs->records_files = !source->is_rejects;
-        return check_chosen(inputs, source->origin, err);
+        return check_chosen(inputs, source->origin, origins, err);
     }
     inputs->files = rs_arena_array(&context->arena, inputs->read_count, sizeof *inputs->files);
-    for (; inputs->file_count < inputs->read_count; inputs->file_count++)
-        inputs->files[inputs->file_count].path = source->origin[inputs->file_count].name;
+    inputs->file_count = inputs->read_count;
+    for (const rs_origin *origin = source->origin; origin < source->origin + origins; origin++)
+        inputs->files[origin->file].path = strcmp(origin->path, "-") ? origin->path : origin->name;
     return RS_OK;
 }
 
@@ -129,11 +133,14 @@ rs_status rs_inputs_check_age(const rs_inputs *inputs, rs_error *err)
     rs_loaded_file newest = {0};
     if (inputs->nothing_new && inputs->once.last_loaded)
         newest = *inputs->once.last_loaded;
-    for (size_t i = 0; i < inputs->read_count; i++) {
-        struct stat about;
-        if (stat(inputs->files[i].path, &about) == 0 &&
-            (!newest.path || about.st_mtime > newest.modified))
-            newest = (rs_loaded_file){.path = inputs->files[i].path, .modified = about.st_mtime};
+    const rs_source *source = inputs->context->source;
+    for (size_t i = 0; inputs->read_count && rs_source_name_at(source, i); i++) {
+        const rs_origin *origin = &rs_source_describe(source)->origin[i];
+        if (!origin->modified && inputs->context->spec->source.downloads)
+            return rs_fail(err, RS_EJOB, guard->where, "remove max-age",
+                           "the server does not say how old %s is", origin->path);
+        if (!newest.path || origin->modified > newest.modified)
+            newest = (rs_loaded_file){.path = origin->path, .modified = origin->modified};
     }
     return rs_guard_check_age(guard, newest.path, time(NULL) - newest.modified, err);
 }
@@ -151,8 +158,7 @@ bool rs_inputs_pass(rs_inputs *inputs, const rs_row *row)
     if (!inputs->read_count)
         return false;
     const size_t before = inputs->current;
-    inputs->current =
-        (size_t)(row->record->origin - rs_source_describe(inputs->context->source)->origin);
+    inputs->current = row->record->origin->file;
     inputs->files[inputs->current].rows++;
     return inputs->current != before && records_early(inputs);
 }

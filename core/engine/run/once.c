@@ -9,7 +9,6 @@
 #include "state/search_path.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 enum { READ_BYTES = 128 << 10 };
@@ -47,7 +46,9 @@ static bool same_digest(const rs_loaded_file *a, const rs_loaded_file *b)
 bool rs_found_file_is_intact(const rs_found_file *file)
 {
     struct stat now;
-    return stat(file->path, &now) == 0 && rs_file_is_unchanged(&file->about, &now);
+    /* A remote file is read from the one copy that was downloaded. */
+    return rs_path_is_url(file->path) ||
+           (stat(file->path, &now) == 0 && rs_file_is_unchanged(&file->about, &now));
 }
 
 /* The absolute path, with any byte that is not UTF-8 spelt as %XX so that a server takes it. */
@@ -85,17 +86,26 @@ static rs_status absorb(chooser *c, int descriptor, const char *path, uint64_t c
     return status;
 }
 
+static rs_status open_file(int *descriptor, const chooser *c, const char *path, rs_error *err)
+{
+    return rs_file_open(descriptor, path, &c->context->spec->source, c->context->options.monitor,
+                        err);
+}
+
 /* A file that is not there is left out. */
 static rs_status hash_file(chooser *c, const char *path, rs_error *err)
 {
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return errno == ENOENT ? RS_OK : rs_fail_errno(err, RS_EJOB, path, "open the file");
+    if (!rs_path_is_url(path) && access(path, F_OK) != 0 && errno == ENOENT)
+        return RS_OK;
+    int descriptor;
+    rs_status status = open_file(&descriptor, c, path, err);
+    if (status != RS_OK)
+        return status;
     rs_found_file *file = &c->once->found[c->once->found_count++];
     file->path = path;
-    const rs_status status = fstat(descriptor, &file->about) == 0
-                                 ? absorb(c, descriptor, path, (uint64_t)file->about.st_size, err)
-                                 : rs_fail_errno(err, RS_EIO, path, "read the file");
+    status = fstat(descriptor, &file->about) == 0
+                 ? absorb(c, descriptor, path, (uint64_t)file->about.st_size, err)
+                 : rs_fail_errno(err, RS_EIO, path, "read the file");
     close(descriptor);
     file->record = (rs_loaded_file){.path = recorded_path(c, path),
                                     .digest = rs_hasher_finish(c->hasher),
@@ -108,15 +118,16 @@ static rs_status find_files(chooser *c, rs_error *err)
 {
     const rs_source_spec *source = &c->context->spec->source;
     rs_file_list list;
-    /* Its one failure is to find no file. */
-    (void)rs_files_find(&list, source, c->arena, err);
+    rs_status status = rs_files_find(&list, source, c->context->options.monitor, c->arena, err);
+    if (status != RS_OK && !(status == RS_EJOB && list.identity))
+        return status;
     if (!list.identity)
         return rs_fail(err, RS_EJOB, source->path, "save it to a file, and load that",
                        "once=\"yes\" needs a file, and cannot recognise what comes through a pipe");
     c->once->owner.source = list.identity;
     c->once->found = rs_arena_array(c->arena, list.count, sizeof *c->once->found);
     c->once->chosen = rs_arena_array(c->arena, list.count, sizeof *c->once->chosen);
-    rs_status status = RS_OK;
+    status = RS_OK; /* To find no file is to find nothing new. */
     for (size_t i = 0; status == RS_OK && i < list.count; i++)
         status = hash_file(c, list.paths[i], err);
     return status;
@@ -202,10 +213,10 @@ static bool has_rows(const chooser *c, const rs_loaded_file *file)
 static rs_status check_start(chooser *c, const rs_found_file *file, const rs_loaded_file *others,
                              rs_error *err)
 {
-    const int descriptor = open(file->path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return rs_fail_errno(err, RS_EJOB, file->path, "open the file");
-    rs_status status = RS_OK;
+    int descriptor;
+    rs_status status = open_file(&descriptor, c, file->path, err);
+    if (status != RS_OK)
+        return status;
     rs_loaded_file start = {0};
     for (; status == RS_OK && others->bytes < file->record.bytes; others++) {
         if (others->bytes > start.bytes) {

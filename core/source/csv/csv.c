@@ -213,8 +213,6 @@ static rs_cells csv_row(const rs_record *record, rs_arena *arena)
 }
 
 const rs_format rs_csv_format = {
-    .type = "csv",
-    .suffixes = "csv|tsv|txt",
     .rejects = &rs_sheet_rejects,
     .open = csv_open,
     .next = csv_next,

@@ -346,8 +346,6 @@ static void json_close(rs_reader *reader)
 }
 
 const rs_format rs_json_format = {
-    .type = "json",
-    .suffixes = "json|jsonl|ndjson",
     .rejects = &rs_json_rejects,
     .open = json_open,
     .next = json_next,

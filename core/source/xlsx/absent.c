@@ -8,5 +8,4 @@ static rs_status refuse(rs_reader *reader, rs_error *err)
                    "this Rowsmith was built without libzip, so it cannot read workbooks");
 }
 
-const rs_format rs_xlsx_format = {
-    .type = "xlsx", .suffixes = "xlsx|xlsm|xls", .open = refuse, .row = rs_cells_of_record};
+const rs_format rs_xlsx_format = {.open = refuse, .row = rs_cells_of_record};

@@ -137,8 +137,6 @@ static void xlsx_close(rs_reader *reader)
 }
 
 const rs_format rs_xlsx_format = {
-    .type = "xlsx",
-    .suffixes = "xlsx|xlsm|xls",
     .needs_seeking = true,
     .rejects = &rs_sheet_rejects,
     .open = xlsx_open,

@@ -278,8 +278,6 @@ static void xml_close(rs_reader *reader)
 }
 
 const rs_format rs_xml_format = {
-    .type = "xml",
-    .suffixes = "xml",
     .rejects = &rs_xml_rejects,
     .open = xml_open,
     .next = xml_next,

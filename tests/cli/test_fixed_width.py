@@ -1,0 +1,70 @@
+"""Fixed-width sources."""
+
+import random
+import re
+
+from harness import ITEM, Case, target
+
+FIELDS = '<field name="name" start="6" width="8"/><field name="sku" start="1" width="4"/>'
+
+
+class FixedWidth(Case):
+    def source(self, settings="", fields=FIELDS, *elements):
+        self.schema(ITEM)
+        self.job(target(), *elements,
+                 source=f'<source type="fixed" path="feed.csv" {settings}>{fields}</source>')
+
+    def test_random_values_survive_padding_in_any_encoding_and_line_end(self):
+        pick = random.Random(7)
+        for encoding, end in (("UTF-8", "\n"), ("UTF-16", "\r\n"), ("windows-1252", "\r")):
+            rows = [(f"é{i:03}", "".join(pick.choices('aé€ ,"', k=pick.randrange(9))).strip())
+                    for i in range(200)]
+            text = "".join(f"{sku}|{name:{pick.choice('<>^')}8}more{end}" for sku, name in rows)
+            self.source(f'encoding="{encoding}"')
+            self.load(text.encode(encoding), inserted=200)
+            self.assert_rows("SELECT sku, name FROM item ORDER BY sku",
+                             *((sku, name or None) for sku, name in rows))
+
+    def test_lines_that_are_not_rows(self):
+        self.source('skip-lines="2" ignore="END%" null="n/a"')
+        self.load("Title\n\n0001 n/a\n   \n0002\n0003 Co\nEND 3", inserted=3)
+        self.assert_rows("SELECT name FROM item ORDER BY sku", None, None, "Co")
+
+    def test_a_cut_line_is_rejected_until_it_is_mended(self):
+        self.source("", FIELDS, '<rejects path="bad.csv"/>')
+        self.load("0001 Axe\n00\n", inserted=1, rejected=1)
+        self.assertIn("ends inside sku", self.read("bad.csv"))
+        rejects = self.read("bad.csv")
+        self.write("again.csv", rejects)
+        self.load(None, "--source", "again.csv", rejected=1)
+        self.write("again.csv", rejects.replace(",00\n", ",0002,Bolt\n"))
+        self.load(None, "--source", "again.csv", inserted=1)
+
+    def test_bad_fields_are_refused_with_their_place(self):
+        self.write("feed.csv", "0001 Axe\n")
+        for more, cause in (('name="x" start="4" width="1"', 'overlaps "sku" (1 to 4)'),
+                            ('name="sku" start="20" width="1"', "two fields"),
+                            ('name="x" start="20"', "width"),
+                            ('name="x" start="0" width="1"', "start")):
+            with self.subTest(cause):
+                self.source("", f"{FIELDS}\n<field {more}/>")
+                self.rowsmith("check", "job.xml", status=2)
+                self.assert_said("job.xml:4", cause)
+
+    def draft(self, text):
+        self.write("feed.txt", text)
+        (self.folder / "new.xml").unlink(missing_ok=True)
+        self.rowsmith("new", "feed.txt", "new.db", "t", "--append", "--output", "new.xml")
+        return self.read("new.xml")
+
+    def test_new_finds_the_columns_under_a_title(self):
+        job = self.draft("STOCK AT THE END OF MARCH\n\nCode  Item name       Count\n"
+                         "----- ------------ --------\nA-1   Zoë's axe          12\n"
+                         "B-22  Bolt, long        340\nC-3   Cog wheel           5\n")
+        self.assertIn('skip-lines="4"', job)
+        self.assertEqual(re.findall(r'<field name="(.*?)" start="(\d+)"', job),
+                         [("Code", "1"), ("Item name", "7"), ("Count", "20")])
+
+    def test_new_leaves_other_text_delimited(self):
+        for text in ("id,  name\n1,   Axe\n2,   Cog\n", "name\nAda Byron\nBob Stone\n"):
+            self.assertIn('type="csv"', self.draft(text))
