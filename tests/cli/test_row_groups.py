@@ -1,0 +1,199 @@
+"""Rows that go to a server in groups: few round trips, and the result that --plain gives, even
+where the rows of a group depend on each other."""
+
+import json
+import os
+import random
+from contextlib import closing
+
+from harness import OUTCOMES, PostgresCase, maps, target
+from harness.distant import SHAPES, SOURCE, WaitCounter, parts
+
+SEEDS = range(int(os.environ.get("ROWSMITH_TEST_SEEDS", 8)))
+
+
+class RoundTrips(PostgresCase):
+    def test_no_shape_of_job_waits_for_each_row(self):
+        rows = 600
+        self.write("feed.jsonl", parts(rows))
+        for title, shape in SHAPES.items():
+            with self.subTest(title), closing(WaitCounter(self.db.url, self.folder)) as counter:
+                self.schema(shape.schema(rows))
+                self.job(*shape.elements(), source=SOURCE)
+                status = 3 if "refused" in title else 0
+                for command in shape.commands[:-1]:
+                    self.rowsmith(command, "job.xml")
+                self.rowsmith(shape.commands[-1], "job.xml", "--database", counter.url,
+                              status=status)
+                self.assertIn(counter.waits, range(5, 120))
+                left = {"undo": 0, "2% refused": rows - rows // 50}.get(title, rows)
+                self.assert_rows("SELECT count(*) FROM part", (left,))
+
+
+def trigger(when, body):
+    return f"""CREATE FUNCTION act() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN {body} END $$;
+               CREATE TRIGGER act {when} ON item FOR EACH ROW EXECUTE FUNCTION act();"""
+
+
+TRIGGERS = [
+    trigger("BEFORE INSERT OR UPDATE", "NEW.note = upper(NEW.note); RETURN NEW;"),
+    trigger("BEFORE INSERT", "IF NEW.qty = 2 THEN RETURN NULL; END IF; RETURN NEW;"),
+    trigger("AFTER INSERT", "DELETE FROM item WHERE code = NEW.boss AND qty = 2; RETURN NULL;"),
+    trigger("AFTER INSERT", "UPDATE item SET extra = NEW.code WHERE code = NEW.boss; RETURN NULL;"),
+    trigger("AFTER INSERT OR UPDATE", "UPDATE rate SET qty = qty + 1 WHERE code = NEW.boss;"
+            "RETURN NULL;"),
+    trigger("BEFORE INSERT", "NEW.code = NEW.code + NEW.qty / 3; RETURN NEW;"),
+]
+BY_CODE = "'code' = $code$"
+MATCHES = [BY_CODE, BY_CODE, f"{BY_CODE} OR 'tag' = $tag$", f"{BY_CODE} AND 'qty' &lt; 3",
+           "'code' = $boss$", f"{BY_CODE} OR ('tag' = $tag$ AND 'qty' = $qty$)",
+           """'code' = DBLOOKUP($code$, "", "rate", "code", "qty")"""]
+NOTES = ["$tag$", 'DBLOOKUP($boss$, "", "rate", "code", "qty")',
+         'DBLOOKUP($boss$, "", "item", "code", "qty")', 'DBLOOKUP($tag$, "", "item", "tag", "code")',
+         'DBLOOKUP($boss$, "", "stocked", "code", "qty")',
+         'DBLOOKUP(DBLOOKUP($boss$, "", "rate", "code", "qty"), "", "item", "code", "tag")']
+# Refused rows use up sequence values, so rows are compared by what their numbers stand for.
+CONTENTS = ["SELECT code, tag, boss, qty, note, extra, row_checksum FROM item",
+            "SELECT * FROM rate",
+            "SELECT code, no, line.qty, serial FROM line LEFT JOIN item ON item.id = item",
+            """SELECT code, no, name FROM mark LEFT JOIN line ON line.id = line
+               LEFT JOIN item ON item.id = item"""]
+PAIRS = {"": "SELECT source_key, code FROM rowsmith_xref LEFT JOIN item ON id::text = target_key",
+         ' side="a"': """SELECT a_key, code FROM rowsmith_xref_two_way
+                         LEFT JOIN item ON id::text = b_key"""}
+
+
+def random_schema(chance, more=""):
+    unique = lambda: chance.choice(["", "UNIQUE"])
+    deferred = chance.choice(["", "", "DEFERRABLE INITIALLY DEFERRED", "ON DELETE CASCADE"])
+    return f"""
+        CREATE TABLE item (id serial PRIMARY KEY, code int {unique()}, tag text {unique()}, boss int,
+            qty int CHECK (qty >= 0), note text, extra int, row_checksum text);
+        CREATE TABLE line (id serial PRIMARY KEY, item int REFERENCES item {deferred}, no int,
+            qty int CHECK (qty >= 0), serial int {chance.choice(["", "", "UNIQUE"])});
+        CREATE TABLE mark (id serial PRIMARY KEY, line int REFERENCES line, name text);
+        CREATE TABLE rate AS SELECT n AS code, n / 2 AS qty FROM generate_series(0, 30) n;
+        CREATE VIEW stocked AS SELECT code, qty FROM item WHERE qty > 1;
+        INSERT INTO item (code, tag, qty) SELECT 3 * n, 't' || n, 1 FROM generate_series(0, 9) n;
+        {more}"""
+
+
+def random_record(chance, keys):
+    def quantity():
+        return chance.choices([1, 2, 3, -1], [20, 6, 6, 1])[0]
+
+    def line(number):
+        return {"no": chance.choices([number, 0], [9, 1])[0], "qty": quantity(),
+                "serial": chance.choices([None, chance.randrange(40)], [3, 1])[0],
+                "marks": [{"name": chance.choice("ab")} for _ in range(chance.randrange(3))]}
+
+    return {"op": chance.choices(["upsert", "insert", "update", "delete"], [12, 1, 1, 2])[0],
+            "code": chance.randrange(keys), "boss": chance.randrange(keys), "qty": quantity(),
+            "tag": chance.choice([None, f"t{chance.randrange(keys)}"]),
+            "lines": [line(number) for number in range(chance.randrange(4))]}
+
+
+def random_days(chance):
+    keys = chance.choice([12, 40, 150])
+    first = [random_record(chance, keys) for _ in range(chance.randint(20, 50))]
+    second = [chance.choice([record, random_record(chance, keys)]) for record in first]
+    return [first, second]
+
+
+def random_job(chance, match, note, more="", modes=("update", "update", "update", "insert-only")):
+    inside = (f"<match>{match}</match>" + chance.choice(["", "", "<flow>$op$</flow>"])
+              + maps("code", "boss", "qty")
+              + chance.choice([maps("tag"), maps("tag"), '<map from="tag" to="tag" empty="keep"/>'])
+              + f"<map to='note' formula='{note}'/>" + more)
+    return [target(inside, mode=chance.choice(modes), compare=chance.choice(["checksum", "fields"]),
+                   multi_match=chance.choice(["error", "skip", "first", "all"])),
+            chance.choice(["", "<journal/>"]), chance.choice(["", "", '<commit size="17"/>'])]
+
+
+def random_children(chance):
+    marks = ('<child table="mark" each="marks"><link parent="id" to="line"/>'
+             + chance.choice(["", "<match>'name' = $name$</match>"]) + maps("name") + "</child>")
+    return ('<child table="line" each="lines"><link parent="id" to="item"/>'
+            + chance.choice(["", "<match>'no' = $no$</match>", "<match>'no' = $no$</match>"])
+            + maps("no", "qty", "serial") + chance.choice(["", marks]) + "</child>")
+
+
+class DependentRows(PostgresCase):
+    def contents(self, queries):
+        return [sorted(map(repr, self.db.rows(query))) for query in queries]
+
+    def results(self, schema, days, queries, *options):
+        self.schema(schema)
+        for records in days:
+            self.write("feed.jsonl", "".join(json.dumps(record) + "\n" for record in records))
+            summary = self.json("run", "job.xml", "--changes", "changes.jsonl", *options, status=None)
+            self.assertNotIn("error", summary)
+            yield {name: summary[name] for name in (*OUTCOMES, "tables")}
+            yield [(change.get("line"), change["outcome"])
+                   for change in self.read_json_lines("changes.jsonl")]
+            yield self.contents(queries)
+        if "<journal/>" in self.read("job.xml"):
+            yield self.rowsmith("undo", "job.xml", *options, status=None).returncode
+            yield self.contents(CONTENTS)
+
+    def compare_plans(self, draw):
+        for seed in SEEDS:
+            chance = random.Random(f"{self.id()} {seed}")
+            schema, job, *queries = draw(chance, seed)
+            days = random_days(chance)
+            with self.subTest(seed=seed, job=job, schema=schema):
+                self.job(*job, source=SOURCE)
+                plain = list(self.results(schema, days, CONTENTS + queries, "--plain"))
+                self.assertEqual(list(self.results(schema, days, CONTENTS + queries)), plain)
+
+    def test_matches_and_lookups(self):
+        self.compare_plans(lambda chance, seed: (
+            random_schema(chance),
+            random_job(chance, MATCHES[seed % len(MATCHES)], chance.choice(NOTES))))
+
+    def test_triggers(self):
+        self.compare_plans(lambda chance, seed: (
+            random_schema(chance, TRIGGERS[seed % len(TRIGGERS)]),
+            random_job(chance, chance.choice(MATCHES), chance.choice(NOTES[:3]))))
+
+    def test_children(self):
+        self.compare_plans(lambda chance, _: (
+            random_schema(chance),
+            random_job(chance, chance.choice(MATCHES[:3]), chance.choice(NOTES[:3]),
+                       random_children(chance), modes=("update", "delsert"))))
+
+    def test_cross_references(self):
+        def draw(chance, _):
+            side = chance.choice(list(PAIRS))
+            paired = ('XREFLOOKUPNOLOCK_BKEY("erp", ${}$)' if side else 'XREFLOOKUPINTERNAL("erp", ${}$)').format
+            match = chance.choice([*MATCHES[:3], *[f"'id' = {paired('code')}"] * 3])
+            note = chance.choice(["$tag$", f'DBLOOKUP({paired("boss")}, "", "item", "id", "code")',
+                                  f'IF({paired("boss")} = $NULL$, "none", "known")'])
+            key = chance.choice(["code", "code", "boss"])
+            return (random_schema(chance),
+                    random_job(chance, match, note, f'<xref label="erp" from="{key}"{side}/>'),
+                    PAIRS[side])
+
+        self.compare_plans(draw)
+
+    def test_vanished_rows(self):
+        actions = ['action="delete"', 'action="mark" column="extra" value="9"']
+        self.compare_plans(lambda chance, seed: (
+            random_schema(chance, chance.choice(["", """
+                ALTER TABLE item ADD spare int REFERENCES item;
+                UPDATE item SET spare = id + 1 WHERE id < 4; UPDATE item SET code = -id"""])),
+            random_job(chance, BY_CODE, "$tag$", f'<missing {actions[seed % 2]} limit="100%"/>')))
+
+    def test_numbers_are_given_in_source_order(self):
+        self.schema(random_schema(random.Random(0)) + "TRUNCATE item CASCADE")
+        boss = """<map to="boss" formula='DBLOOKUP($boss$, "", "item", "code", "id")'/>"""
+        lines = '<child table="line" each="lines"><link parent="id" to="item"/>' + maps("no")
+        self.job(target(f"<match>{BY_CODE}</match>{maps('code')}{boss}{lines}</child>"),
+                 source=SOURCE)
+        self.write("feed.jsonl", "".join(
+            json.dumps({"code": n, "boss": n // 2, "lines": [{"no": 2 * n}, {"no": 2 * n + 1}]})
+            + "\n" for n in range(1, 100)))
+        self.rowsmith("run", "job.xml")
+        self.assert_rows("SELECT id - code, boss - code / 2, count(*) FROM item GROUP BY 1, 2 ORDER BY 3",
+                         (10, None, 1), (10, 10, 98))
+        self.assert_rows("SELECT DISTINCT no - id, item - no / 2 FROM line", (1, 10))
