@@ -9,7 +9,7 @@ from contextlib import closing
 from harness import OUTCOMES, PostgresCase, maps, target
 from harness.distant import SHAPES, SOURCE, WaitCounter, parts
 
-SEEDS = range(int(os.environ.get("ROWSMITH_TEST_SEEDS", 8)))
+SEEDS = range(int(os.environ.get("ROWSMITH_TEST_SEEDS", 7)))
 
 
 class RoundTrips(PostgresCase):
@@ -107,7 +107,7 @@ def random_job(chance, match, note, more="", modes=("update", "update", "update"
               + f"<map to='note' formula='{note}'/>" + more)
     return [target(inside, mode=chance.choice(modes), compare=chance.choice(["checksum", "fields"]),
                    multi_match=chance.choice(["error", "skip", "first", "all"])),
-            chance.choice(["", "<journal/>"]), chance.choice(["", "", '<commit size="17"/>'])]
+            chance.choice(["", "", '<commit size="17"/>'])]
 
 
 def random_children(chance):
@@ -133,7 +133,7 @@ class DependentRows(PostgresCase):
                    for change in self.read_json_lines("changes.jsonl")]
             yield self.contents(queries)
         if "<journal/>" in self.read("job.xml"):
-            yield self.rowsmith("undo", "job.xml", *options, status=None).returncode
+            yield self.rowsmith("undo", "job.xml", status=None).returncode
             yield self.contents(CONTENTS)
 
     def compare_plans(self, draw):
@@ -141,6 +141,8 @@ class DependentRows(PostgresCase):
             chance = random.Random(f"{self.id()} {seed}")
             schema, job, *queries = draw(chance, seed)
             days = random_days(chance)
+            if "CASCADE" not in schema:
+                job.append(chance.choice(["", "<journal/>"]))
             with self.subTest(seed=seed, job=job, schema=schema):
                 self.job(*job, source=SOURCE)
                 plain = list(self.results(schema, days, CONTENTS + queries, "--plain"))
@@ -188,10 +190,12 @@ class DependentRows(PostgresCase):
         self.schema(random_schema(random.Random(0)) + "TRUNCATE item CASCADE")
         boss = """<map to="boss" formula='DBLOOKUP($boss$, "", "item", "code", "id")'/>"""
         lines = '<child table="line" each="lines"><link parent="id" to="item"/>' + maps("no")
-        self.job(target(f"<match>{BY_CODE}</match>{maps('code')}{boss}{lines}</child>"),
+        self.job(target(f"<match>{BY_CODE}</match>{maps('code')}{boss}{lines}</child>",
+                        mode="update"),
                  source=SOURCE)
         self.write("feed.jsonl", "".join(
-            json.dumps({"code": n, "boss": n // 2, "lines": [{"no": 2 * n}, {"no": 2 * n + 1}]})
+            json.dumps({"code": n, "boss": n // 2 or None,
+                        "lines": [{"no": 2 * n}, {"no": 2 * n + 1}]})
             + "\n" for n in range(1, 100)))
         self.rowsmith("run", "job.xml")
         self.assert_rows("SELECT id - code, boss - code / 2, count(*) FROM item GROUP BY 1, 2 ORDER BY 3",

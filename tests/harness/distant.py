@@ -45,7 +45,7 @@ class Shape(NamedTuple):
         return (TABLES + self.sql).format(rows=rows)
 
     def elements(self):
-        return [target(self.inside, table="part", compare=self.compare), self.beside]
+        return [target(self.inside, table="part", mode="update", compare=self.compare), self.beside]
 
 
 SIMPLE = BY_CODE + NAMES + STOCK

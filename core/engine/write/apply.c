@@ -117,6 +117,8 @@ rs_status rs_writer_apply(rs_writer *writer, rs_row *const *rows, size_t count, 
     for (size_t done = 0, length; status == RS_OK && done < count; done += length) {
         length = rs_row_group_length(writer, rows + done, count - done);
         status = apply_with_retries(writer, rows + done, &length, err);
+        for (size_t i = done; status == RS_OK && i < done + length; i++)
+            assert(rows[i]->decided && (!i || rows[i - 1]->position < rows[i]->position));
         if (status == RS_OK)
             status = rs_monitor_check(writer->context->options.monitor, err);
     }
