@@ -36,6 +36,9 @@ static rs_status has_records(bool *out, search *s, const rs_table *own, const ch
 
 static rs_status refuse_records(search *s, const rs_table *own, const char *name, rs_error *err)
 {
+    /* Another run may have stored the first such records, rightly, since they were looked for. */
+    if (s->in_use && strcmp(own->name, s->in_use->name) == 0 && strcmp(name, s->table->name) == 0)
+        return RS_OK;
     bool found = false;
     const rs_status status = has_records(&found, s, own, name, err);
     if (status != RS_OK || !found)
