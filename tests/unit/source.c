@@ -120,9 +120,9 @@ static void a_pipe_may_pause_after_any_byte(void **state)
         {RS_SOURCE_XML, "<x><r><a>0</a></r>", "\n<r><a>é&lt;</a><b>1</b></r></x>", "1:0| 2:é<|1 "},
     };
     fixture *f = *state;
-    f->spec.record = "/x/r";
     for (size_t i = 0; i < RS_COUNT(cases); i++) {
         const size_t length = strlen(cases[i].rest);
+        f->spec.record = cases[i].type == RS_SOURCE_XML ? "/x/r" : NULL;
         for (size_t pause = 0; pause < length; pause++) {
             open_pipe(f, cases[i].type, cases[i].start);
             say(f, cases[i].rest, pause);
