@@ -1,8 +1,13 @@
 /* Read a job file into its tree, refusing any name or value that the settings table lacks. */
+#include "job/load.h"
+
 #include "base/bounds.h"
 #include "base/text.h"
 #include "job/markup.h"
 #include "job/xml.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
 
 enum { MOST_CHILD_TYPES = 32 };
 
@@ -219,6 +224,11 @@ static rs_status check_root(rs_element *element, const xmlNode *root, rs_error *
     if (is_pipeline(root))
         return rs_fail(err, RS_EJOB, where, "convert it with `rowsmith import`",
                        "this is a Kettle or Hop pipeline, not a job");
+    if (!rs_element_is(element, "sequence") && xmlStrEqual(root->name, BAD_CAST "sequence"))
+        return rs_fail(err, RS_EJOB, where, "name one of its jobs",
+                       "this is a sequence, which only run, preview, check, undo and status take");
+    if (rs_element_is(element, "sequence") && !rs_element_is(element, text_of(root->name)))
+        return rs_fail(err, RS_EJOB, where, NULL, "<%s> is not a sequence", text_of(root->name));
     if (!rs_element_is(element, text_of(root->name)))
         return rs_fail(err, RS_EJOB, where, "a job's outermost element is <transformation>",
                        "<%s> is not a job", text_of(root->name));
@@ -246,14 +256,14 @@ static rs_status read_document(rs_job *job, const xmlDoc *document, rs_error *er
     return status == RS_OK ? read_element(job->root, root, err) : status;
 }
 
-rs_status rs_job_load(rs_job **out, const char *path, rs_error *err)
+rs_status rs_job_load_as(rs_job **out, const char *path, const char *root, rs_error *err)
 {
     xmlDoc *document = NULL;
     *out = NULL;
     rs_status status = rs_xml_load(&document, path, err);
     if (status != RS_OK)
         return status;
-    rs_job *job = rs_job_new();
+    rs_job *job = rs_job_new_as(rs_element_entry_find(root));
     job->path = rs_arena_strdup(&job->arena, path);
     status = read_document(job, document, err);
     xmlFreeDoc(document);
@@ -262,4 +272,30 @@ rs_status rs_job_load(rs_job **out, const char *path, rs_error *err)
     else
         rs_job_free(job);
     return status;
+}
+
+rs_status rs_job_load(rs_job **out, const char *path, rs_error *err)
+{
+    return rs_job_load_as(out, path, "transformation", err);
+}
+
+/* What follows the first tag's "<", past any declaration and comments; or NULL. */
+static const char *root_tag(const char *text)
+{
+    while (text && (text = strchr(text, '<')) && (text[1] == '?' || text[1] == '!'))
+        text = strstr(text, strncmp(text, "<!--", 4) == 0 ? "-->" : ">");
+    return text ? text + 1 : NULL;
+}
+
+bool rs_file_has_root(const char *path, const char *root)
+{
+    struct stat about;
+    FILE *file = stat(path, &about) == 0 && S_ISREG(about.st_mode) ? fopen(path, "re") : NULL;
+    if (!file)
+        return false;
+    char head[16384];
+    head[fread(head, 1, sizeof head - 1, file)] = '\0';
+    (void)fclose(file);
+    const char *tag = root_tag(head);
+    return tag && strncmp(tag, root, strlen(root)) == 0 && strchr(" \t\r\n/>", tag[strlen(root)]);
 }

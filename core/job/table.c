@@ -417,6 +417,26 @@ static const rs_setting_entry run_log[] = {
      .least = 1},
 };
 
+static const rs_setting_entry sequence[] = {
+    {.about = {"version", RS_SETTING_NUMBER, NULL, "1", false, "Version",
+               "The version of the file's format"},
+     .least = 1},
+    {.about = {"name", RS_SETTING_TEXT, NULL, NULL, false, "Name",
+               "Names the sequence's runs in the journal; else the file's name does"}},
+};
+
+static const rs_setting_entry listed_job[] = {
+    {.about = {"path", RS_SETTING_PATH, NULL, NULL, true, "Job file",
+               "The job's file, from the sequence's folder"}},
+};
+
+static const rs_setting_entry define[] = {
+    {.about = {"name", RS_SETTING_TEXT, NULL, NULL, true, "Name", "One of the job's variables"}},
+    {.about = {"value", RS_SETTING_TEXT, NULL, NULL, true, "Value",
+               "Its value, unless -D gives one"},
+     .may_be_empty = true},
+};
+
 static const rs_element_entry elements[] = {
     {.about = {"transformation", "Job", "The whole job", false},
      SETTINGS(transformation),
@@ -498,6 +518,14 @@ static const rs_element_entry elements[] = {
      SETTINGS(journal)},
     {.about = {"log", "Run log", "Records how each run went, for rowsmith status", false},
      SETTINGS(run_log)},
+    {.about = {"sequence", "Sequence", "A file of its own: several jobs as one transaction", false},
+     SETTINGS(sequence),
+     CHILDREN("description", "job")},
+    {.about = {"job", "Job", "One job of a sequence; they run in this order", true},
+     SETTINGS(listed_job),
+     CHILDREN("define")},
+    {.about = {"define", "Definition", "Gives a value to a variable of a sequence's job", true},
+     SETTINGS(define)},
     {.about = {"state", "State", "Where Rowsmith's tables go if the target cannot hold them",
                false},
      SETTINGS(local_state)},

@@ -33,12 +33,17 @@ rs_element *rs_element_append(rs_element *parent, const rs_element_entry *type)
     return insert(parent, parent->last, type);
 }
 
-rs_job *rs_job_new(void)
+rs_job *rs_job_new_as(const rs_element_entry *root)
 {
     rs_job *job = rs_alloc(1, sizeof *job);
-    job->root = new_element(job, rs_element_entry_at(0));
+    job->root = new_element(job, root);
     *rs_element_slot(job->root, rs_setting_entry_find(job->root->type, "version")) = "1";
     return job;
+}
+
+rs_job *rs_job_new(void)
+{
+    return rs_job_new_as(rs_element_entry_at(0));
 }
 
 void rs_job_free(rs_job *job)

@@ -51,6 +51,9 @@ struct rs_job {
     const char *source, *database;
 };
 
+/* As rs_job_new(), with another root: a sequence file is read into the same kind of tree. */
+rs_job *rs_job_new_as(const rs_element_entry *root);
+
 /* Give a variable its value. The definition is copied. */
 void rs_job_bind(rs_job *job, const rs_variable_value *definition);
 

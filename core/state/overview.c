@@ -1,12 +1,14 @@
 /* Find jobs, and work out each one's state from its run log. */
+#include "job/load.h"
 #include "job/paths.h"
+#include "job/sequence.h"
 #include "state/log_file.h"
 
 #include <dirent.h>
-#include <stdio.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 struct rs_overview {
     rs_arena arena;
@@ -169,30 +171,61 @@ static void add_file(rs_overview *overview, const char *path)
     rs_job_free(job);
 }
 
-/* What follows the first tag's "<", past any declaration and comments; or NULL. */
-static const char *root_tag(const char *text)
+/* One that cannot be read is added as failed, and gives NULL. */
+static rs_sequence *add_jobs_of(rs_overview *overview, const char *path)
 {
-    while (text && (text = strchr(text, '<')) && (text[1] == '?' || text[1] == '!'))
-        text = strstr(text, strncmp(text, "<!--", 4) == 0 ? "-->" : ">");
-    return text ? text + 1 : NULL;
+    rs_sequence *sequence = NULL;
+    rs_error err;
+    if (rs_sequence_load(&sequence, path, NULL, NULL, &err) != RS_OK)
+        mark_unreadable(append(overview, path), &err, &overview->arena);
+    for (size_t i = 0; sequence && i < sequence->count; i++)
+        rs_overview_add_job(overview, sequence->entries[i].job);
+    return sequence;
 }
 
-/* An XML file may be a source of any size, so only its start is read. One that cannot be opened
- * may be a job, and so is reported. */
+/* The worst job's run, with the counts of them all. */
+static const rs_logged_run *add_up_runs(rs_overview *overview, size_t first, rs_logged_run total)
+{
+    total.read = 0;
+    memset(total.counts, 0, sizeof total.counts);
+    for (size_t i = first; i < overview->count; i++) {
+        const rs_logged_run *run = overview->jobs[i]->last;
+        total.read += run ? run->read : 0;
+        for (rs_outcome outcome = 0; run && outcome < RS_OUTCOME_COUNT; outcome++)
+            total.counts[outcome] += run->counts[outcome];
+    }
+    return memcpy(rs_arena_take(&overview->arena, sizeof total), &total, sizeof total);
+}
+
+/* Add a sequence as one entry, in the state of its worst job. */
+static void add_sequence(rs_overview *overview, const char *path)
+{
+    const size_t first = overview->count;
+    rs_sequence *sequence = add_jobs_of(overview, path);
+    if (!sequence)
+        return;
+    rs_job_status *worst = overview->jobs[first];
+    for (size_t i = first; i < overview->count; i++)
+        if (overview->jobs[i]->state < worst->state)
+            worst = overview->jobs[i];
+    *worst = (rs_job_status){
+        .name = rs_arena_strdup(&overview->arena, sequence->name),
+        .path = rs_arena_strdup(&overview->arena, path),
+        .state = worst->state,
+        .error = worst->error,
+        .last = worst->last ? add_up_runs(overview, first, *worst->last) : NULL,
+    };
+    overview->jobs[first] = worst;
+    overview->count = first + 1;
+    rs_sequence_free(sequence);
+}
+
+/* A file that cannot be opened may be a job, and so is reported. */
 static bool looks_like_job(const char *path)
 {
-    static const char root[] = "transformation";
     struct stat about;
-    if (stat(path, &about) != 0 || !S_ISREG(about.st_mode))
-        return false;
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return true;
-    char head[16384];
-    head[fread(head, 1, sizeof head - 1, file)] = '\0';
-    (void)fclose(file);
-    const char *tag = root_tag(head);
-    return tag && strncmp(tag, root, strlen(root)) == 0 && strchr(" \t\r\n/>", tag[strlen(root)]);
+    return rs_file_has_root(path, "transformation") ||
+           (stat(path, &about) == 0 && S_ISREG(about.st_mode) && access(path, R_OK) != 0);
 }
 
 static int is_xml(const struct dirent *entry)
@@ -211,6 +244,8 @@ static rs_status add_folder(rs_overview *overview, const char *folder, rs_error 
         const char *path = rs_path_within(&overview->arena, folder, entries[i]->d_name);
         if (looks_like_job(path))
             add_file(overview, path);
+        else if (rs_sequence_takes(path))
+            add_sequence(overview, path);
         free(entries[i]);
     }
     free((void *)entries);
@@ -224,6 +259,9 @@ rs_status rs_overview_add_path(rs_overview *overview, const char *path, rs_error
         return rs_fail_errno(err, RS_EJOB, path, "open");
     if (S_ISDIR(about.st_mode))
         return add_folder(overview, path, err);
-    add_file(overview, path);
+    if (rs_sequence_takes(path))
+        rs_sequence_free(add_jobs_of(overview, path));
+    else
+        add_file(overview, path);
     return RS_OK;
 }

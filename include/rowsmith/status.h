@@ -53,8 +53,9 @@ RS_API rs_overview *rs_overview_new(size_t max_runs);
 /* NULL is allowed. */
 RS_API void rs_overview_free(rs_overview *overview);
 
-/* Add a job file, or each *.xml job directly in a folder, in name order. A job that cannot be read
- * is added as failed. RS_EJOB if there is no such file or folder. */
+/* Add a job file, each job of a sequence file, or each *.xml job directly in a folder, in name
+ * order. A sequence in a folder is one entry, in the state of its worst job. A job that cannot be
+ * read is added as failed. RS_EJOB if there is no such file or folder. */
 RS_API rs_status rs_overview_add_path(rs_overview *overview, const char *path, rs_error *err);
 
 RS_API void rs_overview_add_job(rs_overview *overview, const rs_job *job);

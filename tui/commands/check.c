@@ -1,6 +1,7 @@
 /* `rowsmith check`: validate a job against its source and target, and show how it would run. */
 #include "commands/command.h"
 #include "commands/output.h"
+#include "commands/sequence.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -50,10 +51,15 @@ static rs_status check(struct call *call, rs_error *err)
     options.on_notice = keep_notice;
     options.context = &notices;
 
+    const bool is_sequence = rs_sequence_takes(call->args.operands[0]);
     rs_job *job = NULL;
-    rs_status status = call_load_job(&job, call, err);
+    rs_sequence *sequence = NULL;
+    rs_status status =
+        is_sequence ? call_load_sequence(&sequence, call, err) : call_load_job(&job, call, err);
     if (status == RS_OK)
-        status = rs_job_check(job, &options, err);
+        status = is_sequence ? rs_sequence_check(sequence, &options, err)
+                             : rs_job_check(job, &options, err);
+    rs_sequence_free(sequence);
     rs_job_free(job);
 
     json_bool(&call->json, "valid", status == RS_OK);
@@ -61,10 +67,10 @@ static rs_status check(struct call *call, rs_error *err)
     show_notices(call, &notices, RS_NOTICE_INFO, "notes");
     const size_t warnings = show_notices(call, &notices, RS_NOTICE_WARNING, "warnings");
     if (status == RS_OK && warnings > 0)
-        say(call, "The job fits its source and target, with %zu warning%s.", warnings,
-            plural(warnings));
+        say(call, "%s job fits its source and target, with %zu warning%s.",
+            is_sequence ? "Each" : "The", warnings, plural(warnings));
     else if (status == RS_OK)
-        say(call, "The job fits its source and target.");
+        say(call, "%s job fits its source and target.", is_sequence ? "Each" : "The");
 
     for (size_t i = 0; i < notices.count; i++)
         free(notices.items[i].text);

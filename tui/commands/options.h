@@ -25,6 +25,7 @@ enum option_id {
     OPT_READ_ONLY,
     OPT_REJECTS,
     OPT_CHANGES,
+    OPT_REVIEWED,
     OPT_RESTART,
     OPT_SHARD,
     OPT_MEMORY,

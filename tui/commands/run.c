@@ -2,6 +2,7 @@
 #include "commands/command.h"
 #include "commands/output.h"
 #include "commands/rejects.h"
+#include "commands/sequence.h"
 #include "commands/summary.h"
 
 #include <inttypes.h>
@@ -22,20 +23,6 @@ static void on_report(void *context, const rs_report *report)
     remark(call, "%s:%" PRIu64 ": %s%s%s%s%s", report->file, report->line,
            rs_outcome_name(report->outcome), keyed ? " " : "", keyed ? report->key : "",
            report->reason ? ": " : "", report->reason ? report->reason : "");
-}
-
-static rs_status open_run(rs_run **out, struct call *call, const rs_run_options *options,
-                          rs_error *err)
-{
-    if (options->in_place && !options->dry_run)
-        return usage_error(err, "use `rowsmith preview`, or add --dry-run",
-                           "--in-place is a way to preview");
-    rs_job *job = NULL;
-    rs_status status = call_load_job(&job, call, err);
-    if (status == RS_OK)
-        status = rs_run_open(out, job, options, err);
-    rs_job_free(job);
-    return status;
 }
 
 static bool wrote_rows(const rs_summary *summary)
@@ -59,22 +46,60 @@ static void conclude(struct call *call, rs_status status, const rs_summary *summ
     }
 }
 
+static rs_status replay_job(struct call *call, const rs_run_options *options, rs_error *err)
+{
+    rs_job *job = NULL;
+    rs_run *run = NULL;
+    rs_status status = call_load_job(&job, call, err);
+    if (status == RS_OK)
+        status = rs_run_open(&run, job, options, err);
+    rs_job_free(job);
+    while (status == RS_OK)
+        status = rs_run_step(run, ROWS_PER_STEP, err);
+    rejects_sum_up(call->own, call);
+    conclude(call, status, run ? rs_run_summary(run) : &(rs_summary){0}, options->dry_run);
+    rs_run_close(run);
+    return status;
+}
+
+/* A reviewed job runs as a sequence of one. */
+static rs_status replay_sequence(struct call *call, const rs_run_options *options, rs_error *err)
+{
+    rs_sequence *sequence = NULL;
+    rs_sequence_run *run = NULL;
+    rs_status status = call_load_sequence(&sequence, call, err);
+    if (status == RS_OK)
+        status = rs_sequence_run_open(&run, sequence, options,
+                                      option_value(&call->args, OPT_REVIEWED), err);
+    while (status == RS_OK)
+        status = rs_sequence_run_step(run, ROWS_PER_STEP, err);
+    rejects_sum_up(call->own, call);
+    if (rs_sequence_takes(call->args.operands[0]))
+        sequence_sum_up(call, sequence, run, options->dry_run, status == RS_DONE);
+    conclude(call, status, run ? rs_sequence_run_summary(run) : &(rs_summary){0}, options->dry_run);
+    rs_sequence_run_close(run);
+    rs_sequence_free(sequence);
+    return status;
+}
+
 static rs_status replay(struct call *call, bool dry_run, rs_error *err)
 {
-    struct rejects rejects = {0};
-    call->own = &rejects;
+    const struct arguments *args = &call->args;
     rs_run_options options = call_run_options(call);
     options.dry_run = dry_run;
     options.on_report = on_report;
-    options.reported = 1U << RS_REJECTED | (option_given(&call->args, OPT_DEBUG) ? PASSED_OVER : 0);
-
-    rs_run *run = NULL;
-    rs_status status = open_run(&run, call, &options, err);
-    while (status == RS_OK)
-        status = rs_run_step(run, ROWS_PER_STEP, err);
-    rejects_sum_up(&rejects, call);
-    conclude(call, status, run ? rs_run_summary(run) : &(rs_summary){0}, dry_run);
-    rs_run_close(run);
+    options.reported = 1U << RS_REJECTED | (option_given(args, OPT_DEBUG) ? PASSED_OVER : 0);
+    if (options.in_place && !dry_run) {
+        conclude(call, RS_EJOB, &(rs_summary){0}, dry_run);
+        return usage_error(err, "use `rowsmith preview`, or add --dry-run",
+                           "--in-place is a way to preview");
+    }
+    struct rejects rejects = {0};
+    call->own = &rejects;
+    const rs_status status =
+        option_given(args, OPT_REVIEWED) || rs_sequence_takes(args->operands[0])
+            ? replay_sequence(call, &options, err)
+            : replay_job(call, &options, err);
     call->own = NULL;
     return status;
 }
@@ -99,8 +124,9 @@ const struct command run_command = {
     .operands = "JOB",
     .summary = "Load the job's source into its target",
     .details = "Exits 0 when done, 1 if it stopped, 2 if the job is wrong and 3 if rows were\n"
-               "rejected. An interrupted run resumes from its last committed batch.",
-    .options = REPLAY_OPTIONS,
+               "rejected. An interrupted run resumes from its last committed batch.\n"
+               "JOB may be a sequence, whose jobs are committed together or not at all.",
+    .options = REPLAY_OPTIONS | TAKES(OPT_REVIEWED),
     .run = run,
 };
 

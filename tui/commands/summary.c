@@ -95,6 +95,14 @@ static void say_rules(struct call *call, const rs_summary *summary)
     }
 }
 
+void summary_of_job(struct call *call, const char *name, const rs_summary *summary)
+{
+    say(call, "%s: %" PRIu64 " row%s read%s", name, summary->read, plural(summary->read),
+        list_outcomes(summary).text);
+    if (summary->rejects_path)
+        say(call, "  Rejected rows are in %s", summary->rejects_path);
+}
+
 void summary_finished(struct call *call, const rs_summary *summary, bool dry_run)
 {
     const uint64_t vanished = summary->counts[RS_VANISHED], earlier = summary->earlier_rejects;

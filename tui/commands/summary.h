@@ -7,6 +7,9 @@
 void summary_json(struct json *json, const rs_summary *summary, bool dry_run);
 void summary_finished(struct call *call, const rs_summary *summary, bool dry_run);
 
+/* The same for one job of a sequence, in short. */
+void summary_of_job(struct call *call, const char *name, const rs_summary *summary);
+
 /* Put what was committed in the call's aftermath. */
 void summary_stopped(struct call *call, const rs_summary *summary, bool dry_run);
 

@@ -1,6 +1,7 @@
 /* `rowsmith undo`: undo the job's newest run, or show what that would do. */
 #include "commands/findings.h"
 #include "commands/output.h"
+#include "commands/sequence.h"
 
 #include <inttypes.h>
 
@@ -15,10 +16,13 @@ static void show_run(void *context, const rs_past_run *run)
 {
     struct call *call = context;
     struct undoing *undoing = call->own;
-    json_object(&call->json, "run");
-    past_run_json(&call->json, run);
-    json_end(&call->json);
-    json_array(&call->json, "rows");
+    /* Of a sequence's jobs, `run` describes the first to be undone, and `rows` lists them all. */
+    if (!undoing->in_array) {
+        json_object(&call->json, "run");
+        past_run_json(&call->json, run);
+        json_end(&call->json);
+        json_array(&call->json, "rows");
+    }
     undoing->in_array = true;
     say(call, "The %srun of %s, from %s", run->finished ? "" : "unfinished ", run->started,
         run->source);
@@ -71,12 +75,12 @@ static rs_status undo(struct call *call, rs_error *err)
     call->own = &undoing;
     rs_run_options options = call_run_options(call);
     options.dry_run = undoing.dry_run;
-    rs_job *job = NULL;
-    rs_status status = call_load_job(&job, call, err);
+    rs_sequence *sequence = NULL;
+    rs_status status = call_load_sequence(&sequence, call, err);
     if (status == RS_OK)
-        status = rs_job_undo(job, &options, show_run, show_row, err);
+        status = rs_sequence_undo(sequence, &options, show_run, show_row, err);
     conclude(call, &undoing, status);
-    rs_job_free(job);
+    rs_sequence_free(sequence);
     call->own = NULL;
     return status;
 }
@@ -86,7 +90,8 @@ const struct command undo_command = {
     .operands = "JOB",
     .summary = "Undo the job's newest run that is not yet undone",
     .details = "The job needs a <journal/>. If any of the run's rows has been changed since,\n"
-               "they are named, nothing is changed, and the exit code is 1.",
+               "they are named, nothing is changed, and the exit code is 1.\n"
+               "For a sequence, what all its jobs wrote in its newest run is undone together.",
     .options = JOB_OPTIONS | TAKES(OPT_DRY_RUN) | TAKES(OPT_MEMORY),
     .run = undo,
 };

@@ -118,6 +118,20 @@ static rs_status open_target(rs_context *context, const rs_store_options *option
     return status == RS_OK ? rs_state_connect(context->store, spec->state_path, err) : status;
 }
 
+static rs_status borrow_target(rs_context *context, rs_error *err)
+{
+    const rs_spec *spec = context->spec;
+    context->stores[0] = context->store = context->outer->store;
+    context->in_transaction = true;
+    rs_status status = rs_capabilities_find(&context->capabilities, context->store, spec, err);
+    if (status == RS_OK)
+        status = rs_capabilities_check(context->capabilities, spec, err);
+    if (status == RS_OK && must_simulate(context) && !rs_store_about(context->store)->is_simulated)
+        return rs_fail(err, RS_EJOB, spec->path, "use `rowsmith preview --read-only`",
+                       "the database could not roll back all that this job's preview would write");
+    return status;
+}
+
 static rs_status connect_target(rs_context *context, rs_access access, rs_error *err)
 {
     const rs_spec *spec = context->spec;
@@ -128,6 +142,8 @@ static rs_status connect_target(rs_context *context, rs_access access, rs_error 
     options.sandbox = context->options.sandbox;
     options.create = prepares && access == RS_ACCESS_PRIVATE;
     context->stores = rs_arena_array(&context->arena, spec->connection_count, sizeof(rs_store *));
+    if (context->outer)
+        return borrow_target(context, err);
     rs_status status = open_target(context, &options, err);
     context->stores[0] = context->store;
     context->in_transaction = prepares && (context->capabilities & RS_CAN_RUN_SQL);
@@ -221,10 +237,11 @@ static rs_status bind_tables(rs_context *context, rs_error *err)
     return RS_OK;
 }
 
-rs_status rs_context_open(rs_context **out, const rs_job *job, const rs_run_options *options,
-                          rs_access access, rs_error *err)
+rs_status rs_context_open_within(rs_context **out, const rs_job *job, const rs_run_options *options,
+                                 rs_access access, const rs_outer_transaction *outer, rs_error *err)
 {
     rs_context *context = rs_alloc(1, sizeof *context);
+    context->outer = outer;
     pthread_mutex_init(&context->callback_lock, NULL);
     if (options)
         context->options = *options;
@@ -245,6 +262,12 @@ rs_status rs_context_open(rs_context **out, const rs_job *job, const rs_run_opti
     if (status != RS_OK)
         rs_context_close(context);
     return status;
+}
+
+rs_status rs_context_open(rs_context **out, const rs_job *job, const rs_run_options *options,
+                          rs_access access, rs_error *err)
+{
+    return rs_context_open_within(out, job, options, access, NULL, err);
 }
 
 static void free_spec(void *spec)
@@ -316,7 +339,8 @@ void rs_context_close(rs_context *context)
     for (size_t i = 1; context->stores && i < context->spec->connection_count; i++)
         if (context->stores[i] != context->store)
             rs_store_close(context->stores[i]);
-    rs_store_close(context->store);
+    if (!context->outer)
+        rs_store_close(context->store);
     rs_spec_free(context->spec);
     rs_arena_free(&context->arena);
     pthread_mutex_destroy(&context->callback_lock);

@@ -10,19 +10,28 @@
 #include <pthread.h>
 #include <time.h>
 
+/* The connection and the open transaction that a sequence lends to each of its jobs. */
+typedef struct {
+    rs_store *store;
+    /* Takes each line of the changes file, in place of that file; or NULL. */
+    rs_status (*on_change)(void *context, rs_text line, rs_error *err);
+    void *context;
+} rs_outer_transaction;
+
 typedef struct {
     rs_arena arena;
     rs_run_options options; /* With `memory_bytes` and `shards` filled in. */
     rs_spec *spec;
-    rs_store *store;       /* The target's. */
-    rs_store **stores;     /* By the spec's connections; NULL until needed. */
-    unsigned capabilities; /* The RS_CAN_ bits that hold for all the tables written. */
+    rs_store *store;                   /* The target's. */
+    rs_store **stores;                 /* By the spec's connections; NULL until needed. */
+    unsigned capabilities;             /* The RS_CAN_ bits that hold for all the tables written. */
+    const rs_outer_transaction *outer; /* The owner of `store`, in a sequence; else NULL. */
     rs_binding *root;
     size_t binding_count;
     rs_source *source;          /* NULL until rs_context_open_source(). */
     struct rs_outline *outline; /* The paths that a JSON or XML source has shown; else NULL. */
     unsigned uses;              /* rs_expr_uses() of everything that is evaluated for a row. */
-    bool in_transaction;        /* A dry run as if prepared has begun one already. */
+    bool in_transaction;        /* A sequence or a dry run as if prepared has begun one. */
     uint64_t rows_before; /* Positions count on from the files that an interrupted run finished. */
     bool holds_before;    /* The open transaction has run <before>. */
     const char *mark;     /* What <missing> sets, as people read it; or NULL. */
@@ -35,6 +44,11 @@ typedef struct {
 /* Resolve the job, connect to its target and bind it. On failure *out is NULL. */
 rs_status rs_context_open(rs_context **out, const rs_job *job, const rs_run_options *options,
                           rs_access access, rs_error *err);
+
+/* The same, but through `outer` unless that is NULL. */
+rs_status rs_context_open_within(rs_context **out, const rs_job *job, const rs_run_options *options,
+                                 rs_access access, const rs_outer_transaction *outer,
+                                 rs_error *err);
 
 /* Resolve and bind `job`, which differs only in its variables' values, before the source is open.
  * What points into the old spec and binding stays valid. */

@@ -1,5 +1,7 @@
 /* History and undo. An undo takes a run's writes back from the last to the first, so the tables
  * pass only through states that they were once in, and each constraint holds as it did then. */
+#include "engine/journal/undo.h"
+
 #include "base/monitor.h"
 #include "base/text.h"
 #include "engine/bind/row_label.h"
@@ -12,7 +14,6 @@
 #include "state/variables.h"
 
 #include <inttypes.h>
-#include <rowsmith/trust.h>
 
 enum { LONGEST_GROUP = 2048 };
 
@@ -22,7 +23,7 @@ typedef struct {
     const rs_journal_summary *runs;
     size_t run_count;
 
-    rs_finding_fn *on_row;
+    rs_undo_callbacks callbacks;
     bool reports_only_conflicts;
     size_t group_limit; /* How many writes to try together next. */
     rs_locator locator;
@@ -64,7 +65,7 @@ static void close_journal(undoing *undo)
     rs_context_close(undo->context);
 }
 
-static void report_run(const undoing *undo, const rs_journal_summary *run, rs_past_run_fn *on_run)
+static void report_run(const undoing *undo, const rs_journal_summary *run)
 {
     const rs_past_run past = {.started = run->run.started,
                               .source = run->run.source,
@@ -74,17 +75,17 @@ static void report_run(const undoing *undo, const rs_journal_summary *run, rs_pa
                               .finished = run->finished,
                               .undone = run->undone,
                               .id = (uint32_t)run->run.number};
-    if (on_run)
-        on_run(undo->context->options.context, &past);
+    if (undo->callbacks.on_run)
+        undo->callbacks.on_run(undo->callbacks.context, &past);
 }
 
 rs_status rs_job_history(const rs_job *job, const rs_run_options *options, rs_past_run_fn *on_run,
                          rs_error *err)
 {
-    undoing undo = {0};
+    undoing undo = {.callbacks = {on_run, NULL, options ? options->context : NULL}};
     const rs_status status = open_journal(&undo, job, options, RS_ACCESS_READ, err);
     for (size_t i = 0; status == RS_OK && i < undo.run_count; i++)
-        report_run(&undo, &undo.runs[i], on_run);
+        report_run(&undo, &undo.runs[i]);
     if (status == RS_OK && !undo.context->spec->journal_keep)
         rs_context_notice(undo.context, RS_NOTICE_INFO,
                           "the job has no <journal/>, so its runs are not recorded");
@@ -96,7 +97,7 @@ static rs_status report_row(undoing *undo, const rs_journal_table *journal_table
                             const rs_past_write *write, const char *trouble, rs_error *err)
 {
     const bool is_pair = rs_state_owns(journal_table->view.name);
-    if (!trouble && (is_pair || undo->reports_only_conflicts || !undo->on_row))
+    if (!trouble && (is_pair || undo->reports_only_conflicts || !undo->callbacks.on_row))
         return RS_OK;
     const rs_value *row = write->after ? write->after : write->before;
     rs_finding finding = {
@@ -114,8 +115,8 @@ static rs_status report_row(undoing *undo, const rs_journal_table *journal_table
         status = rs_keymap_add(&named, undo->conflicts, rs_key_of(rs_text_of(name)), rs_text_of(""),
                                err);
     }
-    if (status == RS_OK && !named.bytes && undo->on_row)
-        undo->on_row(undo->context->options.context, &finding);
+    if (status == RS_OK && !named.bytes && undo->callbacks.on_row)
+        undo->callbacks.on_row(undo->callbacks.context, &finding);
     return status;
 }
 
@@ -284,18 +285,14 @@ static rs_status lock_run(const rs_journal_summary **out, undoing *undo, rs_erro
                    "the job has just been run or undone by someone else");
 }
 
-static rs_status undo_newest(undoing *undo, rs_past_run_fn *on_run, rs_error *err)
+static rs_status undo_run(undoing *undo, const rs_journal_summary *run, rs_error *err)
 {
-    const rs_journal_summary *run = NULL;
-    rs_status status = lock_run(&run, undo, err);
-    if (status != RS_OK)
-        return status;
-    report_run(undo, run, on_run);
+    report_run(undo, run);
     if (undo->context->spec->before || undo->context->spec->after)
         rs_context_notice(undo->context, RS_NOTICE_WARNING,
                           "what the job's <before> and <after> did is not undone");
     const char *activity = rs_monitor_announce(undo->context->options.monitor, "undoing the run");
-    status = revert_whole(undo, &run->run, err);
+    rs_status status = revert_whole(undo, &run->run, err);
     rs_monitor_announce(undo->context->options.monitor, activity);
     if (status != RS_OK || undo->context->options.dry_run)
         return status;
@@ -305,18 +302,59 @@ static rs_status undo_newest(undoing *undo, rs_past_run_fn *on_run, rs_error *er
     if (status == RS_OK)
         status = rs_journal_add(undo->state, &run->run, RS_JOURNAL_UNDONE, NULL,
                                 rs_buffer_view(&undo->locator.new_variants), err);
-    return status == RS_OK ? rs_store_commit(undo->context->store, err) : status;
+    return status;
+}
+
+static rs_status find_run(const rs_journal_summary **out, undoing *undo, int64_t number,
+                          rs_error *err)
+{
+    rs_status status = rs_journal_lock(undo->context->store, number, err);
+    if (status == RS_OK)
+        status = list_runs(undo, err);
+    if (status != RS_OK)
+        return status;
+    for (size_t i = 0; i < undo->run_count; i++) {
+        *out = &undo->runs[i];
+        if ((*out)->run.number == number)
+            return RS_OK;
+    }
+    return rs_fail(err, RS_EDATA, undo->context->spec->path, "raise keep in <journal>",
+                   "the run cannot be undone: this job's journal has dropped its part");
+}
+
+rs_status rs_undo_run(rs_context *context, int64_t number, const rs_undo_callbacks *callbacks,
+                      rs_error *err)
+{
+    undoing undo = {.context = context,
+                    .state = rs_state_new(context->store),
+                    .callbacks = *callbacks,
+                    .group_limit = LONGEST_GROUP};
+    const rs_journal_summary *run = NULL;
+    rs_status status = find_run(&run, &undo, number, err);
+    if (status == RS_OK && run->undone)
+        rs_context_notice(context, RS_NOTICE_INFO, "its part has been undone already");
+    else if (status == RS_OK)
+        status = undo_run(&undo, run, err);
+    undo.context = NULL;
+    close_journal(&undo);
+    return status;
 }
 
 rs_status rs_job_undo(const rs_job *job, const rs_run_options *options, rs_past_run_fn *on_run,
                       rs_finding_fn *on_row, rs_error *err)
 {
-    undoing undo = {.on_row = on_row, .group_limit = LONGEST_GROUP};
+    undoing undo = {.callbacks = {on_run, on_row, options ? options->context : NULL},
+                    .group_limit = LONGEST_GROUP};
+    const rs_journal_summary *run = NULL;
     const bool dry_run = options && options->dry_run;
     rs_status status =
         open_journal(&undo, job, options, dry_run ? RS_ACCESS_PRIVATE : RS_ACCESS_WRITE, err);
     if (status == RS_OK)
-        status = undo_newest(&undo, on_run, err);
+        status = lock_run(&run, &undo, err);
+    if (status == RS_OK)
+        status = undo_run(&undo, run, err);
+    if (status == RS_OK && !dry_run)
+        status = rs_store_commit(undo.context->store, err);
     close_journal(&undo);
     return status;
 }

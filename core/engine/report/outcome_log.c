@@ -37,6 +37,20 @@ static bool same_file(const char *a, const char *b)
            left.st_dev == right.st_dev && left.st_ino == right.st_ino;
 }
 
+/* The run log may be another job's, so it is known by what it holds. */
+static bool is_sqlite_file(const char *path)
+{
+    static const char signature[] = "SQLite format 3";
+    struct stat about;
+    char start[sizeof signature] = "";
+    FILE *file = stat(path, &about) == 0 && S_ISREG(about.st_mode) ? fopen(path, "re") : NULL;
+    if (!file)
+        return false;
+    const bool is_read = fread(start, sizeof start, 1, file) == 1;
+    (void)fclose(file);
+    return is_read && memcmp(start, signature, sizeof start) == 0;
+}
+
 rs_status rs_outcome_log_check_path(const rs_context *context, const char *path, rs_error *err)
 {
     const char *needed = NULL;
@@ -50,6 +64,8 @@ rs_status rs_outcome_log_check_path(const rs_context *context, const char *path,
         if (file && same_file(path, file))
             needed = "a database of the job";
     }
+    if (!needed && is_sqlite_file(path))
+        needed = "a run log or another SQLite database";
     return needed ? rs_fail(err, RS_EJOB, path, "name another file",
                             "this is %s, and would be overwritten", needed)
                   : RS_OK;
@@ -123,8 +139,7 @@ static rs_status open_changes(rs_outcome_log *outcome_log, const char *path, rs_
     const rs_status status = rs_outcome_log_check_path(outcome_log->context, path, err);
     if (status != RS_OK)
         return status;
-    outcome_log->changes = fopen(path, "we");
-    if (!outcome_log->changes)
+    if (!outcome_log->context->outer && !(outcome_log->changes = fopen(path, "we")))
         return rs_fail_errno(err, RS_EJOB, path, "write the changes");
     if (same_file(path, outcome_log->rejects_path))
         return rs_fail(err, RS_EJOB, path, "name another file",
@@ -171,10 +186,26 @@ static unsigned reported(const rs_outcome_log *outcome_log)
     return outcome_log->context->options.on_report ? outcome_log->context->options.reported : 0;
 }
 
+static bool lists_changes(const rs_outcome_log *outcome_log)
+{
+    const rs_outer_transaction *outer = outcome_log->context->outer;
+    return outcome_log->changes || (outer && outer->on_change);
+}
+
+static rs_status hand_over_line(rs_outcome_log *outcome_log, const rs_row *row, rs_error *err)
+{
+    const rs_context *context = outcome_log->context;
+    const rs_status status =
+        context->outer->on_change(context->outer->context, rs_buffer_view(&outcome_log->line), err);
+    if (status == RS_EDATA && row)
+        rs_error_locate(err, row->record->origin->name, row->record->line);
+    return status;
+}
+
 unsigned rs_outcome_log_wants(const rs_outcome_log *outcome_log)
 {
     return 1U << RS_REJECTED | reported(outcome_log) |
-           (outcome_log->changes ? ~(1U << RS_UNCHANGED) : 0);
+           (lists_changes(outcome_log) ? ~(1U << RS_UNCHANGED) : 0);
 }
 
 static rs_status report(rs_outcome_log *outcome_log, const rs_row_report *row_report, rs_error *err)
@@ -186,10 +217,12 @@ static rs_status report(rs_outcome_log *outcome_log, const rs_row_report *row_re
         context->options.on_report(context->options.context, &report);
         pthread_mutex_unlock(&context->callback_lock);
     }
-    if (!outcome_log->changes || row_report->outcome == RS_UNCHANGED)
+    if (!lists_changes(outcome_log) || row_report->outcome == RS_UNCHANGED)
         return RS_OK;
     outcome_log->line.length = 0;
     rs_row_report_json(&outcome_log->line, row_report, context, &outcome_log->arena);
+    if (context->outer)
+        return hand_over_line(outcome_log, row_report->row, err);
     if (fwrite(outcome_log->line.bytes, outcome_log->line.length, 1, outcome_log->changes) != 1)
         return rs_fail_errno(err, RS_EIO, context->options.changes_path, "write the changes");
     return RS_OK;

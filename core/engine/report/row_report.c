@@ -239,6 +239,38 @@ static void add_json_facts(rs_buffer *out, const rs_named_value *properties, siz
     rs_buffer_byte(out, '}');
 }
 
+static void add_digest(rs_buffer *out, const rs_value *value)
+{
+    char hex[RS_DIGEST_HEX];
+    if (value->kind != RS_BLOB) {
+        rs_buffer_text(out, "null");
+        return;
+    }
+    const rs_digest digest = rs_digest_of(rs_value_bytes(value));
+    rs_digest_to_text(hex, &digest);
+    rs_buffer_json(out, (rs_text){hex, sizeof hex});
+}
+
+/* Bytes are shown only in part, so their digests tell one change from another. */
+static void add_digests(rs_buffer *out, const rs_row_report *row_report)
+{
+    bool any = false;
+    for (size_t i = 0; i < row_report->column_count; i++) {
+        const rs_named_value *named = &row_report->columns[i];
+        if (!named->differs || (named->before.kind != RS_BLOB && named->after.kind != RS_BLOB))
+            continue;
+        rs_buffer_text(out, any ? ", " : ", \"sha256\": {");
+        rs_buffer_json(out, rs_text_of(named->name));
+        rs_buffer_text(out, ": [");
+        add_digest(out, &named->before);
+        rs_buffer_text(out, ", ");
+        add_digest(out, &named->after);
+        rs_buffer_byte(out, ']');
+        any = true;
+    }
+    rs_buffer_text(out, any ? "}" : "");
+}
+
 void rs_row_report_json_members(rs_buffer *out, const rs_row_report *row_report, rs_arena *arena)
 {
     rs_buffer_format(out, "\"outcome\": \"%s\", \"key\": ", rs_outcome_name(row_report->outcome));
@@ -246,11 +278,72 @@ void rs_row_report_json_members(rs_buffer *out, const rs_row_report *row_report,
     if (row_report->columns) {
         rs_buffer_text(out, ", \"changes\": ");
         add_json_facts(out, row_report->columns, row_report->column_count, true, arena);
+        add_digests(out, row_report);
     }
     if (row_report->reason) {
         rs_buffer_text(out, ", \"reason\": ");
         rs_buffer_json(out, rs_text_of(row_report->reason));
     }
+}
+
+/* A child's links are left out, since they may hold its parent's generated key. */
+static rs_row_report report_of_child(const rs_write *write, rs_arena *arena)
+{
+    const rs_binding *child = write->binding;
+    size_t *places = rs_arena_array(arena, child->mapping_count, sizeof *places);
+    for (size_t i = 0; i < child->mapping_count; i++)
+        places[i] = child->written.at[i];
+    const rs_search search = {.table = child->table, .columns = places};
+    const rs_matched_row stored = {.search = &search, .stored = write->before};
+    rs_row_report row_report = {.outcome = write->verb == RS_INSERT   ? RS_INSERTED
+                                           : write->verb == RS_UPDATE ? RS_UPDATED
+                                                                      : RS_DELETED};
+    report_columns(&row_report, child, write->before ? &stored : NULL, write->values, arena);
+    const rs_columns names = rs_row_label_columns(child, arena);
+    for (size_t i = 0; i < child->mapping_count; i++) {
+        const rs_named_value *named = &row_report.columns[i];
+        if (rs_columns_have(names, places[i]) && named->compared)
+            add_key(&row_report, named->name, write->before ? &named->before : &named->after,
+                    arena);
+    }
+    return row_report;
+}
+
+static void add_children(rs_buffer *out, const rs_row *row, rs_arena *arena)
+{
+    bool any = false;
+    for (const rs_write *write = row->writes; write; write = write->next) {
+        if (!write->binding->parent)
+            continue;
+        const rs_row_report child = report_of_child(write, arena);
+        rs_buffer_text(out, any ? ", {\"table\": " : ", \"children\": [{\"table\": ");
+        rs_buffer_json(out, rs_text_of(write->binding->spec->table));
+        rs_buffer_text(out, ", ");
+        rs_row_report_json_members(out, &child, arena);
+        rs_buffer_byte(out, '}');
+        any = true;
+    }
+    rs_buffer_text(out, any ? "]" : "");
+}
+
+/* Under multi-match="all" the line itself shows only the first row that changes. */
+static void add_other_matches(rs_buffer *out, const rs_row_report *row_report,
+                              const rs_context *context, rs_arena *arena)
+{
+    const rs_row *row = row_report->row;
+    const rs_matched_row *first = changed_match(row);
+    bool any = false;
+    for (size_t i = 0; i < row->used_matches; i++) {
+        if (row->matches[i].same || &row->matches[i] == first)
+            continue;
+        rs_row_report other = *row_report;
+        report_columns(&other, context->root, &row->matches[i], row->entry.values, arena);
+        rs_buffer_text(out, any ? ", {" : ", \"other_matches\": [{");
+        rs_row_report_json_members(out, &other, arena);
+        rs_buffer_byte(out, '}');
+        any = true;
+    }
+    rs_buffer_text(out, any ? "]" : "");
 }
 
 void rs_row_report_json(rs_buffer *out, const rs_row_report *row_report, const rs_context *context,
@@ -269,5 +362,9 @@ void rs_row_report_json(rs_buffer *out, const rs_row_report *row_report, const r
     }
     rs_buffer_text(out, ", ");
     rs_row_report_json_members(out, row_report, arena);
+    if (row_report->row && row_report->columns) {
+        add_other_matches(out, row_report, context, arena);
+        add_children(out, row_report->row, arena);
+    }
     rs_buffer_text(out, "}\n");
 }

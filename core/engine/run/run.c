@@ -2,55 +2,22 @@
 #include "engine/run/run.h"
 
 #include "base/monitor.h"
-#include "engine/journal/journal.h"
 #include "engine/run/check.h"
 #include "engine/run/guard.h"
 #include "engine/run/in_doubt.h"
-#include "engine/run/inputs.h"
-#include "engine/run/missing.h"
 #include "engine/run/replace.h"
-#include "engine/run/resume.h"
+#include "engine/run/run_state.h"
 #include "engine/run/scripts.h"
 #include "engine/run/source_paths.h"
-#include "engine/transform/validate.h"
 #include "engine/write/two_phase.h"
-#include "engine/write/writer_pool.h"
-#include "state/run_log.h"
-
-struct rs_run {
-    rs_context *context;
-    rs_inputs inputs;
-    rs_plan plan;
-    rs_writer_pool *pool;
-    rs_writer *first; /* The pool's first writer, which does whatever is done once. */
-    rs_checkpoints *checkpoints;
-    rs_unique *unique;
-    rs_missing *missing;
-    rs_outcome_log *outcome_log;
-    rs_run_log *log; /* Or NULL. */
-    int64_t journal_run;
-    rs_observer observer; /* Zeroed if there is none. */
-
-    rs_read_ahead *read_ahead; /* NULL before the first step and after the last. */
-    rs_row_block *row_block;
-    size_t next;         /* The load's first row that has not been handled. */
-    uint64_t batch_rows; /* In the open batch. */
-    uint64_t line;       /* Of the last row handled. */
-    const rs_row *sent;  /* Without transactions, the row whose fate is not yet known. */
-    bool done;
-
-    rs_summary summary;
-    rs_table_count *tables; /* The summary's. */
-    rs_rule_tally broken;
-    uint64_t resumed;
-    double opened_at, writing_seconds;
-};
 
 static rs_status open_stages(rs_run *run, rs_error *err)
 {
     rs_context *context = run->context;
 
     rs_status status = rs_check_fit(&run->plan, context, err);
+    /* A transaction that is lost takes a sequence's earlier jobs with it. */
+    run->plan.keeps_rows &= !context->outer;
     if (status == RS_OK)
         status = rs_inputs_see_source(&run->inputs, err);
     if (status == RS_OK)
@@ -70,7 +37,7 @@ static rs_status open_stages(rs_run *run, rs_error *err)
     rs_converter *converter = &run->first->converter;
     if (!context->options.dry_run)
         status = rs_checkpoints_lock(context, &run->plan, err);
-    if (status == RS_OK && !context->options.dry_run)
+    if (status == RS_OK && !context->options.dry_run && !context->outer)
         status = rs_two_phase_recover(context, run->first->connection.state, err);
     if (status == RS_OK)
         status = rs_checkpoints_open(&run->checkpoints, context, &run->plan,
@@ -104,14 +71,19 @@ static rs_status open_inputs(rs_run *run, const rs_job *job, rs_error *err)
     return status == RS_OK ? open_stages(run, err) : status;
 }
 
-rs_status rs_run_open(rs_run **out, const rs_job *job, const rs_run_options *options, rs_error *err)
+rs_access rs_run_access(const rs_run_options *options)
+{
+    return options && options->dry_run && !options->in_place ? RS_ACCESS_PRIVATE : RS_ACCESS_WRITE;
+}
+
+rs_status rs_run_open_within(rs_run **out, const rs_job *job, const rs_run_options *options,
+                             const rs_outer_transaction *outer, rs_error *err)
 {
     rs_run *run = rs_alloc(1, sizeof *run);
     run->opened_at = rs_clock_seconds();
     run->log = rs_run_log_open(job, options);
-    const bool on_a_copy = options && options->dry_run && !options->in_place;
-    rs_status status = rs_context_open(&run->context, job, options,
-                                       on_a_copy ? RS_ACCESS_PRIVATE : RS_ACCESS_WRITE, err);
+    rs_status status =
+        rs_context_open_within(&run->context, job, options, rs_run_access(options), outer, err);
     if (status == RS_OK)
         status = open_inputs(run, job, err);
     rs_run_log_source(run->log, run->context ? run->context->source : NULL);
@@ -120,6 +92,11 @@ rs_status rs_run_open(rs_run **out, const rs_job *job, const rs_run_options *opt
     if (status != RS_OK)
         rs_run_close(run);
     return status;
+}
+
+rs_status rs_run_open(rs_run **out, const rs_job *job, const rs_run_options *options, rs_error *err)
+{
+    return rs_run_open_within(out, job, options, NULL, err);
 }
 
 void rs_run_observe(rs_run *run, const rs_observer *observer)
@@ -144,40 +121,13 @@ void rs_run_close(rs_run *run)
     free(run);
 }
 
-/* Commit what must be in place before any row: Rowsmith's tables, and no void records. */
-static rs_status lay_groundwork(rs_run *run, rs_error *err)
-{
-    const bool journalled = run->context->spec->journal_keep > 0;
-    if (run->context->options.dry_run ||
-        !(journalled || run->plan.state_parts || rs_checkpoints_is_void(run->checkpoints)))
-        return RS_OK;
-    run->journal_run = rs_checkpoints_journal_run(run->checkpoints);
-    rs_status status = rs_writer_begin(run->first, err);
-    if (status == RS_OK && rs_checkpoints_is_void(run->checkpoints))
-        status = rs_checkpoints_clear(run->checkpoints, run->first->connection.state, err);
-    if (status == RS_OK && journalled)
-        status =
-            rs_journal_start(&run->journal_run, run->context, run->first->connection.state, err);
-    /* Any writer's rows may be the first to commit. */
-    if (status == RS_OK && run->plan.state_parts & RS_STATE_VARIABLES)
-        status = rs_inputs_save(&run->inputs, run->first, 0, run->journal_run, err);
-    /* What <before> did must stand or fall with the first rows. */
-    if (status == RS_OK && !run->context->holds_before)
-        status = rs_writer_pool_commit(run->pool, err);
-    if (status == RS_OK && journalled)
-        rs_run_log_journal(run->log, run->journal_run);
-    for (unsigned i = 0; status == RS_OK && journalled && i < run->plan.writers; i++)
-        run->pool->writers[i]->journal = rs_journal_new(run->context, run->journal_run);
-    return status;
-}
-
 /* RS_DONE if there is nothing new. */
 static rs_status start(rs_run *run, rs_error *err)
 {
     rs_status status = rs_inputs_check_age(&run->inputs, err);
     if (status != RS_OK || run->inputs.nothing_new)
         return status == RS_OK ? RS_DONE : status;
-    status = lay_groundwork(run, err);
+    status = rs_run_lay_groundwork(run, err);
     const bool resumes = rs_checkpoints_resume(run->checkpoints);
     if (status == RS_OK)
         status = rs_scripts_start(run->first, resumes, err);
@@ -191,65 +141,6 @@ static rs_status start(rs_run *run, rs_error *err)
     if (status == RS_OK)
         run->read_ahead = rs_read_ahead_open(run->context, &run->plan);
     return status;
-}
-
-/* How many of the source's files have had all their rows handled. */
-static size_t finished_files(const rs_run *run)
-{
-    const rs_row_block *row_block = run->row_block;
-    if (!row_block || run->next >= row_block->count)
-        return row_block ? row_block->block.finished_files : 0;
-    return (size_t)(row_block->rows[run->next].record->origin -
-                    rs_source_describe(run->context->source)->origin);
-}
-
-static rs_status commit(rs_run *run, bool with_records, rs_error *err)
-{
-    const double began = rs_clock_seconds();
-    rs_status status = rs_outcome_log_sync(run->outcome_log, err);
-    if (status == RS_OK && with_records)
-        status =
-            rs_inputs_save(&run->inputs, run->first, finished_files(run), run->journal_run, err);
-    for (unsigned i = 0; status == RS_OK && with_records && i < run->plan.writers; i++)
-        status = rs_checkpoints_record(run->checkpoints, run->pool->writers[i], run->outcome_log,
-                                       run->journal_run, err);
-    if (status == RS_OK && run->batch_rows)
-        status = rs_in_doubt_clear(run->first, err);
-    if (status != RS_OK)
-        return status;
-    status = rs_writer_pool_commit(run->pool, err);
-    run->summary.in_doubt =
-        status == RS_EIO && run->batch_rows && rs_store_about(run->context->store)->commit_in_doubt;
-    if (status != RS_OK)
-        return status;
-    rs_outcome_log_committed(run->outcome_log);
-    rs_inputs_committed(&run->inputs);
-    rs_rule_tally_commit(&run->broken, run->context->spec);
-    run->writing_seconds += rs_clock_seconds() - began;
-    run->summary.executions += run->batch_rows > 0;
-    run->summary.committed_line = run->line;
-    if (run->summary.executions)
-        run->summary.average_response_ms =
-            1000 * run->writing_seconds / (double)run->summary.executions;
-    run->batch_rows = 0;
-    return RS_OK;
-}
-
-/* Remove the resume records and close the journal, in the last transaction. */
-static rs_status tidy_up(rs_run *run, rs_error *err)
-{
-    rs_writer *first = run->first;
-    rs_status status = rs_checkpoints_is_left(run->checkpoints) || first->journal
-                           ? rs_writer_begin(first, err)
-                           : RS_OK;
-    if (status == RS_OK)
-        status = rs_checkpoints_clear(run->checkpoints, first->connection.state, err);
-
-    if (status == RS_OK)
-        status = rs_inputs_finish(&run->inputs, first, err);
-    if (status == RS_OK && first->journal)
-        status = rs_journal_finish(first->journal, first->connection.state, err);
-    return status == RS_OK ? commit(run, false, err) : status;
 }
 
 static void add_up(rs_run *run, uint64_t *read, uint64_t counts[RS_OUTCOME_COUNT], bool committed)
@@ -293,7 +184,9 @@ static rs_status run_after(rs_run *run, bool has_new_rows, rs_error *err)
         (rs_checkpoints_ran_after(run->checkpoints) && !has_new_rows))
         return RS_OK;
     const rs_status status = rs_scripts_after(run->first, err);
-    if (status != RS_OK || !rs_store_about(run->context->store)->commit_in_doubt)
+    run->ran_after = true;
+    if (status != RS_OK || run->context->outer ||
+        !rs_store_about(run->context->store)->commit_in_doubt)
         return status;
     return rs_checkpoints_record_after(run->checkpoints, run->first, run->journal_run, err);
 }
@@ -317,19 +210,7 @@ static rs_status finish(rs_run *run, rs_error *err)
         status = rs_replace_finish(run->first, err);
     if (status == RS_OK)
         status = run_after(run, all.read > run->resumed, err);
-    if (status != RS_OK || !rs_store_about(run->context->store)->commit_in_doubt ||
-        run->inputs.records_files)
-        return status == RS_OK ? tidy_up(run, err) : status;
-
-    /* A commit over a network can succeed unheard. So the last rows commit with their records, and
-     * once they have, the run is done: to stop now would invite a rerun that finds no records.
-     * A file that is recorded as loaded needs no such care. */
-    status = commit(run, true, err);
-    if (status == RS_OK && tidy_up(run, err) != RS_OK)
-        rs_context_notice(run->context, RS_NOTICE_WARNING,
-                          "every row is committed, but the resume records may be left: %s",
-                          err->message);
-    return status;
+    return status == RS_OK ? rs_run_commit_last(run, err) : status;
 }
 
 /* Take the next row as far as it can go without the target: filter, unique, shard and resume. */
@@ -423,7 +304,7 @@ static rs_status apply_for_good(rs_run *run, rs_row *row, uint64_t expected, rs_
 static void keep_written(rs_run *run)
 {
     rs_error ignored;
-    if (!run->sent && commit(run, true, &ignored) == RS_OK)
+    if (!run->sent && rs_run_commit(run, true, &ignored) == RS_OK)
         return;
     if (run->sent)
         rs_in_doubt_record(run->first, run->sent, 1, &ignored);
@@ -491,7 +372,7 @@ static rs_status advance(rs_run *run, size_t budget, rs_error *err)
         return status;
     status = check_guard(run, false, err);
     if (status == RS_OK)
-        status = commit(run, true, err);
+        status = rs_run_commit(run, true, err);
     if (status == RS_OK)
         rs_writer_pool_rest(run->pool, silent);
     return status;
@@ -508,9 +389,19 @@ static void publish(rs_run *run)
     rs_monitor_publish(run->context->options.monitor, &progress);
 }
 
-rs_status rs_run_archive(const rs_run *run, rs_error *err)
+/* Give the threads and the memory back for the sequence's next job. */
+static void make_room(rs_run *run)
 {
-    return rs_inputs_archive(&run->inputs, err);
+    run->ended_at = rs_clock_seconds();
+    rs_read_ahead_close(run->read_ahead);
+    rs_missing_close(run->missing);
+    rs_unique_close(run->unique);
+    run->read_ahead = NULL;
+    run->row_block = NULL;
+    run->missing = NULL;
+    run->unique = NULL;
+    if (run->first)
+        rs_writer_drop_index(run->first);
 }
 
 rs_status rs_run_step(rs_run *run, size_t max_rows, rs_error *err)
@@ -520,15 +411,15 @@ rs_status rs_run_step(rs_run *run, size_t max_rows, rs_error *err)
     rs_status status = run->read_ahead ? RS_OK : start(run, err);
     if (status == RS_OK)
         status = advance(run, max_rows, err);
-    if (status == RS_DONE && rs_run_archive(run, err) != RS_OK)
-        status = err->status;
     run->done = status == RS_DONE;
-    rs_run_log_result(run->log, status, err);
     publish(run);
-    if (run->done)
-        rs_outcome_log_conclude(run->outcome_log);
+    if (run->done && run->context->outer)
+        make_room(run);
+    else if (run->done && rs_run_conclude(run, err) != RS_OK)
+        return err->status;
     if (status == RS_OK || status == RS_DONE)
         return status;
+    rs_run_log_result(run->log, status, err);
     if (run->plan.writes_stand)
         keep_written(run);
     for (unsigned i = 0; i < run->plan.writers; i++)
@@ -580,6 +471,7 @@ const rs_summary *rs_run_summary(rs_run *run)
     run->summary.files = run->inputs.files;
     run->summary.file_count = run->inputs.file_count;
     run->summary.rejects_path = rs_outcome_log_rejects(run->outcome_log);
-    run->summary.seconds = rs_clock_seconds() - run->opened_at;
+    run->summary.seconds =
+        (run->ended_at > 0 ? run->ended_at : rs_clock_seconds()) - run->opened_at;
     return &run->summary;
 }

@@ -57,6 +57,10 @@ rs_status rs_scripts_see_source(rs_context *context, rs_error *err)
 {
     if (!context->holds_before || !rs_source_describe(context->source)->is_rejects)
         return RS_OK;
+    if (context->outer)
+        return rs_fail(err, RS_EJOB, context->spec->source.where, "load it with the job by itself",
+                       "the source is a rejects file, and a sequence cannot take back the <before> "
+                       "that has run for it");
     context->holds_before = false;
     rs_store_rollback(context->store);
     return rs_context_begin_again(context, err);
