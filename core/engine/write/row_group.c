@@ -164,23 +164,46 @@ static rs_status compare_children(rs_writer *writer, rs_row *const *rows, size_t
     return status == RS_DONE ? RS_OK : status;
 }
 
-/* Where others may write at the same time, a refusal can mean that the index is out of date.
- * If the database then matches the row otherwise, drop the index, and let the row be redone. */
-static rs_status doubt_index(rs_writer *writer, rs_row *row, rs_error *err)
+static bool is_doubtful(const rs_row *row)
 {
-    rs_row again = *row;
-    again.decided = false;
+    return row->refused && row->from_index;
+}
+
+static bool match_alike(const rs_row *one, const rs_row *other, size_t places)
+{
+    bool alike = one->match_count == other->match_count;
+    for (size_t i = 0; alike && one->match_count && i < places; i++)
+        alike = rs_value_identical(&one->matches->identity[i], &other->matches->identity[i]);
+    return alike;
+}
+
+/* Where others may write at the same time, a refusal can mean that the index is out of date.
+ * If the database then matches a row otherwise, drop the index, and let the row be redone. */
+static rs_status doubt_index(rs_writer *writer, rs_row *const *rows, size_t count, rs_error *err)
+{
+    rs_row **again = NULL;
+    size_t asked = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!is_doubtful(rows[i]))
+            continue;
+        again = rs_arena_append(&writer->arena, again, asked, sizeof *again);
+        again[asked] = rs_arena_take(&writer->arena, sizeof **again);
+        *again[asked] = *rows[i];
+        again[asked++]->decided = false;
+    }
+    if (!again)
+        return RS_OK;
     rs_status status =
-        rs_matcher_find(writer->connection.matcher, (rs_row *[]){&again}, 1, &writer->arena, err);
-    bool agrees = again.match_count == row->match_count;
+        rs_matcher_find(writer->connection.matcher, again, asked, &writer->arena, err);
     const size_t places = writer->context->root->search.table->identity.count;
-    for (size_t i = 0; agrees && row->match_count && i < places; i++)
-        agrees = rs_value_identical(&again.matches->identity[i], &row->matches->identity[i]);
-    if (status != RS_OK || agrees)
-        return status;
-    rs_writer_drop_index(writer);
-    row->decided = row->refused = false;
-    return rs_row_group_apply(writer, &row, 1, err);
+    for (size_t i = 0; status == RS_OK && i < count; i++) {
+        if (!is_doubtful(rows[i]) || match_alike(*again++, rows[i], places))
+            continue;
+        rs_writer_drop_index(writer);
+        rows[i]->decided = rows[i]->refused = false;
+        status = rs_row_group_apply(writer, &rows[i], 1, err);
+    }
+    return status;
 }
 
 /* Decide the rows, and list as `busy` those that may have something to write. */
@@ -227,10 +250,7 @@ rs_status rs_row_group_finish(rs_writer *writer, rs_row *const *busy, size_t cou
         if (!busy[i]->refused)
             status = rs_writer_record_row(writer, busy[i], err);
     }
-    for (size_t i = 0; status == RS_OK && shared && i < count; i++)
-        if (busy[i]->refused && busy[i]->from_index)
-            status = doubt_index(writer, busy[i], err);
-    return status;
+    return status == RS_OK && shared ? doubt_index(writer, busy, count, err) : status;
 }
 
 rs_status rs_row_group_apply(rs_writer *writer, rs_row *const *rows, size_t count, rs_error *err)
