@@ -29,6 +29,13 @@ class RoundTrips(PostgresCase):
                 left = {"undo": 0, "2% refused": rows - rows // 50}.get(title, rows)
                 self.assert_rows("SELECT count(*) FROM part", (left,))
 
+    def test_a_source_of_more_blocks_than_are_read_ahead(self):
+        self.write("feed.jsonl", parts(40))
+        for options in ([], ["--plain"]):
+            self.schema(SHAPES["insert"].schema(0))
+            self.job(*SHAPES["insert"].elements(), '<commit queue="8"/>', source=SOURCE)
+            self.assert_counts(self.json("run", "job.xml", *options), inserted=40)
+
 
 def trigger(when, body):
     return f"""CREATE FUNCTION act() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN {body} END $$;

@@ -153,6 +153,8 @@ rs_status rs_read_ahead_next(rs_row_block **out, rs_read_ahead *read_ahead, rs_e
     pthread_mutex_unlock(&read_ahead->lock);
 
     *out = &s->row_block;
+    if (s->status != RS_OK)
+        s->row_block.count = 0; /* The slot may have held an earlier block. */
     if (s->status != RS_OK && s->status != RS_DONE)
         *err = read_ahead->error;
     return s->status;

@@ -16,7 +16,8 @@ typedef struct rs_read_ahead rs_read_ahead;
 /* Start reading the context's source, which is then the feed's until it closes. */
 rs_read_ahead *rs_read_ahead_open(const rs_context *context, const rs_plan *plan);
 
-/* The next load, borrowed until the next call; perhaps empty. RS_DONE at the end. */
+/* The next block, borrowed until the next call; perhaps empty. RS_DONE, with no rows, at the end.
+ */
 rs_status rs_read_ahead_next(rs_row_block **out, rs_read_ahead *read_ahead, rs_error *err);
 
 /* NULL is allowed. */
