@@ -18,7 +18,7 @@ libengine_la_LIBADD = $(ENGINE_LIBS) $(LIBPQ_LIBS) $(LIBMARIADB_LIBS) $(LIBZIP_L
 lib_LTLIBRARIES = librowsmith.la
 librowsmith_la_SOURCES =
 librowsmith_la_LIBADD = libengine.la
-librowsmith_la_LDFLAGS = -version-info 0:0:0
+librowsmith_la_LDFLAGS = -version-info 1:0:1
 
 # The program sees the engine through include/ alone.
 bin_PROGRAMS = rowsmith
@@ -27,7 +27,7 @@ rowsmith_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/tui $(CURSES_CFLAGS)
 rowsmith_LDADD = libengine.la $(CURSES_LIBS)
 
 check_PROGRAMS =
-EXTRA_DIST = .ci/analyzed .ci/lint .ci/run .clang-format .clang-tidy dev
+EXTRA_DIST = .ci/analyzed .ci/lint .ci/run .clang-format .clang-tidy debian dev
 CLEANFILES =
 
 include include/local.am

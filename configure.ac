@@ -1,4 +1,4 @@
-AC_INIT([Rowsmith], [1.0.0], [], [rowsmith])
+AC_INIT([Rowsmith], [1.1.0], [], [rowsmith])
 AC_CONFIG_SRCDIR([include/rowsmith.h])
 AC_CONFIG_AUX_DIR([.autotools])
 AC_CONFIG_MACRO_DIRS([.autotools])
