@@ -245,10 +245,13 @@ static rs_status account(rs_run *run, rs_row *rows, size_t count, rs_error *err)
     for (rs_row *row = rows; status == RS_OK && row < rows + count; row++) {
         if (row->foreign)
             continue;
+        assert(row->position > run->position);
+        assert(row->decided || run->plan.writes_stand);
+        run->position = row->position;
         if (row->outcome == RS_RESUMED)
             run->resumed++;
         else
-            rs_batch_count_outcome(&run->pool->writers[row->writer]->batch, row->outcome, 1);
+            rs_batch_count_row(&run->pool->writers[row->writer]->batch, row->outcome);
         if (row->outcome == RS_REJECTED)
             rs_checkpoints_rejected(run->checkpoints, row);
         if (run->observer.after)

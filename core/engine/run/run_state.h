@@ -29,6 +29,7 @@ struct rs_run {
     size_t next;         /* The load's first row that has not been handled. */
     uint64_t batch_rows; /* In the open batch. */
     uint64_t line;       /* Of the last row handled. */
+    uint64_t position;   /* Of the last row that was counted. */
     const rs_row *sent;  /* Without transactions, the row whose fate is not yet known. */
     bool ran_after;      /* In a sequence: <after> has run, and is yet to be recorded. */
     bool done;

@@ -38,6 +38,10 @@ rs_status rs_batch_find_pairs(rs_batch *batch, const rs_context *context, rs_sta
 
 void rs_batch_commit(rs_batch *batch, bool stays_open)
 {
+    uint64_t total = 0;
+    for (rs_outcome outcome = 0; outcome < RS_OUTCOME_COUNT; outcome++)
+        total += batch->counts.outcomes[outcome];
+    assert(total == batch->rows + batch->counts.outcomes[RS_VANISHED]);
     copy_counts(&batch->committed, &batch->counts, batch->table_count);
     batch->wrote = false;
     batch->open &= stays_open;

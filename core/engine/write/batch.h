@@ -16,6 +16,7 @@ typedef struct {
     bool abandoned; /* The last transaction was rolled back, and no other has begun. */
     bool has_pairs; /* Cross references may name the rows that it deletes. */
     size_t table_count;
+    uint64_t rows;             /* Source rows that have been counted in the run. */
     rs_write_counts counts;    /* Of the run so far. */
     rs_write_counts begun;     /* What they were when the transaction began, */
     rs_write_counts committed; /* and at the last commit. */
@@ -38,6 +39,13 @@ void rs_batch_commit(rs_batch *batch, bool stays_open);
 void rs_batch_abandon(rs_batch *batch);
 
 void rs_batch_count_write(rs_batch *batch, const rs_write *write);
+
+static inline void rs_batch_count_row(rs_batch *batch, rs_outcome outcome)
+{
+    assert(outcome != RS_VANISHED && outcome != RS_RESUMED);
+    batch->counts.outcomes[outcome]++;
+    batch->rows++;
+}
 
 /* `change` is added modulo 2^64, so it can subtract. */
 static inline void rs_batch_count_outcome(rs_batch *batch, rs_outcome outcome, uint64_t change)
