@@ -25,7 +25,7 @@ enum {
     X(XML, xml, "XML", "A repeated element of an XML file", "xml", RS_IS_FILE | RS_IS_DOCUMENT)    \
     X(SQL, sql, "SQL", "A table or a query", "", 0)                                                \
     X(ROWS, rows, "Rows", "Rows kept in the job", "", RS_HAS_FIELDS)                               \
-    X(FIXED, fixed, "Fixed width", "Text in columns of fixed width", "fwf|prn",                    \
+    X(FIXED, fixed, "Fixed width", "Text in columns of fixed width", "fwf",                        \
       RS_IS_FILE | RS_HAS_ENCODING | RS_HAS_LINES | RS_HAS_FIELDS)
 
 #define RS_FORMAT_CONSTANT(constant, ...) RS_SOURCE_##constant,

@@ -26,8 +26,8 @@ class FixedWidth(Case):
                              *((sku, name or None) for sku, name in rows))
 
     def test_lines_that_are_not_rows(self):
-        self.source('skip-lines="2" ignore="END%" null="n/a"')
-        self.load("Title\n\n0001 n/a\n   \n0002\n0003 Co\nEND 3", inserted=3)
+        self.source('skip-lines="2" ignore="END _" null="n/a"')
+        self.load("Title\n\n0001 n/a\n   \n0002\n0003 Co\nEND 3   ", inserted=3)
         self.assert_rows("SELECT name FROM item ORDER BY sku", None, None, "Co")
 
     def test_a_cut_line_is_rejected_until_it_is_mended(self):
@@ -51,10 +51,11 @@ class FixedWidth(Case):
                 self.rowsmith("check", "job.xml", status=2)
                 self.assert_said("job.xml:4", cause)
 
-    def draft(self, text):
+    def draft(self, text, *options):
         self.write("feed.txt", text)
         (self.folder / "new.xml").unlink(missing_ok=True)
-        self.rowsmith("new", "feed.txt", "new.db", "t", "--append", "--output", "new.xml")
+        self.rowsmith("new", "feed.txt", "new.db", "t", "--append", "--output", "new.xml",
+                      *options)
         return self.read("new.xml")
 
     def test_new_finds_the_columns_under_a_title(self):
@@ -68,3 +69,10 @@ class FixedWidth(Case):
     def test_new_leaves_other_text_delimited(self):
         for text in ("id,  name\n1,   Axe\n2,   Cog\n", "name\nAda Byron\nBob Stone\n"):
             self.assertIn('type="csv"', self.draft(text))
+
+    def test_new_obeys_its_options(self):
+        text = "Größe  Stück\nweiß      12\nblau       7\n"
+        for content, options in ((text.encode("cp1252"), ["--encoding", "cp1252"]),
+                                 (text.encode("utf-16"), [])):
+            self.assertIn('<field name="Stück" start="7"', self.draft(content, *options))
+        self.assertIn('type="csv"', self.draft(text, "--header", "1"))

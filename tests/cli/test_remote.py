@@ -2,7 +2,7 @@
 
 import gzip
 
-from harness import ITEM, Case, needs, target
+from harness import ITEM, Case, maps, needs, target
 from harness.servers import HttpsServer, SftpServer, answer, make_key
 
 ROWS = "sku,name\na,Axe\nb,Bolt\n"
@@ -105,6 +105,16 @@ class Https(Remote):
         self.source(self.server.url + "/feed.csv", 'ca-file="ca.pem"', "", '<guard max-age="26h"/>')
         self.fails("max-age")
         self.fails("does not say how old", status=2)
+
+    def test_a_run_is_resumed_under_a_renewed_token(self):
+        self.server.serve("/feed.csv", answer(ROWS + "a,Again\n"), answer(ROWS + "c,Cog\n"))
+        self.job(target(maps("sku", "name"), mode="append"), '<commit size="2" fallback="no"/>',
+                 '<variable name="KEY" env="FEED_KEY"/>',
+                 source=f'<source type="csv" path="{self.server.url}/feed.csv">'
+                        '<remote ca-file="ca.pem" token="${KEY}"/></source>')
+        self.run_job(status=1)
+        summary = self.json("run", "job.xml", env={"FEED_KEY": "renewed"})
+        self.assert_counts(summary, resumed=2, inserted=1)
 
     def test_what_cannot_work_is_refused_before_any_request(self):
         url = self.server.url + "/feed.csv"

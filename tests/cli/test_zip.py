@@ -72,6 +72,15 @@ class Zip(Case):
         self.assertEqual([file["rows"] for file in summary["files"]], [3, 3])
         self.load()
 
+    def test_a_stopped_run_is_resumed_from_a_new_copy_of_the_file(self):
+        def members(last):
+            return packed({"a.csv": "sku,name\n1,a\n2,b\n", "b.csv": f"sku,name\n3,c\n4,d\n{last}\n"})
+
+        self.source(members("1,again"), 'member="*"', "csv",
+                    target(maps("sku", "name"), mode="append"), '<commit size="2" fallback="no"/>')
+        self.stopped(None, "feed.zip/b.csv:4")
+        self.load(members("5,e"), file="feed.zip", resumed=4, inserted=1)
+
     def test_new_picks_the_members_that_hold_rows(self):
         self.write("feed.zip", packed({"README.txt": "Hello", "part-1.jsonl": '{"id":1}',
                                        "part-2.jsonl": '{"id":2}'}))

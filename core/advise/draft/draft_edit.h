@@ -32,8 +32,8 @@ void rs_draft_edit_set(rs_draft_edit *edit, rs_element *element, const char *set
 rs_element *rs_map_to(const rs_element *table, const char *column);
 
 /* source.c: give the source the fields that its columns of blanks show. Unless it `is_fixed`, that
- * is done only if the file looks so, and sets the type. */
-void rs_draft_edit_columns(rs_draft_edit *edit, rs_job *job, bool is_fixed, rs_monitor *monitor);
+ * is done only if the file looks so, and sets the type. Returns whether it is fixed. */
+bool rs_draft_edit_columns(rs_draft_edit *edit, rs_job *job, bool is_fixed, rs_monitor *monitor);
 
 /* maps.c: fill `map` with the pairing and the likeliest conversion. */
 void rs_draft_edit_map(rs_draft_edit *edit, rs_element *map, const rs_field_match *field_match);

@@ -1,4 +1,4 @@
-/* Find the table in a CSV file or a workbook, and write into the job how it is to be read. */
+/* Find the table in a text file or a workbook, and write into the job how it is to be read. */
 #include "advise/draft/draft_edit.h"
 #include "advise/draft/row_shapes.h"
 #include "base/bounds.h"
@@ -313,7 +313,18 @@ static void find_body(finder *f)
     find_footer(f, &shapes);
 }
 
-static void find_table(finder *f)
+/* Whether the source is of fixed width, or has been made so. */
+static bool find_fixed_width(finder *f, rs_job *job)
+{
+    const rs_source_spec *source = &f->spec->source;
+    if (source->type == RS_SOURCE_FIXED)
+        return source->fixed_count || rs_draft_edit_columns(f->edit, job, true, f->monitor);
+    return source->type == RS_SOURCE_CSV && !source->separator &&
+           source->header == RS_HEADER_FIND &&
+           rs_draft_edit_columns(f->edit, job, false, f->monitor);
+}
+
+static void find_table(finder *f, rs_job *job)
 {
     const rs_source_spec *source = &f->spec->source;
     struct stat about;
@@ -321,8 +332,10 @@ static void find_table(finder *f)
     if (!source->path || strcmp(source->path, "-") == 0 ||
         (stat(source->path, &about) == 0 && !S_ISREG(about.st_mode)))
         return;
-    if (source->type == RS_SOURCE_CSV && !source->encoding)
+    if (rs_source_has(source->type, RS_HAS_LINES) && !source->encoding)
         find_encoding(f);
+    if (find_fixed_width(f, job))
+        return;
     if (source->type == RS_SOURCE_CSV && !source->separator)
         find_separator(f);
     if (source->type == RS_SOURCE_XLSX && !source->sheet)
@@ -346,14 +359,8 @@ rs_status rs_draft_layout(rs_advice **out, rs_job *job, uint64_t max_rows, rs_mo
                 .monitor = monitor,
                 .max_rows = max_rows};
     edit->status = rs_spec_new_partial(&f.spec, job, err);
-    if (edit->status == RS_OK && rs_source_has(f.spec->source.type, RS_HAS_HEADER))
-        find_table(&f);
-    if (edit->status == RS_OK && f.spec->source.type == RS_SOURCE_FIXED) {
-        if (!f.spec->source.fixed_count)
-            rs_draft_edit_columns(edit, job, true, monitor);
-        rs_draft_edit_note(edit, RS_NOTE_GUESS, NULL,
-                           "The file is read as columns of fixed width. Check where they start.");
-    }
+    if (edit->status == RS_OK && rs_source_has(f.spec->source.type, RS_HAS_HEADER | RS_HAS_LINES))
+        find_table(&f, job);
     if (edit->status == RS_OK)
         edit->status = rs_monitor_check(monitor, err);
     rs_spec_free(f.spec);

@@ -1,4 +1,4 @@
-/* Draft a job's <source> from a file's name and first lines, and list what a source could read. */
+/* Draft a job's <source> from a file's name and contents, and list what a source could read. */
 #include "advise/draft/columns.h"
 #include "advise/draft/draft_edit.h"
 #include "advise/profile/sampler.h"
@@ -17,7 +17,8 @@ typedef struct {
     rs_contents contents;
     rs_arena arena;
     const char **texts;
-    uint64_t *lines; /* Where the texts are lines: the number of each. */
+    uint64_t *lines;         /* Where the texts are lines: the number of each. */
+    bool is_named_delimited; /* And whether their file's name ends in .csv or .tsv. */
 } listing;
 
 static void add_text(listing *list, rs_text text)
@@ -79,8 +80,11 @@ static rs_status list_lines(listing *list, rs_source_spec spec, rs_monitor *moni
     rs_block block = {0};
     rs_status status =
         rs_source_open(&source, &spec, &(rs_source_options){.monitor = monitor}, err);
-    if (status == RS_OK)
+    if (status == RS_OK) {
+        list->is_named_delimited = fnmatch("*.[ct]sv?(.gz)", rs_source_name_at(source, 0),
+                                           FNM_CASEFOLD | FNM_EXTMATCH) == 0;
         status = rs_source_next(source, &block, LINES_READ, err);
+    }
     list->lines = rs_arena_array(&list->arena, block.count, sizeof *list->lines);
     for (size_t i = 0; i < block.count && block.records[i].origin == block.records->origin; i++) {
         list->lines[i] = block.records[i].line;
@@ -136,14 +140,15 @@ static void set_number(rs_draft_edit *edit, rs_element *element, const char *set
 }
 
 /* Whatever is wrong with the file is left for the profile to report. */
-void rs_draft_edit_columns(rs_draft_edit *edit, rs_job *job, bool is_fixed, rs_monitor *monitor)
+bool rs_draft_edit_columns(rs_draft_edit *edit, rs_job *job, bool is_fixed, rs_monitor *monitor)
 {
     rs_element *source = rs_element_child(rs_job_root(job), "source");
     listing list = {0};
     rs_error unused;
     list_contents(&list, job, RS_CONTENTS_LINES, monitor, &unused);
     const rs_column_guess guess = rs_guess_columns(list.texts, list.contents.count, &list.arena);
-    if (guess.count && (is_fixed || guess.is_convincing)) {
+    is_fixed |= guess.is_convincing && !list.is_named_delimited;
+    if (guess.count && is_fixed) {
         rs_draft_edit_set(edit, source, "type", rs_source_type_name(RS_SOURCE_FIXED));
         if (guess.first_row)
             set_number(edit, source, "skip-lines", list.lines[guess.first_row - 1]);
@@ -153,8 +158,12 @@ void rs_draft_edit_columns(rs_draft_edit *edit, rs_job *job, bool is_fixed, rs_m
             set_number(edit, field, "start", guess.fields[i].start + 1);
             set_number(edit, field, "width", guess.fields[i].width);
         }
+        rs_draft_edit_note(
+            edit, RS_NOTE_GUESS, NULL,
+            "The file has columns of fixed width, guessed from the blanks between them.");
     }
     rs_arena_free(&list.arena);
+    return is_fixed;
 }
 
 /* The name with "*" for each run of digits, so that it fits its fellows and tomorrow's file. */
@@ -234,9 +243,6 @@ rs_status rs_draft_source(rs_job *job, const char *path, rs_monitor *monitor, rs
     rs_draft_edit_set(&edit, source, "type", rs_source_type_name(type));
     if (edit.status == RS_OK && rs_source_has(type, RS_IS_DOCUMENT))
         edit.status = find_record(job, source, monitor, err);
-    else if (edit.status == RS_OK && rs_source_has(type, RS_HAS_LINES) &&
-             fnmatch("*.[ct]sv?(.gz)", name, FNM_CASEFOLD | FNM_EXTMATCH) != 0)
-        rs_draft_edit_columns(&edit, job, type == RS_SOURCE_FIXED, monitor);
     rs_arena_free(&edit.arena);
     return edit.status;
 }

@@ -102,10 +102,19 @@ static void take(rs_record *record, const rs_layout *layout, rs_arena *arena)
     record->item.cells = cells;
 }
 
+/* A pattern need not allow for the spaces that pad a line to its full length. */
+static bool is_ignored(rs_text line, rs_text pattern)
+{
+    rs_text unpadded = line;
+    while (unpadded.length && unpadded.bytes[unpadded.length - 1] == ' ')
+        unpadded.length--;
+    return rs_like(unpadded, pattern) || rs_like(line, pattern);
+}
+
 static bool is_row(rs_text line, uint64_t number, const rs_source_spec *spec)
 {
     return number > spec->skip_lines && rs_text_trim(line).length &&
-           !(spec->ignore && rs_like(line, rs_text_of(spec->ignore)));
+           !(spec->ignore && is_ignored(line, rs_text_of(spec->ignore)));
 }
 
 static rs_status fixed_next(rs_record *record, rs_reader *reader, rs_arena *arena, rs_error *err)

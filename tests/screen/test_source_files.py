@@ -1,0 +1,51 @@
+"""The ruler, the names of members and sheets, and a server's secrets."""
+
+import zipfile
+
+from harness import ITEM, needs, target
+from harness.workbooks import workbook
+from terminal import Screen
+
+
+class SourceFiles(Screen):
+    def open_source(self, source, *elements):
+        self.schema(ITEM)
+        self.job(target(), *elements, source=source)
+        self.open("job.xml", see=["1 Source"])
+
+    def test_columns_are_split_moved_named_and_joined_on_the_ruler(self):
+        self.write("feed.txt", "é1Anvil 12\nB2Bolt   7\n")
+        self.open_source('<source type="fixed" path="feed.txt">'
+                         '<field name="sku" start="1" width="10"/></source>')
+        self.press("1 |", "é1Anvil 12", "in sku (1 to 10)")
+        self.press("Right Right Right Space", "in from_4 (4 to 10)")
+        self.press("< Enter C-u", "Field name")
+        self.type("name\n", "in name (3 to 10)")
+        self.press("Right Space", "in from_4 (4 to 10)")
+        self.press("Space", "in name (3 to 10)")
+        self.press("Escape", "2 fields", "é1 Anvil 12")
+        self.assertEqual([field.attrib for field in self.saved().iter("field")],
+                         [{"name": "sku", "start": "1", "width": "2"},
+                          {"name": "name", "start": "3", "width": "8"}])
+
+    @needs("XLSX")
+    def test_members_and_then_sheets_are_offered(self):
+        with zipfile.ZipFile(self.folder / "feed.zip", "w") as archive:
+            archive.writestr("notes.txt", "No rows.")
+            archive.writestr("stock.xlsx", workbook(North=[["sku", "name"], ["A1", "Anvil"]],
+                                                    South=[["sku", "name"], ["B2", "Bolt"]]))
+        self.open_source('<source type="xlsx" path="feed.zip"/>')
+        self.press("1 Tab", "Settings")
+        for label, typed, offered in (("Zip member", "sto", "stock.xlsx"), ("Sheet", "Sou", "South")):
+            self.go_to(label)
+            self.press("Enter")
+            self.type(typed, offered)
+            self.press("Tab Enter", f"{label} {offered}")
+        self.press("Escape", "B2 Bolt")
+
+    def test_a_job_that_holds_a_token_is_not_saved(self):
+        self.write("feed.csv", "sku,name\n")
+        self.open_source('<source type="csv" path="feed.csv"><remote token="${T}"/></source>',
+                         '<variable name="T" default="s3cret"/>')
+        self.press("s", "never saved")
+        self.assertNotIn("s3cret", self.screen())
