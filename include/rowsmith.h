@@ -8,6 +8,7 @@
 #include <rowsmith/job.h>
 #include <rowsmith/monitor.h>
 #include <rowsmith/preview.h>
+#include <rowsmith/propose.h>
 #include <rowsmith/run.h>
 #include <rowsmith/sequence.h>
 #include <rowsmith/status.h>

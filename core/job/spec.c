@@ -262,6 +262,7 @@ static rs_map_spec build_map(const rs_spec *spec, const rs_element *map, rs_shap
         .checksum = says(map, "checksum", "yes"),
         .update = says(map, "update", "yes"),
         .must_find = says(map, "not-found", "reject"),
+        .creates = says(map, "create", "yes"),
     };
 }
 

@@ -130,6 +130,7 @@ typedef struct {
     rs_empty empty;
     bool checksum, update; /* With what a formula or update="no" implies. */
     bool must_find;
+    bool creates; /* Preparing adds the column to a table that lacks it. */
 } rs_map_spec;
 
 typedef struct {

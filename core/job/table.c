@@ -284,6 +284,8 @@ static const rs_setting_entry map[] = {
     {.about = {"update", RS_SETTING_FLAG, rs_flag_choices, "yes", false, "Written on update",
                "Write this column on updates as well as on inserts"},
      .implied = rs_implied_update},
+    {.about = {"create", RS_SETTING_FLAG, rs_flag_choices, "no", false, "Add the column",
+               "If the table lacks the column, preparing the job adds it"}},
     {.about = {"alternate", RS_SETTING_COLUMN, NULL, NULL, false, "Alternate column",
                "The column's name in the alternate table, if it differs"},
      .when = &rs_for_staging},

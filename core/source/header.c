@@ -7,7 +7,7 @@
 #include "source/names.h"
 #include "source/sheet.h"
 
-enum { NAMES_SHOWN = 12, NAME_BYTES_SHOWN = 40, OWN_COLUMNS = 2 };
+enum { MISSING_BYTES_SHOWN = 1400, NAMES_SHOWN = 12, NAME_BYTES_SHOWN = 40, OWN_COLUMNS = 2 };
 
 #define UNHEADED "column "
 
@@ -189,8 +189,45 @@ static void advise(rs_buffer *hint, const rs_layout *layout, const char *field)
         rs_buffer_text(hint, "; if that is several, set the source's separator");
 }
 
-static rs_status refuse_field(const rs_reader *reader, const rs_shape *shape, size_t slot,
-                              size_t found, rs_error *err)
+static bool is_listed(const rs_names *list, const char *field)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (rs_field_alike(rs_text_of(list->names[i]), rs_text_of(field)))
+            return true;
+    return false;
+}
+
+static void list_missing(rs_names *missing, const rs_shape *shape, const column_names *names,
+                         rs_arena *arena)
+{
+    for (size_t slot = 0, column; slot < shape->field_count; slot++) {
+        if (find_column(&column, names, shape->fields[slot]) ||
+            is_listed(missing, shape->fields[slot]))
+            continue;
+        missing->names =
+            rs_arena_append(arena, missing->names, missing->count, sizeof *missing->names);
+        missing->names[missing->count++] = shape->fields[slot];
+    }
+    for (size_t i = 0; i < shape->part_count; i++)
+        if (!shape->parts[i].each)
+            list_missing(missing, &shape->parts[i], names, arena);
+}
+
+/* Name each missing field after the first, as far as an error has room. */
+static void name_other_missing(rs_buffer *out, const rs_reader *reader, const column_names *names)
+{
+    rs_names missing = {0};
+    list_missing(&missing, reader->shape, names, reader->arena);
+    size_t i = 1;
+    for (; i < missing.count && out->length < MISSING_BYTES_SHOWN; i++)
+        rs_buffer_format(out, "%s \"%.*s\"", i == 1 ? "; it also lacks" : ",", NAME_BYTES_SHOWN,
+                         missing.names[i]);
+    if (i < missing.count)
+        rs_buffer_format(out, " and %zu more", missing.count - i);
+}
+
+static rs_status refuse_field(const rs_reader *reader, const column_names *names,
+                              const rs_shape *shape, size_t slot, size_t found, rs_error *err)
 {
     const char *field = shape->fields[slot];
     const char *user = shape->wheres ? shape->wheres[slot] : NULL;
@@ -201,10 +238,13 @@ static rs_status refuse_field(const rs_reader *reader, const rs_shape *shape, si
                        "spell it as its heading does; if two are the same, add (1) or (2) to it",
                        "field \"%s\", which %s uses, is ambiguous: %zu columns have that name",
                        field, user, found);
-    rs_buffer hint = {0};
+    rs_buffer hint = {0}, others = {0};
+    name_other_missing(&others, reader, names);
     advise(&hint, &reader->layout, field);
     rs_error_set(err, RS_EJOB, reader->name, rs_buffer_string(&hint),
-                 "the source has no field \"%s\", which %s uses", field, user);
+                 "the source has no field \"%s\", which %s uses%s", field, user,
+                 rs_buffer_string(&others));
+    rs_buffer_free(&others);
     rs_buffer_free(&hint);
     return RS_EJOB;
 }
@@ -220,7 +260,7 @@ static rs_status pick(size_t *picks, rs_reader *reader, const rs_shape *shape,
         size_t *column = &picks[reader->layout.pick_count++];
         const size_t found = find_column(column, names, shape->fields[slot]);
         if (found != 1)
-            return refuse_field(reader, shape, slot, found, err);
+            return refuse_field(reader, names, shape, slot, found, err);
     }
     rs_status status = RS_OK;
     for (size_t i = 0; i < shape->part_count && status == RS_OK; i++)

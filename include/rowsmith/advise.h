@@ -157,6 +157,8 @@ typedef struct {
     const rs_map_trial *maps; /* In the job's order. */
     size_t map_count;
     const rs_match_trial *match; /* NULL if there is no <match>. */
+    const rs_map_trial *derives; /* Each <derive>, as text, with its name for a column. */
+    size_t derive_count;
 } rs_trial;
 
 /* Put up to `max_rows` source rows through each mapping and the qualification. One that is wrong

@@ -95,9 +95,8 @@ class Fields(Screen):
         self.type("part\n", "shop.db:part", "title (left alone)")
         self.press("u", "shop.db:item", "name name")
 
-    def test_a_column_is_added_only_to_a_new_table(self):
+    def test_a_formula_column_is_added_to_a_new_table(self):
         self.open_items()
-        self.press("+", "The table exists")
         self.type("Tfresh\n", "shop.db:fresh")
         self.press("+", "Fill a new column from")
         self.type('formula\nshout\nUPPER($name$)\n', "Anvil -> ANVIL")

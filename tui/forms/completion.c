@@ -1,6 +1,7 @@
 /* The choices that complete what is being typed. */
 #include "forms/completion.h"
 
+#include "model/call_site.h"
 #include "model/job_tree.h"
 #include "model/metadata.h"
 
@@ -32,15 +33,64 @@ struct phrase field_samples(const rs_field_info *field)
     return samples;
 }
 
-void completion_add_fields(const struct metadata *metadata, struct picker *picker,
-                           const rs_element *table)
+/* The field of the nearest column before `column` that has one, or NULL. */
+static const rs_field_info *previous_field(const struct metadata *metadata, const rs_element *table,
+                                           const char *column)
+{
+    const rs_table_info *info = metadata_table(metadata, table);
+    const rs_column_info *at = column ? table_info_column(info, column) : NULL;
+    const rs_field_info *field = NULL;
+    while (at && at > info->columns && !field)
+        field =
+            metadata_field(metadata, table, rs_element_get(table_map(table, (--at)->name), "from"));
+    return field;
+}
+
+static void offer_derives(const rs_job *job, struct picker *picker, const char *mark)
+{
+    const rs_element *derive = rs_element_child(rs_job_root(job), "derive");
+    for (; derive; derive = rs_element_next(derive, "derive"))
+        if (rs_element_get(derive, "name"))
+            picker_offer(picker, quoted_name(rs_element_get(derive, "name"), mark).text, NULL,
+                         phrase("= %s", text_or(rs_element_get(derive, RS_CONTENT), "")).text);
+}
+
+/* By field, the column that it fills, or NULL. Free the array. */
+static const char **columns_filled(const struct metadata *metadata, const rs_element *table)
 {
     const rs_profile *profile = metadata->profile;
-    for (size_t i = 0; profile && i < profile->field_count; i++) {
-        const rs_field_info *field = &profile->fields[i];
-        if (field_is_within(field, table))
+    const char **columns = allocate((profile->field_count + 1) * sizeof *columns);
+    for (const rs_element *map = rs_element_child(table, "map"); map;
+         map = rs_element_next(map, "map")) {
+        const rs_field_info *field = metadata_field(metadata, table, rs_element_get(map, "from"));
+        if (field)
+            columns[field - profile->fields] = rs_element_get(map, "to");
+    }
+    return columns;
+}
+
+void completion_add_fields(const struct app *app, struct picker *picker, const rs_element *table,
+                           const char *column)
+{
+    const rs_profile *profile = app->metadata->profile;
+    if (!profile)
+        return;
+    const rs_field_info *previous = previous_field(app->metadata, table, column);
+    size_t first = previous ? (size_t)(previous - profile->fields) + 1 : 0;
+    const char **filled = columns_filled(app->metadata, table);
+    for (size_t i = 0; i < profile->field_count; i++) {
+        size_t at = (first + i) % profile->field_count;
+        const rs_field_info *field = &profile->fields[at];
+        if (!filled[at] && field_is_within(field, table))
             picker_offer(picker, field->name, NULL, field_samples(field).text);
     }
+    offer_derives(app->open_job->job, picker, "");
+    for (size_t i = 0; i < profile->field_count; i++)
+        if (filled[i])
+            picker_offer(
+                picker, profile->fields[i].name, NULL,
+                phrase("(fills %s) %s", filled[i], field_samples(&profile->fields[i]).text).text);
+    free(filled);
 }
 
 static bool is_offered(const struct picker *picker, const char *value)
@@ -49,6 +99,16 @@ static bool is_offered(const struct picker *picker, const char *value)
         if (text_same(picker->choices[i].value, value))
             return true;
     return false;
+}
+
+void completion_add_typed_field(struct picker *picker)
+{
+    size_t cursor = picker->list.cursor;
+    if (!*picker->entry.text || is_offered(picker, picker->entry.text))
+        return;
+    picker_add(picker, picker->entry.text, NULL, "as typed");
+    if (picker->touched)
+        picker->list.cursor = cursor;
 }
 
 /* A group of fields may repeat in a later file, even if it does not in this one. */
@@ -119,11 +179,11 @@ void completion_add_ranked_tables(const struct app *app, struct picker *picker)
     free(ranks);
 }
 
-static void offer_tables(const struct metadata *metadata, struct picker *picker)
+void completion_add_tables(const struct metadata *metadata, struct picker *picker, const char *mark)
 {
     const rs_catalog *catalog = metadata->catalog;
     for (size_t i = 0; catalog && i < catalog->table_count; i++)
-        picker_offer(picker, catalog->tables[i].name, NULL,
+        picker_offer(picker, quoted_name(catalog->tables[i].name, mark).text, NULL,
                      table_size(catalog, &catalog->tables[i]).text);
 }
 
@@ -140,7 +200,7 @@ static void offer_columns(struct picker *picker, const rs_table_info *info, cons
                      "column");
 }
 
-/* Where the name that ends at the cursor starts; SIZE_MAX inside a string. */
+/* Where the name or string that ends at the cursor starts. */
 static size_t word_start(const struct entry *entry)
 {
     char open = '\0';
@@ -155,19 +215,59 @@ static size_t word_start(const struct entry *entry)
             start = at + 1;
         }
     }
-    return open == '"' ? SIZE_MAX : start;
+    return start;
 }
 
-static void offer_words(const struct metadata *metadata, struct picker *picker,
-                        const rs_element *table, bool with_columns)
+/* The arguments of DBLOOKUP and XREFLOOKUP. */
+enum { LOOKUP_VALUE, LOOKUP_CONNECTION, LOOKUP_TABLE };
+
+static bool wants_lookup_name(const struct call_site *site)
+{
+    return site->signature && strstr(site->signature, "\"table\"") && site->argument > LOOKUP_VALUE;
+}
+
+static void offer_connections(const rs_job *job, struct picker *picker, const char *mark)
+{
+    const rs_element *connection = rs_element_child(rs_job_root(job), "connection");
+    for (; connection; connection = rs_element_next(connection, "connection"))
+        if (rs_element_get(connection, "name"))
+            picker_offer(picker, quoted_name(rs_element_get(connection, "name"), mark).text, NULL,
+                         database_name(connection).text);
+}
+
+/* Only the target's database has been read. */
+static void offer_lookup_names(const struct app *app, struct picker *picker,
+                               const struct call_site *site)
+{
+    const rs_catalog *catalog = app->metadata->catalog;
+    if (site->argument == LOOKUP_CONNECTION) {
+        picker_offer(picker, "\"\"", NULL, "the target's database");
+        offer_connections(app->open_job->job, picker, "\"");
+    } else if (!catalog || *call_site_string(site, LOOKUP_CONNECTION).text) {
+        return;
+    } else if (site->argument == LOOKUP_TABLE) {
+        completion_add_tables(app->metadata, picker, "\"");
+    } else {
+        offer_columns(picker, rs_catalog_table(catalog, call_site_string(site, LOOKUP_TABLE).text),
+                      NULL, "\"");
+    }
+}
+
+static void offer_words(const struct app *app, struct picker *picker, const rs_element *table,
+                        bool with_columns)
 {
     static const char *const keywords[] = {"$NULL$", "$USER$", "$DATE$", "$TIMESTAMP$"};
     const struct entry *entry = &picker->entry;
     size_t start = word_start(entry);
-    if (start == SIZE_MAX ||
-        (start == entry->cursor && start > 0 && !strchr(" (,", entry->text[start - 1])))
+    if (start == entry->cursor && start > 0 && !strchr(" (,", entry->text[start - 1]))
         return;
     picker_begin_word(picker, start);
+    struct call_site site = call_site_at(entry->text, start);
+    if (wants_lookup_name(&site))
+        offer_lookup_names(app, picker, &site);
+    if (wants_lookup_name(&site) || (start < entry->cursor && entry->text[start] == '"'))
+        return;
+    const struct metadata *metadata = app->metadata;
     if (with_columns)
         offer_columns(picker, metadata_table(metadata, table), table, "'");
     const rs_profile *profile = metadata->profile;
@@ -175,11 +275,12 @@ static void offer_words(const struct metadata *metadata, struct picker *picker,
         if (field_is_within(&profile->fields[i], table))
             picker_offer(picker, quoted_name(profile->fields[i].name, "$").text, NULL,
                          field_samples(&profile->fields[i]).text);
+    offer_derives(app->open_job->job, picker, "$");
     for (size_t i = 0; i < COUNT(keywords); i++)
         picker_offer(picker, keywords[i], NULL, "keyword");
     const char *function;
     for (size_t i = 0; (function = rs_expression_function_at(i)); i++)
-        picker_offer(picker, phrase("%s(", function).text, NULL, "function");
+        picker_offer(picker, phrase("%s(", function).text, NULL, rs_expression_signature(function));
 }
 
 static void offer_formats(const struct metadata *metadata, struct picker *picker,
@@ -202,15 +303,6 @@ static void offer_encodings(struct picker *picker)
     static const char *const common[] = {"UTF-8", "windows-1252", "ISO-8859-1", "UTF-16", "CP932"};
     for (size_t i = 0; i < COUNT(common); i++)
         picker_offer(picker, common[i], NULL, NULL);
-}
-
-static void offer_connections(const rs_job *job, struct picker *picker)
-{
-    const rs_element *connection = rs_element_child(rs_job_root(job), "connection");
-    for (; connection; connection = rs_element_next(connection, "connection"))
-        if (rs_element_get(connection, "name"))
-            picker_offer(picker, rs_element_get(connection, "name"), NULL,
-                         database_name(connection).text);
 }
 
 static void offer_column_names(const struct app *app, struct picker *picker,
@@ -240,15 +332,15 @@ void completion_add_for_setting(const struct app *app, struct picker *picker, rs
     else if (text_same(setting->name, "encoding"))
         offer_encodings(picker);
     else if (text_same(setting->name, "connection"))
-        offer_connections(app->open_job->job, picker);
+        offer_connections(app->open_job->job, picker, "");
     else if (setting->kind == RS_SETTING_FIELD)
-        completion_add_fields(app->metadata, picker, table);
+        completion_add_fields(app, picker, table, NULL);
     else if (setting->kind == RS_SETTING_TABLE)
-        offer_tables(app->metadata, picker);
+        completion_add_tables(app->metadata, picker, "");
     else if (setting->kind == RS_SETTING_COLUMN)
         offer_column_names(app, picker, table, setting->name);
     else if (setting->kind == RS_SETTING_PATH || setting->kind == RS_SETTING_URL)
         picker_offer_files(picker, NULL);
     else if (setting->kind == RS_SETTING_EXPRESSION || setting->kind == RS_SETTING_QUALIFICATION)
-        offer_words(app->metadata, picker, table, setting->kind == RS_SETTING_QUALIFICATION);
+        offer_words(app, picker, table, setting->kind == RS_SETTING_QUALIFICATION);
 }

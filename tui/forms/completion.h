@@ -9,9 +9,17 @@
 bool looks_like_source(const char *path);
 bool looks_like_database(const char *path);
 
-/* The fields that can fill `table`, a <target> or <child>. */
-void completion_add_fields(const struct metadata *metadata, struct picker *picker,
-                           const rs_element *table);
+/* The fields that can fill `column`, which may be NULL, of a <target> or <child>. Those that no
+ * mapping reads come first, starting after the field of the column before. */
+void completion_add_fields(const struct app *app, struct picker *picker, const rs_element *table,
+                           const char *column);
+
+/* A job may name a field that only later files have. This choice follows the real fields. */
+void completion_add_typed_field(struct picker *picker);
+
+/* The target database's tables, each between two of `mark`. */
+void completion_add_tables(const struct metadata *metadata, struct picker *picker,
+                           const char *mark);
 
 /* The repeated parts within the one that fills `table`, as paths from there. */
 void completion_add_parts(const struct metadata *metadata, struct picker *picker,

@@ -25,6 +25,8 @@ void describe_source(const struct metadata *metadata, struct lines *lines)
 
 struct phrase mapping_origin(const rs_element *map)
 {
+    if (element_is(map, "derive"))
+        return phrase("= %s", text_or(rs_element_get(map, RS_CONTENT), ""));
     const char *formula = rs_element_get(map, "formula");
     if (formula)
         return phrase("= %s", formula);
@@ -65,19 +67,21 @@ static void add_examples(struct lines *lines, const rs_map_trial *trial)
     }
 }
 
-bool mapping_fails(const rs_map_trial *trial, const rs_element *map)
+bool mapping_fails(const rs_map_trial *trial)
 {
     if (trial && trial->problem)
-        return !(map_uses_lookup(map) && strstr(trial->problem, "preview"));
+        return !strstr(trial->problem, "only a preview");
     return trial && trial->failed;
 }
 
 void describe_mapping(const struct app *app, struct lines *lines, const rs_element *map)
 {
-    const char *column = text_or(rs_element_get(map, "to"), "");
+    bool is_derive = element_is(map, "derive");
+    const char *column = text_or(rs_element_get(map, is_derive ? "name" : "to"), "");
     const rs_map_trial *trial = metadata_trial(app, map);
     struct phrase count_text = {""};
-    bool lacks_labels = element_says(map, "type", "enum") && !rs_element_child(map, "option");
+    bool lacks_labels =
+        !is_derive && element_says(map, "type", "enum") && !rs_element_child(map, "option");
     if (trial && !trial->problem && !lacks_labels)
         count_text =
             phrase("%s convert, %s fail%s", number(trial->converted).text,
@@ -86,10 +90,11 @@ void describe_mapping(const struct app *app, struct lines *lines, const rs_eleme
     lines_add(lines, STYLE_STRONG, "%s <- %s    %s", column, mapping_origin(map).text,
               count_text.text);
     if (trial && trial->problem)
-        lines_split(lines, mapping_fails(trial, map) ? STYLE_BAD : STYLE_PLAIN, trial->problem);
+        lines_split(lines, mapping_fails(trial) ? STYLE_BAD : STYLE_PLAIN, trial->problem);
     else if (lacks_labels)
         lines_add(lines, STYLE_WARNING, "There are no labels, so each value is stored unchanged.");
-    notes_describe(app->open_job, lines, rs_element_parent(map), column);
+    if (!is_derive)
+        notes_describe(app->open_job, lines, rs_element_parent(map), column);
     if (trial)
         add_examples(lines, trial);
 }

@@ -20,6 +20,6 @@ bool describe_problem(const struct app *app, struct lines *lines);
 struct phrase mapping_origin(const rs_element *map);
 
 /* Whether the trial, which may be NULL, found an error. A lookup, which a trial skips, is none. */
-bool mapping_fails(const rs_map_trial *trial, const rs_element *map);
+bool mapping_fails(const rs_map_trial *trial);
 
 #endif

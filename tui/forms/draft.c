@@ -2,7 +2,6 @@
 #include "forms/draft.h"
 
 #include "forms/completion.h"
-#include "forms/editor.h"
 #include "forms/setting.h"
 #include "model/job_tree.h"
 #include "model/metadata.h"
@@ -227,52 +226,4 @@ void draft_column(struct app *app, rs_element *table, const char *column, const 
         notify(app->messages, STYLE_WARNING, "No field matches %s. Enter lets you choose one.",
                name.text);
     draft_ask_next(app);
-}
-
-static void offer_sources(struct app *app, struct picker *picker, void *context)
-{
-    const struct subject *subject = context;
-    completion_add_fields(app->metadata, picker, subject->table);
-    picker_offer(picker, "", "(a formula)", "a constant, or a value computed from fields");
-}
-
-static rs_status add_formula(struct app *app, const char *column, void *context, rs_error *err)
-{
-    const struct subject *subject = context;
-    if (!*column || table_map(subject->table, column))
-        return refuse(err, "Enter a name that no other column has.");
-    rs_element *map = rs_element_add(subject->table, "map");
-    setting_put(app, map, "to", column);
-    editor_open(app, map, "formula");
-    setting_edit(app, map, rs_setting_find("map", "formula"));
-    return RS_OK;
-}
-
-static rs_status accept_source(struct app *app, const char *field, void *context, rs_error *err)
-{
-    const struct subject *subject = context;
-    if (*field && needs_metadata(app))
-        return refuse(err, "%s", needs_metadata(app));
-    if (*field) {
-        char *fresh = rs_draft_name(field);
-        draft_column(app, subject->table, *subject->name.text ? subject->name.text : fresh, field);
-        free(fresh);
-    } else if (*subject->name.text) {
-        return add_formula(app, subject->name.text, context, err);
-    } else {
-        dialog_prompt(app, &(struct prompt){.title = "Name of the new column",
-                                            .accept = add_formula,
-                                            .context = new_subject(subject->table, NULL)});
-    }
-    return RS_OK;
-}
-
-void draft_ask_field(struct app *app, rs_element *table, const char *column)
-{
-    dialog_prompt(
-        app, &(struct prompt){.title = phrase("Fill %s from", text_or(column, "a new column")).text,
-                              .strict = true,
-                              .offer = offer_sources,
-                              .accept = accept_source,
-                              .context = new_subject(table, column)});
 }

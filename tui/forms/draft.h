@@ -16,9 +16,6 @@ void draft_ask_target(struct app *app);
 /* Guess one column's mapping again, from `field` or with NULL from the most likely. */
 void draft_column(struct app *app, rs_element *table, const char *column, const char *field);
 
-/* Ask which field fills `column`; with NULL, which becomes a further column of a new table. */
-void draft_ask_field(struct app *app, rs_element *table, const char *column);
-
 rs_draft_options draft_options(const struct app *app, const char *table);
 
 /* Ask the next question that drafting has raised, if there is one. */

@@ -4,6 +4,8 @@
 #include "forms/editor.h"
 #include "forms/form.h"
 #include "forms/setting.h"
+#include "forms/source_picker.h"
+#include "model/job_tree.h"
 #include "model/undo_stack.h"
 #include "shell/dialog.h"
 #include "shell/frame.h"
@@ -37,10 +39,19 @@ static rs_element *present(const struct form_row *row)
     return row->element ? row->element : rs_element_add(row->parent, row->type->name);
 }
 
+static bool is_source_of_column(const struct form_row *row)
+{
+    return element_is(row->element, "map") && text_same(row->setting->name, "from") &&
+           rs_element_get(row->element, "to");
+}
+
 static void edit_row(struct app *app)
 {
     const struct form_row *row = form_current(app);
-    if (row->kind == FORM_SETTING)
+    if (row->kind == FORM_SETTING && is_source_of_column(row))
+        source_picker_open(app, rs_element_parent(row->element), rs_element_get(row->element, "to"),
+                           NULL);
+    else if (row->kind == FORM_SETTING)
         setting_edit(app, present(row), row->setting);
     else if (row->kind == FORM_VALUE)
         editor_ask_stored_value(app, row->value->before);

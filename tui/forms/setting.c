@@ -2,6 +2,7 @@
 #include "forms/setting.h"
 
 #include "forms/completion.h"
+#include "model/call_site.h"
 #include "model/job_tree.h"
 #include "model/notes.h"
 #include "model/task.h"
@@ -117,19 +118,6 @@ const char *setting_next_choice(const rs_setting *setting, const char *value)
     return setting->choices ? setting->choices->value : NULL;
 }
 
-/* A job may name a field that only later files have. That choice comes after the real fields. */
-static void offer_typed_field(struct picker *picker)
-{
-    for (size_t i = 0; i < picker->count; i++)
-        if (text_same(picker->choices[i].value, picker->entry.text))
-            return;
-    size_t cursor = picker->list.cursor;
-    if (*picker->entry.text)
-        picker_add(picker, picker->entry.text, NULL, "as typed");
-    if (picker->touched)
-        picker->list.cursor = cursor;
-}
-
 static void offer(struct app *app, struct picker *picker, void *context)
 {
     const struct editing *editing = context;
@@ -142,7 +130,7 @@ static void offer(struct app *app, struct picker *picker, void *context)
     if (picker->strict && strstr(picker->entry.text, "${"))
         picker_add(picker, picker->entry.text, NULL, "from a variable");
     else if (setting->kind == RS_SETTING_FIELD)
-        offer_typed_field(picker);
+        completion_add_typed_field(picker);
 }
 
 static bool is_expression(const rs_setting *setting)
@@ -163,8 +151,14 @@ static rs_status check(const struct app *app, const rs_setting *setting, const c
     return status;
 }
 
-static bool is_known_field(const rs_profile *profile, const char *token)
+static bool is_known_field(const struct app *app, const char *token)
 {
+    const rs_profile *profile = app->metadata->profile;
+    const rs_element *derive = rs_element_child(rs_job_root(app->open_job->job), "derive");
+    for (; derive; derive = rs_element_next(derive, "derive"))
+        if (strcasecmp(quoted_name(text_or(rs_element_get(derive, "name"), ""), "$").text, token) ==
+            0)
+            return true;
     if (strstr("$NULL$ $USER$ $DATE$ $TIMESTAMP$", token))
         return true;
     for (size_t i = 0; i < profile->field_count; i++)
@@ -182,7 +176,7 @@ static bool describe_unknown_field(const struct app *app, struct lines *remarks,
     for (const char *at = text; *at; at = expression_skip_token(at)) {
         size_t length = (size_t)(expression_skip_token(at) - at);
         struct phrase token = phrase("%.*s", (int)length, at);
-        if (*at != '$' || strstr(token.text, "${") || is_known_field(profile, token.text))
+        if (*at != '$' || strstr(token.text, "${") || is_known_field(app, token.text))
             continue;
         lines_point(remarks, (rs_text){text, strlen(text)}, (size_t)(at - text), length);
         lines_add(remarks, STYLE_BAD, "The source has no field %s.", token.text);
@@ -200,6 +194,9 @@ static void review(struct app *app, struct lines *remarks, const char *text, voi
     if (check(app, editing->setting, text, &offset, &err) != RS_OK) {
         lines_point(remarks, (rs_text){text, strlen(text)}, offset, 0);
         lines_add(remarks, STYLE_BAD, "%s%s%s", err.message, *err.hint ? "; " : "", err.hint);
+        const char *signature = call_site_at(text, strlen(text)).signature;
+        if (signature)
+            lines_add(remarks, STYLE_KEY, "%s", signature);
     } else if (*text && set(editing->element, editing->setting->name, text, &err) == RS_OK &&
                is_expression(editing->setting) && !describe_unknown_field(app, remarks, text)) {
         lines_add(remarks, STYLE_GOOD, "Valid.");

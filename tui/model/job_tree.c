@@ -116,6 +116,14 @@ rs_element *table_map(const rs_element *table, const char *column)
     return map;
 }
 
+rs_element *job_derive(const rs_job *job, const char *name)
+{
+    rs_element *derive = rs_element_child(rs_job_root(job), "derive");
+    while (derive && strcasecmp(text_or(rs_element_get(derive, "name"), ""), name) != 0)
+        derive = rs_element_next(derive, "derive");
+    return derive;
+}
+
 struct phrase table_part(const rs_element *table)
 {
     struct phrase part = {""};

@@ -38,6 +38,9 @@ rs_element *next_table(const rs_element *table);
 size_t table_place(const rs_job *job, const rs_element *table);
 rs_element *table_map(const rs_element *table, const char *column);
 
+/* The <derive> called `name`, or NULL. */
+rs_element *job_derive(const rs_job *job, const char *name);
+
 /* The path from the record to the repeated part that fills a table; empty for the record. */
 struct phrase table_part(const rs_element *table);
 bool part_has_table(const rs_job *job, const char *part);

@@ -325,9 +325,27 @@ const rs_field_info *metadata_field(const struct metadata *metadata, const rs_el
     return NULL;
 }
 
+const rs_column_info *table_info_column(const rs_table_info *table, const char *name)
+{
+    for (size_t i = 0; table && i < table->column_count; i++)
+        if (strcasecmp(table->columns[i].name, name) == 0)
+            return &table->columns[i];
+    return NULL;
+}
+
+static const rs_map_trial *derive_trial(const rs_trial *trial, const rs_element *derive)
+{
+    for (size_t i = 0; trial && i < trial->derive_count; i++)
+        if (element_says(derive, "name", trial->derives[i].column))
+            return &trial->derives[i];
+    return NULL;
+}
+
 const rs_map_trial *metadata_trial(const struct app *app, const rs_element *map)
 {
     const rs_trial *trial = app->metadata->trial;
+    if (element_is(map, "derive"))
+        return derive_trial(trial, map);
     const char *column = rs_element_get(map, "to");
     size_t place = table_place(app->open_job->job, rs_element_parent(map));
     for (size_t i = 0; column && trial && i < trial->map_count; i++)

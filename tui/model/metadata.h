@@ -50,6 +50,9 @@ const char *needs_rereadable_source(const struct metadata *metadata);
 const rs_table_info *metadata_table(const struct metadata *metadata, const rs_element *table);
 const rs_field_info *metadata_field(const struct metadata *metadata, const rs_element *table,
                                     const char *name);
+const rs_column_info *table_info_column(const rs_table_info *table, const char *name);
+
+/* The trial of a <map> or a <derive>. */
 const rs_map_trial *metadata_trial(const struct app *app, const rs_element *map);
 
 /* Whether a field's path starts at the part of a document that fills `table`. */

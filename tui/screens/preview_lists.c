@@ -1,6 +1,7 @@
 /* Draws a preview's counts and lists. */
 #include "screens/preview_lists.h"
 
+#include "model/job_tree.h"
 #include "model/task.h"
 #include "screens/row_detail.h"
 
@@ -11,6 +12,14 @@ enum { LINE_WIDTH = 7, WIDEST_KEY = 22 };
 bool outcome_is_listed(const rs_findings *findings, rs_outcome outcome)
 {
     return findings->counts[outcome] || outcome <= RS_UNCHANGED || outcome == RS_REJECTED;
+}
+
+uint64_t preview_lists_gaining_checksum(const struct app *app, const struct pass *pass)
+{
+    const rs_element *target = job_target(app->open_job->job);
+    bool is_by_checksum =
+        element_says(target, "compare", "checksum") && !rs_element_why_not(target, "compare");
+    return is_by_checksum ? pass->findings->checksum_only : 0;
 }
 
 void preview_lists_draw_status(const struct app *app, struct pen pen, const struct pass *pass)
@@ -32,6 +41,10 @@ void preview_lists_draw_status(const struct app *app, struct pen pen, const stru
         pen_text(&pen, STYLE_BAD, "STOPPED before the end: not totals.");
     } else {
         pen_format(&pen, STYLE_GOOD, "All %s checked.", counted(pass->summary.read, "row").text);
+        uint64_t gaining = preview_lists_gaining_checksum(app, pass);
+        if (gaining)
+            pen_format(&pen, STYLE_PLAIN, " %s only gain%s a checksum.", number(gaining).text,
+                       gaining == 1 ? "s" : "");
     }
 }
 

@@ -25,4 +25,7 @@ void preview_lists_draw_rows(const struct list *list, struct area area,
 /* "salary 15, email 2". */
 struct phrase preview_lists_by_column(const rs_findings *findings);
 
+/* The updates that change no compared column, and are made only to store a checksum. */
+uint64_t preview_lists_gaining_checksum(const struct app *app, const struct pass *pass);
+
 #endif

@@ -7,6 +7,7 @@
 #include "model/runner.h"
 #include "model/task.h"
 #include "model/undo_stack.h"
+#include "screens/preview_lists.h"
 #include "screens/run_state.h"
 #include "shell/dialog.h"
 #include "shell/screen.h"
@@ -140,7 +141,10 @@ static void describe_counts(const struct app *app, struct lines *lines, const st
         left += counts[untouched[i]];
     }
     add_count(lines, "Insert", counts[RS_INSERTED], "");
-    add_count(lines, "Update", counts[RS_UPDATED], "");
+    uint64_t gaining = preview_lists_gaining_checksum(app, pass);
+    add_count(lines, "Update", counts[RS_UPDATED] - gaining, "");
+    if (gaining)
+        add_count(lines, "Checksum", gaining, "updated only to gain a checksum");
     if (counts[RS_DELETED])
         add_count(lines, "Delete", counts[RS_DELETED], "");
     if (missing)
@@ -216,6 +220,8 @@ static void ask(struct app *app)
 {
     const struct confirmation *confirmation = run_state(app)->confirmation;
     const struct pass *pass = fitting_preview(app);
+    if (pass)
+        app->runner->preview->findings = rs_preview_findings(pass->reports);
     bool can_resume = confirmation->interrupted_rows && !confirmation->restart;
     struct answer answers[4] = {0}, *next = answers;
     if (!pass || pass->err.status != RS_EJOB)

@@ -30,7 +30,7 @@ static void describe(const struct app *app, struct lines *detail)
     const struct form_row *row = form_current(app);
     if (element_is(element, "option"))
         element = rs_element_parent(element);
-    if (element_is(element, "map")) {
+    if (element_is(element, "map") || element_is(element, "derive")) {
         describe_mapping(app, detail, element);
         return;
     }

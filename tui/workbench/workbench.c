@@ -3,6 +3,7 @@
 
 #include "forms/completion.h"
 #include "forms/job_file.h"
+#include "forms/lookup.h"
 #include "model/metadata.h"
 #include "model/notes.h"
 #include "model/runner.h"
@@ -30,6 +31,7 @@ static const struct screen *const screens[SCREEN_COUNT] = {
     [SCREEN_RUN] = &run_screen,         [SCREEN_START] = &start_screen,
     [SCREEN_EDITOR] = &settings_screen, [SCREEN_CONNECTIONS] = &connections_screen,
     [SCREEN_HISTORY] = &history_screen, [SCREEN_CHANGES] = &changes_screen,
+    [SCREEN_LOOKUP] = &lookup_screen,   [SCREEN_PROPOSALS] = &proposals_screen,
     [SCREEN_HOME] = &home_screen,       [SCREEN_RULER] = &ruler_screen,
 };
 

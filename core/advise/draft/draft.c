@@ -288,7 +288,8 @@ static rs_field_match pair_again(rs_draft_edit *edit, const rs_element *table, c
         found.why = NULL;
     }
     found.is_key = rs_draft_is_key(table, column);
-    if (edit->existing && !found.column)
+    const char *creates = resolved(map, "create", &edit->arena);
+    if (edit->existing && !found.column && !(creates && strcmp(creates, "yes") == 0))
         edit->status = rs_fail(edit->err, RS_EJOB, NULL, NULL, "table \"%s\" has no column \"%s\"",
                                edit->table, column);
     else if (field && !found.field)

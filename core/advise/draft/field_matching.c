@@ -29,8 +29,7 @@ bool rs_field_is_gap(const rs_field_info *field)
     return !field->filled && rs_header_lacks_name(field->name);
 }
 
-/* A job cannot name a field that the header has twice. */
-static bool is_usable(const rs_profile *profile, const rs_field_info *field, const char *part)
+bool rs_field_is_usable(const rs_profile *profile, const rs_field_info *field, const char *part)
 {
     if (!rs_field_is_in(field, part) || rs_field_is_gap(field) ||
         !rs_name_is_savable(rs_text_of(field->name)))
@@ -42,9 +41,9 @@ static bool is_usable(const rs_profile *profile, const rs_field_info *field, con
     return true;
 }
 
-/* Whether most of what the column holds is in the field too. Short values agree by chance. */
-static bool shares_values(const rs_profile *profile, const rs_field_info *field,
-                          const rs_table_info *table, size_t column)
+/* Short values agree by chance. */
+bool rs_field_shares_values(const rs_profile *profile, const rs_field_info *field,
+                            const rs_table_info *table, size_t column)
 {
     size_t telling = 0, shared = 0;
     rs_text previous = {0};
@@ -59,7 +58,7 @@ static bool shares_values(const rs_profile *profile, const rs_field_info *field,
     return shared >= TELLING_VALUES && shared * 2 > telling;
 }
 
-static bool could_convert(const rs_field_info *field, const rs_column_info *column)
+bool rs_field_could_convert(const rs_field_info *field, const rs_column_info *column)
 {
     rs_type type = rs_type_called(column->type);
     const rs_reading *reading = rs_reading_for(field, type);
@@ -89,10 +88,10 @@ static unsigned score(const contest *game, size_t column, const rs_field_info *f
     if (likeness == RS_NAMES_SAME)
         return likeness + (rs_name_alike(field->name, info->name) ? SAME_SPELLING : 0U) +
                (strcmp(field->name, info->name) == 0);
-    if (info->automatic || !could_convert(field, info))
+    if (info->automatic || !rs_field_could_convert(field, info))
         return 0;
     return likeness +
-           (shares_values(game->profile, field, game->table, column) ? SHARED_VALUES : 0U);
+           (rs_field_shares_values(game->profile, field, game->table, column) ? SHARED_VALUES : 0U);
 }
 
 /* Whether another free field suits the column as well, or another free column the field. */
@@ -136,7 +135,7 @@ rs_field_matches rs_match_fields(const rs_profile *profile, const char *part,
         .scores = rs_arena_array(arena, columns * fields, 1)};
     rs_words *titles = rs_arena_array(arena, fields, sizeof *titles);
     for (size_t f = 0; f < fields; f++) {
-        game.taken[f] = !is_usable(profile, &profile->fields[f], part);
+        game.taken[f] = !rs_field_is_usable(profile, &profile->fields[f], part);
         titles[f] = rs_words_of(title_of(&profile->fields[f]), arena);
     }
     for (size_t c = 0; c < columns; c++) {
@@ -186,7 +185,7 @@ rs_field_matches rs_match_fields_to_new_columns(const rs_profile *profile, const
         rs_arena_array(arena, profile->field_count, sizeof(rs_field_match)), 0};
     for (size_t f = 0; f < profile->field_count; f++) {
         const rs_field_info *field = &profile->fields[f];
-        if (!is_usable(profile, field, part))
+        if (!rs_field_is_usable(profile, field, part))
             continue;
         const char *stem = rs_name_plain(title_of(field), arena);
         stem = remote ? shorten(stem, arena) : stem;

@@ -35,4 +35,14 @@ rs_field_match *rs_field_match_of(rs_field_matches field_matches, const rs_field
 /* Whether the field is a column with neither a heading nor values. */
 bool rs_field_is_gap(const rs_field_info *field);
 
+/* Whether it is a field of `part` that a job can name: not one that the header has twice. */
+bool rs_field_is_usable(const rs_profile *profile, const rs_field_info *field, const char *part);
+
+/* Whether most of what the table's column number `column` holds is in the field too. */
+bool rs_field_shares_values(const rs_profile *profile, const rs_field_info *field,
+                            const rs_table_info *table, size_t column);
+
+/* Whether most of its values could become what the column holds. */
+bool rs_field_could_convert(const rs_field_info *field, const rs_column_info *column);
+
 #endif

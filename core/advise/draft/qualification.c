@@ -1,24 +1,7 @@
 /* Read and rewrite a simple qualification: equalities joined by AND. */
-#include "advise/draft/draft_edit.h"
+#include "advise/draft/field_uses.h"
 #include "base/text.h"
 #include "expr/expr.h"
-
-static rs_status any_variable(const char **value, void *context, const char *name, rs_error *err)
-{
-    (void)context, (void)name, (void)err;
-    *value = "";
-    return RS_OK;
-}
-
-/* NULL if it does not parse. A tree with variables cannot be spelt again: they become blanks. */
-static rs_expr *parse(const char *text, bool variables, rs_arena *arena)
-{
-    rs_expr *tree = NULL;
-    rs_error ignored;
-    rs_syntax syntax = {
-        .columns = true, .variable = variables ? any_variable : NULL, .stand_ins = true};
-    return rs_expr_parse(&tree, NULL, text, &syntax, arena, &ignored) == RS_OK ? tree : NULL;
-}
 
 /* What the qualification calls the column. */
 static const char *matched_name(const rs_element *table, const char *column)
@@ -39,7 +22,7 @@ bool rs_draft_is_key(const rs_element *table, const char *column)
 {
     rs_arena arena = {0};
     const char *text = rs_element_get(rs_element_child(table, "match"), RS_CONTENT);
-    const rs_expr *tree = text ? parse(text, true, &arena) : NULL;
+    const rs_expr *tree = text ? rs_draft_parse(text, true, &arena) : NULL;
     bool found = tree && mentions(tree, matched_name(table, column));
     rs_arena_free(&arena);
     return found;
@@ -64,20 +47,6 @@ static bool format_others(rs_buffer *out, const rs_expr *expr, const char *colum
     return expr->op == RS_OP_AND || expr->op == RS_OP_EQ;
 }
 
-/* $DATE$ is a keyword, but $date$ is a field, and finds the one called DATE. */
-static void format_field(rs_buffer *out, char *name, rs_arena *arena)
-{
-    size_t start = out->length;
-    rs_buffer_quoted(out, rs_text_of(name), '$');
-    const rs_expr *read_back = parse(rs_buffer_string(out) + start, false, arena);
-    if (read_back && read_back->op == RS_OP_FIELD)
-        return;
-    for (char *at = name; *at; at++)
-        *at = rs_ascii_lower(*at);
-    out->length = start;
-    rs_buffer_quoted(out, rs_text_of(name), '$');
-}
-
 /* False if the map has nothing to give. */
 static bool format_term(rs_buffer *out, const rs_element *map, const char *column, rs_arena *arena)
 {
@@ -88,9 +57,9 @@ static bool format_term(rs_buffer *out, const rs_element *map, const char *colum
     start_term(out);
     rs_buffer_quoted(out, rs_text_of(column), '\'');
     rs_buffer_text(out, " = ");
-    const rs_expr *tree = formula ? parse(formula, true, arena) : NULL;
+    const rs_expr *tree = formula ? rs_draft_parse(formula, true, arena) : NULL;
     if (field)
-        format_field(out, field, arena);
+        rs_field_reference(out, field);
     else if (tree && (tree->op == RS_OP_CALL || tree->arg_count == 0))
         rs_buffer_text(out, formula);
     else
@@ -105,7 +74,7 @@ static rs_status respell(rs_buffer *out, const rs_element *table, const char *co
     const rs_element *match = rs_element_child(table, "match");
     const char *text = rs_element_get(match, RS_CONTENT);
     const char *name = matched_name(table, column);
-    const rs_expr *tree = text && *text ? parse(text, false, arena) : NULL;
+    const rs_expr *tree = text && *text ? rs_draft_parse(text, false, arena) : NULL;
     if (rs_element_get(match, "by"))
         return rs_fail(err, RS_EJOB, NULL, "choose a qualification instead",
                        "this job matches by request ID");

@@ -8,8 +8,9 @@
 #include "engine/bind/schema_diff.h"
 #include "value/unicode.h"
 
-/* A table that others point at may be a list of codes, which is of use only whole. */
-enum { SAMPLE_ROWS = 20, CODE_TABLE_ROWS = RS_MAX_SHOWN_VALUES };
+/* A narrow table, or one that others point at, may be a list of codes, which is of use only whole.
+ */
+enum { SAMPLE_ROWS = 20, CODE_TABLE_COLUMNS = 5, CODE_TABLE_ROWS = RS_MAX_SHOWN_VALUES };
 
 typedef struct {
     rs_catalog public;
@@ -106,7 +107,7 @@ static size_t rows_to_sample(const rs_table *table)
     for (size_t i = 0; i < table->foreign_key_count; i++)
         if (points_to(&table->foreign_keys[i], table))
             return CODE_TABLE_ROWS;
-    return SAMPLE_ROWS;
+    return table->column_count <= CODE_TABLE_COLUMNS ? CODE_TABLE_ROWS : SAMPLE_ROWS;
 }
 
 typedef struct {

@@ -37,6 +37,8 @@ typedef struct {
     const char **lost_fields; /* By slot: the name of each that the source lacks; or NULL. */
     table_test *root, **last;
     size_t places;
+    rs_map_test *derives; /* In the job's order. */
+    size_t derive_count;
     rs_match_counts *match_counts;
     rs_arena scratch;
 } tester;
@@ -161,6 +163,21 @@ static const rs_map_spec *find_map(const rs_table_spec *spec, const char *column
     return NULL;
 }
 
+/* Bind the test to a column that no table has yet, and that takes any value. */
+static rs_status bind_to_new_column(rs_map_test *test, tester *self, const rs_map_spec *map)
+{
+    rs_column *column = rs_arena_array(&self->context.arena, 1, sizeof *column);
+    *column = (rs_column){.name = map->to, .declared = ""};
+    test->mapping = (rs_mapping){
+        .spec = map, .conversion = map->conversion, .column = column, .slot = map->value->slot};
+    rs_conversion *conversion = &test->mapping.conversion;
+    if (conversion->type == RS_TYPE_AUTO)
+        conversion->type = RS_TYPE_TEXT;
+    test->result.type = rs_type_name(conversion->type);
+    rs_status status = rs_conversion_check(conversion, map->where, self->err);
+    return status == RS_OK ? check_expression(self, map->value) : status;
+}
+
 static rs_status bind_map(rs_map_test *test, tester *self, const rs_element *element,
                           const rs_table_spec *spec)
 {
@@ -171,6 +188,8 @@ static rs_status bind_map(rs_map_test *test, tester *self, const rs_element *ele
     const rs_table *table = NULL;
     size_t at = 0;
     rs_status status = find_table(&store, &table, self, spec);
+    if (status == RS_OK && map->creates && rs_table_find(table, map->to) == RS_NO_COLUMN)
+        return bind_to_new_column(test, self, map);
     if (status == RS_OK)
         status = rs_table_need(&at, table, map->to, NULL, self->err);
     if (status != RS_OK)
@@ -202,6 +221,37 @@ static rs_status bind_maps(table_test *table, tester *self, const rs_element *el
                                       .column = resolved(self, map, "to"),
                                       .type = rs_type_name(RS_TYPE_TEXT)};
         status = set_aside(&test->result.problem, self, bind_map(test, self, map, spec));
+    }
+    return status;
+}
+
+static rs_status bind_derive(rs_map_test *test, tester *self, const rs_element *element)
+{
+    const rs_spec *spec = self->context.spec;
+    for (const rs_derive_spec *at = spec->derives; at < spec->derives + spec->derive_count; at++) {
+        if (strcmp(at->name, test->result.column) != 0)
+            continue;
+        rs_map_spec *map = rs_arena_array(&self->context.arena, 1, sizeof *map);
+        *map = (rs_map_spec){.where = at->where,
+                             .to = at->name,
+                             .value = at->value,
+                             .conversion.type = RS_TYPE_TEXT};
+        return bind_to_new_column(test, self, map);
+    }
+    return explain_absence(self, rs_element_get(element, RS_CONTENT), false);
+}
+
+static rs_status bind_derives(tester *self)
+{
+    rs_status status = RS_OK;
+    for (const rs_element *derive = rs_element_child(rs_job_root(self->job), "derive");
+         status == RS_OK && derive; derive = rs_element_next(derive, "derive")) {
+        self->derives = rs_arena_append(&self->context.arena, self->derives, self->derive_count,
+                                        sizeof *self->derives);
+        rs_map_test *test = &self->derives[self->derive_count++];
+        test->result = (rs_map_trial){.column = resolved(self, derive, "name"),
+                                      .type = rs_type_name(RS_TYPE_TEXT)};
+        status = set_aside(&test->result.problem, self, bind_derive(test, self, derive));
     }
     return status;
 }
@@ -258,6 +308,15 @@ static void try_item(tester *self, const table_test *table, const rs_item *item,
             try_item(self, table->children[i], &item->parts[i].items[j], record);
 }
 
+static void try_derives(tester *self, const rs_record *record)
+{
+    rs_scope scope = rs_context_scope(&self->context, &self->scratch, self->err);
+    rs_scope_enter_record(&scope, record);
+    for (size_t i = 0; i < self->derive_count; i++)
+        if (!self->derives[i].result.problem)
+            rs_map_test_add(&self->derives[i], &scope, record->line, &self->result->arena);
+}
+
 static bool is_filtered_out(tester *self, const rs_record *record)
 {
     const rs_expr *filter = self->context.spec->filter;
@@ -288,6 +347,7 @@ static rs_status try_record(void *user_data, const rs_record *record, rs_error *
     rs_arena_reset(&self->scratch);
     if (record->malformed || is_filtered_out(self, record))
         return RS_OK;
+    try_derives(self, record);
     if (!flows_past(self, record))
         try_item(self, self->root, &record->item, record);
     const char **problem = &self->result->match.problem;
@@ -307,6 +367,11 @@ static void conclude(tester *self)
         }
     }
     result->public.maps = maps;
+    rs_map_trial *derives = rs_arena_array(&result->arena, self->derive_count, sizeof *derives);
+    for (size_t i = 0; i < self->derive_count; i++)
+        derives[i] = rs_map_test_finish(&self->derives[i]);
+    result->public.derives = derives;
+    result->public.derive_count = self->derive_count;
     result->public.rows = self->sampler.rows;
     result->public.complete = self->sampler.complete;
 }
@@ -321,6 +386,8 @@ static rs_status try_job(tester *self, uint64_t max_rows)
         result->public.match = &result->match;
         status = set_aside(&result->match.problem, self, open_match_counts(self, match, max_rows));
     }
+    if (status == RS_OK)
+        status = bind_derives(self);
     if (status == RS_OK)
         status = bind_table(&self->root, self, target, &self->context.spec->target);
     if (status == RS_OK)

@@ -212,6 +212,27 @@ static void plan_new_table(planner *plan, planned *table, const planned *parent)
     add_step(plan, definition);
 }
 
+static void plan_column(planner *plan, const rs_table *table, const char *name, rs_type type)
+{
+    rs_new_column *column = rs_arena_array(plan->arena, 1, sizeof *column);
+    *column = (rs_new_column){.name = name, .type = type};
+    add_step(plan, (rs_definition){.what = RS_DEFINE_COLUMN,
+                                   .table = table->name,
+                                   .columns = column,
+                                   .column_count = 1});
+}
+
+/* Only a mapping that asks for it gets a column: otherwise a misspelt name would make one. */
+static void plan_mapped_columns(planner *plan, const planned *table)
+{
+    for (size_t i = 0; !table->existing->is_view && i < table->spec->map_count; i++) {
+        const rs_map_spec *map = &table->spec->maps[i];
+        if (map->creates && rs_table_find(table->existing, column_of(table, map)) == RS_NO_COLUMN)
+            plan_column(plan, table->existing, column_of(table, map),
+                        stored_type(&map->conversion, plan->arena));
+    }
+}
+
 static void plan_checksum(planner *plan, const planned *table)
 {
     const char *name = needed_checksum(plan->spec);
@@ -221,12 +242,7 @@ static void plan_checksum(planner *plan, const planned *table)
     if (!plan->spec->checksum_column &&
         rs_table_find(existing, RS_AR_CHECKSUM_COLUMN) != RS_NO_COLUMN)
         return;
-    rs_new_column *column = rs_arena_array(plan->arena, 1, sizeof *column);
-    *column = (rs_new_column){.name = name, .type = RS_TYPE_TEXT};
-    add_step(plan, (rs_definition){.what = RS_DEFINE_COLUMN,
-                                   .table = existing->name,
-                                   .columns = column,
-                                   .column_count = 1});
+    plan_column(plan, existing, name, RS_TYPE_TEXT);
 }
 
 static bool index_serves(const rs_table *table, const rs_index *index, const name_list *key)
@@ -364,6 +380,8 @@ static rs_status plan_table(planner *plan, planned *table, const planned *parent
                        "\"%s\" is a view", table->name);
     else if (!parent)
         plan_checksum(plan, table);
+    if (table->existing)
+        plan_mapped_columns(plan, table);
     return RS_OK;
 }
 

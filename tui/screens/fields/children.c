@@ -1,5 +1,5 @@
 /* Adding a child table. */
-#include "screens/fields_children.h"
+#include "screens/fields/children.h"
 
 #include "forms/completion.h"
 #include "forms/draft.h"

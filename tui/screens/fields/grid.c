@@ -1,30 +1,39 @@
 /* The grid of Fields. */
-#include "screens/fields_grid.h"
+#include "screens/fields/grid.h"
 
 #include "forms/descriptions.h"
 #include "model/job_tree.h"
 #include "model/metadata.h"
 #include "model/notes.h"
+#include "shell/ui.h"
 
 #include <strings.h>
 
 enum { SAMPLE_WIDTH = 16 };
 
+/* The gaps, Match and Sum, which a derived field's formula runs across. */
+enum { SAMPLE_OFFSET = 15 };
+
 /* The marks, the gaps, Match, Sum, and the least that is kept for the first row. */
 enum { FIXED_WIDTH = 34 };
 
-static void add_row(struct fields_grid *grid, struct column_row row)
+struct fields_grid *fields_grid_of(const struct app *app)
 {
-    grid->rows = extend(grid->rows, grid->count, sizeof row);
-    grid->rows[grid->count++] = row;
+    return app->ui->states[SCREEN_FIELDS];
 }
 
-static bool has_column(const rs_table_info *info, const char *name)
+const struct column_row *fields_grid_current(const struct app *app)
 {
-    for (size_t i = 0; info && i < info->column_count; i++)
-        if (strcasecmp(info->columns[i].name, name) == 0)
-            return true;
-    return false;
+    const struct fields_grid *grid = fields_grid_of(app);
+    return grid->count ? &grid->rows[grid->list.cursor] : NULL;
+}
+
+static void add_row(struct fields_grid *grid, struct column_row row)
+{
+    row.is_marked = row.name && marks_has(&grid->marks, row.table, row.name);
+    grid->marked += row.is_marked;
+    grid->rows = extend(grid->rows, grid->count, sizeof row);
+    grid->rows[grid->count++] = row;
 }
 
 /* Mappings mostly come in their columns' order, so the one after `previous` is tried first. */
@@ -44,7 +53,7 @@ static void add_table(struct fields_grid *grid, rs_element *table, const rs_tabl
     for (size_t i = 0; info && i < info->column_count; i++) {
         const rs_column_info *column = &info->columns[i];
         rs_element *map = map_after(previous, table, column->name);
-        add_row(grid, (struct column_row){table, column->name, column, map});
+        add_row(grid, (struct column_row){table, column->name, column, .map = map});
         previous = map ? map : previous;
         listed += map != NULL;
     }
@@ -53,8 +62,8 @@ static void add_table(struct fields_grid *grid, rs_element *table, const rs_tabl
         maps++;
     for (rs_element *map = first; map && listed < maps; map = rs_element_next(map, "map")) {
         const char *name = text_or(rs_element_get(map, "to"), "");
-        if (!has_column(info, name))
-            add_row(grid, (struct column_row){table, name, NULL, map});
+        if (!table_info_column(info, name))
+            add_row(grid, (struct column_row){table, name, .map = map});
     }
 }
 
@@ -62,7 +71,7 @@ void fields_grid_clear(struct fields_grid *grid)
 {
     free(grid->rows);
     grid->rows = NULL;
-    grid->count = 0;
+    grid->count = grid->marked = 0;
 }
 
 void fields_grid_update(struct fields_grid *grid, const struct app *app, int height)
@@ -70,6 +79,9 @@ void fields_grid_update(struct fields_grid *grid, const struct app *app, int hei
     fields_grid_clear(grid);
     for (rs_element *table = job_target(app->open_job->job); table; table = next_table(table))
         add_table(grid, table, metadata_table(app->metadata, table));
+    rs_element *derive = rs_element_child(rs_job_root(app->open_job->job), "derive");
+    for (; derive; derive = rs_element_next(derive, "derive"))
+        add_row(grid, (struct column_row){job_target(app->open_job->job), .derive = derive});
     list_fit(&grid->list, grid->count, height - 1);
 }
 
@@ -91,8 +103,8 @@ static bool lacks_source(const struct column_row *row)
 
 bool column_fails(const struct app *app, const struct column_row *row)
 {
-    const rs_map_trial *trial = row->map ? metadata_trial(app, row->map) : NULL;
-    return lacks_source(row) || mapping_fails(trial, row->map);
+    const rs_element *tried = row->map ? row->map : row->derive;
+    return lacks_source(row) || (tried && mapping_fails(metadata_trial(app, tried)));
 }
 
 bool column_is_request_id(const struct column_row *row)
@@ -183,7 +195,8 @@ static void draw_samples(const struct app *app, struct pen pen, const rs_element
 static void draw_row(const struct app *app, struct pen pen, const struct column_row *row,
                      struct widths widths)
 {
-    pen_text(&pen, STYLE_BAD, column_fails(app, row) ? "! " : "  ");
+    pen_text(&pen, STYLE_BAD, column_fails(app, row) ? "!" : " ");
+    pen_text(&pen, STYLE_KEY, row->is_marked ? "#" : " ");
     struct pen name = pen_column(&pen, widths.name);
     bool is_required = row->column && row->column->required;
     name.right -= is_required;
@@ -210,6 +223,17 @@ static void draw_row(const struct app *app, struct pen pen, const struct column_
     draw_samples(app, pen, row->map);
 }
 
+static void draw_derive(const struct app *app, struct pen pen, const struct column_row *row,
+                        struct widths widths)
+{
+    pen_text(&pen, STYLE_BAD, column_fails(app, row) ? "! " : "  ");
+    pen_cell(&pen, widths.name + widths.origin + widths.conversion + SAMPLE_OFFSET, STYLE_KEY,
+             phrase("Derived %s %s", text_or(rs_element_get(row->derive, "name"), ""),
+                    mapping_origin(row->derive).text)
+                 .text);
+    draw_samples(app, pen, row->derive);
+}
+
 void fields_grid_draw(const struct fields_grid *grid, const struct app *app, struct area area)
 {
     struct widths widths = measure(grid, app, area.width);
@@ -226,6 +250,8 @@ void fields_grid_draw(const struct fields_grid *grid, const struct app *app, str
         pen = list_line(&grid->list, i, &area);
         if (row->name)
             draw_row(app, pen, row, widths);
+        else if (row->derive)
+            draw_derive(app, pen, row, widths);
         else
             pen_format(&pen, STYLE_KEY, "Child table %s", element_summary(row->table).text);
     }

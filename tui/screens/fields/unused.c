@@ -1,5 +1,5 @@
 /* Finds the source's fields that the job does not use. */
-#include "screens/fields_unused.h"
+#include "screens/fields/unused.h"
 
 #include "model/job_tree.h"
 #include "model/metadata.h"

@@ -2,7 +2,7 @@
 #ifndef SCREENS_FIELDS_UNUSED_H
 #define SCREENS_FIELDS_UNUSED_H
 
-#include "screens/fields_grid.h"
+#include "screens/fields/grid.h"
 
 struct unused {
     const rs_field_info *first; /* NULL if every field is used. */
