@@ -6,6 +6,7 @@
 #include "model/runner.h"
 #include "screens/history.h"
 #include "screens/screens.h"
+#include "screens/sequence.h"
 #include "shell/frame.h"
 
 #include <libgen.h>
@@ -311,7 +312,9 @@ static void open_and_press(struct app *app, int code)
     struct home *home = self(app);
     text_replace(&home->path_to_open, text_copy(current(app)->path));
     home->key_to_press = code;
-    if (is_open(app, home->path_to_open))
+    if (rs_sequence_takes(home->path_to_open))
+        sequence_show(app, home->path_to_open, code);
+    else if (is_open(app, home->path_to_open))
         open_chosen(app);
     else
         job_file_ask_if_unsaved(app, open_chosen);

@@ -6,6 +6,6 @@
 
 extern const struct screen start_screen, source_screen, fields_screen, rules_screen, preview_screen,
     run_screen, settings_screen, connections_screen, history_screen, changes_screen, home_screen,
-    proposals_screen;
+    sequence_screen, proposals_screen;
 
 #endif

@@ -53,7 +53,7 @@ static const char *needs_editing_screen(const struct app *app)
 {
     if (app->ui->screen == SCREEN_RUN)
         return "H lists runs to undo. To undo or redo an edit, go to Fields first.";
-    if (app->ui->screen == SCREEN_HOME)
+    if (app->ui->screen == SCREEN_HOME || app->ui->screen == SCREEN_SEQUENCE)
         return "Open a job first.";
     if (app->ui->screen == SCREEN_HISTORY || app->ui->screen == SCREEN_CHANGES)
         return "z in History undoes a run. To undo or redo an edit, go to Fields first.";

@@ -13,6 +13,7 @@
 #include "screens/ruler.h"
 #include "screens/run_confirm.h"
 #include "screens/screens.h"
+#include "screens/sequence.h"
 #include "screens/start.h"
 #include "shell/dialog.h"
 #include "shell/frame.h"
@@ -20,6 +21,7 @@
 #include "widgets/safe.h"
 #include "workbench/global_actions.h"
 
+#include <libgen.h>
 #include <signal.h>
 #include <sys/stat.h>
 
@@ -32,7 +34,8 @@ static const struct screen *const screens[SCREEN_COUNT] = {
     [SCREEN_EDITOR] = &settings_screen, [SCREEN_CONNECTIONS] = &connections_screen,
     [SCREEN_HISTORY] = &history_screen, [SCREEN_CHANGES] = &changes_screen,
     [SCREEN_LOOKUP] = &lookup_screen,   [SCREEN_PROPOSALS] = &proposals_screen,
-    [SCREEN_HOME] = &home_screen,       [SCREEN_RULER] = &ruler_screen,
+    [SCREEN_HOME] = &home_screen,       [SCREEN_SEQUENCE] = &sequence_screen,
+    [SCREEN_RULER] = &ruler_screen,
 };
 
 static bool keys_must_wait(const struct app *app)
@@ -116,6 +119,19 @@ static bool is_folder(const char *path)
     return stat(path, &about) == 0 && S_ISDIR(about.st_mode);
 }
 
+/* The folder's jobs are listed behind it, for Esc. */
+static void open_sequence(struct app *app, const char *path)
+{
+    const struct workbench_options *options = app->options;
+    if (options->source || options->argument_count > 1) {
+        notify(app->messages, STYLE_BAD, "A sequence takes only -D and --database.");
+        return;
+    }
+    struct phrase copy = phrase("%s", path);
+    home_open_folder(app, dirname(copy.text));
+    sequence_show(app, path, 0);
+}
+
 static void open_arguments(struct app *app)
 {
     const struct workbench_options *options = app->options;
@@ -131,7 +147,9 @@ static void open_arguments(struct app *app)
         !second && !options->source && !options->database && (!first || is_folder(first));
     if (may_be_folder && home_open_folder(app, text_or(first, ".")))
         return;
-    if (is_job)
+    if (first && rs_sequence_takes(first))
+        open_sequence(app, first);
+    else if (is_job)
         job_file_open(app, first);
     else if (first && !second && !options->database && names_database(first))
         start_with(app, options->source, first);

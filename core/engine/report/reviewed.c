@@ -239,9 +239,10 @@ static const char *parse(row_write *out, rs_review *review, rs_text json)
     return NULL;
 }
 
+/* Half a digest tells writes apart as surely, and more of them fit in memory. */
 static rs_key key_of(const row_write *write)
 {
-    return rs_key_of((rs_text){(const char *)write->digest.bytes, RS_DIGEST_BYTES});
+    return rs_key_of((rs_text){(const char *)write->digest.bytes, RS_DIGEST_BYTES / 2});
 }
 
 static rs_status times_due(uint64_t *out, rs_review *review, const row_write *write, rs_error *err)

@@ -43,21 +43,13 @@ static void abandon(rs_sequence_run *run, const rs_error *err)
     }
 }
 
-/* Do what cannot be done inside the transaction. */
-static rs_status prepare_database(const rs_sequence_binding *binding, rs_error *err)
+/* A dead run's prepared transactions cannot be finished from inside another. */
+static rs_status recover(const rs_sequence_binding *binding, rs_error *err)
 {
-    rs_store *store = binding->outer.store;
-    rs_state *state = rs_state_new(store);
+    rs_state *state = rs_state_new(binding->outer.store);
     rs_status status = RS_OK;
     for (size_t i = 0; status == RS_OK && i < binding->sequence->count; i++)
         status = rs_two_phase_recover(binding->contexts[i], state, err);
-    if (status == RS_OK && rs_store_about(store)->ddl_commits) {
-        status = rs_store_begin(store, err);
-        if (status == RS_OK)
-            status = rs_state_make(state, ~0U, err);
-        if (status == RS_OK)
-            status = rs_store_commit(store, err);
-    }
     rs_state_free(state);
     return status;
 }
@@ -67,7 +59,7 @@ static rs_status begin(rs_sequence_run *run, const char *reviewed_path, rs_error
     rs_sequence_binding *binding = &run->binding;
     rs_status status = rs_sequence_binding_lock(binding, err);
     if (status == RS_OK && !binding->options.dry_run)
-        status = prepare_database(binding, err);
+        status = recover(binding, err);
     if (status == RS_OK)
         status = rs_store_begin(binding->outer.store, err);
     if (status == RS_OK && (reviewed_path || binding->options.changes_path))
