@@ -29,6 +29,8 @@ rs_status rs_files_find(rs_file_list *out, const rs_source_spec *spec, rs_monito
         out->paths = spec->chosen;
         out->count = spec->chosen_count;
     }
+    if (!out->count && spec->once)
+        return rs_fail(err, RS_EJOB, spec->path, NULL, "nothing new: no file is waiting here");
     if (!out->count)
         return rs_fail(err, RS_EJOB, spec->path, "check the source's path", "no file matches");
     if (spec->chosen)

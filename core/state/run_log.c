@@ -219,7 +219,7 @@ void rs_run_log_close(rs_run_log *log, const rs_summary *summary)
     run->seconds = rs_clock_seconds() - log->opened_at;
     run->read = summary->read;
     memcpy(run->counts, summary->counts, sizeof run->counts);
-    if (summary->rejects_path)
+    if (summary->rejects_path && strcmp(summary->rejects_path, "/dev/null") != 0)
         run->rejects_path = rs_path_real(&log->arena, summary->rejects_path);
     save(log);
     release(log);

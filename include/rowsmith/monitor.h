@@ -22,6 +22,9 @@ typedef enum {
 /* "inserted", "updated" and so on. */
 RS_API const char *rs_outcome_name(rs_outcome outcome);
 
+/* The activity while a server is slow to accept a connection. */
+#define RS_ACTIVITY_CONNECTING "connecting to the database"
+
 typedef struct {
     const char *activity; /* Static text such as "waiting for a database lock", or NULL. */
     double fraction;      /* Of the source, from 0 to 1; negative when its size is unknown. */

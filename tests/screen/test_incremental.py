@@ -22,5 +22,5 @@ class Incremental(Screen):
     def test_an_empty_folder_previews_as_nothing_new(self):
         self.schema(ITEM)
         self.job(target(), source='<source type="csv" path="in/*.csv" once="yes"/>')
-        self.open("job.xml", see=["no file matches"])
+        self.open("job.xml", see=["no file is waiting"])
         self.press("p", "All 0 rows checked", "nothing new")

@@ -67,6 +67,11 @@ typedef struct {
 } rs_row_hash;
 
 typedef struct {
+    const rs_origin *origin;
+    uint64_t line;
+} rs_row_place;
+
+typedef struct {
     const rs_record *record;
     uint64_t position;    /* In the whole source, from 1. */
     uint64_t fingerprint; /* A hash of its fields, for resume. */
@@ -85,7 +90,8 @@ typedef struct {
     /* Once read: equal for two rows just when the target finds their keys equal. For ANDed
      * equalities with no lookup it is rs_column_key() of each operand in turn. */
     rs_key key;
-    rs_key unique_key; /* For <unique>; the NULL text if it has none. */
+    rs_key unique_key;  /* For <unique>; the NULL text if it has none. */
+    rs_row_place rival; /* Of the row that supersedes it, in a run with details; else zero. */
 
     rs_derived *derived;  /* By the spec's derived fields; NULL if it has none. */
     rs_verdict *verdicts; /* By its rules; NULL if they all hold. */

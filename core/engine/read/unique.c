@@ -7,7 +7,20 @@ struct rs_unique {
     rs_keymap *keys;      /* Those seen; to keep the last, each with its latest position. */
     rs_buffer superseded; /* To keep the last: a bit for each position. */
     rs_buffer position;
+    bool names_rivals; /* The run's reports have details. */
+    rs_keymap *rivals; /* Then, to keep the last: by position, the place of the row that follows. */
 };
+
+static rs_text place_of(rs_row_place *place, const rs_row *row)
+{
+    *place = (rs_row_place){row->record->origin, row->record->line};
+    return (rs_text){(const char *)place, sizeof *place};
+}
+
+static rs_key position_key(const uint64_t *position)
+{
+    return rs_key_of((rs_text){(const char *)position, sizeof *position});
+}
 
 static const rs_reject_reason by_later = {.cause = "a later row has the same key"};
 static const rs_reject_reason by_earlier = {.cause = "an earlier row has the same key"};
@@ -38,11 +51,14 @@ static rs_status note_last(void *user_data, rs_row *row, rs_error *err)
     const rs_text position = rs_buffer_view(&unique->position);
     rs_text earlier;
     uint64_t loser = 0;
-    const rs_status status = rs_keymap_add(&earlier, unique->keys, row->unique_key, position, err);
+    rs_status status = rs_keymap_add(&earlier, unique->keys, row->unique_key, position, err);
     if (status != RS_OK || !earlier.bytes || !rs_text_varint(&loser, &earlier))
         return status;
     supersede(&unique->superseded, loser);
-    return rs_keymap_put(unique->keys, row->unique_key, position, err);
+    rs_row_place place;
+    if (unique->rivals)
+        status = rs_keymap_put(unique->rivals, position_key(&loser), place_of(&place, row), err);
+    return status == RS_OK ? rs_keymap_put(unique->keys, row->unique_key, position, err) : status;
 }
 
 rs_status rs_unique_open(rs_unique **out, const rs_context *context, const rs_plan *plan,
@@ -55,6 +71,9 @@ rs_status rs_unique_open(rs_unique **out, const rs_context *context, const rs_pl
     unique->keep_last = context->spec->unique->keep_last;
     unique->memory_bytes = plan->share_bytes;
     unique->keys = rs_keymap_new(unique->memory_bytes, 0);
+    unique->names_rivals = context->options.details;
+    if (unique->names_rivals && unique->keep_last)
+        unique->rivals = rs_keymap_new(unique->memory_bytes / 4, 0);
     rs_status status = RS_OK;
     if (unique->keep_last) {
         status = rs_read_ahead_survey(context, plan, converter, "looking for repeated keys",
@@ -74,6 +93,7 @@ void rs_unique_close(rs_unique *unique)
     if (!unique)
         return;
     rs_keymap_free(unique->keys);
+    rs_keymap_free(unique->rivals);
     rs_buffer_free(&unique->superseded);
     rs_buffer_free(&unique->position);
     free(unique);
@@ -83,16 +103,21 @@ rs_status rs_unique_check(rs_unique *unique, rs_row *row, rs_error *err)
 {
     if (!unique || !row->unique_key.bytes.bytes)
         return RS_OK;
-    if (unique->keep_last) {
-        if (is_superseded(&unique->superseded, row->position))
-            rs_row_decide(row, RS_SUPERSEDED, &by_later);
-        return RS_OK;
+    rs_text rival = {0};
+    rs_status status = RS_OK;
+    if (!unique->keep_last) {
+        rs_row_place place;
+        const rs_text own = unique->names_rivals ? place_of(&place, row) : (rs_text){"", 0};
+        status = rs_keymap_add(&rival, unique->keys, row->unique_key, own, err);
+        if (status == RS_OK && rival.bytes)
+            rs_row_decide(row, RS_SUPERSEDED, &by_earlier);
+    } else if (is_superseded(&unique->superseded, row->position)) {
+        rs_row_decide(row, RS_SUPERSEDED, &by_later);
+        if (unique->rivals)
+            status = rs_keymap_get(&rival, unique->rivals, position_key(&row->position), err);
     }
-    rs_text earlier;
-    const rs_status status =
-        rs_keymap_add(&earlier, unique->keys, row->unique_key, (rs_text){"", 0}, err);
-    if (status == RS_OK && earlier.bytes)
-        rs_row_decide(row, RS_SUPERSEDED, &by_earlier);
+    if (status == RS_OK && rival.length == sizeof row->rival)
+        memcpy(&row->rival, rival.bytes, sizeof row->rival);
     return status;
 }
 

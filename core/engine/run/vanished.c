@@ -109,6 +109,12 @@ static rs_status next_unseen(const rs_value **rows, size_t *count, rs_missing *m
     return RS_OK;
 }
 
+/* A detailed preview lists the vanished rows even when there are too many to treat. */
+static bool lists_all(const rs_missing *missing)
+{
+    return missing->context->options.dry_run && missing->context->options.details;
+}
+
 /* Spool the rows that have vanished. Once there are too many, the rest are only counted. */
 static rs_status gather(rs_spool *vanished, rs_missing *missing, rs_error *err)
 {
@@ -125,7 +131,8 @@ static rs_status gather(rs_spool *vanished, rs_missing *missing, rs_error *err)
             total += rows[i] != NULL;
             status = rows[i] && !too_many ? spool_row(vanished, missing, rows[i], err) : RS_OK;
         }
-        too_many = too_many || (status == RS_OK && check_limit(missing, total, err) != RS_OK);
+        too_many = too_many || (status == RS_OK && !lists_all(missing) &&
+                                check_limit(missing, total, err) != RS_OK);
     }
     return status == RS_OK ? check_limit(missing, total, err) : status;
 }
@@ -257,6 +264,18 @@ static rs_status treat_round(rs_spool *refused, rs_missing *missing, rs_spool *w
     return any_treated ? RS_OK : RS_EDATA;
 }
 
+/* The run has failed already, so a further failure only cuts the list short. */
+static void list_untreated(rs_missing *missing, rs_spool *waiting)
+{
+    const rs_value *found[LONGEST_GROUP];
+    size_t count = 0;
+    rs_error err;
+    rs_status status = RS_OK;
+    while (status == RS_OK && next_waiting(found, &count, missing, waiting, &err) == RS_OK)
+        for (size_t i = 0; status == RS_OK && i < count; i++)
+            status = rs_outcome_log_vanished(missing->outcome_log, found[i], &err);
+}
+
 static rs_status prepare_finders(rs_missing *missing, rs_error *err)
 {
     const rs_binding *root = missing->context->root;
@@ -302,6 +321,8 @@ rs_status rs_missing_treat(rs_missing *missing, rs_writer *writer, rs_outcome_lo
     rs_status status = prepare_finders(missing, err);
     if (status == RS_OK)
         status = gather(waiting, missing, err);
+    if (status == RS_EDATA && lists_all(missing))
+        list_untreated(missing, waiting);
     while (status == RS_OK) {
         rs_spool *refused = rs_spool_new(missing->memory_bytes / 16);
         status = treat_round(refused, missing, waiting, err);

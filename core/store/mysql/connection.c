@@ -1,4 +1,6 @@
 /* Connect to MariaDB or MySQL, and fix all that changes how the server reads and spells values. */
+#include "base/connecting.h"
+#include "base/monitor.h"
 #include "store/mysql/driver.h"
 
 enum { CONNECT_SECONDS = 10, PACKET_OVERHEAD = 64 };
@@ -57,6 +59,43 @@ static unsigned number_or(const char *text, unsigned otherwise)
     return text ? (unsigned)strtoul(text, NULL, 10) : otherwise;
 }
 
+typedef struct {
+    rs_arena arena;
+    MYSQL *conn;
+    const char *host, *user, *password, *database, *socket;
+    unsigned port;
+    bool connected;
+} attempt;
+
+static attempt *new_attempt(MYSQL *conn, const rs_my_url *url)
+{
+    attempt *self = rs_alloc(1, sizeof *self);
+    self->conn = conn;
+    self->host = rs_arena_strdup(&self->arena, url->socket ? "localhost" : url->host);
+    self->user = rs_arena_strdup(&self->arena, url->user);
+    self->password = rs_arena_strdup(&self->arena, url->password);
+    self->database = rs_arena_strdup(&self->arena, url->database);
+    self->socket = rs_arena_strdup(&self->arena, url->socket);
+    self->port = number_or(url->port, 0);
+    return self;
+}
+
+static void make_attempt(void *argument)
+{
+    attempt *self = argument;
+    self->connected = mysql_real_connect(
+        self->conn, self->host, self->user, self->password, self->database, self->port,
+        self->socket, CLIENT_FOUND_ROWS | CLIENT_MULTI_STATEMENTS | CLIENT_MULTI_RESULTS);
+}
+
+static void discard_attempt(void *argument)
+{
+    attempt *self = argument;
+    mysql_close(self->conn);
+    rs_arena_free(&self->arena);
+    free(self);
+}
+
 static rs_status connect_to_server(rs_my *my, tls mode, rs_error *err)
 {
     const rs_my_url *url = &my->url;
@@ -73,9 +112,15 @@ static rs_status connect_to_server(rs_my *my, tls mode, rs_error *err)
         mysql_options(my->conn, MYSQL_OPT_PROTOCOL,
                       &(unsigned){url->socket ? MYSQL_PROTOCOL_SOCKET : MYSQL_PROTOCOL_TCP});
     set_tls(my->conn, url, mode);
-    if (!mysql_real_connect(my->conn, url->socket ? "localhost" : url->host, url->user,
-                            url->password, url->database, number_or(url->port, 0), url->socket,
-                            CLIENT_FOUND_ROWS | CLIENT_MULTI_STATEMENTS | CLIENT_MULTI_RESULTS))
+    attempt *made = new_attempt(my->conn, url);
+    if (!rs_connect_watched(make_attempt, discard_attempt, made, my->base.options.monitor)) {
+        my->conn = NULL;
+        return rs_monitor_check(my->base.options.monitor, err);
+    }
+    const bool connected = made->connected;
+    made->conn = NULL;
+    discard_attempt(made);
+    if (!connected)
         return rs_fail(err, RS_EIO, name,
                        "check the URL and that the server runs; a password can come from MYSQL_PWD",
                        "cannot connect: %s", mysql_error(my->conn));

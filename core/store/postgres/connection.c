@@ -1,4 +1,6 @@
 /* Connect to PostgreSQL, and fix all that changes how the server reads and spells values. */
+#include "base/connecting.h"
+#include "base/monitor.h"
 #include "store/postgres/driver.h"
 
 /* DateStyle keeps the database's order of day and month, which the user's own SQL may count on.
@@ -20,10 +22,16 @@ static void ignore_notice(void *context, const char *message)
     (void)context, (void)message;
 }
 
-PGconn *rs_pg_connect(const rs_pg *pg)
+typedef struct {
+    char *url;
+    bool writes;
+    PGconn *conn;
+} attempt;
+
+static void make_attempt(void *argument)
 {
-    const rs_store_options *options = &pg->base.options;
-    const bool picks_host = options->access != RS_ACCESS_READ && !getenv("PGTARGETSESSIONATTRS");
+    attempt *self = argument;
+    const bool picks_host = self->writes && !getenv("PGTARGETSESSIONATTRS");
     /* The URL overrides what comes before it. */
     const char *const settings[][2] = {
         {"connect_timeout", getenv("PGCONNECT_TIMEOUT") ? NULL : "10"},
@@ -31,7 +39,7 @@ PGconn *rs_pg_connect(const rs_pg *pg)
         {"keepalives_idle", "20"},
         {"keepalives_interval", "5"},
         {"fallback_application_name", "rowsmith"},
-        {"dbname", options->url},
+        {"dbname", self->url},
         {"client_encoding", "UTF8"},
     };
     const char *keywords[RS_COUNT(settings) + 1] = {0}, *values[RS_COUNT(settings) + 1] = {0};
@@ -39,7 +47,27 @@ PGconn *rs_pg_connect(const rs_pg *pg)
         keywords[i] = settings[i][0];
         values[i] = settings[i][1];
     }
-    PGconn *conn = PQconnectdbParams(keywords, values, 1);
+    self->conn = PQconnectdbParams(keywords, values, 1);
+}
+
+static void discard_attempt(void *argument)
+{
+    attempt *self = argument;
+    PQfinish(self->conn);
+    free(self->url);
+    free(self);
+}
+
+PGconn *rs_pg_connect(const rs_pg *pg)
+{
+    const rs_store_options *options = &pg->base.options;
+    attempt *self = rs_alloc(1, sizeof *self);
+    *self = (attempt){.url = rs_strdup(options->url), .writes = options->access != RS_ACCESS_READ};
+    if (!rs_connect_watched(make_attempt, discard_attempt, self, options->monitor))
+        return NULL;
+    PGconn *conn = self->conn;
+    self->conn = NULL;
+    discard_attempt(self);
     if (conn)
         PQsetNoticeProcessor(conn, ignore_notice, NULL);
     return conn;
@@ -112,6 +140,8 @@ rs_status rs_pg_open(rs_store *store, rs_error *err)
                        " write @ as %40, / as %2F and % as %25",
                        "the PostgreSQL URL is malformed, or has an unknown parameter");
     pg->conn = rs_pg_connect(pg);
+    if (!pg->conn && rs_monitor_cancelled(store->options.monitor))
+        return rs_monitor_check(store->options.monitor, err);
     if (PQstatus(pg->conn) != CONNECTION_OK || PQsetnonblocking(pg->conn, 1) != 0)
         return rs_fail(err, RS_EIO, store->properties.name,
                        "check the URL and that the server runs; a password can come from"
