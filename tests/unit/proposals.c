@@ -157,6 +157,22 @@ static void words_for_an_integer_column_are_looked_up_in_the_shortest_table(void
     assert_string_equal(lookup->result, "n");
 }
 
+static void no_codes_are_invented_for_words_that_another_table_numbers(void **state)
+{
+    bench *b = *state;
+    propose(b,
+            "CREATE TABLE t (s INTEGER); CREATE TABLE state (w TEXT, n INTEGER);"
+            "INSERT INTO state VALUES ('up', 40), ('held', 50)",
+            "s\nup\nup\nheld\n", "", "<map from='s' to='s'/>");
+    rs_element *target = rs_element_child(rs_job_root(b->job), "target");
+    rs_advice *advice = NULL;
+    OK(rs_draft_column(&advice, target, "s", "s",
+                       &(rs_draft_options){.profile = b->profile, .catalog = b->catalog}, &err));
+    rs_advice_free(advice);
+    const rs_element *first = rs_element_child(rs_element_child(target, "map"), "option");
+    assert_string_equal(rs_element_get(first, "value"), "40");
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -169,6 +185,7 @@ int main(void)
         TEST(a_derived_field_is_not_missing_but_what_it_reads_may_be),
         TEST(a_format_is_changed_only_when_most_dates_fail),
         TEST(words_for_an_integer_column_are_looked_up_in_the_shortest_table),
+        TEST(no_codes_are_invented_for_words_that_another_table_numbers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

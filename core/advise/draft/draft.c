@@ -268,18 +268,34 @@ static const rs_field_info *field_called(const rs_profile *profile, const char *
     return alike;
 }
 
-/* The column with the field that is asked for, or else the likeliest, or else the one it has. */
-static rs_field_match pair_again(rs_draft_edit *edit, const rs_element *table, const char *column,
-                                 const char *field)
+static rs_field_match column_alone(const rs_draft_edit *edit, const char *column)
 {
-    const rs_profile *profile = edit->options->profile;
-    const char *part = part_of(table, &edit->arena);
+    const size_t at = edit->existing ? rs_table_info_find(edit->existing, column) : RS_NO_COLUMN;
+    if (at == RS_NO_COLUMN)
+        return (rs_field_match){.name = column};
+    return (rs_field_match){.name = edit->existing->columns[at].name,
+                            .column = &edit->existing->columns[at]};
+}
+
+/* This weighs each field against each column, which is slow for a wide table. */
+static rs_field_match likeliest_for(rs_draft_edit *edit, const char *part, const char *column)
+{
     rs_field_matches field_matches = pair(edit, part, NULL);
     rs_field_match found = {.name = column};
     for (size_t i = 0; i < field_matches.count; i++)
         if (strcmp(field_matches.at[i].name, column) == 0 ||
             (!found.column && rs_name_alike(field_matches.at[i].name, column)))
             found = field_matches.at[i];
+    return found;
+}
+
+/* The column with the field that is asked for, or else the likeliest, or else the one it has. */
+static rs_field_match pair_again(rs_draft_edit *edit, const rs_element *table, const char *column,
+                                 const char *field)
+{
+    const rs_profile *profile = edit->options->profile;
+    const char *part = part_of(table, &edit->arena);
+    rs_field_match found = field ? column_alone(edit, column) : likeliest_for(edit, part, column);
     const rs_element *map = rs_map_to(table, column);
     if (!field && !found.field && map)
         field = resolved(map, "from", &edit->arena);

@@ -8,6 +8,7 @@
 #include "value/unicode.h"
 
 #include <inttypes.h>
+#include <rowsmith/propose.h>
 
 enum { MAX_INVENTED_LABELS = 20 };
 
@@ -277,6 +278,26 @@ static bool copy_labels(const choice *self)
     return true;
 }
 
+/* Where another table numbers the field's words, invented numbers would contradict it. */
+static bool borrow_labels(const choice *self)
+{
+    const rs_catalog *catalog = self->edit->options->catalog;
+    rs_lookup lookup;
+    if (!rs_lookup_guess(&lookup, catalog, self->edit->existing, self->field_match->column,
+                         self->field))
+        return false;
+    const rs_table_info *codes = rs_catalog_table(catalog, lookup.table);
+    const size_t labels = rs_table_info_find(codes, lookup.search);
+    const size_t key = rs_table_info_find(codes, lookup.result);
+    for (size_t row = 0; row < codes->sample_rows; row++)
+        add_label(self, sampled(codes, row, labels), sampled(codes, row, key));
+    note(self, RS_NOTE_GUESS,
+         rs_arena_format(&self->edit->arena,
+                         "The labels are copied from table %s, which has these words.",
+                         codes->name));
+    return true;
+}
+
 /* A few words that repeat, bound for an integer column with no codes of its own yet. */
 static bool invent_labels(const choice *self)
 {
@@ -286,6 +307,8 @@ static bool invent_labels(const choice *self)
         self->edit->existing->rows > 0)
         return false;
     set(self, "type", rs_type_name(RS_TYPE_ENUM));
+    if (borrow_labels(self))
+        return true;
     for (size_t i = 0, count = 0; i < field->value_count; i++)
         count += add_label(self, field->values[i].value,
                            rs_text_of(rs_arena_format(&self->edit->arena, "%zu", count)));
