@@ -292,8 +292,16 @@ static rs_status check_scripts(const rs_spec *spec, rs_error *err)
     const rs_script_spec *const lists[] = {spec->before, spec->after};
     const rs_url_scheme *scheme = rs_url_scheme_of(spec->connections->url);
     const bool postgres = scheme && scheme->database == RS_DATABASE_POSTGRES;
+    const bool mysql = scheme && scheme->database == RS_DATABASE_MYSQL;
     for (size_t i = 0; i < RS_COUNT(lists); i++) {
         for (const rs_script_spec *script = lists[i]; script; script = script->next) {
+            const rs_text commits = mysql ? rs_script_committing_word(script->sql) : (rs_text){0};
+            if (commits.bytes)
+                return rs_fail(
+                    err, RS_EJOB, script->where,
+                    "empty a table with DELETE; run other such statements outside the job",
+                    "%.*s is not allowed in <%s>: on this database it would commit",
+                    (int)commits.length, commits.bytes, i ? "after" : "before");
             const rs_text word = rs_script_transaction_word(script->sql, postgres);
             if (word.bytes)
                 return rs_fail(err, RS_EJOB, script->where,

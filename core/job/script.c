@@ -119,14 +119,35 @@ static void skip_statement(scanner *s, rs_text first)
     }
 }
 
-rs_text rs_script_transaction_word(const char *sql, bool postgres)
+static rs_text first_word_that(bool (*test)(rs_text first, scanner rest), scanner s)
 {
-    scanner s = {sql, postgres};
     for (rs_text first; (first = next_token(&s)).length;) {
-        if (controls_transaction(first, s))
+        if (test(first, s))
             return first;
         if (!is(first, ";"))
             skip_statement(&s, first);
     }
     return (rs_text){0};
+}
+
+rs_text rs_script_transaction_word(const char *sql, bool postgres)
+{
+    return first_word_that(controls_transaction, (scanner){sql, postgres});
+}
+
+/* Temporary tables are made and dropped within the transaction. */
+static bool commits_in_mysql(rs_text first, scanner rest)
+{
+    static const char *const words[] = {"alter",  "analyze",  "create",   "drop",   "flush",
+                                        "grant",  "lock",     "optimize", "rename", "repair",
+                                        "revoke", "truncate", "xa"};
+    for (size_t i = 0; i < RS_COUNT(words); i++)
+        if (is(first, words[i]))
+            return !is(next_token(&rest), "temporary");
+    return false;
+}
+
+rs_text rs_script_committing_word(const char *sql)
+{
+    return first_word_that(commits_in_mysql, (scanner){sql, false});
 }

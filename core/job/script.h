@@ -8,4 +8,7 @@
  * Without `postgres`, the SQL is SQLite's. */
 rs_text rs_script_transaction_word(const char *sql, bool postgres);
 
+/* Likewise, of a statement before which MariaDB and MySQL commit. */
+rs_text rs_script_committing_word(const char *sql);
+
 #endif

@@ -235,6 +235,11 @@ rs_status rs_store_list_prepared(const rs_prepared_transaction **out, size_t *co
     return status;
 }
 
+void rs_store_allow_execute(rs_store *store)
+{
+    store->options.executes = true;
+}
+
 rs_status rs_store_execute(rs_store *store, const char *sql, const char *where, rs_error *err)
 {
     const rs_sql_ops *ops = store->driver->sql;

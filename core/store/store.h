@@ -39,7 +39,7 @@ typedef struct {
     bool commit_in_doubt; /* A commit can succeed although its answer is lost. */
     bool coerces_values;  /* It has types and domains that may change a value in unknown ways. */
     bool is_simulated;    /* It comes from rs_store_simulate(). */
-    bool ddl_commits;     /* Creating a table commits the open transaction. */
+    bool ddl_commits;     /* A table that is created stays, whatever becomes of the transaction. */
     bool two_phase;       /* It can prepare transactions. */
 } rs_store_properties;
 
@@ -187,6 +187,9 @@ bool rs_cursor_is_decimal(const rs_cursor *cursor, size_t column);
 /* *row is borrowed until the next call. RS_DONE at the end. */
 rs_status rs_cursor_next(const rs_value **row, rs_cursor *cursor, rs_error *err);
 void rs_cursor_close(rs_cursor *cursor);
+
+/* Set `executes` among the options, for the transactions that begin later. */
+void rs_store_allow_execute(rs_store *store);
 
 /* Run a user's own statements in the open transaction, which they cannot end. Rows that they select
  * are dropped. After a failure, described at `where`, the transaction must be rolled back. */

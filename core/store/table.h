@@ -69,6 +69,7 @@ typedef struct {
     bool has_triggers;     /* Or rules, or anything else that makes a write do more than it says. */
     bool order_matters;    /* It has another constraint between rows, such as an exclusion. */
     bool never_rolls_back; /* Its writes stand, even in a database that has transactions. */
+    bool locks_neighbours; /* A write can lock rows, or gaps between keys, beside its own. */
     bool may_lose_batch;   /* A write to it can end in RS_ELOST. */
     const char *why_unwritable, *remedy;  /* Why it cannot safely be a target, or NULL. */
     const struct rs_table_traits *traits; /* The store's own. */

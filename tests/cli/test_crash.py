@@ -7,7 +7,8 @@ import signal
 import threading
 from contextlib import closing
 
-from harness import ITEM_MAPS, Case, Postgres, PostgresCase, feed, maps, target
+from harness import (ITEM_MAPS, Case, MariaDb, MariaDbServer, Postgres, PostgresCase, feed, maps,
+                     target)
 from harness.faults import Proxy, build_disk_faults
 
 KILLS = int(os.environ.get("ROWSMITH_TEST_KILLS", 8))
@@ -21,7 +22,7 @@ JOBS = {
     "xref": [target("""<match>'id' = XREFLOOKUPLOCK_BKEY("I", $sku$)</match>
                        <xref label="I" from="sku" side="a"/>""" + maps("sku", "name"))],
 }
-ENDINGS = rb"COMMIT\b|PREPARE TRANSACTION"
+ENDINGS = rb"COMMIT\b|PREPARE TRANSACTION|XA PREPARE"
 # Among those of a two-phase run, whose first commits Rowsmith's own tables.
 BOTH_PREPARED, DECIDED = 3, 4
 
@@ -42,8 +43,11 @@ class Crashes(Case):
         return {"table": self.db.rows("SELECT sku, name, row_checksum FROM item ORDER BY 1, 2"),
                 "pairs": pairs, "rejects": [(row["rowsmith_line"], row["sku"]) for row in rejects],
                 "records": self.rows_of("rowsmith_resume", "SELECT * FROM rowsmith_resume"),
-                "prepared": self.db.rows("""SELECT gid FROM pg_prepared_xacts WHERE database =
-                                            current_database()""") if self.on_postgres else []}
+                "prepared": self.prepared()}
+
+    def prepared(self):
+        return self.db.rows("""SELECT gid FROM pg_prepared_xacts
+                               WHERE database = current_database()""") if self.on_postgres else []
 
     def rehearse(self, elements, commit, count):
         """Set the job up, and note what it leaves when nothing goes wrong."""
@@ -172,14 +176,16 @@ class KilledClient(OnTheWire):
                 self.assert_recovers_from_a_kill()
         self.assertTrue(left_prepared)
 
+    def is_waiting(self, watcher):
+        return watcher.rows("""SELECT 1 FROM pg_stat_activity WHERE datname = current_database()
+            AND pid <> pg_backend_pid() AND query LIKE '%pg_try_advisory_lock%'""")
+
     def test_a_rerun_waits_for_a_commit_that_is_still_on_its_way(self):
         def hold(deliver):
             self.process.kill()
             self.process.wait()
             self.rerun = self.spawn("run", "job.xml")
-            self.wait_for(lambda: self.rerun.poll() is not None or watcher.rows("""
-                SELECT 1 FROM pg_stat_activity WHERE datname = current_database()
-                AND pid <> pg_backend_pid() AND query LIKE '%pg_try_advisory_lock%'"""))
+            self.wait_for(lambda: self.rerun.poll() is not None or self.is_waiting(watcher))
             deliver()
 
         self.rehearse([APPEND], 'size="6"', 10)
@@ -251,3 +257,45 @@ class KilledServer(OnTheWire):
                 self.db.close()
                 self.cluster.start()
                 self.assert_recovers_from_a_stop()
+
+
+class OnMariaDb:
+    """On a server of its own, since prepared transactions and counters are the whole server's."""
+
+    on_postgres, on_mariadb = False, True
+
+    def open_database(self):
+        Case.open_database(self).close()
+        self.cluster = MariaDbServer("--innodb-flush-log-at-trx-commit=1")
+        self.addCleanup(self.cluster.close)
+        return MariaDb(self.cluster.create_database("shop"))
+
+    def prepared(self):
+        return self.db.rows("XA RECOVER")
+
+    def wait_until_alone(self):
+        self.wait_for(lambda: not self.db.others())
+
+    def is_waiting(self, watcher):
+        """Only a run that is trying for a lock goes on sending selects."""
+        def selects():
+            return int(watcher.rows("SHOW GLOBAL STATUS LIKE 'Com_select'")[0][1])
+
+        vars(watcher).setdefault("first", selects())
+        return selects() > watcher.first + 40
+
+
+class KilledClientOnMariaDb(OnMariaDb, KilledClient):
+    pass
+
+
+class LostConnectionOnMariaDb(OnMariaDb, LostConnection):
+    pass
+
+
+class StalledOwnerOnMariaDb(OnMariaDb, StalledOwner):
+    pass
+
+
+class KilledServerOnMariaDb(OnMariaDb, KilledServer):
+    pass

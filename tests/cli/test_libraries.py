@@ -15,6 +15,11 @@ class MissingLibrary(Case):
         self.job(target())
         self.refused("libpq", arguments=("--database", f"postgresql:///shop?host={self.folder}"))
 
+    def test_mariadb_names_libmariadb(self):
+        self.without("MariaDB and MySQL")
+        self.job(target())
+        self.refused("libmariadb-dev", arguments=("--database", f"mariadb:///a?socket={self.folder}"))
+
     def test_a_workbook_names_libzip(self):
         self.without("XLSX")
         self.write("feed.xlsx", b"PK\x03\x04")

@@ -24,6 +24,13 @@ POSTGRES_KEYS = [
     *((kind, NUMBERS, ["1", "2.0", "100"])
       for kind in ("bigint", "numeric", "numeric(20,2)", "real", "double precision")),
 ]
+MARIADB_KEYS = [
+    *((f"VARCHAR(3) {collation}", [*WORDS, "e", "ß", "s", "ss", "😀", "😁"], ["'a'", "'B'", "'1'"])
+      for collation in ("COLLATE utf8mb4_general_ci", "CHARSET utf8mb4", "COLLATE utf8mb4_bin",
+                        "COLLATE utf8mb4_unicode_ci", "CHARSET latin1")),
+    *((kind, NUMBERS, ["1", "2.0", "100"])
+      for kind in ("BIGINT UNSIGNED", "DECIMAL(20,2)", "FLOAT", "DOUBLE")),
+]
 MATCHES = ["'sku' = $sku$", "'sku' = $sku$ AND 'part' = $part$", "'part' = $part$ AND 'sku' = $sku$",
            "'sku' = $sku$ AND 'qty' = 1", "'sku' = $sku$ OR 'tag' = $tag$",
            "'sku' = $sku$ AND 'part' = $part$ AND 'part' != $NULL$"]
@@ -46,13 +53,15 @@ class BothPlans(EachDatabase):
             postgres=f"""CREATE FUNCTION evict() RETURNS trigger LANGUAGE plpgsql
                              AS $$ BEGIN {EVICTION} RETURN NULL; END $$;
                          CREATE TRIGGER evict AFTER INSERT ON item
-                             FOR EACH ROW EXECUTE FUNCTION evict();""")
+                             FOR EACH ROW EXECUTE FUNCTION evict();""",
+            mariadb="CREATE TRIGGER up BEFORE INSERT ON item FOR EACH ROW SET NEW.qty = NEW.qty + 1;")
         rows = ", ".join(f"({key}, 'p', 1)" for key in stored)
-        return f"""CREATE TABLE item (id {self.db.serial_key}, sku {kind}, part TEXT,
+        skip = "ON DUPLICATE KEY UPDATE qty = 1" if self.on_mariadb else "ON CONFLICT DO NOTHING"
+        return f"""CREATE TABLE item (id {self.db.serial_key}, sku {kind}, part VARCHAR(9),
                        qty INTEGER CHECK (qty >= 0), tag TEXT {chance.choice(["", "", "UNIQUE"])},
                        row_checksum TEXT);
                    {chance.choice(INDEXES)} {chance.choice(["", "", "", "", trigger])}
-                   INSERT INTO item (sku, part, qty) VALUES {rows} ON CONFLICT DO NOTHING;"""
+                   INSERT INTO item (sku, part, qty) VALUES {rows} {skip};"""
 
     def random_job(self, chance):
         empty_key = chance.choice(["", "", ' empty-key="match"'])
@@ -83,7 +92,7 @@ class BothPlans(EachDatabase):
     def test_random_jobs_on_random_tables(self):
         for seed in SEEDS:
             chance = random.Random(seed)
-            kinds = self.pick(sqlite=SQLITE_KEYS, postgres=POSTGRES_KEYS)
+            kinds = self.pick(sqlite=SQLITE_KEYS, postgres=POSTGRES_KEYS, mariadb=MARIADB_KEYS)
             kind, keys, stored = kinds[seed % len(kinds)]
             schema, job = self.random_schema(chance, kind, stored), self.random_job(chance)
             days = [random_rows(chance, keys), random_rows(chance, keys)]

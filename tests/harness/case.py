@@ -15,10 +15,13 @@ from .build import ROWSMITH, built_with
 from .cluster import Cluster
 from .databases import Postgres, Sqlite
 from .jobs import CSV_SOURCE
+from .mariadb import MariaDb
 
 OUTCOMES = ("inserted", "updated", "unchanged", "deleted", "skipped", "superseded", "rejected",
             "resumed")
 PATIENCE_S = 120
+CASES_ON_MARIADB = Path(__file__).with_name("mariadb_cases.txt").read_text().split()
+EVERY_CASE_ON_MARIADB = "ROWSMITH_TEST_ALL_ON_MARIADB" in os.environ
 
 
 class Case(unittest.TestCase):
@@ -26,6 +29,7 @@ class Case(unittest.TestCase):
 
     maxDiff = None
     on_postgres = False
+    on_mariadb = False
 
     def setUp(self):
         scratch = tempfile.TemporaryDirectory(prefix="rowsmith-")
@@ -35,6 +39,12 @@ class Case(unittest.TestCase):
         self.addCleanup(self.db.close)
 
     def open_database(self):
+        if self.on_mariadb:
+            if not built_with("MariaDB and MySQL"):
+                self.skipTest("built without MariaDB")
+            database = MariaDb(os.environ["ROWSMITH_TEST_MARIADB"])
+            database.clear()
+            return database
         if not self.on_postgres:
             return Sqlite(self.folder / "shop.db")
         if not built_with("PostgreSQL"):
@@ -49,7 +59,9 @@ class Case(unittest.TestCase):
         self.addCleanup(cluster.close)
         return cluster
 
-    def pick(self, *, sqlite, postgres):
+    def pick(self, *, sqlite, postgres, mariadb=None):
+        if self.on_mariadb:
+            return self.skipTest("not written for MariaDB") if mariadb is None else mariadb
         return postgres if self.on_postgres else sqlite
 
     def write(self, name, content):
@@ -170,12 +182,25 @@ class PostgresCase(Case):
     on_postgres = True
 
 
+class MariaDbCase(Case):
+    """Runs on MariaDB, or on MySQL if that is the server."""
+
+    on_mariadb = True
+
+
 class EachDatabase(Case):
-    """Runs on both: each subclass gains a twin, NAMEOnPostgres, in its module."""
+    """Runs on SQLite and PostgreSQL: each subclass gains a twin, NAMEOnPostgres, in its module.
+    One that is listed in mariadb_cases.txt also gains NAMEOnMariaDb."""
 
     def __init_subclass__(cls, twin=False):
         super().__init_subclass__()
-        if not twin:
-            name = f"{cls.__name__}OnPostgres"
-            members = {"on_postgres": True, "__module__": cls.__module__}
-            setattr(sys.modules[cls.__module__], name, type(name, (cls,), members, twin=True))
+        if twin:
+            return
+        cls.add_twin("OnPostgres", on_postgres=True)
+        if EVERY_CASE_ON_MARIADB or f"{cls.__module__}.{cls.__name__}" in CASES_ON_MARIADB:
+            cls.add_twin("OnMariaDb", on_mariadb=True)
+
+    @classmethod
+    def add_twin(cls, suffix, **members):
+        name, members = cls.__name__ + suffix, {"__module__": cls.__module__, **members}
+        setattr(sys.modules[cls.__module__], name, type(name, (cls,), members, twin=True))

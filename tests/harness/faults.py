@@ -30,11 +30,12 @@ class Proxy:
     an answer that the client never gets."""
 
     def __init__(self, url, folder, pattern, at, spring):
-        self.server = parse_qs(urlsplit(url).query)["host"][0]
-        self.url = url.replace(self.server, str(folder))
+        place = parse_qs(urlsplit(url).query)
+        self.server = Path(place["socket"][0] if "socket" in place else f"{place['host'][0]}/{SOCKET}")
+        self.url = url.replace(str(self.server.parent), str(folder))
         self.pattern, self.at, self.spring = re.compile(pattern), at, spring
         self.seen, self.lock, self.sprung = 0, threading.Lock(), threading.Event()
-        self.path = folder / SOCKET
+        self.path = folder / self.server.name
         self.listener = socket.create_server(str(self.path), family=socket.AF_UNIX)
         threading.Thread(target=self._accept, daemon=True).start()
 
@@ -68,7 +69,7 @@ class Proxy:
     def _serve(self, client):
         muted, answered = threading.Event(), threading.Event()
         with contextlib.suppress(OSError), client, socket.socket(socket.AF_UNIX) as server:
-            server.connect(f"{self.server}/{SOCKET}")
+            server.connect(str(self.server))
             threading.Thread(target=self._answer, args=[server, client, muted, answered],
                              daemon=True).start()
             with contextlib.suppress(OSError):

@@ -186,7 +186,7 @@ class Server(Screen):
     def test_a_preview_waits_to_be_asked_for(self):
         self.schema("CREATE TABLE item (id serial, sku text UNIQUE, name text, row_checksum text);")
         self.open_items()
-        self.press("4", "A PostgreSQL preview", "p Preview")
+        self.press("4", "A preview on a server", "p Preview")
         self.press("R", "not been previewed")
         self.assert_rows("SELECT is_called FROM item_id_seq", 0)
         self.press("Escape", "R says what")

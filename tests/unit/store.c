@@ -7,6 +7,8 @@
 
 static const char *serial(const fixture *f)
 {
+    if (f->on_mariadb)
+        return "id int AUTO_INCREMENT PRIMARY KEY";
     return pick(f, "id INTEGER PRIMARY KEY", "id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY");
 }
 
@@ -15,7 +17,8 @@ static void absent_values_leave_their_columns_alone(void **state)
     fixture *f = start(state);
     const rs_table *t =
         create(f, "t",
-               rs_arena_format(&f->arena, "%s, a text DEFAULT 'x', b text DEFAULT 'y'", serial(f)));
+               rs_arena_format(&f->arena, "%s, a varchar(9) DEFAULT 'x', b varchar(9) DEFAULT 'y'",
+                               serial(f)));
     rs_statement *insert =
         prepare(f, (rs_query){RS_INSERT, t, .writes = COLUMNS(0, 1, 2), .returns = t->identity});
     rs_statement *update =
@@ -91,8 +94,9 @@ static void a_row_cannot_refer_to_a_later_one(void **state)
 {
     enum { COUNT = 100 };
     fixture *f = start(state);
-    rs_statement *insert =
-        inserter(f, create(f, "t", "k int PRIMARY KEY, boss int REFERENCES t"), COLUMNS(0, 1));
+    rs_statement *insert = inserter(
+        f, create(f, "t", "k int PRIMARY KEY, boss int, FOREIGN KEY (boss) REFERENCES t (k)"),
+        COLUMNS(0, 1));
     rs_call calls[COUNT];
     rs_value rows[COUNT][2];
     for (int i = 0; i < COUNT; i++) {
@@ -155,7 +159,7 @@ static void a_trigger_may_refuse_or_ignore_a_row(void **state)
 static void a_duplicate_can_be_skipped(void **state)
 {
     fixture *f = start(state);
-    const rs_table *t = create(f, "t", "k text PRIMARY KEY");
+    const rs_table *t = create(f, "t", "k varchar(9) PRIMARY KEY");
     rs_statement *insert =
         prepare(f, (rs_query){RS_INSERT, t, .writes = COLUMNS(0), .skip_if_duplicate = true});
     begin(f);
@@ -260,7 +264,9 @@ static void another_writers_commit_disturbs(void **state)
     create(f, "t", "v int");
     assert_false(is_changed_by_others(f));
     sql_on(f, other,
-           pick(f, "INSERT INTO t VALUES (1)", "INSERT INTO t SELECT 1 FROM pg_sleep(0.05)"));
+           f->on_mariadb
+               ? "INSERT INTO t VALUES (sleep(0.05))"
+               : pick(f, "INSERT INTO t VALUES (1)", "INSERT INTO t SELECT 1 FROM pg_sleep(0.05)"));
     assert_true(is_changed_by_others(f));
     rs_store_close(other);
 }
@@ -302,6 +308,7 @@ static void a_prepared_transaction_is_listed_until_it_is_settled(void **state)
     const rs_prepared_transaction *prepared = NULL;
     size_t count = 0;
     create(f, "t", "v int");
+    rs_store_name_transaction(f->store, "it's 1");
     begin(f);
     sql(f, "INSERT INTO t VALUES (1)");
     assert_ok(f, rs_store_prepare_transaction(f->store, "it's 1", &f->err));
@@ -318,7 +325,7 @@ static void a_failed_transaction_does_not_pass_for_committed(void **state)
     fixture *f = start(state);
     rs_answer answer;
     begin(f);
-    f->store->driver->sql->ask(&answer, f->store, "SELECT 1 / 0", NULL, &f->arena, &f->err);
+    f->store->driver->sql->ask(&answer, f->store, "SELECT nonsense", NULL, &f->arena, &f->err);
     assert_int_equal(rs_store_commit(f->store, &f->err), RS_ELOST);
 }
 
@@ -347,7 +354,8 @@ static void a_deadlock_loses_one_batch(void **state)
                        {connect_with(f, (rs_store_options){0}), .second_key = 0}};
     for (int i = 0; i < 2; i++) {
         assert_ok(f, rs_store_prepare(&rivals[i].insert, rivals[i].store, &query, &f->err));
-        sql_on(f, rivals[i].store, "SET deadlock_timeout = '50ms'");
+        if (f->on_postgres)
+            sql_on(f, rivals[i].store, "SET deadlock_timeout = '50ms'");
         assert_ok(f, rs_store_begin(rivals[i].store, &f->err));
         assert_ok(f,
                   rs_statement_run(NULL, rivals[i].insert, VALUES(INTEGER(i)), &f->arena, &f->err));
@@ -373,8 +381,12 @@ static void a_lost_connection_is_a_failure_whatever_was_under_way(void **state)
         for (size_t i = 1; i < count; i++)
             calls[i] = calls[0];
         assert_ok(f, rs_store_begin(doomed, &f->err));
-        sql(f, rs_arena_format(&f->arena, "SELECT pg_terminate_backend(%s, 10000)",
-                               sql_on(f, doomed, "SELECT pg_backend_pid()")));
+        if (f->on_mariadb)
+            sql(f,
+                rs_arena_format(&f->arena, "KILL %s", sql_on(f, doomed, "SELECT connection_id()")));
+        else
+            sql(f, rs_arena_format(&f->arena, "SELECT pg_terminate_backend(%s, 10000)",
+                                   sql_on(f, doomed, "SELECT pg_backend_pid()")));
         assert_int_equal(rs_store_call(doomed, calls, count, &f->arena, &f->err), RS_EIO);
         assert_non_null(strstr(f->err.message, "the connection was lost"));
         assert_int_equal(rs_store_commit(doomed, &f->err), RS_EIO);
@@ -407,26 +419,30 @@ static void no_message_shows_a_password(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        ON_EACH(absent_values_leave_their_columns_alone),
-        ON_EACH(every_pattern_of_absent_values_is_served),
-        ON_EACH(only_the_guilty_calls_of_a_batch_are_refused),
-        ON_EACH(a_row_cannot_refer_to_a_later_one),
+        ON_ALL(absent_values_leave_their_columns_alone),
+        ON_ALL(every_pattern_of_absent_values_is_served),
+        ON_ALL(only_the_guilty_calls_of_a_batch_are_refused),
+        ON_ALL(a_row_cannot_refer_to_a_later_one),
         ON_EACH(deferred_keys_are_judged_after_each_call_or_mark),
         ON_EACH(a_trigger_may_refuse_or_ignore_a_row),
-        ON_EACH(a_duplicate_can_be_skipped),
-        ON_EACH(nothing_is_written_outside_a_transaction),
-        ON_EACH(a_claim_has_one_holder_until_it_closes),
-        ON_EACH(a_wait_for_a_lock_is_shown_and_can_be_cancelled),
-        ON_EACH(another_writers_commit_disturbs),
+        ON_ALL(a_duplicate_can_be_skipped),
+        ON_ALL(nothing_is_written_outside_a_transaction),
+        ON_ALL(a_claim_has_one_holder_until_it_closes),
+        ON_ALL(a_wait_for_a_lock_is_shown_and_can_be_cancelled),
+        ON_ALL(another_writers_commit_disturbs),
         ON_POSTGRES(a_stranger_writing_into_a_partition_disturbs),
-        ON_EACH(numbers_go_on_from_the_highest_used),
+        ON_ALL(numbers_go_on_from_the_highest_used),
         ON_SQLITE(a_rolling_back_constraint_loses_the_batch),
         ON_SQLITE(a_full_disk_is_a_failure_and_no_refusal),
         ON_SQLITE(no_message_shows_a_password),
         ON_POSTGRES(a_prepared_transaction_is_listed_until_it_is_settled),
+        ON_MARIADB(a_prepared_transaction_is_listed_until_it_is_settled),
         ON_POSTGRES(a_failed_transaction_does_not_pass_for_committed),
+        ON_MARIADB(a_failed_transaction_does_not_pass_for_committed),
         ON_POSTGRES(a_deadlock_loses_one_batch),
+        ON_MARIADB(a_deadlock_loses_one_batch),
         ON_POSTGRES(a_lost_connection_is_a_failure_whatever_was_under_way),
+        ON_MARIADB(a_lost_connection_is_a_failure_whatever_was_under_way),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,7 +6,8 @@ enum { ID, NAME, QUANTITY };
 
 static void create_item(fixture *f)
 {
-    const char *key = pick(f, "INTEGER PRIMARY KEY", "serial PRIMARY KEY");
+    const char *key = f->on_mariadb ? "int AUTO_INCREMENT PRIMARY KEY"
+                                    : pick(f, "INTEGER PRIMARY KEY", "serial PRIMARY KEY");
     create(f, "item", rs_arena_format(&f->arena, "id %s, name text, quantity int DEFAULT 7", key));
     sql(f, "INSERT INTO item (name, quantity) VALUES ('a', 10)");
 }
@@ -38,9 +39,11 @@ static const struct driver {
 } drivers[] = {
     {"sqlite", set_up_sqlite, create_item},
     {"postgres", set_up_postgres, create_item},
+    {"mariadb", set_up_mariadb, create_item},
     {"sqlite, rows only", set_up_sqlite, open_rows_only},
     {"simulated sqlite", set_up_sqlite, open_simulated},
     {"simulated postgres", set_up_postgres, open_simulated},
+    {"simulated mariadb", set_up_mariadb, open_simulated},
 };
 
 static const struct driver *driver;

@@ -1,4 +1,4 @@
-/* One fixture for the store's tests, which run on SQLite and then on PostgreSQL. */
+/* One fixture for the store's tests, which run on each database. */
 #ifndef TESTS_STORES_H
 #define TESTS_STORES_H
 
@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 typedef struct {
-    bool on_postgres;
+    bool on_postgres, on_mariadb;
     char folder[256];
     const char *url; /* NULL where there is no server to test on. */
     rs_store *store;
@@ -38,6 +38,11 @@ typedef struct {
     {                                                                                              \
         "postgres: " #test, test, set_up_postgres, tear_down, NULL                                 \
     }
+#define ON_MARIADB(test)                                                                           \
+    {                                                                                              \
+        "mariadb: " #test, test, set_up_mariadb, tear_down, NULL                                   \
+    }
+#define ON_ALL(test)  ON_EACH(test), ON_MARIADB(test)
 #define ON_EACH(test) ON_SQLITE(test), ON_POSTGRES(test)
 
 static inline const char *pick(const fixture *f, const char *sqlite, const char *postgres)
@@ -128,6 +133,11 @@ static inline fixture *start(void **state)
     f->store = connect_with(f, (rs_store_options){.create = true});
     if (f->on_postgres)
         sql(f, "DROP SCHEMA IF EXISTS public, hr CASCADE; CREATE SCHEMA public");
+    if (f->on_mariadb) {
+        const char *name = sql(f, "SELECT database()");
+        sql(f, rs_arena_format(&f->arena, "DROP DATABASE %s; CREATE DATABASE %s; USE %s", name,
+                               name, name));
+    }
     return f;
 }
 
@@ -148,13 +158,21 @@ static inline int set_up_postgres(void **state)
     return 0;
 }
 
+static inline int set_up_mariadb(void **state)
+{
+    fixture *f = *state = rs_alloc(1, sizeof *f);
+    f->on_mariadb = true;
+    f->url = getenv("ROWSMITH_TEST_MARIADB");
+    return 0;
+}
+
 /* Fails if a test has left anything beside its database. */
 static inline int tear_down(void **state)
 {
     fixture *f = *state;
     int result = 0;
     rs_store_close(f->store);
-    if (!f->on_postgres) {
+    if (*f->folder) {
         unlink(strchr(f->url, ':') + 1);
         result = rmdir(f->folder);
     }

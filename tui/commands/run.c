@@ -134,7 +134,7 @@ const struct command preview_command = {
     .name = "preview",
     .operands = "JOB",
     .summary = "Show a run's outcomes and exit code, and change nothing",
-    .details = "SQLite is previewed on a private copy. PostgreSQL is previewed in a transaction\n"
+    .details = "SQLite is previewed on a private copy. A server is previewed in a transaction\n"
                "that is rolled back, which takes locks, fires triggers and uses up sequences.\n"
                "--read-only does none of that, but cannot foresee what the database refuses.",
     .options = REPLAY_OPTIONS,

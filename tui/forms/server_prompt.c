@@ -1,4 +1,4 @@
-/* Asks for a PostgreSQL connection step by step. */
+/* Asks for a connection to a server step by step. */
 #include "forms/server_prompt.h"
 
 #include "shell/dialog.h"
@@ -7,18 +7,41 @@
 
 enum step { STEP_HOST, STEP_PORT, STEP_DATABASE, STEP_USER, STEP_PASSWORD, STEP_COUNT };
 
-static const struct {
-    const char *title, *help;
-} steps[STEP_COUNT] = {
-    {"Host", "The server's name, or the folder of its socket."},
-    {"Port", "Default: 5432."},
-    {"Database", "Default: the user name."},
-    {"User", "Default: your login name."},
-    {"Password",
-     "It is used now and never saved; a replay takes it from ~/.pgpass or $PGPASSWORD."},
+static const char *const titles[STEP_COUNT] = {"Host", "Port", "Database", "User", "Password"};
+
+static const struct server_kind {
+    const char *choice, *title, *scheme;
+    const char *help[STEP_COUNT];
+} kinds[] = {
+    {CHOICE_POSTGRES,
+     "PostgreSQL",
+     "postgresql",
+     {"The server's name, or the folder of its socket.", "Default: 5432.",
+      "Default: the user name.", "Default: your login name.",
+      "It is used now and never saved; a replay takes it from ~/.pgpass or $PGPASSWORD."}},
+    {CHOICE_MARIADB,
+     "MariaDB or MySQL",
+     "mariadb",
+     {"The server's name, or the path of its socket.", "Default: 3306.",
+      "The one that holds the table.", "Default: your login name.",
+      "It is used now and never saved; a replay takes it from $MYSQL_PWD."}},
 };
 
+static const struct server_kind *kind_of(const char *choice)
+{
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+        if (text_same(choice, kinds[i].choice))
+            return &kinds[i];
+    return NULL;
+}
+
+bool is_server_choice(const char *text)
+{
+    return kind_of(text) != NULL;
+}
+
 struct server_form {
+    const struct server_kind *kind;
     size_t step, step_count;
     struct phrase answers[STEP_COUNT]; /* Percent-encoded. */
     void (*then)(struct app *app, const char *url);
@@ -33,11 +56,11 @@ static struct phrase percent_encoded(const char *text)
     return result;
 }
 
-static char *url_of(const struct phrase *answers)
+static char *url_of(const char *scheme, const struct phrase *answers)
 {
     const char *user = answers[STEP_USER].text, *password = answers[STEP_PASSWORD].text;
     const char *port = answers[STEP_PORT].text;
-    return text_format("postgresql://%s%s%s%s%s%s%s/%s", user, *password ? ":" : "", password,
+    return text_format("%s://%s%s%s%s%s%s%s/%s", scheme, user, *password ? ":" : "", password,
                        *user || *password ? "@" : "", answers[STEP_HOST].text, *port ? ":" : "",
                        port, answers[STEP_DATABASE].text);
 }
@@ -56,7 +79,7 @@ static rs_status accept(struct app *app, const char *text, void *context, rs_err
         ask_step(app, server_form);
         return RS_OK;
     }
-    char *url = url_of(server_form->answers);
+    char *url = url_of(server_form->kind->scheme, server_form->answers);
     server_form->then(app, url);
     free(url);
     return RS_OK;
@@ -67,18 +90,19 @@ static void ask_step(struct app *app, const struct server_form *server_form)
     size_t step = server_form->step;
     struct server_form *copy = allocate(sizeof *copy);
     *copy = *server_form;
-    struct phrase title = phrase("PostgreSQL, step %zu of %zu: %s", step + 1,
-                                 server_form->step_count, steps[step].title);
+    struct phrase title = phrase("%s, step %zu of %zu: %s", server_form->kind->title, step + 1,
+                                 server_form->step_count, titles[step]);
     dialog_prompt(app, &(struct prompt){.title = title.text,
-                                        .help = steps[step].help,
+                                        .help = server_form->kind->help[step],
                                         .secret = step == STEP_PASSWORD,
                                         .accept = accept,
                                         .context = copy});
 }
 
-void server_prompt_open(struct app *app, bool with_password,
+void server_prompt_open(struct app *app, const char *choice, bool with_password,
                         void (*then)(struct app *app, const char *url))
 {
-    ask_step(app, &(struct server_form){.step_count = with_password ? STEP_COUNT : STEP_PASSWORD,
+    ask_step(app, &(struct server_form){.kind = kind_of(choice),
+                                        .step_count = with_password ? STEP_COUNT : STEP_PASSWORD,
                                         .then = then});
 }

@@ -1,14 +1,17 @@
-/* Asks for a PostgreSQL connection step by step. */
+/* Asks for a connection to a server step by step. */
 #ifndef FORMS_SERVER_PROMPT_H
 #define FORMS_SERVER_PROMPT_H
 
 #include "model/app.h"
 
-/* The choice, among databases, that leads here. */
-#define CHOICE_SERVER "(a PostgreSQL server)"
+/* The choices, among databases, that lead here. */
+#define CHOICE_POSTGRES "(a PostgreSQL server)"
+#define CHOICE_MARIADB  "(a MariaDB or MySQL server)"
+
+bool is_server_choice(const char *text);
 
 /* Call `then` with the URL, which holds a password only if `with_password` let one be typed. */
-void server_prompt_open(struct app *app, bool with_password,
+void server_prompt_open(struct app *app, const char *choice, bool with_password,
                         void (*then)(struct app *app, const char *url));
 
 #endif

@@ -234,7 +234,8 @@ static void ask_name(struct app *app, const char *database)
 static void offer_databases(struct app *app, struct picker *picker, void *context)
 {
     (void)app, (void)context;
-    picker_offer(picker, CHOICE_SERVER, NULL, "step by step");
+    picker_offer(picker, CHOICE_POSTGRES, NULL, "step by step");
+    picker_offer(picker, CHOICE_MARIADB, NULL, "step by step");
     picker_offer_files(picker, looks_like_database);
 }
 
@@ -243,8 +244,8 @@ static rs_status accept_database(struct app *app, const char *text, void *contex
     (void)context;
     if (!*text)
         return refuse(err, "Type a path or a URL, or choose from the list.");
-    if (text_same(text, CHOICE_SERVER))
-        server_prompt_open(app, false, ask_name);
+    if (is_server_choice(text))
+        server_prompt_open(app, text, false, ask_name);
     else
         ask_name(app, text);
     return RS_OK;
@@ -253,7 +254,7 @@ static rs_status accept_database(struct app *app, const char *text, void *contex
 static void add(struct app *app)
 {
     dialog_prompt(app, &(struct prompt){.title = "Add a connection",
-                                        .help = "A SQLite file, or a postgresql:// URL.",
+                                        .help = "A SQLite file, or a server's URL.",
                                         .offer = offer_databases,
                                         .accept = accept_database});
 }

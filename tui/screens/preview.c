@@ -119,7 +119,7 @@ static void draw_no_preview(const struct app *app, struct area area)
     else
         lines_add(
             &lines, STYLE_PLAIN,
-            "A PostgreSQL preview works in the database itself and is rolled back. It takes "
+            "A preview on a server works in the database itself and is rolled back. It takes "
             "locks, fires triggers and uses up sequence values, so it waits until you press p. "
             "Press o for a read-only preview, which does none of that.");
     lines_draw(&lines, area, 0);

@@ -82,7 +82,8 @@ static void offer_databases(const struct app *app, struct picker *picker)
     if (access(fresh.text, F_OK) != 0)
         picker_add(picker, fresh.text, NULL, "a new SQLite file, made when you run");
     offer_known_servers(picker);
-    picker_add(picker, CHOICE_SERVER, NULL, "add a connection step by step");
+    picker_add(picker, CHOICE_POSTGRES, NULL, "add a connection step by step");
+    picker_add(picker, CHOICE_MARIADB, NULL, "add a connection step by step");
 }
 
 static void offer(struct app *app)
@@ -264,8 +265,8 @@ static void accept(struct app *app)
         offer(app);
     } else if (start->step == STEP_SOURCE) {
         accept_source(app, text.text);
-    } else if (text_same(text.text, CHOICE_SERVER)) {
-        server_prompt_open(app, true, take_database);
+    } else if (is_server_choice(text.text)) {
+        server_prompt_open(app, text.text, true, take_database);
     } else {
         take_database(app, text.text);
     }
@@ -350,7 +351,7 @@ static void hint(const struct app *app, struct lines *message)
 {
     static const char *const hints[] = {
         "Choose a file to load, or a job to open. Tab completes a path.",
-        "Choose a database, or type a SQLite path or a postgresql:// URL.",
+        "Choose a database, or type a SQLite path or a server's URL.",
         "Choose a table. Type to narrow the list, or to name a new one."};
     const struct start *start = self(app);
     if (start->table) {

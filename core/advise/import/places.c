@@ -83,7 +83,8 @@ static void note_options(rs_ktr *ktr, const xmlNode *connection)
     }
 }
 
-static const char *postgres_url(rs_ktr *ktr, const xmlNode *connection)
+static const char *server_url(rs_ktr *ktr, const xmlNode *connection, const char *scheme,
+                              const char *password_place)
 {
     const char *user = url_part(ktr, connection, "username");
     const char *port = url_part(ktr, connection, "port");
@@ -91,11 +92,11 @@ static const char *postgres_url(rs_ktr *ktr, const xmlNode *connection)
     const bool variable =
         rs_url_starts_with_variable(password) && strcspn(password, "}") + 1 == strlen(password);
     if (!variable && *password && strcmp(password, "Encrypted ") != 0)
-        rs_ktr_note(ktr, "the password of \"%s\" was left out; put it in ~/.pgpass or PGPASSWORD",
-                    rs_ktr_text(ktr, connection, "name"));
+        rs_ktr_note(ktr, "the password of \"%s\" was left out; put it in %s",
+                    rs_ktr_text(ktr, connection, "name"), password_place);
     const char *login = variable ? rs_ktr_format(ktr, "%s:%s", user, password) : user;
     const bool has_port = *port && *port != '-';
-    return rs_ktr_format(ktr, "postgresql://%s%s%s%s%s/%s", login, *login ? "@" : "",
+    return rs_ktr_format(ktr, "%s://%s%s%s%s%s/%s", scheme, login, *login ? "@" : "",
                          url_part(ktr, connection, "server"), has_port ? ":" : "",
                          has_port ? port : "", url_part(ktr, connection, "database"));
 }
@@ -120,9 +121,7 @@ static const char *url_to_fill_in(rs_ktr *ktr, const char *name, const char *why
          e = rs_element_next(e, "connection"))
         if (rs_text_equal(rs_text_of(rs_element_get(e, "url")), rs_text_of(url)))
             url = rs_ktr_format(ktr, "${%sURL_%d}", stem, ++copy);
-    rs_ktr_note(ktr,
-                "the connection \"%s\" %s, so it is now the variable %s, for a sqlite: or "
-                "postgresql:// URL",
+    rs_ktr_note(ktr, "the connection \"%s\" %s, so it is now the variable %s, for a database's URL",
                 name, why, url);
     return url;
 }
@@ -138,7 +137,11 @@ static const char *url_for(rs_ktr *ktr, const char *name)
                               rs_ktr_format(ktr, "reaches %s by %s", rs_ktr_text(ktr, node, "type"),
                                             rs_ktr_text(ktr, node, "access")));
     if (rs_ktr_is(ktr, node, "type", "POSTGRESQL"))
-        return postgres_url(ktr, node);
+        return server_url(ktr, node, "postgresql", "~/.pgpass or PGPASSWORD");
+    if (rs_ktr_is(ktr, node, "type", "MYSQL"))
+        return server_url(ktr, node, "mysql", "MYSQL_PWD");
+    if (rs_ktr_is(ktr, node, "type", "MARIADB"))
+        return server_url(ktr, node, "mariadb", "MYSQL_PWD");
     if (rs_ktr_is(ktr, node, "type", "SQLITE"))
         return rs_ktr_format(ktr, "sqlite:%s",
                              rs_ktr_path(ktr, rs_ktr_live(ktr, node, "database")));

@@ -176,6 +176,10 @@ static const char *why_one_writer(const rs_context *context, const rs_plan *plan
         return "new request IDs take the next number";
     if (has_second_unique_index(root))
         return "a second unique index is on mapped columns";
+    /* Writers commit together, so one that waited for another's lock would wait for ever. */
+    if (root->table->locks_neighbours)
+        return "the table has no primary key, or another unique index, and so writers would lock "
+               "each other out";
     if (!spec->commit.size && !spec->commit.two_phase)
         return "the job has neither a commit size nor two-phase";
     return NULL;
@@ -298,9 +302,11 @@ rs_status rs_plan_make(rs_plan *out, rs_context *context, rs_error *err)
     const rs_search *search = &context->root->search;
     const rs_store_properties *store = rs_store_about(context->store);
     if (spec->commit.two_phase && !store->one_writer && !store->two_phase)
-        return rs_fail(err, RS_EJOB, spec->commit.where,
-                       "set max_prepared_transactions on the server, or remove two-phase",
-                       "the server does not allow prepared transactions");
+        return rs_fail(
+            err, RS_EJOB, spec->commit.where,
+            "set max_prepared_transactions on PostgreSQL, grant XA_RECOVER_ADMIN on MySQL, "
+            "or remove two-phase",
+            "the server does not allow prepared transactions");
     *out = (rs_plan){
         .why_no_index = context->options.plain ? asked_for : why_no_index(context),
         .keys_stay = !why_entangled(context),

@@ -46,7 +46,8 @@ static rs_store_options options_for(rs_context *context, const rs_connection_spe
         .url = connection->url,
         .where = connection->where,
         .access = access,
-        .executes = context->spec->before || context->spec->after,
+        /* With `as_prepared`, a sequence's transaction begins before its later jobs are known. */
+        .executes = context->spec->before || context->spec->after || context->options.as_prepared,
         .never_commits = context->options.dry_run,
         .cache_bytes = rs_context_cache_bytes(context),
         .monitor = context->options.monitor,
@@ -96,13 +97,28 @@ rs_status rs_context_begin_again(rs_context *context, rs_error *err)
     return status == RS_OK ? rs_prepare_apply(context->store, context->spec, err) : status;
 }
 
-/* A preview writes only what it is sure to be able to take back. */
-static bool must_simulate(const rs_context *context)
+/* If planning fails here it fails again later, where that is reported. */
+static bool lacks_column(rs_context *context)
+{
+    const rs_preparation *steps = NULL;
+    size_t count = 0;
+    (void)rs_prepare_plan(&steps, &count, context->store, context->spec, &context->arena,
+                          &(rs_error){0});
+    for (size_t i = 0; i < count; i++)
+        if (steps[i].definition.what == RS_DEFINE_COLUMN)
+            return true;
+    return false;
+}
+
+/* A preview writes only what it is sure to be able to take back. Where creating a table commits,
+ * the store makes a temporary one; but it cannot add a column so. */
+static bool must_simulate(rs_context *context, rs_access access)
 {
     const rs_run_options *options = &context->options;
-    const bool may_create = options->as_prepared || context->spec->xref_count;
-    const unsigned needs = RS_CAN_ROLL_BACK | (may_create ? RS_CAN_ROLL_BACK_DDL : 0U);
-    return options->dry_run && (options->read_only || (needs & ~context->capabilities));
+    if (options->dry_run && (options->read_only || !(context->capabilities & RS_CAN_ROLL_BACK)))
+        return true;
+    return (options->dry_run || access == RS_ACCESS_PRIVATE) && options->as_prepared &&
+           !(context->capabilities & RS_CAN_ROLL_BACK_DDL) && lacks_column(context);
 }
 
 static rs_status open_target(rs_context *context, const rs_store_options *options, rs_error *err)
@@ -113,7 +129,7 @@ static rs_status open_target(rs_context *context, const rs_store_options *option
         status = rs_capabilities_find(&context->capabilities, context->store, spec, err);
     if (status == RS_OK)
         status = rs_capabilities_check(context->capabilities, spec, err);
-    if (status == RS_OK && must_simulate(context))
+    if (status == RS_OK && must_simulate(context, options->access))
         status = rs_store_simulate(&context->store, context->store, err);
     return status == RS_OK ? rs_state_connect(context->store, spec->state_path, err) : status;
 }
@@ -122,11 +138,14 @@ static rs_status borrow_target(rs_context *context, rs_error *err)
 {
     const rs_spec *spec = context->spec;
     context->stores[0] = context->store = context->outer->store;
+    if (spec->before || spec->after)
+        rs_store_allow_execute(context->store);
     context->in_transaction = true;
     rs_status status = rs_capabilities_find(&context->capabilities, context->store, spec, err);
     if (status == RS_OK)
         status = rs_capabilities_check(context->capabilities, spec, err);
-    if (status == RS_OK && must_simulate(context) && !rs_store_about(context->store)->is_simulated)
+    if (status == RS_OK && must_simulate(context, RS_ACCESS_WRITE) &&
+        !rs_store_about(context->store)->is_simulated)
         return rs_fail(err, RS_EJOB, spec->path, "use `rowsmith preview --read-only`",
                        "the database could not roll back all that this job's preview would write");
     return status;

@@ -109,13 +109,14 @@ static rs_status fill_column(rs_column *column, const description *d, const char
                   (strstr(may, "insert") ? 0U : RS_MAY_INSERT) |
                   (strstr(may, "update") ? 0U : RS_MAY_UPDATE),
     };
-    if (row[DEFAULT] && !strstr(extra, "DEFAULT_GENERATED") && !strchr(row[DEFAULT], '('))
-        column->default_sql = rs_sql_quoted(d->arena, &(rs_dialect){.quote = '\''}, row[DEFAULT]);
     column->has_default = row[DEFAULT] || column->automatic;
     const rs_status status =
         row[COLLATION] ? rs_my_collation_find(&traits->collation, d->my, row[COLLATION], err)
                        : RS_OK;
     rs_my_classify(column, traits, d->arena);
+    if (row[DEFAULT])
+        column->default_sql =
+            rs_my_default_sql(traits, row[DEFAULT], strstr(extra, "DEFAULT_GENERATED"), d->arena);
     return status;
 }
 
@@ -137,6 +138,11 @@ static rs_status fill_indexes(const description *d, rs_error *err)
         memcpy(parts.cells + i * WIDTH, cells, sizeof cells);
     }
     rs_table_set_indexes(d->table, &parts, d->arena);
+    /* Looking for a duplicate locks a gap in any unique index but the primary key's. */
+    size_t unique = 0;
+    for (size_t i = 0; i < d->table->index_count; i++)
+        unique += d->table->indexes[i].unique;
+    d->table->locks_neighbours = !d->table->primary_key.count || unique > 1;
     return status;
 }
 

@@ -15,7 +15,8 @@ static const char session_sql[] =
     "ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00',"
     " lc_messages = 'en_US', autocommit = 1, completion_type = 0, sql_safe_updates = 0,"
     " sql_auto_is_null = 0, sql_select_limit = 18446744073709551615, wait_timeout = 604800,"
-    " net_write_timeout = 86400 /*!80003 , information_schema_stats_expiry = 0 */";
+    " net_write_timeout = 86400 /*!80003 , information_schema_stats_expiry = 0 */"
+    " /*!80029 , xa_detach_on_prepare = 1 */";
 
 static const char properties_sql[] =
     "SELECT concat_ws(':', 'mysql', @@hostname, @@datadir, database()), database(),"
@@ -156,7 +157,7 @@ static rs_status set_up_session(rs_my *my, rs_error *err)
     my->is_mariadb = rs_cell_is_true(answer.cells[IS_MARIADB]);
     /* MySQL lists prepared transactions only to users who have XA_RECOVER_ADMIN. */
     store->properties.two_phase =
-        my->is_mariadb || rs_my_exec(my, "XA RECOVER", &(rs_error){0}) == RS_OK;
+        my->is_mariadb || rs_my_run(my, "XA RECOVER; DO @@xa_detach_on_prepare");
     return RS_OK;
 }
 
@@ -196,17 +197,6 @@ rs_status rs_my_open_another(rs_store **out, const rs_my *my, rs_access access, 
     return rs_store_open(out, &options, err);
 }
 
-rs_status rs_my_reset(rs_my *my, rs_error *err)
-{
-    const rs_status status = rs_my_keep_locks(my, err);
-    if (status != RS_OK)
-        return status;
-    if (mysql_reset_connection(rs_my_use(my)) != 0)
-        return rs_my_fail(my, NULL, err);
-    return rs_my_exec(
-        my, rs_arena_format(&my->scratch, "%s%s", settings(my), rs_buffer_string(&my->locks)), err);
-}
-
 /* The transaction is an XA one, in which the server refuses whatever would commit. */
 rs_status rs_my_execute(rs_store *store, const char *sql, const char *where, rs_error *err)
 {
@@ -214,6 +204,7 @@ rs_status rs_my_execute(rs_store *store, const char *sql, const char *where, rs_
     if (!my->in_transaction)
         return rs_store_fail_lost(store, NULL, err);
     assert(my->xid.length);
+    my->executed = true;
     return rs_my_run(my, sql) ? rs_my_exec(my, session_sql, err) : rs_my_fail(my, where, err);
 }
 
@@ -222,13 +213,11 @@ void rs_my_close(rs_store *store)
     rs_my *my = rs_my_of(store);
     /* The server would do this too, but perhaps after our caller has come to count on it. */
     rs_my_transaction_ops.rollback(store);
-    if (my->locks.length)
+    if (my->has_locks)
         mysql_reset_connection(rs_my_use(my));
     rs_my_use(my);
     mysql_close(my->conn);
-    rs_store_close(my->keeper);
     rs_buffer_free(&my->xid);
-    rs_buffer_free(&my->locks);
     rs_buffer_free(&my->unlocks);
     rs_arena_free(&my->scratch);
 }

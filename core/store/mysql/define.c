@@ -126,14 +126,9 @@ static rs_status define_for_preview(rs_my *my, const rs_definition *definition, 
                                     rs_error *err)
 {
     rs_arena *arena = &my->base.arena;
+    assert(definition->what != RS_DEFINE_COLUMN); /* That preview is simulated. */
     if (definition->what == RS_DEFINE_INDEX)
         return RS_OK;
-    if (definition->what == RS_DEFINE_COLUMN)
-        return rs_fail(err, RS_EJOB, my->base.properties.name,
-                       "add it with `rowsmith prepare`, or give the target compare=\"fields\"",
-                       "table \"%s\" lacks the column \"%s\", which this database cannot add only "
-                       "for a preview",
-                       definition->table, definition->columns->name);
     const rs_status status =
         rs_my_exec(my, rs_arena_format(arena, "CREATE TEMPORARY%s", strchr(sql, ' ')), err);
     if (status == RS_OK) {

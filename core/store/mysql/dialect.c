@@ -75,6 +75,7 @@ typedef struct {
 } function_sql;
 
 #define SPACES     "[ \\t\\n\\r\\f\\x0b]+"
+#define CHARACTERS "[\\x00\\Q', replace(@t1, '\\', '\\E\\\\\\Q'), '\\E]+"
 #define FROM_START "IF(@n1 < 0, right(@t0, -@n1), substr(@t0, greatest(@n1, 1)))"
 
 /* Only those whose meaning on the server can be made the same as ours. */
@@ -85,6 +86,10 @@ static const function_sql functions[] = {
     {"UPPER", "upper(@t0 COLLATE utf8mb4_unicode_520_ci)", NULL},
     {"LOWER", "lower(@t0 COLLATE utf8mb4_unicode_520_ci)", NULL},
     {"TRIM", "regexp_replace(@t0, '\\A" SPACES "|" SPACES "\\z', '')", NULL},
+    {"LTRIM", "regexp_replace(@t0, '\\A" SPACES "', '')",
+     "regexp_replace(@t0, concat('\\A" CHARACTERS "'), '')"},
+    {"RTRIM", "regexp_replace(@t0, '" SPACES "\\z', '')",
+     "regexp_replace(@t0, concat('" CHARACTERS "\\z'), '')"},
     {"SUBSTR", FROM_START, "left(" FROM_START ", @n2)"},
     {"LEFT", "left(@t0, @n1)", NULL},
     {"RIGHT", "right(@t0, @n1)", NULL},

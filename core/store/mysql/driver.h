@@ -68,14 +68,12 @@ typedef struct {
     size_t temporary_count;
 
     bool in_transaction;
-    bool failed;     /* A statement of the transaction failed for no fault of a row's. */
-    bool ending;     /* A commit or rollback is under way, which must not be cancelled. */
-    rs_buffer xid;   /* Of the open transaction, as SQL, if it is an XA one. */
-    rs_buffer locks; /* SQL that takes the session's advisory locks again. */
-    int64_t *held;   /* Those of them that `keeper` does not share yet. */
-    size_t held_count;
-    rs_store *keeper;  /* A connection that shares them, so that they outlast a reset; or NULL. */
-    rs_buffer unlocks; /* SQL that releases the transaction's. */
+    bool failed;       /* A statement of the transaction failed for no fault of a row's. */
+    bool executed;     /* The job's own SQL has run in it. */
+    bool ending;       /* A commit or rollback is under way, which must not be cancelled. */
+    rs_buffer xid;     /* Of the open transaction, as SQL, if it is an XA one. */
+    bool has_locks;    /* Advisory ones that last as long as the session. */
+    rs_buffer unlocks; /* SQL that releases the transaction's advisory locks. */
 
     uint64_t others_writes; /* How many statements of other sessions had written, */
     double counted_at;      /* and when that was asked or we last committed; at first 0. */
@@ -114,9 +112,6 @@ rs_status rs_my_execute(rs_store *store, const char *sql, const char *where, rs_
 /* Another connection to the same database. One that is not `watched` ignores the monitor. */
 rs_status rs_my_open_another(rs_store **out, const rs_my *my, rs_access access, bool watched,
                              rs_error *err);
-
-/* Start the session afresh, with the same settings and advisory locks. */
-rs_status rs_my_reset(rs_my *my, rs_error *err);
 
 /* exchange.c: the only waiting for the server. */
 
@@ -185,6 +180,10 @@ void rs_my_collation_key(rs_buffer *out, const rs_my_collation *collation, rs_te
 
 /* Fill in what follows from the column's `name`, `declared` type and collation. */
 void rs_my_classify(rs_column *column, rs_my_column *traits, rs_arena *arena);
+
+/* The default that SHOW COLUMNS gives, as a standard literal; NULL if it must be worked out. */
+const char *rs_my_default_sql(const rs_my_column *traits, const char *shown, bool is_expression,
+                              rs_arena *arena);
 
 /* column.c */
 
@@ -263,8 +262,5 @@ extern const rs_two_phase_ops rs_my_two_phase_ops;
 /* lock.c */
 
 extern const rs_lock_ops rs_my_lock_ops;
-
-/* Have the `keeper` share all the advisory locks that the store holds. */
-rs_status rs_my_keep_locks(rs_my *my, rs_error *err);
 
 #endif

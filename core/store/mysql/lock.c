@@ -48,11 +48,7 @@ static rs_status try_lock(bool *held, rs_store *store, int64_t lock_number, rs_e
     unsigned taken = 0;
     const rs_status status = ask_number(&taken, my, &sql, err);
     *held = taken;
-    if (taken) {
-        rs_buffer_format(&my->locks, "; DO GET_LOCK(%s, %d)", name, RS_LOCK_PATIENCE_SECONDS);
-        my->held = rs_arena_append(&store->arena, my->held, my->held_count, sizeof *my->held);
-        my->held[my->held_count++] = lock_number;
-    }
+    my->has_locks |= *held;
     return status;
 }
 
@@ -79,24 +75,12 @@ static rs_status share_lock(rs_store *store, int64_t lock_number, bool holder, r
         rs_buffer_format(&sql, " WHEN GET_LOCK(%s, 0) THEN %u", name_of(my, lock_number, slot),
                          slot);
     rs_buffer_text(&sql, " END");
-    rs_buffer_format(&my->locks, "; %s", rs_buffer_string(&sql));
+    my->has_locks = true;
     unsigned slot = 0;
     const rs_status status = ask_number(&slot, my, &sql, err);
     if (status == RS_OK && !slot)
         return rs_fail(err, RS_EJOB, store->options.where, "use fewer threads",
                        "a run can have at most %d writers on this database", SLOTS);
-    return status;
-}
-
-rs_status rs_my_keep_locks(rs_my *my, rs_error *err)
-{
-    rs_status status = RS_OK;
-    if (my->held_count && !my->keeper)
-        status = rs_my_open_another(&my->keeper, my, RS_ACCESS_READ, false, err);
-    for (size_t i = 0; status == RS_OK && i < my->held_count; i++)
-        status = share_lock(my->keeper, my->held[i], false, err);
-    my->held = NULL;
-    my->held_count = 0;
     return status;
 }
 

@@ -115,7 +115,7 @@ static rs_status open_cursor(rs_cursor *base, const char *sql, bool users, rs_er
     const rs_my *parent = rs_my_of(base->store);
     rs_status status = RS_OK;
     /* Only the transaction in which the job's own SQL ran can see what that did. */
-    if (parent->in_transaction && parent->base.options.executes)
+    if (parent->executed)
         own->connection = base->store;
     else
         status = rs_my_open_another(&own->connection, parent, RS_ACCESS_READ, true, err);

@@ -41,7 +41,7 @@ static rs_status begin(rs_store *store, rs_error *err)
 
 static void note_end(rs_my *my)
 {
-    my->in_transaction = my->failed = false;
+    my->in_transaction = my->failed = my->executed = false;
     if (my->unlocks.length)
         rs_my_clean_up(my, rs_buffer_string(&my->unlocks));
     my->unlocks.length = 0;
@@ -61,30 +61,26 @@ static void rollback(rs_store *store)
     note_end(my);
 }
 
-/* Commit or prepare. */
-static rs_status end(rs_my *my, bool prepares, rs_error *err)
+static rs_status end(rs_my *my, const char *sql, rs_error *err)
 {
     if (!my->in_transaction || my->failed)
         return rs_store_fail_lost(&my->base, NULL, err);
-    const char *sql = "COMMIT";
-    if (my->xid.length)
-        sql =
-            rs_arena_format(&my->scratch, "%s; %s%s", xa(my, "END"),
-                            xa(my, prepares ? "PREPARE" : "COMMIT"), prepares ? "" : " ONE PHASE");
     my->ending = true;
-    rs_status status = rs_my_exec(my, sql, err);
+    const rs_status status = rs_my_exec(my, sql, err);
+    my->ending = false;
     if (status == RS_OK)
         note_end(my);
-    /* Until its session lets go, no other can finish it, and this one can do nothing else. */
-    if (status == RS_OK && prepares)
-        status = rs_my_reset(my, err);
-    my->ending = false;
     return status;
 }
 
 static rs_status commit(rs_store *store, rs_error *err)
 {
-    return end(rs_my_of(store), false, err);
+    rs_my *my = rs_my_of(store);
+    if (!my->xid.length)
+        return end(my, "COMMIT", err);
+    return end(my,
+               rs_arena_format(&my->scratch, "%s; %s ONE PHASE", xa(my, "END"), xa(my, "COMMIT")),
+               err);
 }
 
 static rs_status savepoint(rs_store *store, rs_error *err)
@@ -141,12 +137,20 @@ static rs_status changed_by_others(bool *out, rs_store *store, rs_error *err)
     return status;
 }
 
+/* The session must let go of it, or no other could finish it and this one could do nothing else.
+ * MariaDB does that only in the mode in which it replays a log. */
 static rs_status prepare_transaction(rs_store *store, const char *name, rs_error *err)
 {
+    rs_my *my = rs_my_of(store);
     assert(strcmp(name, store->transaction_name) == 0);
-    assert(rs_my_of(store)->xid.length || !rs_my_of(store)->in_transaction);
     (void)name;
-    return end(rs_my_of(store), true, err);
+    const char *sql =
+        rs_arena_format(&my->scratch, "%s; %s%s", xa(my, "END"),
+                        my->is_mariadb ? "SET pseudo_slave_mode = 1; " : "", xa(my, "PREPARE"));
+    const rs_status status = end(my, sql, err);
+    if (my->is_mariadb)
+        rs_my_clean_up(my, "SET pseudo_slave_mode = 0");
+    return status;
 }
 
 /* Rows of name, age in milliseconds, and branch ID. */

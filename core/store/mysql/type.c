@@ -121,3 +121,15 @@ void rs_my_classify(rs_column *column, rs_my_column *traits, rs_arena *arena)
                              (!traits->collation || rs_my_collation_is_known(traits->collation));
     column->traits = &traits->base;
 }
+
+/* MariaDB shows that of a TEXT as SQL, and others as values; one with a call in it may be either.
+ */
+const char *rs_my_default_sql(const rs_my_column *traits, const char *shown, bool is_expression,
+                              rs_arena *arena)
+{
+    if (traits->type == RS_MY_TEXT && *shown == '\'')
+        shown = take_label(&shown, arena).bytes;
+    else if (is_expression || strchr(shown, '(') || traits->type == RS_MY_BIT)
+        return NULL;
+    return rs_sql_quoted(arena, &(rs_dialect){.quote = '\''}, shown);
+}
