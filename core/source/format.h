@@ -39,6 +39,9 @@ typedef struct rs_layout {
     /* For XML and wrapped JSON: the path of the records, and its names without prefixes. */
     const char *record;
     rs_names record_steps;
+
+    /* Only where the format's parse() can do for this file: the shape's paths. */
+    const struct rs_routes *routes;
 } rs_layout;
 
 /* One file, or one query, being read. */
@@ -52,6 +55,7 @@ typedef struct {
     rs_layout layout;           /* Its format and spec are given; open() fills in the rest. */
     rs_warnings *warnings;      /* The source's. */
     uint64_t footer_line;       /* Where a table has ended, or 0. */
+    bool only_cuts; /* next() may give a record no more than its line and raw text. */
     void *state;                /* The format's own. */
 } rs_reader;
 
@@ -92,6 +96,11 @@ struct rs_format {
     rs_status (*next)(rs_record *record, rs_reader *reader, rs_arena *arena, rs_error *err);
 
     void (*close)(rs_reader *reader);
+
+    /* Only where records can be cut apart for much less than it costs to parse them. Any thread
+     * may parse() a block of these; outline() then takes the blocks in order. */
+    void (*parse)(rs_block *block, const rs_shape *shape);
+    void (*outline)(struct rs_outline *outline, rs_block *block);
 
     /* Only where there is no file to open again. */
     rs_status (*rewind)(rs_reader *reader, rs_error *err);

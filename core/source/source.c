@@ -25,6 +25,7 @@ struct rs_source {
     rs_names columns;
     rs_shape all; /* Every field, if no shape was given. */
     rs_outline *outline;
+    bool parses_apart; /* Every file suits the format's parse(). */
 
     size_t current;
     rs_stream *stream;
@@ -118,7 +119,7 @@ static rs_status open_reader(rs_source *source, size_t index, rs_arena *arena, r
 
 static bool same_columns(const rs_layout *a, const rs_layout *b)
 {
-    if (a->format != b->format || a->width != b->width)
+    if (a->format != b->format || a->width != b->width || !a->routes != !b->routes)
         return false;
     for (size_t i = 0; i < a->width; i++)
         if (strcmp(a->names[i], b->names[i]) != 0)
@@ -162,6 +163,7 @@ static rs_status inspect(rs_source *source, size_t index, rs_error *err)
     source->properties.is_rejects |= layout->is_rejects;
     if (layout->is_rejects && source->spec->home)
         source->origins[index].folder = source->spec->home;
+    source->parses_apart &= layout->routes != NULL;
     if (!layout->width)
         return RS_OK;
     if (index == 0)
@@ -255,6 +257,7 @@ static rs_status start(rs_source *source, rs_error *err)
 {
     const bool needs_survey = !source->options.shape && !source->format->row;
     source->options.rewindable |= needs_survey;
+    source->parses_apart = source->format->parse && source->options.shape;
     rs_status status = RS_OK;
     if (rs_source_has(source->spec->type, RS_IS_FILE))
         status = list_files(source, err);
@@ -297,6 +300,7 @@ static rs_status fill(rs_source *source, rs_block *block, size_t max_rows, rs_er
     while (status == RS_OK && block->count < max_rows && bytes < BLOCK_BYTES) {
         rs_record *record = &block->records[block->count];
         source->reader.input.wait_ms = block->count ? 0 : patience_ms;
+        source->reader.only_cuts = block->is_unparsed;
         status = rs_reader_next(record, &source->reader, &block->arena, err);
         if (status == RS_OK) {
             record->origin = &source->origins[source->current];
@@ -322,13 +326,14 @@ static double fraction(const rs_source *source)
     return of_file < 0 ? -1 : ((double)source->current + of_file) / (double)source->count;
 }
 
-rs_status rs_source_next(rs_source *source, rs_block *block, size_t max_rows, rs_error *err)
+static rs_status read_block(rs_source *source, rs_block *block, size_t max_rows, rs_error *err)
 {
     max_rows = rs_min(max_rows, BLOCK_BYTES / sizeof(rs_record));
     rs_arena_reset(&block->arena);
     block->records = rs_arena_take(&block->arena, max_rows * sizeof *block->records);
     block->count = 0;
     block->silence = false;
+    block->adds_paths = NULL;
     if (source->end.status == RS_OK) {
         source->end.status = fill(source, block, max_rows, &source->end);
         /* This is also the true cause of any damage that the reader found. */
@@ -342,6 +347,31 @@ rs_status rs_source_next(rs_source *source, rs_block *block, size_t max_rows, rs
     if (source->end.status != RS_OK && source->end.status != RS_DONE)
         *err = source->end;
     return source->end.status;
+}
+
+rs_status rs_source_next(rs_source *source, rs_block *block, size_t max_rows, rs_error *err)
+{
+    block->is_unparsed = false;
+    return read_block(source, block, max_rows, err);
+}
+
+rs_status rs_source_read(rs_source *source, rs_block *block, size_t max_rows, rs_error *err)
+{
+    block->is_unparsed = source->parses_apart;
+    return read_block(source, block, max_rows, err);
+}
+
+void rs_source_parse(const rs_source *source, rs_block *block)
+{
+    if (block->is_unparsed && block->count)
+        source->format->parse(block, source->options.shape);
+    block->is_unparsed = false;
+}
+
+void rs_source_accept(const rs_source *source, rs_block *block)
+{
+    if (block->adds_paths && source->options.outline)
+        source->format->outline(source->options.outline, block);
 }
 
 rs_status rs_source_rewind(rs_source *source, rs_error *err)

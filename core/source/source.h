@@ -45,6 +45,8 @@ typedef struct {
     size_t finished_files; /* Those of which no record is still to come, as far as is known. */
     double fraction;       /* How much of the source lies behind; negative if that is not known. */
     bool silence;          /* A pipe has said nothing for a second since the last record. */
+    bool is_unparsed; /* It awaits rs_source_parse(). */
+    bool *adds_paths; /* After that, by record: it may have something new for an outline. */
 } rs_block;
 
 typedef struct {
@@ -108,6 +110,12 @@ const char *rs_source_name_at(const rs_source *source, size_t index);
  * place are all delivered before the call that fails there with RS_EDATA. None is delivered that
  * was read after its file was written to. */
 rs_status rs_source_next(rs_source *source, rs_block *block, size_t max_rows, rs_error *err);
+
+/* rs_source_next() in three steps, of which any number of threads may take the second at once.
+ * One thread may read while another accepts blocks, in the order in which they were read. */
+rs_status rs_source_read(rs_source *source, rs_block *block, size_t max_rows, rs_error *err);
+void rs_source_parse(const rs_source *source, rs_block *block);
+void rs_source_accept(const rs_source *source, rs_block *block);
 
 /* RS_EDATA if one of the files has been written to since the source was opened. A file that was
  * only renamed, removed or replaced by another was read whole, and is no failure. */

@@ -4,6 +4,10 @@
 #include "base/bounds.h"
 #include "base/text.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 static void advance(rs_text *text, size_t count)
 {
     text->bytes += count;
@@ -102,17 +106,32 @@ static bool skip_escape(rs_json_parser *parser)
     return true;
 }
 
+/* The first quote, backslash or control character, or else `end`. */
+static inline const char *skip_plain(const char *at, const char *end)
+{
+#ifdef __SSE2__
+    for (; (size_t)(end - at) >= sizeof(__m128i); at += sizeof(__m128i)) {
+        const __m128i some = _mm_loadu_si128((const __m128i *)at);
+        const __m128i marks = _mm_or_si128(_mm_cmpeq_epi8(some, _mm_set1_epi8('"')),
+                                           _mm_cmpeq_epi8(some, _mm_set1_epi8('\\')));
+        const __m128i controls = _mm_cmpeq_epi8(some, _mm_min_epu8(some, _mm_set1_epi8(' ' - 1)));
+        const unsigned stops = (unsigned)_mm_movemask_epi8(_mm_or_si128(marks, controls));
+        if (stops)
+            return at + __builtin_ctz(stops);
+    }
+#endif
+    while (at < end && (unsigned char)*at >= ' ' && *at != '"' && *at != '\\')
+        at++;
+    return at;
+}
+
 /* The opening quote has been taken. */
 static bool parse_string(rs_value *out, rs_json_parser *parser)
 {
     rs_text *rest = &parser->rest;
     const char *start = rest->bytes;
     for (bool has_escape = false;; has_escape = true) {
-        size_t plain = 0;
-        while (plain < rest->length && (unsigned char)rest->bytes[plain] >= ' ' &&
-               rest->bytes[plain] != '"' && rest->bytes[plain] != '\\')
-            plain++;
-        advance(rest, plain);
+        advance(rest, (size_t)(skip_plain(rest->bytes, rest->bytes + rest->length) - rest->bytes));
         const rs_text text = {start, (size_t)(rest->bytes - start)};
         if (take(rest, '"')) {
             *out = has_escape && parser->tree ? unescape(text, parser->arena)
@@ -217,12 +236,49 @@ static void close_node(rs_json_parser *parser, rs_value value, bool is_listed, b
     node->is_void = is_void;
 }
 
+/* If a string with no escapes comes next, after at most a space, and `mark` straight after it:
+ * what follows them. Else NULL. */
+static inline const char *match_string(rs_text *out, const char *at, const char *end, char mark)
+{
+    at += at < end && *at == ' ';
+    if (at == end || *at != '"')
+        return NULL;
+    const char *close = skip_plain(++at, end);
+    *out = (rs_text){at, (size_t)(close - at)};
+    return end - close >= 2 && close[0] == '"' && close[1] == mark ? close + 2 : NULL;
+}
+
+/* A short cut for the commonest members, each with its comma: "name": "text", */
+static void take_plain_members(rs_json_parser *parser)
+{
+    rs_tree *tree = parser->tree;
+    const char *at = parser->rest.bytes, *end = at + parser->rest.length, *next;
+    rs_text name, text;
+    while (tree->count < rs_min(tree->capacity, RS_MOST_NODES) &&
+           (next = match_string(&name, at, end, ':')) &&
+           (next = match_string(&text, next, end, ','))) {
+        const uint32_t offset = (uint32_t)(text.bytes - 1 - parser->start);
+        const size_t index = tree->count++;
+        tree->nodes[index] = (rs_tree_node){.name = name,
+                                            .value = rs_value_text(text.bytes, text.length),
+                                            .parent = tree->open,
+                                            .end = (uint32_t)index + 1,
+                                            .offset = offset,
+                                            .member_offset = offset};
+        parser->member_count += parser->depth == 1;
+        at = next;
+    }
+    parser->rest = (rs_text){at, (size_t)(end - at)};
+}
+
 static bool parse_members(rs_value *out, rs_json_parser *parser)
 {
     if (take_mark(parser, '}'))
         return true;
     out->kind = RS_ABSENT;
     do {
+        if (parser->tree)
+            take_plain_members(parser);
         rs_value name;
         parser->member_count += parser->depth == 1;
         if (!take_mark(parser, '"'))

@@ -37,6 +37,7 @@ static void make_ready(rs_row_block *row_block, uint64_t position, const rs_read
                        rs_converter *converter)
 {
     const rs_plan *plan = &read_ahead->plan;
+    rs_source_parse(read_ahead->context->source, &row_block->block);
     row_block->count = row_block->block.count;
     row_block->rows = rs_arena_array(&row_block->block.arena, row_block->count, sizeof(rs_row));
     converter->scope.arena = &row_block->block.arena;
@@ -70,7 +71,7 @@ static void produce(rs_read_ahead *read_ahead, rs_converter *converter)
     read_ahead->reading = true;
     pthread_mutex_unlock(&read_ahead->lock);
     const uint64_t position = read_ahead->position;
-    s->status = rs_source_next(read_ahead->context->source, &s->row_block.block,
+    s->status = (read_ahead->plan.readers ? rs_source_read : rs_source_next)(read_ahead->context->source, &s->row_block.block,
                                read_ahead->plan.block_rows, &read_ahead->error);
     read_ahead->position += s->row_block.block.count;
 
@@ -153,6 +154,7 @@ rs_status rs_read_ahead_next(rs_row_block **out, rs_read_ahead *read_ahead, rs_e
     pthread_mutex_unlock(&read_ahead->lock);
 
     *out = &s->row_block;
+    rs_source_accept(read_ahead->context->source, &s->row_block.block);
     if (s->status != RS_OK)
         s->row_block.count = 0; /* The slot may have held an earlier block. */
     if (s->status != RS_OK && s->status != RS_DONE)

@@ -163,6 +163,8 @@ void rs_document_close(rs_document *document)
 {
     free(document->tree.nodes);
     free(document->found);
+    free(document->places);
+    rs_buffer_free(&document->build);
 }
 
 static bool is_alike(rs_text name, rs_text wanted)
@@ -238,6 +240,12 @@ static rs_value json_at(rs_document *document, uint32_t from, const route *path)
                                 : rs_value_text(json.bytes, json.length);
 }
 
+static rs_value value_of(const rs_tree_node *node)
+{
+    return node->value.kind == RS_ABSENT ? rs_value_fault("the path finds a group, not a value")
+                                         : node->value;
+}
+
 static rs_value value_at(rs_document *document, uint32_t from, const route *path)
 {
     const size_t base = document->found_count;
@@ -248,8 +256,7 @@ static rs_value value_at(rs_document *document, uint32_t from, const route *path
         return (rs_value){.kind = RS_NULL};
     if (count > 1)
         return rs_value_fault("the path finds several values");
-    const rs_value value = document->tree.nodes[document->found[base]].value;
-    return value.kind == RS_ABSENT ? rs_value_fault("the path finds a group, not a value") : value;
+    return value_of(&document->tree.nodes[document->found[base]]);
 }
 
 /* A JSON column parses what it is given, so the bare text of [1] or "1" would become a number. */
@@ -273,12 +280,12 @@ static rs_value cell_at(rs_document *document, uint32_t from, const route *path)
 }
 
 static rs_item take_item(rs_document *document, uint32_t from, const routes *wanted,
-                         rs_arena *arena)
+                         const uint32_t *places, rs_arena *arena)
 {
     const rs_shape *shape = wanted->shape;
     rs_value *cells = rs_arena_take(arena, shape->field_count * sizeof *cells);
     for (size_t slot = 0; slot < shape->field_count; slot++)
-        cells[slot] = cell_at(document, from, &wanted->fields[slot]);
+        cells[slot] = places && places[slot] ? value_of(&document->tree.nodes[places[slot]]) : cell_at(document, from, &wanted->fields[slot]);
     rs_part *parts = rs_arena_take(arena, shape->part_count * sizeof *parts);
     for (size_t i = 0; i < shape->part_count; i++) {
         const routes *part = &wanted->parts[i];
@@ -287,11 +294,69 @@ static rs_item take_item(rs_document *document, uint32_t from, const routes *wan
         const size_t count = document->found_count - base;
         rs_item *items = rs_arena_take(arena, count * sizeof *items);
         for (size_t j = 0; j < count; j++)
-            items[j] = take_item(document, document->found[base + j], part, arena);
+            items[j] = take_item(document, document->found[base + j], part, NULL, arena);
         parts[i] = (rs_part){items, count};
         document->found_count = base;
     }
     return (rs_item){cells, parts};
+}
+
+/* In a document's `build`, each node is one of these and then its name. */
+typedef struct {
+    uint32_t end, name_length;
+} node_head;
+
+static bool is_built_alike(const rs_document *document)
+{
+    rs_text rest = rs_buffer_view(&document->build);
+    for (size_t i = 0; i < document->tree.count; i++) {
+        const rs_tree_node *node = &document->tree.nodes[i];
+        node_head head;
+        if (!rest.length)
+            return false;
+        memcpy(&head, rest.bytes, sizeof head);
+        const rs_text name = {rest.bytes + sizeof head, head.name_length};
+        if (head.end != node->end || !rs_text_equal(name, node->name))
+            return false;
+        rest = (rs_text){name.bytes + name.length, rest.length - sizeof head - name.length};
+    }
+    return true;
+}
+
+static void note_build(rs_document *document)
+{
+    document->build.length = 0;
+    for (size_t i = 0; i < document->tree.count; i++) {
+        const rs_tree_node *node = &document->tree.nodes[i];
+        rs_buffer_add(&document->build, &(node_head){node->end, (uint32_t)node->name.length},
+                      sizeof(node_head));
+        rs_buffer_add(&document->build, node->name.bytes, node->name.length);
+    }
+}
+
+static void find_places(rs_document *document)
+{
+    const routes *wanted = document->routes;
+    if (!document->places)
+        document->places = rs_alloc(wanted->shape->field_count, sizeof *document->places);
+    document->finds_voids = true;
+    for (size_t slot = 0; slot < wanted->shape->field_count; slot++) {
+        const route *path = &wanted->fields[slot];
+        if (path->taking == RS_TAKE_VALUE)
+            follow(document, 0, path->steps, path->count);
+        document->places[slot] = document->found_count == 1 ? document->found[0] : 0;
+        document->found_count = 0;
+    }
+    document->finds_voids = false;
+}
+
+rs_item rs_document_item(rs_document *document, rs_arena *arena)
+{
+    if (!is_built_alike(document)) {
+        note_build(document);
+        find_places(document);
+    }
+    return take_item(document, 0, document->routes, document->places, arena);
 }
 
 void rs_document_take(rs_record *record, rs_document *document, const rs_reader *reader,
@@ -301,7 +366,7 @@ void rs_document_take(rs_record *record, rs_document *document, const rs_reader 
         rs_outline_add(reader->outline, &document->tree);
     if (reader->options->outline && !rs_outline_is_full(reader->options->outline))
         rs_outline_add(reader->options->outline, &document->tree);
-    record->item = take_item(document, 0, document->routes, arena);
+    record->item = rs_document_item(document, arena);
 }
 
 static bool has_some_field(rs_document *document, uint32_t from)

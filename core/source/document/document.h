@@ -24,6 +24,10 @@ typedef struct {
     uint32_t *found; /* A stack of the nodes that paths have led to. */
     size_t found_count, found_capacity;
     bool finds_voids; /* A null or an empty array counts as found. */
+
+    /* Most records are built like the one before, so that each field is in the same place. */
+    rs_buffer build;  /* That record's names and nesting. */
+    uint32_t *places; /* By slot: the one node that the field's path led to there, or 0. */
 } rs_document;
 
 /* Take the paths of the reader's shape; one that can lead nowhere is RS_EJOB. */
@@ -33,7 +37,10 @@ rs_status rs_document_open(rs_document *document, const rs_reader *reader, rs_er
 rs_status rs_document_check_reaches(const rs_document *document, const rs_names *steps,
                                     size_t levels, rs_error *err);
 
-/* Fill the record's item from the tree, whose values it borrows. */
+/* What the shape takes from the tree, whose values it borrows. */
+rs_item rs_document_item(rs_document *document, rs_arena *arena);
+
+/* Give the record that item, and add the tree to the reader's outlines. */
 void rs_document_take(rs_record *record, rs_document *document, const rs_reader *reader,
                       rs_arena *arena);
 

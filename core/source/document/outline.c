@@ -18,6 +18,7 @@ struct rs_outline {
     entry root;
     size_t count;
     uint64_t visits, records;
+    bool has_grown; /* By the latest record. */
 };
 
 rs_outline *rs_outline_new(void)
@@ -55,6 +56,7 @@ static entry *entry_for(rs_outline *outline, entry *parent, rs_text name)
     (*link)->name = (rs_text){rs_arena_copy(&outline->arena, name.bytes, name.length), name.length};
     (*link)->first_record = outline->records;
     outline->count++;
+    outline->has_grown = true;
     return *link;
 }
 
@@ -70,17 +72,27 @@ static void add_children(rs_outline *outline, entry *parent, const rs_tree *tree
         if (!child)
             continue;
         expected = child->next;
-        child->repeats |= node->is_listed || child->last_visit == visit;
-        child->has_value |= node->value.kind != RS_ABSENT && node->value.kind != RS_NULL;
+        if (!child->repeats && (node->is_listed || child->last_visit == visit))
+            child->repeats = outline->has_grown = true;
+        if (!child->has_value && node->value.kind != RS_ABSENT && node->value.kind != RS_NULL)
+            child->has_value = outline->has_grown = true;
         child->last_visit = visit;
-        add_children(outline, child, tree, at);
+        if (node->end > at + 1)
+            add_children(outline, child, tree, at);
     }
 }
 
-void rs_outline_add(rs_outline *outline, const rs_tree *tree)
+bool rs_outline_add(rs_outline *outline, const rs_tree *tree)
 {
     outline->records++;
+    outline->has_grown = false;
     add_children(outline, &outline->root, tree, 0);
+    return outline->has_grown;
+}
+
+void rs_outline_pass(rs_outline *outline)
+{
+    outline->records++;
 }
 
 bool rs_outline_is_full(const rs_outline *outline)

@@ -12,8 +12,11 @@ rs_outline *rs_outline_new(void);
 /* NULL is allowed. */
 void rs_outline_free(rs_outline *outline);
 
-/* Paths beyond the limit on fields are left out. */
-void rs_outline_add(rs_outline *outline, const rs_tree *tree);
+/* Paths beyond the limit on fields are left out. False if it had nothing new. */
+bool rs_outline_add(rs_outline *outline, const rs_tree *tree);
+
+/* Count a record that is known to have nothing new. */
+void rs_outline_pass(rs_outline *outline);
 bool rs_outline_is_full(const rs_outline *outline);
 
 /* Give the facts their paths, and the shape those that have one value in a record. */

@@ -1,8 +1,8 @@
 /* JSON Lines, one array of objects, or the objects at a path. A raw record is its JSON. */
 #include "base/text.h"
-#include "source/cells.h"
 #include "source/document/document.h"
 #include "source/json/guess.h"
+#include "source/json/lines.h"
 #include "source/json/rejects.h"
 #include "source/json/wrapper.h"
 
@@ -135,18 +135,15 @@ static rs_status take(rs_record *record, rs_reader *reader, const rs_json_parser
     rs_document *document = &json->document;
     if (reader->layout.is_rejects && !trouble)
         trouble = unwrap(record, &document->tree, arena);
-    if (trouble || record->raw.bytes[0] != '{') {
-        rs_record_spoil(record, &reader->layout, trouble ? "malformed JSON" : "not a JSON object",
-                        trouble, arena);
+    if (rs_json_spoil(record, &reader->layout, trouble, arena))
         return RS_OK;
-    }
     document->json = record->raw;
     const char *wrapper = json->has_begun ? NULL : rs_document_wrapper(document, arena);
     json->has_begun = true;
     if (wrapper)
         return refuse_wrapper(reader, wrapper, err);
     const rs_status status = check_width(record, reader, parser->member_count, err);
-    if (status == RS_OK)
+    if (status == RS_OK && !reader->only_cuts)
         rs_document_take(record, document, reader, arena);
     return status;
 }
@@ -161,12 +158,14 @@ static rs_status next_line(rs_record *record, rs_reader *reader, rs_arena *arena
         return status;
     rs_json_parser parser = {.tree = &json->document.tree, .arena = arena};
     record->raw = (rs_text){rs_arena_copy(arena, line.bytes, line.length), line.length};
-    const char *trouble = rs_json_parse_whole(&parser, record->raw);
+    /* What could end the run must be found here, in order. */
+    const bool parses = !reader->only_cuts || !json->has_begun || rs_json_may_pass_limit(line);
+    const char *trouble = parses ? rs_json_parse_whole(&parser, record->raw) : NULL;
     if (parser.past_limit)
         return refuse_limit(reader, &parser, err);
     rs_input_pass(&reader->input, &at, line.length);
     rs_input_consume(&reader->input, at);
-    return take(record, reader, &parser, trouble, err);
+    return parses ? take(record, reader, &parser, trouble, err) : RS_OK;
 }
 
 static rs_status next_value(rs_record *record, rs_reader *reader, rs_arena *arena, rs_error *err)
@@ -296,6 +295,8 @@ static rs_status find_form(rs_reader *reader, rs_error *err)
         json->next = status == RS_OK && spans_lines(input, line) ? OBJECTS : LINES;
     }
     reader->layout.is_rejects |= is_rejects(input);
+    if (json->next == LINES && !reader->layout.is_rejects)
+        reader->layout.routes = json->document.routes;
     reader->layout.description = json->next == LINES     ? "JSON Lines"
                                  : json->next == OBJECTS ? "indented JSON objects"
                                                          : "a JSON array";
@@ -350,4 +351,6 @@ const rs_format rs_json_format = {
     .open = json_open,
     .next = json_next,
     .close = json_close,
+    .parse = rs_json_parse_lines,
+    .outline = rs_json_outline_lines,
 };
