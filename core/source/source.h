@@ -45,8 +45,8 @@ typedef struct {
     size_t finished_files; /* Those of which no record is still to come, as far as is known. */
     double fraction;       /* How much of the source lies behind; negative if that is not known. */
     bool silence;          /* A pipe has said nothing for a second since the last record. */
-    bool is_unparsed; /* It awaits rs_source_parse(). */
-    bool *adds_paths; /* After that, by record: it may have something new for an outline. */
+    bool is_unparsed;      /* It awaits rs_source_parse(). */
+    bool *adds_paths;      /* After that, by record: it may have something new for an outline. */
 } rs_block;
 
 typedef struct {

@@ -71,8 +71,9 @@ static void produce(rs_read_ahead *read_ahead, rs_converter *converter)
     read_ahead->reading = true;
     pthread_mutex_unlock(&read_ahead->lock);
     const uint64_t position = read_ahead->position;
-    s->status = (read_ahead->plan.readers ? rs_source_read : rs_source_next)(read_ahead->context->source, &s->row_block.block,
-                               read_ahead->plan.block_rows, &read_ahead->error);
+    s->status = (read_ahead->plan.readers ? rs_source_read : rs_source_next)(
+        read_ahead->context->source, &s->row_block.block, read_ahead->plan.block_rows,
+        &read_ahead->error);
     read_ahead->position += s->row_block.block.count;
 
     pthread_mutex_lock(&read_ahead->lock);

@@ -285,7 +285,8 @@ static rs_item take_item(rs_document *document, uint32_t from, const routes *wan
     const rs_shape *shape = wanted->shape;
     rs_value *cells = rs_arena_take(arena, shape->field_count * sizeof *cells);
     for (size_t slot = 0; slot < shape->field_count; slot++)
-        cells[slot] = places && places[slot] ? value_of(&document->tree.nodes[places[slot]]) : cell_at(document, from, &wanted->fields[slot]);
+        cells[slot] = places && places[slot] ? value_of(&document->tree.nodes[places[slot]])
+                                             : cell_at(document, from, &wanted->fields[slot]);
     rs_part *parts = rs_arena_take(arena, shape->part_count * sizeof *parts);
     for (size_t i = 0; i < shape->part_count; i++) {
         const routes *part = &wanted->parts[i];
