@@ -11,6 +11,9 @@
 #define RS_REASON_FIELD "rowsmith_reason"
 #define RS_FILE_FIELD   "rowsmith_file"
 
+/* A layout's doubt, given the path that was guessed and another. */
+#define RS_OTHER_RECORDS "The records are taken from %s. Those at %s are not loaded."
+
 typedef struct rs_format rs_format;
 
 /* What opening one file found out. */
@@ -39,6 +42,7 @@ typedef struct rs_layout {
     /* For XML and wrapped JSON: the path of the records, and its names without prefixes. */
     const char *record;
     rs_names record_steps;
+    const char *doubt; /* A sentence on what a guessed `record` may have got wrong; or NULL. */
 
     /* Only where the format's parse() can do for this file: the shape's paths. */
     const struct rs_routes *routes;

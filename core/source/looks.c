@@ -190,7 +190,7 @@ rs_looks rs_looks_judge(const rs_cells *rows, size_t count)
     if (found.like)
         return found.named > found.like + found.words_like ? RS_LOOKS_UNSURE : RS_LOOKS_DATA;
     const bool is_named = found.named > found.words_like && (found.named > 1 || rows[0].count <= 3);
-    if (is_named || found.words_unlike > found.words_like || count == 1)
+    if (is_named || found.words_unlike > found.words_like || (count == 1 && found.named))
         return RS_LOOKS_HEADER;
     const bool mostly_like = 2 * found.words_like >= rs_cells_filled(rows[0]);
     return mostly_like && !found.named && !found.words_unlike && count > 2 ? RS_LOOKS_DATA

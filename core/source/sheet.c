@@ -9,6 +9,7 @@
 #include <inttypes.h>
 
 #define ERROR_CAUSE "the cell holds the error "
+#define UTC_START   "utc'"
 
 static const char *const error_codes[] = {"#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?",
                                           "#NUM!",  "#N/A",    "#SPILL!", "#CALC!"};
@@ -48,6 +49,14 @@ static bool is_blob(rs_text text)
     return at == text.length - 1 && text.bytes[at] == '\'';
 }
 
+/* A time that is known to be in UTC, as in utc'2024-01-31 09:30:00'. */
+static bool is_utc_time(rs_text text)
+{
+    const size_t start = strlen(UTC_START);
+    return text.length > start + 1 && memcmp(text.bytes, UTC_START, start) == 0 &&
+           text.bytes[text.length - 1] == '\'';
+}
+
 /* Apostrophes in front are looked past, so that adding one can always be undone. */
 static bool needs_guard(rs_text text)
 {
@@ -57,7 +66,8 @@ static bool needs_guard(rs_text text)
     }
     const rs_text inner = rs_text_trim(text);
     return !inner.length || is_one_of(text.bytes[0], "\t\r\n") ||
-           is_one_of(inner.bytes[0], "=+-@") || is_blob(text) || is_error_code(text);
+           is_one_of(inner.bytes[0], "=+-@") || is_blob(text) || is_error_code(text) ||
+           is_utc_time(text);
 }
 
 static void add_text(rs_buffer *out, rs_text text)
@@ -117,6 +127,11 @@ rs_value rs_sheet_restore(rs_value cell, rs_arena *arena)
         return rs_value_text(text.bytes + 1, text.length - 1);
     if (is_blob(text))
         return blob_of(text, arena);
+    if (is_utc_time(text)) {
+        cell = rs_value_text(text.bytes + strlen(UTC_START), text.length - strlen(UTC_START) - 1);
+        cell.is_utc = true;
+        return cell;
+    }
     return is_error_code(text) ? rs_sheet_fault(text, arena) : cell;
 }
 
@@ -132,6 +147,16 @@ static void add_header(rs_buffer *out, const rs_source *source)
             add_text(out, rs_text_of(columns->names[i]));
     }
     rs_buffer_byte(out, '\n');
+}
+
+/* Only the cells that the job uses say so. */
+static bool is_in_utc(const rs_record *record, size_t column)
+{
+    const rs_layout *layout = record->origin->layout;
+    for (size_t i = 0; i < layout->pick_count; i++)
+        if (layout->picks[i] == column && record->item.cells[i].is_utc)
+            return true;
+    return false;
 }
 
 /* The record's cells, moved under `columns`. Those beyond its own header follow them. */
@@ -150,6 +175,8 @@ static rs_cells arrange(const rs_record *record, rs_names columns, rs_arena *scr
         const size_t place = i < named ? places[i] : columns.count + i - named;
         const rs_value cell = row.cells[own + i];
         cells[place] = rs_cell_interpret(cell, layout, scratch);
+        if (layout->spec->type == RS_SOURCE_SQL)
+            cells[place].is_utc = is_in_utc(record, i);
         count = rs_max(count, place + 1);
     }
     return (rs_cells){cells, count, record->line};
@@ -170,7 +197,11 @@ static void add_row(rs_buffer *out, const rs_source *source, const rs_record *re
     }
     for (size_t i = 0; i < row.count; i++) {
         rs_buffer_byte(out, ',');
-        rs_sheet_add(out, &row.cells[i]);
+        const rs_value *cell = &row.cells[i];
+        if (cell->kind == RS_TEXT && cell->is_utc)
+            rs_buffer_format(out, UTC_START "%.*s'", (int)cell->length, cell->bytes);
+        else
+            rs_sheet_add(out, cell);
     }
     /* Written out neatly, a malformed row could pass for a good one. */
     if (record->malformed && row.count >= columns.count && rs_cells_extent(row) <= columns.count)

@@ -70,6 +70,16 @@ static rs_status check_open_file(const rs_source *source, rs_error *err)
     return check_file(source, source->current, &now, err);
 }
 
+/* A writer can put the modification time back, but not the change time. A new link, owner or mode
+ * moves that too, and is no write. */
+static bool was_backdated(const struct stat *was, const struct stat *now)
+{
+    return (was->st_ctim.tv_sec != now->st_ctim.tv_sec ||
+            was->st_ctim.tv_nsec != now->st_ctim.tv_nsec) &&
+           was->st_nlink == now->st_nlink && was->st_mode == now->st_mode &&
+           was->st_uid == now->st_uid && was->st_gid == now->st_gid;
+}
+
 rs_status rs_source_check(const rs_source *source, rs_error *err)
 {
     rs_status status = check_open_file(source, err);
@@ -77,7 +87,8 @@ rs_status rs_source_check(const rs_source *source, rs_error *err)
         const rs_source_file *file = &source->files.at[i];
         struct stat now;
         if (stat(file->path, &now) == 0 && same_file(&file->as_opened, &now))
-            status = check_file(source, i, &now, err);
+            status = was_backdated(&file->as_opened, &now) ? fail_changed(source, i, err)
+                                                           : check_file(source, i, &now, err);
     }
     return status;
 }

@@ -56,6 +56,25 @@ class Rewritten(Case):
                 self.assertEqual(status, 1)
                 self.assertIn(f"{name}: the file changed", said)
 
+    def test_even_if_its_size_and_modification_time_are_kept(self):
+        path = self.write("in.csv", as_csv(ROWS))
+        was = path.stat()
+
+        def rewrite():
+            self.write("in.csv", as_csv(ROWS[::-1]))
+            os.utime(path, ns=(was.st_atime_ns, was.st_mtime_ns))
+
+        status, said = self.run_while(rewrite, 'type="csv" path="in.csv"')
+        self.assertEqual(status, 1)
+        self.assertIn("in.csv: the file changed", said)
+
+    def test_a_new_mode_link_or_name_is_no_change(self):
+        path = self.write("in.csv", as_csv(ROWS))
+        for change in (lambda: path.chmod(0o400), lambda: os.link(path, self.folder / "kept"),
+                       lambda: path.rename(self.folder / "moved")):
+            status, said = self.run_while(change, 'type="csv" path="in.csv"')
+            self.assertEqual(status, 0, said)
+
     @needs("XLSX")
     def test_so_does_a_workbook(self):
         def save(rows):

@@ -88,3 +88,14 @@ class FromPostgres(PostgresCase):
                 f"""<source type="sql">SELECT 1 AS sku, '2024-07-01 12:00Z'::{kind} AS at</source>"""))
             self.load(inserted=1)
             self.assert_rows("SELECT at FROM item", stored)
+
+    def test_nor_is_one_that_is_rejected_and_fed_back(self):
+        self.schema("CREATE TABLE item (sku INTEGER, at TEXT, note TEXT, row_checksum TEXT)")
+        self.job(target(ITEM_MATCH + maps("sku", "note") +
+                        '<map from="at" to="at" type="datetime" zone="Asia/Tokyo"/>'),
+                 '<rejects path="bad.csv"/>', source="""<source type="sql">SELECT 'one' AS sku,
+                 '2024-07-01 12:00Z'::timestamptz AS at, 'utc''x''' AS note</source>""")
+        self.load(rejected=1)
+        self.load(self.read("bad.csv"), "--source", "feed.csv", rejected=1)
+        self.load(self.read("bad.csv").replace(",one,", ",1,"), "--source", "feed.csv", inserted=1)
+        self.assert_rows("SELECT at, note FROM item", ("2024-07-01 12:00:00", "utc'x'"))

@@ -18,8 +18,10 @@ enum { TELLING_BYTES = 4, TELLING_VALUES = 3, MAX_REMOTE_NAME = 56 };
 /* What to call the field when comparing names: a part's own value goes by the part's name. */
 static const char *title_of(const rs_field_info *field)
 {
-    if (!field->part || strcmp(field->name, ".") != 0)
+    if (strcmp(field->name, ".") != 0)
         return field->name;
+    if (!field->part)
+        return "value";
     const char *slash = strrchr(field->part, '/');
     return slash ? slash + 1 : field->part;
 }

@@ -1,6 +1,7 @@
 /* Find the table in a text file or a workbook, and write into the job how it is to be read. */
 #include "advise/draft/draft_edit.h"
 #include "advise/draft/row_shapes.h"
+#include "advise/draft/subheading.h"
 #include "base/bounds.h"
 #include "base/monitor.h"
 #include "base/text.h"
@@ -154,6 +155,43 @@ static void find_separator(finder *f)
     close_top(&first);
 }
 
+static bool is_in_apostrophes(const rs_value *cell)
+{
+    return cell->kind == RS_TEXT && cell->length > 2 && cell->bytes[0] == '\'' &&
+           cell->bytes[cell->length - 1] == '\'';
+}
+
+/* A spreadsheet that has opened a file as one column saves each line in quotes. */
+static bool has_quoted_lines(const top *first)
+{
+    size_t commas = 0;
+    for (size_t i = 0; i < first->count; i++) {
+        const size_t count = rs_text_count(rs_cells_label(first->rows[i]), ",");
+        commas = i ? commas : count;
+        if (first->rows[i].count != 1 || count < commas)
+            return false;
+    }
+    return commas && first->count > 1;
+}
+
+static void find_quote(finder *f)
+{
+    top first = open_top(f);
+    const rs_cells row = first.count ? first.rows[0] : (rs_cells){0};
+    size_t quoted = 0;
+    for (size_t i = 0; i < row.count; i++)
+        quoted += is_in_apostrophes(&row.cells[i]);
+    if (quoted > 1 && quoted == row.count) {
+        set(f, "quote", f->spec->source.quote = "'");
+        rs_draft_edit_note(f->edit, RS_NOTE_GUESS, NULL, "Apostrophes are taken to enclose cells.");
+    } else if (has_quoted_lines(&first)) {
+        rs_draft_edit_note(f->edit, RS_NOTE_WARNING, NULL,
+                           "Each line is one cell with commas in it. If those are columns, export "
+                           "the file again without quotes round whole lines.");
+    }
+    close_top(&first);
+}
+
 static size_t count_comments(const top *first)
 {
     size_t count = 0;
@@ -206,6 +244,28 @@ static void note_header(finder *f, const top *first, size_t start, rs_looks look
                            "The header is line %" PRIu64 "; what is above it is not loaded.", line);
 }
 
+/* Whether row `at`, which is under the header, is a rule or units. */
+static bool find_subheading(finder *f, const top *first, size_t at)
+{
+    if (at >= first->count)
+        return false;
+    const char *kind = rs_subheading_kind(first->rows + at, rs_min(first->count - at, ROWS_JUDGED));
+    if (!kind)
+        return false;
+    rs_source_spec *source = &f->spec->source;
+    const bool ignores = source->type == RS_SOURCE_CSV && !source->ignore;
+    if (ignores) {
+        source->ignore = rs_pattern_for_line(first->block.records[at].raw, &f->spec->arena);
+        set(f, "ignore", source->ignore);
+    }
+    rs_draft_edit_note(f->edit, ignores ? RS_NOTE_GUESS : RS_NOTE_WARNING, NULL,
+                       "Line %" PRIu64 " is the header; line %" PRIu64
+                       " looks like one too, of %s, %s.",
+                       first->rows[at - 1].line, first->rows[at].line, kind,
+                       ignores ? "and is not loaded" : "but is read as a row");
+    return true;
+}
+
 static void find_header(finder *f, const top *first)
 {
     rs_source_spec *source = &f->spec->source;
@@ -225,12 +285,15 @@ static void find_header(finder *f, const top *first)
     f->header_cells = first->rows[start].count;
     if (source->header == RS_HEADER_NONE && rs_text_count(first->block.records[0].raw, ","))
         keep_separator(f, first);
+    if (source->header > 0)
+        find_subheading(f, first, start + 1);
     if (source->header != RS_HEADER_FIND || !near)
         return;
     const rs_looks looks =
         rs_looks_judge(first->rows + start, rs_min(first->count - start, ROWS_JUDGED));
     if (looks != RS_LOOKS_DATA) {
-        note_header(f, first, start, looks);
+        const bool has_subheading = find_subheading(f, first, start + 1);
+        note_header(f, first, start, has_subheading ? RS_LOOKS_HEADER : looks);
         return;
     }
     keep_separator(f, first);
@@ -311,6 +374,42 @@ static void find_body(finder *f)
                            "The header is repeated further down, and is skipped there.");
     }
     find_footer(f, &shapes);
+    const uint64_t end = shapes.footer.line ? shapes.footer.line : UINT64_MAX;
+    if (shapes.other_header && shapes.other_header < end)
+        rs_draft_edit_note(f->edit, RS_NOTE_WARNING, NULL,
+                           "Line %" PRIu64 " looks like the header of another table, but it and "
+                           "the lines below are read as rows of the first.",
+                           shapes.other_header);
+    if (shapes.subtotal && shapes.subtotal < end)
+        rs_draft_edit_note(f->edit, RS_NOTE_WARNING, NULL,
+                           "Line %" PRIu64 " looks like a subtotal, but is read as a row.",
+                           shapes.subtotal);
+}
+
+/* A pipe can be read only once. */
+static bool can_examine(const rs_source_spec *source)
+{
+    struct stat about;
+    return source->path && strcmp(source->path, "-") != 0 &&
+           (stat(source->path, &about) != 0 || S_ISREG(about.st_mode));
+}
+
+/* Guess the records of JSON or XML again, and if the job follows the guess, say what is doubtful.
+ */
+static void doubt_record(finder *f)
+{
+    rs_source_spec *source = &f->spec->source;
+    const rs_text record = rs_text_of(source->record);
+    const rs_source_options options = {.monitor = f->monitor, .survey = 1, .finds_record = true};
+    rs_sampler sampler = {0};
+    rs_error unused;
+    source->record = NULL;
+    if (rs_sampler_open(&sampler, f->spec, options, &unused) == RS_OK) {
+        const rs_layout *layout = rs_source_describe(sampler.source)->origin->layout;
+        if (layout->doubt && rs_text_equal(rs_text_of(layout->record), record))
+            rs_draft_edit_note(f->edit, RS_NOTE_WARNING, NULL, "%s", layout->doubt);
+    }
+    rs_sampler_close(&sampler);
 }
 
 /* Whether the source is of fixed width, or has been made so. */
@@ -327,10 +426,7 @@ static bool find_fixed_width(finder *f, rs_job *job)
 static void find_table(finder *f, rs_job *job)
 {
     const rs_source_spec *source = &f->spec->source;
-    struct stat about;
-    /* A pipe can be read only once. */
-    if (!source->path || strcmp(source->path, "-") == 0 ||
-        (stat(source->path, &about) == 0 && !S_ISREG(about.st_mode)))
+    if (!can_examine(source))
         return;
     if (rs_source_has(source->type, RS_HAS_LINES) && !source->encoding)
         find_encoding(f);
@@ -338,6 +434,8 @@ static void find_table(finder *f, rs_job *job)
         return;
     if (source->type == RS_SOURCE_CSV && !source->separator)
         find_separator(f);
+    if (source->type == RS_SOURCE_CSV && !source->quote)
+        find_quote(f);
     if (source->type == RS_SOURCE_XLSX && !source->sheet)
         find_sheet(f);
     top first = open_top(f);
@@ -361,6 +459,9 @@ rs_status rs_draft_layout(rs_advice **out, rs_job *job, uint64_t max_rows, rs_mo
     edit->status = rs_spec_new_partial(&f.spec, job, err);
     if (edit->status == RS_OK && rs_source_has(f.spec->source.type, RS_HAS_HEADER | RS_HAS_LINES))
         find_table(&f, job);
+    if (edit->status == RS_OK && rs_source_has(f.spec->source.type, RS_IS_DOCUMENT) &&
+        can_examine(&f.spec->source))
+        doubt_record(&f);
     if (edit->status == RS_OK)
         edit->status = rs_monitor_check(monitor, err);
     rs_spec_free(f.spec);

@@ -8,7 +8,7 @@
 
 #include <stdio.h>
 
-enum { WORDS_IN_A_NOTE = 4 };
+enum { WORDS_IN_A_NOTE = 4, COLUMNS_COMPARED = 16 };
 
 static const char *const total_labels[] = {
     "total", "totals", "grand total", "total general",  "total geral", "total général", "sum",
@@ -20,6 +20,7 @@ typedef struct {
     size_t header_cells;
     uint64_t next_line;  /* Where a row would start with no blank line above it. */
     size_t latest_short; /* The cells of the row before, if it was counted as short. */
+    uint64_t numbers;    /* A bit for each of the first columns in which it had a number or date. */
     rs_arena scratch;
 } counter;
 
@@ -80,6 +81,25 @@ static void follow_footer(counter *c, rs_cells row)
         start_footer(shapes, row, false);
 }
 
+/* A second table starts below a blank line, with only words where the row before had numbers. */
+static void find_strays(counter *c, rs_cells row)
+{
+    uint64_t numbers = 0, words = 0;
+    for (size_t i = 0; i < rs_min(row.count, COLUMNS_COMPARED); i++) {
+        const rs_cell_kind kind = rs_cell_kind_of(&row.cells[i]);
+        numbers |= (uint64_t)(kind == RS_CELL_NUMBER || kind == RS_CELL_MOMENT) << i;
+        words |= (uint64_t)(kind == RS_CELL_WORDS) << i;
+    }
+    rs_row_shapes *shapes = c->shapes;
+    if (!shapes->other_header && row.line > c->next_line && !numbers && (words & c->numbers) &&
+        rs_cells_filled(row) > 1)
+        shapes->other_header = row.line;
+    if (!shapes->subtotal && numbers &&
+        rs_text_has_word(rs_cells_label(row), " subtotal subtotaal subtotale zwischensumme "))
+        shapes->subtotal = row.line;
+    c->numbers = numbers;
+}
+
 static void measure(counter *c, rs_cells row)
 {
     rs_row_shapes *shapes = c->shapes;
@@ -111,6 +131,7 @@ static rs_status count_record(void *context, const rs_record *record, rs_error *
     } else {
         measure(c, row);
         follow_footer(c, row);
+        find_strays(c, row);
     }
     c->shapes->rows++;
     c->shapes->last_line = row.line;

@@ -8,13 +8,15 @@ enum { RS_FOOTER_BYTES = 32 };
 
 typedef struct {
     uint64_t rows, last_line;
-    size_t width;         /* As the table was read. */
-    size_t widest;        /* The last column that any row fills, */
-    size_t widest_within; /* and that any fills which has no more cells than the header's line. */
-    uint64_t long_rows;   /* They fill a cell beyond the header's line. */
-    uint64_t short_rows;  /* Not counting notes, or the halves of a row that is broken in two. */
-    uint64_t open_ended;  /* Whole rows whose last cell is empty. */
-    uint64_t headers;     /* Rows that repeat the header. */
+    size_t width;          /* As the table was read. */
+    size_t widest;         /* The last column that any row fills, */
+    size_t widest_within;  /* and that any fills which has no more cells than the header's line. */
+    uint64_t long_rows;    /* They fill a cell beyond the header's line. */
+    uint64_t short_rows;   /* Not counting notes, or the halves of a row that is broken in two. */
+    uint64_t open_ended;   /* Whole rows whose last cell is empty. */
+    uint64_t headers;      /* Rows that repeat the header. */
+    uint64_t other_header; /* The first line that looks like another table's header; or 0. */
+    uint64_t subtotal;     /* The first line that is labelled as one; or 0. */
     struct {
         uint64_t line; /* 0 for none. */
         uint64_t rows_above;

@@ -109,6 +109,8 @@ static rs_status open_whole(snapshot *profile, rs_sampler *sampler, rs_spec *spe
     profile->is_document = properties->path_count > 0;
     profile->is_delimited = spec->source.type == RS_SOURCE_CSV;
     profile->is_pipe = !properties->identity;
+    if (properties->field_count && strcmp(properties->fields[0], ".") == 0)
+        add_field(&profile->shape, ".", &profile->arena);
     if (!profile->is_pipe)
         shape_paths(&profile->shape, properties, 0, NULL, profile->target, &profile->arena);
     if (profile->shape.part_count == 0) {

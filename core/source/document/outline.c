@@ -85,6 +85,7 @@ static void add_children(rs_outline *outline, entry *parent, const rs_tree *tree
 bool rs_outline_add(rs_outline *outline, const rs_tree *tree)
 {
     outline->records++;
+    outline->root.has_value |= tree->nodes[0].value.kind == RS_TEXT;
     outline->has_grown = false;
     add_children(outline, &outline->root, tree, 0);
     return outline->has_grown;
@@ -128,7 +129,9 @@ void rs_outline_report(rs_source_properties *properties, rs_shape *shape, const 
                        rs_arena *arena)
 {
     listing out = {rs_arena_array(arena, outline->count, sizeof(rs_path)), 0, shape, arena};
-    shape->fields = rs_arena_array(arena, outline->count, sizeof *shape->fields);
+    shape->fields = rs_arena_array(arena, outline->count + 1, sizeof *shape->fields);
+    if (outline->root.has_value)
+        shape->fields[shape->field_count++] = ".";
     list(&out, &outline->root, NULL, false);
     properties->paths = out.paths;
     properties->path_count = out.count;

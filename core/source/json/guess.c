@@ -2,6 +2,7 @@
 #include "source/json/guess.h"
 
 #include "base/text.h"
+#include "source/cell_kind.h"
 
 enum { ENOUGH_BYTES = 4 << 20, LONG_LIST = 50 };
 
@@ -69,14 +70,27 @@ void rs_json_lists_free(rs_json_lists *lists)
 
 /* What the outermost object has beside its lists. */
 typedef struct {
-    size_t scalars;
-    bool has_id;
+    size_t scalars; /* Not counting those that tell of a response or a page. */
+    size_t objects;
+    bool has_id, has_number;
 } own_values;
+
+static void count_member(own_values *own, rs_text name, char first)
+{
+    static const char paging[] =
+        " count total page pages limit offset next previous status success ";
+    own->objects += first == '{';
+    if (first == '{' || first == '[' || rs_text_has_word(name, paging))
+        return;
+    own->scalars++;
+    own->has_id |= rs_text_alike(name, rs_text_of("id"));
+    own->has_number |= rs_text_has_word(name, " id no nr number ");
+}
 
 /* An order with its lines is a record: it has an ID, or more to say than its list has items. */
 static bool is_wrapped(const list *best, own_values own)
 {
-    if (own.has_id && best->count < LONG_LIST)
+    if (best->count < LONG_LIST && (own.has_id || (own.has_number && !has_usual_name(best))))
         return false;
     return has_usual_name(best) || best->count > own.scalars;
 }
@@ -89,10 +103,8 @@ static bool survey(rs_json_lists *lists, own_values *own, rs_walk *walk)
     for (bool begun = false; rs_walk_next(&first, walk, &met_again_later) == RS_OK; begun = true) {
         if (walk->depth == 0 && (begun || first != '{'))
             return false;
-        if (walk->depth == 1 && first != '{' && first != '[') {
-            own->scalars++;
-            own->has_id |= rs_text_alike(rs_buffer_view(&walk->frames[0].name), rs_text_of("id"));
-        }
+        if (walk->depth == 1)
+            count_member(own, rs_buffer_view(&walk->frames[0].name), first);
         rs_json_lists_add(lists, walk, first);
         if (walk->at.offset > ENOUGH_BYTES || rs_walk_enter(walk, &met_again_later) != RS_OK)
             break;
@@ -100,15 +112,30 @@ static bool survey(rs_json_lists *lists, own_values *own, rs_walk *walk)
     return true;
 }
 
-const char *rs_json_guess_record(rs_reader *reader)
+/* Beside a list with a usual name, the others are links, errors and the like. */
+static const char *doubt_about(const list *best, const rs_json_lists *lists, rs_arena *arena)
+{
+    for (const list *each = lists->lists; each < lists->lists + lists->count; each++)
+        if (each != best && each->depth == best->depth && !has_usual_name(best))
+            return rs_arena_format(arena, RS_OTHER_RECORDS, best->path, each->path);
+    return NULL;
+}
+
+void rs_json_guess_record(rs_reader *reader)
 {
     rs_walk walk = {.reader = reader, .at = reader->input.start};
     rs_json_lists lists = {0};
     own_values own = {0};
-    const list *best = survey(&lists, &own, &walk) ? likeliest(&lists) : NULL;
-    const char *path =
-        best && is_wrapped(best, own) ? rs_arena_strdup(reader->arena, best->path) : NULL;
+    rs_layout *layout = &reader->layout;
+    const bool is_one_object = survey(&lists, &own, &walk);
+    const list *best = is_one_object ? likeliest(&lists) : NULL;
+    if (best && is_wrapped(best, own)) {
+        layout->record = rs_arena_strdup(reader->arena, best->path);
+        layout->doubt = doubt_about(best, &lists, reader->arena);
+    } else if (is_one_object && own.objects > 1 && !own.scalars) {
+        layout->doubt = "The file is one object, and is read as one row. If its members are the "
+                        "records or the columns, export it as an array of records.";
+    }
     rs_json_lists_free(&lists);
     rs_walk_free(&walk);
-    return path;
 }

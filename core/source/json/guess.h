@@ -25,8 +25,8 @@ const char *rs_json_lists_suggest(const rs_json_lists *lists, const char *typed)
 
 void rs_json_lists_free(rs_json_lists *lists);
 
-/* If the file is one object that only wraps an array of records, that array's path; else NULL. The
- * input is left unconsumed, and any failure is left to be met again. */
-const char *rs_json_guess_record(rs_reader *reader);
+/* If the file is one object that only wraps an array of records, make its path the layout's record.
+ * The input is left unconsumed, and any failure is left to be met again. */
+void rs_json_guess_record(rs_reader *reader);
 
 #endif

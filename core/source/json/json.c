@@ -316,7 +316,7 @@ static rs_status find_path(rs_reader *reader, rs_error *err)
         status = check_preamble(reader, err);
     layout->is_rejects = is_rejects(&reader->input);
     if (status == RS_OK && guesses)
-        layout->record = rs_json_guess_record(reader);
+        rs_json_guess_record(reader);
     else if (!layout->is_rejects)
         layout->record = layout->spec->record;
     return status == RS_DONE ? RS_OK : status;

@@ -70,7 +70,7 @@ static family survey(const rs_tree *tree, uint32_t parent)
 
 /* A list is mostly one kind of element, and a wrapper has next to nothing of its own. Whatever is
  * neither, such as an invoice with its lines, is a record. */
-const char *rs_sketch_guess(bool *repeats, rs_sketch *sketch, rs_arena *arena)
+static uint32_t find_record(bool *repeats, rs_sketch *sketch)
 {
     close_to(sketch, 0);
     uint32_t node = 0;
@@ -84,7 +84,42 @@ const char *rs_sketch_guess(bool *repeats, rs_sketch *sketch, rs_arena *arena)
             break;
         node = children.main;
     }
-    return path_of(&sketch->tree, node, arena);
+    return node;
+}
+
+const char *rs_sketch_guess(bool *repeats, rs_sketch *sketch, rs_arena *arena)
+{
+    return path_of(&sketch->tree, find_record(repeats, sketch), arena);
+}
+
+static bool start_alike(const rs_tree *tree, uint32_t a, uint32_t b)
+{
+    const rs_tree_node *nodes = tree->nodes;
+    return nodes[a].end > a + 1 && nodes[b].end > b + 1 &&
+           rs_text_equal(nodes[a + 1].name, nodes[b + 1].name);
+}
+
+const char *rs_sketch_other(rs_sketch *sketch, rs_arena *arena)
+{
+    bool repeats;
+    const uint32_t record = find_record(&repeats, sketch);
+    const rs_tree *tree = &sketch->tree;
+    const rs_tree_node *nodes = tree->nodes;
+    for (uint32_t inner = record; inner; inner = nodes[inner].parent) {
+        const uint32_t parent = nodes[inner].parent;
+        for (uint32_t child = parent + 1; child < nodes[parent].end; child = nodes[child].end) {
+            if (rs_text_equal(nodes[child].name, nodes[inner].name) || !has_fields(tree, child))
+                continue;
+            const uint32_t next = nodes[child].end;
+            const family inside = survey(tree, child);
+            if (inside.mains > 1 && !inside.others)
+                return path_of(tree, inside.main, arena);
+            if (start_alike(tree, child, inner) ||
+                (next < nodes[parent].end && rs_text_equal(nodes[next].name, nodes[child].name)))
+                return path_of(tree, child, arena);
+        }
+    }
+    return NULL;
 }
 
 const char *rs_sketch_find(rs_sketch *sketch, const char *name, size_t depth, rs_arena *arena)

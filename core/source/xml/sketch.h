@@ -20,6 +20,9 @@ bool rs_sketch_add(rs_sketch *sketch, const rs_tag *tag);
 /* The likeliest path of the records. *repeats says whether there are several. */
 const char *rs_sketch_guess(bool *repeats, rs_sketch *sketch, rs_arena *arena);
 
+/* The path of elements outside those records that look like records too; or NULL. */
+const char *rs_sketch_other(rs_sketch *sketch, rs_arena *arena);
+
 /* The path of an element with fields whose name is `name`, or at that depth nearly; or NULL. */
 const char *rs_sketch_find(rs_sketch *sketch, const char *name, size_t depth, rs_arena *arena);
 

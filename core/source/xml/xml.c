@@ -188,8 +188,13 @@ static rs_status guess_record(rs_reader *reader, rs_error *err)
             status = rs_sax_feed(sax, piece, err);
     }
     bool repeats;
-    if (sketch.tree.count && status != RS_ECANCELLED)
-        reader->layout.record = rs_sketch_guess(&repeats, &sketch, reader->arena);
+    if (sketch.tree.count && status != RS_ECANCELLED) {
+        rs_layout *layout = &reader->layout;
+        layout->record = rs_sketch_guess(&repeats, &sketch, reader->arena);
+        const char *other = rs_sketch_other(&sketch, reader->arena);
+        if (other)
+            layout->doubt = rs_arena_format(reader->arena, RS_OTHER_RECORDS, layout->record, other);
+    }
     rs_sax_free(sax);
     rs_sketch_free(&sketch);
     return reader->layout.record ? RS_OK : status;
