@@ -33,13 +33,13 @@ const rs_choice rs_header_choices[] = {
 
 const rs_choice rs_short_rows_choices[] = {
     {"reject", "Reject", "Reject the row"},
-    {"pad", "Pad", "Take the cells that are missing at its end as NULL"},
+    {"pad", "Pad", "Read the missing cells as NULL"},
     {0},
 };
 
 const rs_choice rs_repeated_header_choices[] = {
     {"reject", "Reject", "Reject the row"},
-    {"skip", "Skip", "Pass over it, as over a blank line"},
+    {"skip", "Skip", "Ignore it, like a blank line"},
     {0},
 };
 
@@ -131,7 +131,7 @@ const rs_choice rs_empty_choices[] = {
 
 const rs_choice rs_not_found_choices[] = {
     {"reject", "Reject the row", "Reject the row"},
-    {"null", "NULL", "Carry on with NULL"},
+    {"null", "NULL", "Continue with NULL"},
     {0},
 };
 
