@@ -20,6 +20,7 @@ typedef struct {
     bool computed;           /* It cannot be written. */
     bool one_spelling;       /* Values that are equal in it are known to be stored alike. */
     bool respells;           /* It may give a value back in another spelling than it was given. */
+    bool parses_json;        /* It is json or jsonb, or a domain over one. */
     bool hidden;             /* Not the user's: a rowid or the like. These come after all others. */
     unsigned denied;         /* The RS_MAY_ privileges that the connection lacks on it. */
     const char *denied_sequence; /* One that its default needs and the connection may not use. */

@@ -126,3 +126,10 @@ class JsonColumn(PostgresCase):
         self.load(None, inserted=5)
         self.assert_rows("SELECT jsonb_typeof(name) FROM item ORDER BY sku",
                          "string", "number", "array", "string", "object")
+
+
+class JsonDomain(JsonColumn):
+    def setUp(self):
+        super().setUp()
+        self.schema("CREATE DOMAIN document AS jsonb;"
+                    "CREATE TABLE item (sku text PRIMARY KEY, name document, row_checksum text)")

@@ -2,6 +2,7 @@
 #include "advise/draft/nested.h"
 
 #include "advise/draft/names.h"
+#include "advise/profile/catalog.h"
 #include "advise/profile/profile.h"
 #include "base/text.h"
 
@@ -49,12 +50,17 @@ static bool holds_json_text(const rs_field_info *field)
     return commonest.length && strchr("{[", commonest.bytes[0]);
 }
 
+static bool is_for_json(const rs_draft_edit *edit, const rs_column_info *column)
+{
+    const rs_table_properties *properties =
+        rs_catalog_properties(edit->options->catalog, edit->existing);
+    return properties->holds_json[column - edit->existing->columns];
+}
+
 bool rs_draft_edit_map_whole(rs_draft_edit *edit, rs_element *table,
                              const rs_field_match *field_match, const char *part)
 {
-    const char *declared = field_match->column ? field_match->column->declared : NULL;
-    if (!declared || !(rs_name_alike(declared, "json") || rs_name_alike(declared, "jsonb")) ||
-        !reads_json(table))
+    if (!field_match->column || !is_for_json(edit, field_match->column) || !reads_json(table))
         return false;
     const char *path = find_nested(edit->options->profile, part, field_match->name, &edit->arena);
     if (!path && field_match->field && !holds_json_text(field_match->field))

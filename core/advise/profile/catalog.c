@@ -102,6 +102,18 @@ static bool allows_journal(const rs_table *table)
     return !table->identity_moves;
 }
 
+static const bool *find_json(const rs_table *table, rs_arena *arena)
+{
+    bool *holds = rs_arena_array(arena, table->column_count, sizeof *holds);
+    for (size_t i = 0; i < table->column_count; i++) {
+        const rs_column *column = &table->columns[i];
+        holds[i] =
+            !column->hidden && (column->parses_json || rs_name_alike(column->declared, "json") ||
+                                rs_name_alike(column->declared, "jsonb"));
+    }
+    return holds;
+}
+
 static size_t rows_to_sample(const rs_table *table)
 {
     for (size_t i = 0; i < table->foreign_key_count; i++)
@@ -170,6 +182,7 @@ static rs_status add_table(snapshot *catalog, rs_store *store, const rs_table *t
     copy_references(columns, table, arena);
     copy_keys(&catalog->properties[at], columns, info->column_count, table, arena);
     catalog->properties[at].allows_journal = allows_journal(table);
+    catalog->properties[at].holds_json = find_json(table, arena);
     /* Even a view's first rows may take minutes to find. */
     return table->is_view ? RS_OK
                           : read_rows(info, &catalog->properties[at], store, table, arena, err);

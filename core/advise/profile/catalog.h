@@ -9,6 +9,7 @@
 typedef struct {
     const rs_columns *unique_keys; /* The primary key is first, if there is one. */
     size_t unique_key_count;
+    const bool *holds_json; /* By column. */
     bool sample_is_whole;
     bool allows_journal;
 } rs_table_properties;

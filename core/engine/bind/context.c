@@ -316,7 +316,8 @@ static void guard_json(const rs_binding *binding, rs_shape *shape)
         const char *declared = mapping->column->declared;
         if (mapping->spec->conversion.type == RS_TYPE_AUTO &&
             mapping->spec->value->op == RS_OP_FIELD && mapping->slot < shape->field_count &&
-            (strcmp(declared, "json") == 0 || strcmp(declared, "jsonb") == 0))
+            (strcmp(declared, "json") == 0 || strcmp(declared, "jsonb") == 0 ||
+             mapping->column->parses_json))
             shape->takings[mapping->slot] = RS_TAKE_JSON_TEXT;
     }
     for (size_t i = 0; i < binding->child_count; i++)
