@@ -71,3 +71,10 @@ class Documents(Drafting):
         self.assert_rows("SELECT n FROM t", 1, 2)
         self.draft("feed.json", '{"order_no": 7, "lines": [{"n": 1}, {"n": 2}]}')
         self.assert_rows("SELECT order_no FROM t", 7)
+
+    def test_records_of_only_lists_are_refused_for_that(self):
+        for name, content in (("feed.json", '{"id": [1, 2], "name": ["a", "b"]}'),
+                              ("feed.xml", "<t><r><id>1</id><id>2</id></r><r><id>3</id></r></t>")):
+            self.write(name, content)
+            self.rowsmith("new", name, self.db.url, "t", "--append", "-o", "job.xml", status=2)
+            self.assert_said('"id" repeats')

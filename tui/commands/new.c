@@ -102,7 +102,16 @@ static bool takes_text(const rs_catalog *catalog, const rs_note *note)
 /* The command is not interactive, so a question that has no safe default is an error. */
 static rs_status refuse_questions(const struct draft *draft, const char *table, rs_error *err)
 {
-    if (!rs_element_child(rs_element_child(rs_job_root(draft->job), "target"), "map"))
+    const rs_profile *profile = draft->profile;
+    const bool has_map =
+        rs_element_child(rs_element_child(rs_job_root(draft->job), "target"), "map");
+    if (!has_map && profile->part_count && (!profile->field_count || profile->fields[0].part))
+        return usage_error(err,
+                           "export one object or element a row, with a name for each value; "
+                           "or write the job by hand, with a record path",
+                           "the records have no single values to map: \"%s\" repeats in them",
+                           profile->parts[0]);
+    if (!has_map)
         return usage_error(err, "check the table's name and --header",
                            "no source field matches a column of table \"%s\"", table);
     for (size_t i = 0; i < draft->advice->count; i++) {
