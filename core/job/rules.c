@@ -287,6 +287,17 @@ static rs_status check_derived_keys(const rs_spec *spec, rs_error *err)
     return status;
 }
 
+static rs_status check_connection(const rs_spec *spec, rs_error *err)
+{
+    const rs_url_scheme *scheme = rs_url_scheme_of(spec->connections->url);
+    if (scheme && scheme->database == RS_DATABASE_ODBC)
+        return rs_fail(err, RS_EJOB, spec->connections->where,
+                       "load into SQLite, PostgreSQL or MariaDB; give this connection a name, and "
+                       "use it in a source, lookup or variable",
+                       "an ODBC connection cannot be a target");
+    return RS_OK;
+}
+
 static rs_status check_scripts(const rs_spec *spec, rs_error *err)
 {
     const rs_script_spec *const lists[] = {spec->before, spec->after};
@@ -317,8 +328,8 @@ static rs_status check_scripts(const rs_spec *spec, rs_error *err)
 rs_status rs_spec_check_target(const rs_spec *spec, const rs_job *resolved, rs_error *err)
 {
     static rs_status (*const rules[])(const rs_spec *, rs_error *) = {
-        check_mode,    check_checksum, check_missing,    check_mark_formula, check_replace,
-        check_scripts, check_versions, check_rule_names, check_derived_keys};
+        check_connection, check_mode,    check_checksum, check_missing,    check_mark_formula,
+        check_replace,    check_scripts, check_versions, check_rule_names, check_derived_keys};
     rs_status status = check_shape(&spec->shape, err);
     for (const rs_element *e = resolved->root; e && status == RS_OK; e = rs_element_following(e))
         status = e->expr ? check_expression(spec, e, err) : RS_OK;

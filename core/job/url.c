@@ -2,6 +2,7 @@
 #include "job/url.h"
 
 #include "base/text.h"
+#include "job/odbc_string.h"
 
 typedef struct {
     const char *start; /* Of what announces it: the ":" or the parameter's name. */
@@ -44,7 +45,7 @@ bool rs_url_starts_with_variable(const char *url)
 
 const char *rs_url_of(rs_arena *arena, const char *path_or_url)
 {
-    if (rs_url_file(path_or_url) || strstr(path_or_url, "://"))
+    if (rs_url_scheme_of(path_or_url) || strstr(path_or_url, "://"))
         return path_or_url;
     return rs_arena_format(arena, "sqlite:%s", path_or_url);
 }
@@ -61,9 +62,22 @@ static bool find_user_password(password *out, const char *authority)
     return colon;
 }
 
+static bool find_odbc_password(password *out, const char *rest)
+{
+    for (rs_odbc_attribute attribute; rs_odbc_attribute_next(&attribute, &rest);) {
+        if (rs_odbc_attribute_is_secret(&attribute)) {
+            *out = (password){attribute.name.bytes, attribute.value.bytes, rest};
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Find the first password that starts at or after `from`. */
 static bool find_password(password *out, const char *url, const char *from)
 {
+    if (rs_odbc_string(url))
+        return find_odbc_password(out, from == url ? rs_odbc_string(url) : from);
     const char *scheme_end = rs_url_file(url) ? NULL : strstr(url, "://");
     if (scheme_end && from == url && find_user_password(out, scheme_end + 3))
         return true;
@@ -103,9 +117,9 @@ static bool strip(rs_buffer *out, const char *url)
         if (only_variables(&found))
             continue;
         rs_buffer_add(out, rest, (size_t)(found.start - rest));
-        rest = found.end + (*found.end == '&');
-        if (!*found.end && out->length)
-            out->length--; /* The "?" or "&" before a last parameter. */
+        rest = found.end + (*found.end == '&' || *found.end == ';');
+        if (!*found.end && out->length && found.start != rs_odbc_string(url))
+            out->length--; /* The "?", "&" or ";" before a last parameter. */
     }
     rs_buffer_text(out, rest);
     return rest != url;

@@ -9,6 +9,7 @@ typedef enum {
     RS_DATABASE_SQLITE_ROWS,
     RS_DATABASE_POSTGRES,
     RS_DATABASE_MYSQL,
+    RS_DATABASE_ODBC,
     RS_DATABASE_COUNT
 } rs_database;
 
@@ -26,6 +27,7 @@ typedef struct {
     X("sqlite+rows:", RS_DATABASE_SQLITE_ROWS, "SQLite", NULL, NULL, true)                         \
     X("mariadb://", RS_DATABASE_MYSQL, "MariaDB", "libmariadb", "libmariadb-dev", false)           \
     X("mysql://", RS_DATABASE_MYSQL, "MySQL", "libmariadb", "libmariadb-dev", false)               \
+    X("odbc:", RS_DATABASE_ODBC, "ODBC", "unixODBC", "unixodbc-dev", false)                        \
     X("postgresql://", RS_DATABASE_POSTGRES, "PostgreSQL", "libpq", "libpq-dev", false)            \
     X("postgres://", RS_DATABASE_POSTGRES, "PostgreSQL", "libpq", "libpq-dev", false)
 

@@ -3,6 +3,8 @@
 
 #include "base/bounds.h"
 #include "base/text.h"
+#include "job/odbc_string.h"
+#include "job/parameters.h"
 #include "job/url.h"
 
 enum { MOST_NESTED = 16, MOST_STEPS = 1000, MOST_QUERIED = 64 };
@@ -26,6 +28,10 @@ static void in_url(rs_buffer *out, const char *value, rs_kind kind, const char *
 {
     (void)kind;
     const bool encode = rs_url_in_password(text, at);
+    if (encode && rs_odbc_string(text)) {
+        rs_odbc_add_value(out, value, at[-1] == '{');
+        return;
+    }
     for (; *value; value++) {
         const char c = rs_ascii_lower(*value);
         if (!encode || (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9'))
@@ -81,6 +87,15 @@ static void in_query(rs_buffer *out, const char *value, rs_kind kind, const char
         for (; *value; value++)
             rs_buffer_format(out, "%c%s", *value, *value == *closer ? closer : "");
     }
+}
+
+static void as_parameter(rs_buffer *out, const char *value, rs_kind kind, const char *text,
+                         const char *at)
+{
+    const char *closer = rs_sql_closer(text, at);
+    if (!closer || *closer == '\'' || *closer == '"')
+        rs_parameter_add(out, kind == RS_NULL ? NULL : value,
+                         kind != RS_TEXT && is_sql_number(value));
 }
 
 static const rs_variable_value *defined(const rs_job *job, const char *name)
@@ -319,6 +334,30 @@ const char *rs_variables_escape(rs_arena *arena, const char *text)
     return copy;
 }
 
+/* The element's setting with its variables replaced; "" if it has none or that fails. */
+static const char *plain_setting(const rs_variables *variables, const rs_element *element,
+                                 const char *setting)
+{
+    rs_variables own = {.job = variables->job, .arena = variables->arena};
+    const char *value = rs_element_raw(element, setting);
+    if (value)
+        (void)expand(&value, &own, value, as_it_is, &(rs_error){0});
+    return value ? value : "";
+}
+
+/* Whether the query of `element` runs on a connection that has its variables bound. */
+static bool binds_variables(const rs_variables *variables, const rs_element *element)
+{
+    if (!rs_element_is(element, "source") && !rs_element_is(element, "variable"))
+        return false;
+    const char *name = plain_setting(variables, element, "connection");
+    for (const rs_element *e = rs_element_child(variables->job->root, "connection"); e && *name;
+         e = rs_element_next(e, "connection"))
+        if (strcmp(plain_setting(variables, e, "name"), name) == 0)
+            return rs_odbc_string(plain_setting(variables, e, "url"));
+    return false;
+}
+
 rs_status rs_variables_expand(const char **out, rs_variables *variables, const rs_element *element,
                               const rs_setting_entry *setting, const char *text, rs_error *err)
 {
@@ -326,7 +365,7 @@ rs_status rs_variables_expand(const char **out, rs_variables *variables, const r
     if (setting->about.kind == RS_SETTING_URL)
         to_text = in_url;
     else if (setting->is_sql)
-        to_text = in_query;
+        to_text = binds_variables(variables, element) ? as_parameter : in_query;
     variables->takes_queried = setting->is_sql ? !rs_element_is(element, "before")
                                                : rs_element_is(element, "variable") &&
                                                      strcmp(setting->about.name, "default") == 0;

@@ -24,8 +24,8 @@ bool rs_variable_is_given(rs_variables *variables, const rs_element *variable);
 const char *rs_variables_escape(rs_arena *arena, const char *text);
 
 /* Replace the variables in `text`, a value of `setting` that is not an expression. In a URL's
- * password they are percent-encoded, and in SQL they are quoted. One whose query has yet to run
- * stands for its default. */
+ * password they are percent-encoded, and in SQL they are quoted, or for ODBC made parameters. One
+ * whose query has yet to run stands for its default. */
 rs_status rs_variables_expand(const char **out, rs_variables *variables, const rs_element *element,
                               const rs_setting_entry *setting, const char *text, rs_error *err);
 
