@@ -56,6 +56,7 @@ class Proxy:
         with contextlib.suppress(OSError):
             while (answer := server.recv(65536)) and not muted.is_set():
                 client.sendall(answer)
+        with contextlib.suppress(OSError):
             if not muted.is_set():
                 client.shutdown(socket.SHUT_RDWR)
         answered.set()

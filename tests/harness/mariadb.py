@@ -29,8 +29,9 @@ class MariaDbServer:
 
     def __init__(self, *settings):
         self.home = Path(tempfile.mkdtemp(prefix="rowsmith-my-"))
-        common = ["--no-defaults", f"--datadir={self.home}/data", "--innodb-log-file-size=16M",
-                  *(["--user=root"] if os.geteuid() == 0 else [])]
+        # A server that starts removes the temporary tables in its tmpdir, whoever made them.
+        common = ["--no-defaults", f"--datadir={self.home}/data", f"--tmpdir={self.home}",
+                  "--innodb-log-file-size=16M", *(["--user=root"] if os.geteuid() == 0 else [])]
         if IS_MYSQL:
             server = Path(MYSQL_BIN, "mysqld")
             install = [server, *common, "--initialize-insecure"]

@@ -223,3 +223,20 @@ class Server(Screen):
         self.press("Enter s Enter", "Saved")
         self.run_job()
         self.assertNotIn("s3cret", self.press("q", "ended 0") + self.read("item.xml"))
+
+
+class MariaDbServer(Screen):
+    on_mariadb = True
+
+    def test_a_connection_is_made_step_by_step_and_a_new_table_is_previewed_and_loaded(self):
+        self.write("item.csv", feed([("A1", "Anvil")]))
+        self.open("item.csv", see=["new table"])
+        self.press("Escape", "(a MariaDB or MySQL server)")
+        self.press("Down Down Enter", "MariaDB or MySQL, step 1 of 5")
+        for answer in (self.db.socket, "", self.db.name, "root"):
+            self.type(answer + "\n")
+        self.press("Enter", "new table")
+        self.press("Enter 4 p", "1 insert")
+        self.assertEqual(self.db.tables(), [])
+        self.run_job()
+        self.assert_rows("SELECT sku, name FROM item", ("A1", "Anvil"))

@@ -58,15 +58,15 @@ void help_version(void)
 #else
     puts("PostgreSQL: no (built without libpq)");
 #endif
-#ifdef HAVE_LIBMARIADB
-    puts("MariaDB and MySQL: yes");
-#else
-    puts("MariaDB and MySQL: no (built without libmariadb)");
-#endif
 #ifdef HAVE_LIBZIP
     puts("XLSX: yes");
 #else
     puts("XLSX: no (built without libzip)");
+#endif
+#ifdef HAVE_LIBMARIADB
+    puts("MariaDB and MySQL: yes");
+#else
+    puts("MariaDB and MySQL: no (built without libmariadb)");
 #endif
 #ifdef HAVE_LIBCURL
     puts("HTTPS and SFTP: yes");
