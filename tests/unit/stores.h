@@ -135,8 +135,9 @@ static inline fixture *start(void **state)
         sql(f, "DROP SCHEMA IF EXISTS public, hr CASCADE; CREATE SCHEMA public");
     if (f->on_mariadb) {
         const char *name = sql(f, "SELECT database()");
-        sql(f, rs_arena_format(&f->arena, "DROP DATABASE %s; CREATE DATABASE %s COLLATE utf8mb4_bin; USE %s", name,
-                               name, name));
+        sql(f, rs_arena_format(&f->arena,
+                               "DROP DATABASE %s; CREATE DATABASE %s COLLATE utf8mb4_bin; USE %s",
+                               name, name, name));
     }
     return f;
 }

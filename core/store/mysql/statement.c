@@ -94,7 +94,7 @@ void rs_my_add_update(const rs_my_rendering *call)
         const char *idle = idle_column(call->variant);
         rs_buffer_format(call->out, ", %s = IF(0", idle);
         for (size_t i = 0; i < query->returns.count; i++)
-            rs_buffer_format(call->out, " + ((@rowsmith_%zu := %s) IS NULL)", i,
+            rs_buffer_format(call->out, " + ifnull(length(@rowsmith_%zu := %s), 0)", i,
                              returned(query, i)->traits->value);
         rs_buffer_format(call->out, ", %s, %s)", idle, idle);
     }
