@@ -128,7 +128,11 @@ static void write_select(rs_sql *sql, const char *function)
     write_where(sql);
     for (size_t i = 0, count = 0; i < query->order.count; i++) {
         separate(sql, &count, " ORDER BY ", ", ");
-        rs_sql_add(sql, column_at(query, query->order, i)->traits->ordered);
+        const char *column = column_at(query, query->order, i)->traits->ordered;
+        if (query->sorts && sql->dialect->unindexed)
+            rs_buffer_format(&sql->text, "%s(%s)", sql->dialect->unindexed, column);
+        else
+            rs_sql_add(sql, column);
         rs_sql_add(sql, query->descending ? " DESC" : "");
     }
     if (query->limit)

@@ -44,6 +44,7 @@ struct rs_dialect {
     char quote;               /* Around a name, and doubled within it. */
     const char *const *types; /* A column type for each rs_type. */
     const char *automatic;    /* What follows the name of an automatic primary key. */
+    const char *unindexed;    /* A function that keeps an order, but hides its index; or NULL. */
     const char *locking;      /* What makes a select lock its rows. */
     bool has_schemas;
     bool fixed_patterns;        /* The pattern of a LIKE cannot come from a column. */

@@ -117,8 +117,9 @@ typedef struct {
     rs_columns returns; /* Of each row selected or deleted, or as it was written. */
     rs_columns order;   /* Of a select. */
     bool descending;
-    size_t limit;           /* Of a select; 0 for none. */
-    bool for_update;        /* A select locks its rows until the transaction ends. */
+    bool sorts;      /* Rows are to be found first and then sorted, not read in order and sifted. */
+    size_t limit;    /* Of a select; 0 for none. */
+    bool for_update; /* A select locks its rows until the transaction ends. */
     bool skip_if_duplicate; /* An insert that breaks a unique index changes nothing. */
 } rs_query;
 

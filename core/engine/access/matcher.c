@@ -25,7 +25,8 @@ rs_query rs_match_query(const rs_context *context, const rs_search *search, rs_a
                       .table = table,
                       .condition = search->condition,
                       .operand_count = root->match.operand_count,
-                      .returns = rs_columns_join(table->identity, compared, arena)};
+                      .returns = rs_columns_join(table->identity, compared, arena),
+                      .sorts = true};
     rs_versioning_narrow(&query, root->versions, true, arena);
     if (search == &root->pending) {
         /* The newest is the last that was numbered, else the last that was placed. */

@@ -59,6 +59,7 @@ rs_status rs_target_selector(rs_statement **out, rs_target *target, rs_columns k
                             .keys = keys,
                             .returns = target->binding->whole,
                             .order = rs_table_order(target->binding->table),
+                            .sorts = true,
                             .limit = limit};
     const rs_status status = rs_store_prepare(out, target->store, &query, err);
     if (status != RS_OK)
@@ -78,7 +79,8 @@ rs_status rs_target_matcher(rs_statement **out, rs_target *target, rs_error *err
                             .condition = binding->match.condition,
                             .operand_count = binding->match.operand_count,
                             .returns = binding->whole,
-                            .order = rs_table_order(binding->table)};
+                            .order = rs_table_order(binding->table),
+                            .sorts = true};
     rs_statement **slot = &target->statements->match;
     const rs_status status = *slot ? RS_OK : rs_store_prepare(slot, target->store, &query, err);
     *out = *slot;

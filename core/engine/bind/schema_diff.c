@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     const char **names;
     size_t count;
+    size_t link_count; /* Those at the start that link a child to its parent. */
 } name_list;
 
 static bool has_name(const name_list *list, const char *name)
@@ -252,7 +253,9 @@ static bool index_serves(const rs_table *table, const rs_index *index, const nam
         if (at == RS_NO_COLUMN || !has_name(key, table->columns[at].name))
             return false;
     }
-    return index->exact;
+    /* One parent may have any number of children, so an index of its links alone will not do. */
+    return index->exact && (index->unique || index->columns.count > key->link_count ||
+                            key->count == key->link_count);
 }
 
 static bool is_indexed(const planned *table, const name_list *key)
@@ -385,6 +388,23 @@ static rs_status plan_table(planner *plan, planned *table, const planned *parent
     return RS_OK;
 }
 
+/* An index for the match starts with the links, and so also serves to find all the children. */
+static rs_status plan_child_indexes(planner *plan, const planned *child)
+{
+    const rs_table_spec *spec = child->spec;
+    name_list key = {0};
+    for (size_t i = 0; i < spec->link_count; i++)
+        add_name(plan, &key, spec->links[i].to);
+    key.link_count = key.count;
+    const name_list links = key;
+    if (spec->match)
+        gather_key(plan, child, spec->match, &key);
+    const size_t before = plan->count;
+    const rs_status status = plan_index(plan, child, key, false);
+    return status == RS_OK && plan->count == before ? plan_index(plan, child, links, false)
+                                                    : status;
+}
+
 static rs_status plan_children(planner *plan, const planned *parent)
 {
     rs_status status = RS_OK;
@@ -393,12 +413,9 @@ static rs_status plan_children(planner *plan, const planned *parent)
         if (is_planned(plan, spec->table))
             continue;
         planned child = {.spec = spec, .name = spec->table};
-        name_list links = {0};
-        for (size_t j = 0; j < spec->link_count; j++)
-            add_name(plan, &links, spec->links[j].to);
         status = plan_table(plan, &child, parent);
         if (status == RS_OK && !spec->history)
-            status = plan_index(plan, &child, links, false);
+            status = plan_child_indexes(plan, &child);
         if (status == RS_OK)
             status = plan_children(plan, &child);
     }

@@ -85,6 +85,7 @@ static rs_status bind_table(call_site *s, rs_context *context, rs_error *err)
                           .keys = {&s->source.column, 1},
                           .returns = {&s->result, 1},
                           .order = s->wants_one ? (rs_columns){0} : rs_table_order(table),
+                          .sorts = true,
                           .limit = s->wants_one ? 2 : 1};
     return rs_store_prepare(&s->source.statement, s->store, &s->query, err);
 }
