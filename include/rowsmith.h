@@ -9,6 +9,7 @@
 #include <rowsmith/monitor.h>
 #include <rowsmith/preview.h>
 #include <rowsmith/propose.h>
+#include <rowsmith/rejects.h>
 #include <rowsmith/run.h>
 #include <rowsmith/sequence.h>
 #include <rowsmith/status.h>

@@ -20,7 +20,7 @@ struct rs_spool {
     uint64_t window_start;
 };
 
-static const char *scratch_folder(void)
+const char *rs_scratch_folder(void)
 {
     const char *folder = getenv("TMPDIR");
     return folder && *folder ? folder : "/tmp";
@@ -28,14 +28,14 @@ static const char *scratch_folder(void)
 
 static rs_status fail(const char *verb, rs_error *err)
 {
-    return rs_fail(err, RS_EIO, scratch_folder(), "point TMPDIR at a folder with free space",
+    return rs_fail(err, RS_EIO, rs_scratch_folder(), "point TMPDIR at a folder with free space",
                    "cannot %s a temporary file: %s", verb, strerror(errno));
 }
 
 rs_status rs_scratch_file(int *fd, rs_error *err)
 {
     rs_buffer path = {0};
-    rs_buffer_format(&path, "%s/rowsmith-XXXXXX", scratch_folder());
+    rs_buffer_format(&path, "%s/rowsmith-XXXXXX", rs_scratch_folder());
     rs_buffer_string(&path);
     *fd = mkostemp(path.bytes, O_CLOEXEC);
     const rs_status status = *fd < 0 ? fail("make", err) : RS_OK;

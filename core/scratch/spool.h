@@ -22,6 +22,9 @@ rs_status rs_spool_next(rs_text *entry, rs_spool *spool, rs_error *err);
 /* Forget every entry. */
 void rs_spool_clear(rs_spool *spool);
 
+/* $TMPDIR, or its default. */
+const char *rs_scratch_folder(void);
+
 /* Open a private file under $TMPDIR that has no name, and so goes when it is closed. */
 rs_status rs_scratch_file(int *fd, rs_error *err);
 

@@ -152,6 +152,11 @@ typedef struct {
 } rs_match_trial;
 
 typedef struct {
+    const char *problem;         /* Why it could not be tried, or NULL. */
+    uint64_t broken, first_line; /* The rows that break it, or cannot be checked. */
+} rs_rule_trial;
+
+typedef struct {
     uint64_t rows;
     bool complete;            /* The source was read to its end. */
     const rs_map_trial *maps; /* In the job's order. */
@@ -159,6 +164,8 @@ typedef struct {
     const rs_match_trial *match; /* NULL if there is no <match>. */
     const rs_map_trial *derives; /* Each <derive>, as text, with its name for a column. */
     size_t derive_count;
+    const rs_rule_trial *rules; /* One for each <require>, in order. */
+    size_t rule_count;
 } rs_trial;
 
 /* Put up to `max_rows` source rows through each mapping and the qualification. One that is wrong

@@ -181,7 +181,7 @@ class Rules(Screen):
         self.press("3", ">Mode")
 
     def test_the_qualification_is_completed_checked_and_tried(self):
-        self.press("Down Enter", "Uses the index", "none for 2")
+        self.press("Down Enter t", "Uses the index", "none for 2")
         self.press("C-u ' n a Tab", "'name'")
         self.type(" = ", "^")
         self.press("Enter", "^", "Esc Cancel")
@@ -189,10 +189,12 @@ class Rules(Screen):
         self.press("Enter", "? Help")
         self.assertEqual(self.saved().findtext(".//match"), "'name' = $name$")
 
-    def test_the_cursor_passes_over_headings(self):
+    def test_a_section_folds_to_a_summary_of_what_is_set(self):
         self.go_to("Detect changes")
-        self.press("Up", ">Repeated keys", "[Changes]")
-        self.press("Down", ">Detect changes")
+        self.press("Space Up", ">[-] Changes", "Enter Fold")
+        screen = self.press("Enter", ">[+] Changes Detect changes: ", "Enter Open")
+        self.assertNotRegex(screen, "(?m)^ Checksum column")
+        self.press("Enter Down", ">Detect changes")
 
     def test_a_setting_is_found_by_name_and_one_that_is_needed_is_pointed_to(self):
         self.type("/vanish\n ", ">Vanished rows [x]", '"Vanished rows" is needed')
@@ -200,7 +202,8 @@ class Rules(Screen):
         self.assertEqual(self.saved().find(".//missing").get("action"), "delete")
 
     def test_passing_over_a_mode_loses_no_setting(self):
-        self.press("Space", "Mode Insert Only", re.compile(r"Detect changes +\("))
+        self.go_to("Detect changes")
+        self.press("g Space", "Mode Insert Only", re.compile(r"Detect changes +\("))
         self.press("Space Space", "Mode Append")
         self.press("Space Space", "Mode Replace")
         self.press("Space", "Mode Update Record", "'sku' = $sku$")

@@ -79,7 +79,8 @@ class Window(Screen):
         for width, height in (120, 24), (80, 24), (60, 15):
             self.tmux("resize-window", "-x", width, "-y", height)
             self.press("3 g", ">Mode", re.compile(f"^─{{{width}}}$", re.MULTILINE))
-            self.press("G", ">Variable", "absent/absent")
+            self.type("/Variable\n")
+            self.press("g G", ">Variable", "absent/absent")
 
     def test_colour_gives_way_to_no_color_unless_it_is_asked_for(self):
         self.open_items()

@@ -1,6 +1,7 @@
 /* Descriptions of the job, from its metadata. */
 #include "forms/descriptions.h"
 
+#include "forms/labels.h"
 #include "model/job_tree.h"
 #include "model/metadata.h"
 #include "model/notes.h"
@@ -10,6 +11,13 @@
 
 enum { FAILURES_SHOWN = 3, SAMPLES_SHOWN = 30 };
 
+/* A drop folder is empty whenever its files have been loaded and archived. */
+static bool awaits_file(const struct metadata *metadata)
+{
+    return metadata->source_error.status != RS_OK &&
+           strstr(metadata->source_error.message, "no file is waiting");
+}
+
 void describe_source(const struct metadata *metadata, struct lines *lines)
 {
     const rs_profile *profile = metadata->profile;
@@ -17,7 +25,10 @@ void describe_source(const struct metadata *metadata, struct lines *lines)
         lines_add(lines, STYLE_PLAIN, "%s%s, %s%s%s", profile->complete ? "" : "at least ",
                   counted(profile->rows, "row").text, counted(profile->field_count, "field").text,
                   *text_or(profile->dialect, "") ? ", " : "", text_or(profile->dialect, ""));
-    if (metadata->source_error.status != RS_OK)
+    if (awaits_file(metadata))
+        lines_add(lines, STYLE_PLAIN, "Nothing new: no file is waiting at %s.",
+                  metadata->source_error.where);
+    else if (metadata->source_error.status != RS_OK)
         lines_error(lines, &metadata->source_error);
     else if (!profile)
         describe_progress(lines, metadata->sampling, "Reading");
@@ -124,6 +135,45 @@ void describe_match(const struct app *app, struct lines *lines)
                   counted(match->repeated, "key").text, match->repeats);
 }
 
+static const rs_rule_trial *rule_trial(const struct app *app, const rs_element *rule)
+{
+    const rs_trial *trial = app->metadata->trial;
+    size_t place = 0;
+    for (const rs_element *at = rs_element_child(rs_element_parent(rule), "require"); at != rule;
+         at = rs_element_next(at, "require"))
+        place++;
+    return trial && place < trial->rule_count ? &trial->rules[place] : NULL;
+}
+
+struct phrase rule_breaches(const struct app *app, const rs_element *rule)
+{
+    const rs_rule_trial *trial = rule_trial(app, rule);
+    if (!trial || trial->problem)
+        return (struct phrase){""};
+    return phrase("%s break%s it%s", trial->broken ? counted(trial->broken, "row").text : "no row",
+                  trial->broken > 1 ? "" : "s", extent(app->metadata).text);
+}
+
+void describe_rule(const struct app *app, struct lines *lines, const rs_element *rule)
+{
+    const rs_rule_trial *trial = rule_trial(app, rule);
+    if (!trial || !rs_element_get(rule, RS_CONTENT))
+        return;
+    if (trial->problem)
+        lines_split(lines, STYLE_WARNING, trial->problem);
+    else if (trial->broken)
+        lines_add(lines, STYLE_WARNING, "Now %s; the first is on line %" PRIu64 ".",
+                  rule_breaches(app, rule).text, trial->first_line);
+    else
+        lines_add(lines, STYLE_GOOD, "Now %s.", rule_breaches(app, rule).text);
+}
+
+static void describe_job_error(struct lines *lines, const rs_error *err)
+{
+    rs_error labelled = labels_in_error(err, NULL);
+    lines_error(lines, &labelled);
+}
+
 static bool lacks_key(const rs_element *target)
 {
     return target && !rs_element_child(target, "match") && !rs_element_why_not(target, "match");
@@ -135,11 +185,14 @@ bool describe_problem(const struct app *app, struct lines *lines)
     const rs_error *errors[] = {&metadata->source_error, &metadata->database_error,
                                 &metadata->job_error};
     for (size_t i = 0; i < COUNT(errors); i++) {
-        if (errors[i]->status == RS_OK)
+        if (errors[i]->status == RS_OK ||
+            (errors[i] == &metadata->source_error && awaits_file(metadata)))
             continue;
         if (errors[i] == &metadata->job_error && lacks_key(job_target(app->open_job->job)))
             lines_add(lines, STYLE_BAD,
                       "There is no key: m in Fields makes one, and Append in Rules needs none.");
+        else if (errors[i] == &metadata->job_error)
+            describe_job_error(lines, errors[i]);
         else
             lines_error(lines, errors[i]);
         return true;
@@ -149,6 +202,8 @@ bool describe_problem(const struct app *app, struct lines *lines)
     else if (metadata->interrupted_rows)
         lines_add(lines, STYLE_WARNING, "A run was interrupted after %s. R resumes or restarts it.",
                   counted(metadata->interrupted_rows, "row").text);
+    else if (awaits_file(metadata))
+        lines_add(lines, STYLE_PLAIN, "Nothing new: no file is waiting. o tries another file.");
     else
         return false;
     return true;

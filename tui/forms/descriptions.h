@@ -13,6 +13,12 @@ void describe_mapping(const struct app *app, struct lines *lines, const rs_eleme
 /* What the qualification finds, and whether an index serves it. */
 void describe_match(const struct app *app, struct lines *lines);
 
+/* "3 rows break it", for a <require>; empty until that is known. */
+struct phrase rule_breaches(const struct app *app, const rs_element *rule);
+
+/* The same with the first such row, or why the rule cannot be tried. */
+void describe_rule(const struct app *app, struct lines *lines, const rs_element *rule);
+
 /* Describe the error that prevents a run, or an interrupted run. False if there is neither. */
 bool describe_problem(const struct app *app, struct lines *lines);
 

@@ -13,8 +13,9 @@ struct form *form_of(const struct app *app)
 void form_clear(struct form *form)
 {
     free(form->rows);
-    form->rows = NULL;
-    form->count = 0;
+    free(form->folded);
+    form->rows = form->folded = NULL;
+    form->count = form->folded_count = 0;
 }
 
 void form_release(void *state)
@@ -103,15 +104,47 @@ void form_add(struct form *form, rs_element *element)
     add_children(form, element, 0);
 }
 
-static bool is_on_heading(const struct form *form)
+bool form_is_open(const struct form *form, unsigned section)
 {
-    return form->list.cursor < form->count && form->rows[form->list.cursor].kind == FORM_HEADING;
+    return !section || form->open_sections >> section & 1;
 }
 
-/* A heading is never the first row or the last. */
+const struct form_row *form_any_row(const struct form *form, size_t index)
+{
+    if (index < form->count)
+        return &form->rows[index];
+    return index - form->count < form->folded_count ? &form->folded[index - form->count] : NULL;
+}
+
+static void fold(struct form *form)
+{
+    size_t kept = 0, sought = form->count;
+    for (size_t i = form->count; i-- > 0;) {
+        if (form->sought && text_same(form_row_label(&form->rows[i]), form->sought))
+            sought = i;
+        if (form_row_is_needed(&form->rows[i]))
+            form->open_sections |= 1U << form->rows[i].section;
+    }
+    if (sought < form->count)
+        form->open_sections |= 1U << form->rows[sought].section;
+    for (size_t i = 0; i < form->count; i++) {
+        struct form_row row = form->rows[i];
+        if (i == sought)
+            form->list.cursor = kept;
+        if (row.kind == FORM_HEADING || form_is_open(form, row.section)) {
+            form->rows[kept++] = row;
+            continue;
+        }
+        form->folded = extend(form->folded, form->folded_count, sizeof *form->folded);
+        form->folded[form->folded_count++] = row;
+    }
+    form->count = kept;
+    form->sought = NULL;
+}
+
 void form_fit(struct form *form, int height)
 {
-    form->list.cursor += is_on_heading(form);
+    fold(form);
     list_fit(&form->list, form->count, height);
 }
 
@@ -139,16 +172,19 @@ bool form_key(struct app *app, struct key key)
         form->before_toggling = NULL;
     }
     int code = key.code == KEYS_TAB ? KEYS_DOWN : key.code == KEYS_BACK_TAB ? KEYS_UP : key.code;
-    bool moved = list_key(&form->list, code);
-    if (is_on_heading(form) && (code == KEYS_UP || code == 'k'))
-        list_key(&form->list, code);
-    return moved;
+    return list_key(&form->list, code);
 }
 
 const char *form_row_value(const struct form_row *row)
 {
     return row->element ? rs_element_value(row->element, row->setting->name)
                         : row->setting->fallback;
+}
+
+bool form_row_is_set(const struct form_row *row)
+{
+    return row->element &&
+           (row->kind != FORM_SETTING || rs_element_get(row->element, row->setting->name));
 }
 
 bool form_row_is_needed(const struct form_row *row)

@@ -12,7 +12,7 @@ enum form_row_kind {
     FORM_ITEM,   /* One of several, opened in the editor. */
     FORM_ADD,
     FORM_VALUE,  /* A value in the source that is none of a mapping's labels. */
-    FORM_HEADING /* The cursor passes over it. */
+    FORM_HEADING /* Of a section, which folds. */
 };
 
 struct form_row {
@@ -25,12 +25,17 @@ struct form_row {
     const char *text; /* A heading's text, or a setting's effective value while it is not set. */
     const rs_example *value;
     int depth;
+    unsigned section; /* From 1; 0 for a row that is always shown. */
 };
 
 /* Its rows point into the job, so build it again in every update. */
 struct form {
     struct form_row *rows;
     size_t count;
+    struct form_row *folded; /* The rows of the sections that are folded. */
+    size_t folded_count;
+    unsigned open_sections; /* Each as 1u << section. */
+    const char *sought;     /* The label of a row for the cursor to go to, or NULL. */
     struct list list;
     rs_job *before_toggling; /* The job before a series of presses of Space, or NULL. */
 };
@@ -45,7 +50,13 @@ void form_add(struct form *form, rs_element *element);
 
 void form_append(struct form *form, struct form_row row);
 
-/* Give the finished form its height on screen. */
+bool form_is_open(const struct form *form, unsigned section);
+
+/* Every row, folded or not; NULL after the last. */
+const struct form_row *form_any_row(const struct form *form, size_t index);
+
+/* Fold the finished form, and give it its height on screen. A section opens if it has the row that
+ * is sought, or a setting that is needed. */
 void form_fit(struct form *form, int height);
 
 const char *form_row_label(const struct form_row *row);
@@ -55,6 +66,9 @@ const char *form_row_element(const struct form_row *row);
 
 /* A setting's value or default, or NULL. */
 const char *form_row_value(const struct form_row *row);
+
+/* Whether the job states it. */
+bool form_row_is_set(const struct form_row *row);
 
 /* Whether it is a required setting that is not set. */
 bool form_row_is_needed(const struct form_row *row);

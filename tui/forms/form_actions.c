@@ -3,6 +3,7 @@
 
 #include "forms/editor.h"
 #include "forms/form.h"
+#include "forms/qualification.h"
 #include "forms/setting.h"
 #include "forms/source_picker.h"
 #include "model/job_tree.h"
@@ -13,6 +14,8 @@
 static const char *needs_usable_row(const struct app *app)
 {
     const struct form_row *row = form_current(app);
+    if (row && row->kind == FORM_HEADING)
+        return "This is a section; Enter opens or folds it.";
     return !row || row->why_not ? "This does not apply with the current settings." : NULL;
 }
 
@@ -29,9 +32,36 @@ static const char *needs_choice(const struct app *app)
 static const char *needs_value_set(const struct app *app)
 {
     const struct form_row *row = form_current(app);
-    bool is_set = row && row->element &&
-                  (row->kind != FORM_SETTING || rs_element_get(row->element, row->setting->name));
-    return is_set ? NULL : "This is not set.";
+    return row && form_row_is_set(row) ? NULL : "This is not set.";
+}
+
+static const char *needs_section(const struct app *app, bool open)
+{
+    const struct form_row *row = form_current(app);
+    if (row && row->kind == FORM_HEADING && form_is_open(form_of(app), row->section) == open)
+        return NULL;
+    return open ? "This is not an open section." : "This is not a folded section.";
+}
+
+static const char *needs_open_section(const struct app *app)
+{
+    return needs_section(app, true);
+}
+
+static const char *needs_folded_section(const struct app *app)
+{
+    return needs_section(app, false);
+}
+
+static void toggle_section(struct app *app)
+{
+    form_of(app)->open_sections ^= 1U << form_current(app)->section;
+}
+
+static bool is_target_qualification(const struct form_row *row)
+{
+    return row->setting == rs_setting_find("match", RS_CONTENT) &&
+           element_is(row->parent, "target");
 }
 
 static rs_element *present(const struct form_row *row)
@@ -48,7 +78,9 @@ static bool is_source_of_column(const struct form_row *row)
 static void edit_row(struct app *app)
 {
     const struct form_row *row = form_current(app);
-    if (row->kind == FORM_SETTING && is_source_of_column(row))
+    if (is_target_qualification(row))
+        qualification_open(app);
+    else if (row->kind == FORM_SETTING && is_source_of_column(row))
         source_picker_open(app, rs_element_parent(row->element), rs_element_get(row->element, "to"),
                            NULL);
     else if (row->kind == FORM_SETTING)
@@ -109,10 +141,10 @@ static void offer_rows(struct app *app, struct picker *picker, void *context)
 {
     (void)context;
     const struct form *form = form_of(app);
-    for (size_t i = 0; i < form->count; i++) {
-        const struct form_row *row = &form->rows[i];
+    const struct form_row *row;
+    for (size_t i = 0; (row = form_any_row(form, i)); i++) {
         if (form_row_label(row) &&
-            (i == 0 || !text_same(form_row_label(row), form_row_label(row - 1))))
+            (i == 0 || !text_same(form_row_label(row), form_row_label(form_any_row(form, i - 1)))))
             picker_offer(picker, form_row_label(row), NULL,
                          row->kind == FORM_SETTING ? row->setting->help : row->type->help);
     }
@@ -122,9 +154,10 @@ static rs_status go_to_row(struct app *app, const char *label, void *context, rs
 {
     (void)context, (void)err;
     struct form *form = form_of(app);
-    for (size_t i = form->count; i-- > 0;)
-        if (text_same(form_row_label(&form->rows[i]), label))
-            form->list.cursor = i;
+    const struct form_row *row;
+    for (size_t i = 0; (row = form_any_row(form, i)); i++)
+        if (text_same(form_row_label(row), label))
+            form->sought = form_row_label(row);
     return RS_OK;
 }
 
@@ -138,6 +171,10 @@ static void find_row(struct app *app)
 
 const struct action form_actions[] = {
     {"change", KEYS_ENTER, "Edit", "Change this setting", needs_usable_row, edit_row},
+    {"open-section", KEYS_ENTER, "Open", "Show this section's settings", needs_folded_section,
+     toggle_section},
+    {"fold-section", KEYS_ENTER, "Fold", "Hide this section's settings", needs_open_section,
+     toggle_section},
     {"toggle", ' ', "Toggle", "Select the next choice", needs_choice, toggle_row},
     {"done", KEYS_ESCAPE, "Back", "Go back; changes are kept, and u undoes them", NULL,
      editor_back},

@@ -1,6 +1,7 @@
 /* Draws a form, and describes its rows. */
 #include "forms/form_view.h"
 
+#include "forms/descriptions.h"
 #include "forms/setting.h"
 #include "model/job_tree.h"
 
@@ -61,6 +62,9 @@ static struct phrase item_summary(const rs_element *element)
     if (element_is(element, "option"))
         return phrase("%s -> %s", text_or(rs_element_get(element, "label"), ""),
                       text_or(rs_element_get(element, "value"), ""));
+    if (element_is(element, "require") || element_is(element, "derive"))
+        return phrase("%s: %s", text_or(rs_element_get(element, "name"), ""),
+                      text_or(rs_element_get(element, RS_CONTENT), ""));
     struct phrase summary = element_summary(element);
     const rs_element *child = rs_element_child(element, NULL);
     for (; child; child = rs_element_next(child, NULL))
@@ -93,6 +97,44 @@ static void draw_row(struct pen pen, const struct form_row *row)
         pen_text(&pen, STYLE_FAINT, "(add one)");
 }
 
+/* What a section's summary says of a row that is set. */
+static struct phrase row_summary(const struct form_row *row)
+{
+    if (row->kind == FORM_SWITCH)
+        return phrase("%s", row->type->label);
+    if (row->kind == FORM_ITEM)
+        return phrase(
+            "%s %s", row->type->label,
+            text_or(rs_element_get(row->element, "name"), element_summary(row->element).text));
+    const char *value = form_row_value(row);
+    const rs_choice *choice = setting_choice(row->setting, value);
+    return phrase("%s: %s", row->setting->label, choice ? text_or(choice->label, value) : value);
+}
+
+/* A switch that is on, where the settings under it show that already. */
+static bool says_nothing_more(const struct form_row *row)
+{
+    return row->kind == FORM_SWITCH && element_is(row->element, "guard") &&
+           !element_is_blank(row->element);
+}
+
+static void draw_heading(struct pen pen, const struct form *form, const struct form_row *heading)
+{
+    bool is_open = form_is_open(form, heading->section);
+    pen_cell(&pen, LABEL_WIDTH, STYLE_KEY,
+             phrase("[%c] %s", is_open ? '-' : '+', heading->text).text);
+    struct phrase summary = {""};
+    for (size_t i = 0; i < form->folded_count; i++) {
+        const struct form_row *row = &form->folded[i];
+        if (row->section == heading->section && form_row_is_set(row) && !says_nothing_more(row))
+            summary =
+                phrase("%s%s%s", summary.text, *summary.text ? "; " : "", row_summary(row).text);
+    }
+    if (!is_open)
+        pen_text(&pen, *summary.text ? STYLE_PLAIN : STYLE_FAINT,
+                 *summary.text ? summary.text : "(nothing set)");
+}
+
 void form_draw(const struct app *app, struct area area)
 {
     const struct form *form = app->ui->states[app->ui->screen];
@@ -100,8 +142,10 @@ void form_draw(const struct app *app, struct area area)
         struct pen pen = list_line(&form->list, i, &area);
         list_draw_more(&form->list, i, &pen);
         const struct form_row *row = &form->rows[i];
+        if (row->kind == FORM_ITEM && element_is(row->element, "require"))
+            pen_right(&pen, STYLE_PLAIN, rule_breaches(app, row->element).text);
         if (row->kind == FORM_HEADING)
-            pen_format(&pen, STYLE_KEY, "[%s]", row->text);
+            draw_heading(pen, form, row);
         else if (row->kind == FORM_VALUE)
             draw_unknown_value(pen, row->value);
         else
@@ -122,9 +166,27 @@ bool form_describe_needs(const struct app *app, struct lines *message)
     return false;
 }
 
+static void describe_section(const struct form *form, unsigned section, struct lines *detail)
+{
+    char *labels = NULL;
+    const char *last = NULL;
+    const struct form_row *row;
+    for (size_t i = 0; (row = form_any_row(form, i)); i++) {
+        if (row->section != section || row->depth || !form_row_label(row) ||
+            text_same(form_row_label(row), last))
+            continue;
+        last = form_row_label(row);
+        text_append(&labels, "%s%s", labels ? ", " : "", last);
+    }
+    lines_add(detail, STYLE_PLAIN, "In this section: %s.", text_or(labels, "nothing"));
+    free(labels);
+}
+
 void form_describe(const struct app *app, struct lines *detail)
 {
     const struct form_row *row = form_current(app);
+    if (row && row->kind == FORM_HEADING)
+        describe_section(form_of(app), row->section, detail);
     if (!row || !form_row_label(row))
         return;
     if (row->kind != FORM_SETTING) {

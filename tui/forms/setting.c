@@ -2,6 +2,7 @@
 #include "forms/setting.h"
 
 #include "forms/completion.h"
+#include "forms/labels.h"
 #include "model/call_site.h"
 #include "model/job_tree.h"
 #include "model/notes.h"
@@ -91,8 +92,10 @@ rs_status setting_change(struct app *app, rs_element *element, const char *name,
                          rs_error *err)
 {
     rs_status status = set(element, name, value, err);
-    if (status != RS_OK)
+    if (status != RS_OK) {
+        *err = labels_in_error(err, rs_element_name(element));
         return status;
+    }
     drop_override(app, element, name);
     if (element_is(element, "map"))
         notes_forget(app->open_job, rs_element_parent(element),

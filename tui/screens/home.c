@@ -5,6 +5,7 @@
 #include "forms/logged_run.h"
 #include "model/runner.h"
 #include "screens/history.h"
+#include "screens/rejects.h"
 #include "screens/screens.h"
 #include "screens/sequence.h"
 #include "shell/frame.h"
@@ -302,6 +303,8 @@ static void open_chosen(struct app *app)
     screen_show(app, app->ui->tab);
     if (home->key_to_press == 'H' && !needs_job(app))
         history_show(app, true);
+    else if (home->key_to_press == 'r' && !needs_job(app))
+        rejects_show(app, true);
     else if (home->key_to_press)
         action_run(app, action_for_key(app, home->key_to_press));
 }
@@ -330,6 +333,11 @@ static void open_history(struct app *app)
     open_and_press(app, 'H');
 }
 
+static void open_rejects(struct app *app)
+{
+    open_and_press(app, 'r');
+}
+
 static void open_preview(struct app *app)
 {
     open_and_press(app, 'p');
@@ -355,6 +363,8 @@ static const struct action actions[] = {
     {"open", KEYS_ENTER, "Open", "Open this job", needs_choice, open_job},
     {"job-history", 'H', "History", "List this job's runs, and what they changed", needs_choice,
      open_history},
+    {"job-rejects", 'r', "Rejects", "Mend the rows that this job has rejected", needs_choice,
+     open_rejects},
     {"preview-job", 'p', "Preview", "Open this job and preview it", needs_choice, open_preview},
     {"run-job", 'R', "Run", "Open this job and run it, after a confirmation", needs_choice,
      open_run},
@@ -378,6 +388,7 @@ const struct screen home_screen = {
     .state_size = sizeof(struct home),
     .release = release,
     .outlives_job = true,
+    .own_keys_first = true,
     .refresh_ms = REFRESH_MS,
     .update = update,
     .key = key,

@@ -337,29 +337,36 @@ static bool quotes_null_word(const char *reason)
     return false;
 }
 
-static void fix(struct app *app)
+void preview_fix(struct app *app, rs_cause cause, const char *reason)
 {
-    const rs_report *report = current_report(app);
-    rs_cause cause = current_cause(app)
-                         ? *current_cause(app)
-                         : (rs_cause){report->cause, report->field, report->column, 0, 0};
     const char *words = text_or(cause.cause, "");
     rs_element *map = map_at_fault(app->open_job->job, cause.column, cause.field);
     bool is_of_key = strstr(words, "must be unique") ||
                      (!map && (strstr(words, "key") || strstr(words, "constraint")));
-    if (strstr(words, "rows match"))
+    if (strstr(words, "the rule \""))
+        rules_show(app, "require", NULL);
+    else if (strstr(words, "rows match"))
         rules_show(app, "target", "multi-match");
     else if (strstr(words, "no key"))
         rules_show(app, "match", "empty-key");
     else if (is_of_key)
         rules_show(app, "match", RS_CONTENT);
-    else if (map && report && quotes_null_word(text_or(report->reason, "")) &&
+    else if (map && reason && quotes_null_word(reason) &&
              !rs_element_why_not(job_source(app->open_job->job), "null"))
         editor_open(app, job_source(app->open_job->job), "null");
     else if (map)
         editor_open_at_problem(app, map);
     else
         editor_open(app, job_source(app->open_job->job), "separator");
+}
+
+static void fix(struct app *app)
+{
+    const rs_report *report = current_report(app);
+    rs_cause cause = current_cause(app)
+                         ? *current_cause(app)
+                         : (rs_cause){report->cause, report->field, report->column, 0, 0};
+    preview_fix(app, cause, report ? report->reason : NULL);
 }
 
 static void ignore_noisy_field(struct app *app)

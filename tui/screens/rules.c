@@ -7,53 +7,86 @@
 #include "model/metadata.h"
 #include "screens/screens.h"
 
-static struct form *self(const struct app *app)
+enum section {
+    ALWAYS,
+    MATCHING,
+    CHANGES,
+    HISTORY,
+    CHECKS,
+    WHICH_ROWS,
+    GUARDS,
+    COMMITS,
+    SQL,
+    RECORDS,
+    VARIABLES,
+    SECTION_COUNT
+};
+
+static const char *const headings[SECTION_COUNT] = {
+    [MATCHING] = "Matching",           [CHANGES] = "Changes",
+    [HISTORY] = "Versions, vanished",  [CHECKS] = "Rules, derived fields",
+    [WHICH_ROWS] = "Filter and flow",  [GUARDS] = "Guards",
+    [COMMITS] = "Commits and rejects", [SQL] = "SQL before and after",
+    [RECORDS] = "Journal, log, state", [VARIABLES] = "Job and variables",
+};
+
+/* The order of the rows. With no setting, a place takes the rest of the element's, and the place
+ * with no element takes all that has none. */
+static const struct place {
+    enum section section;
+    const char *element, *setting;
+} places[] = {
+    {ALWAYS, "target", "mode"},
+    {ALWAYS, "match", RS_CONTENT},
+    {MATCHING, "match", NULL},
+    {MATCHING, "target", "multi-match"},
+    {MATCHING, "unique", NULL},
+    {MATCHING, "xref", NULL},
+    {CHANGES, "target", "compare"},
+    {CHANGES, "target", "checksum-column"},
+    {CHANGES, "target", "alternate-table"},
+    {CHANGES, "target", "reuse-pending"},
+    {HISTORY, "versions", NULL},
+    {HISTORY, "missing", NULL},
+    {CHECKS, "require", NULL},
+    {CHECKS, "derive", NULL},
+    {WHICH_ROWS, "filter", NULL},
+    {WHICH_ROWS, "flow", NULL},
+    {GUARDS, "guard", NULL},
+    {COMMITS, "commit", "size"},
+    {COMMITS, "commit", "fallback"},
+    {COMMITS, "rejects", "limit"},
+    {COMMITS, "rejects", NULL},
+    {COMMITS, "commit", NULL},
+    {SQL, "before", NULL},
+    {SQL, "after", NULL},
+    {RECORDS, "journal", NULL},
+    {RECORDS, "log", NULL},
+    {RECORDS, "state", NULL},
+    {VARIABLES, NULL, NULL},
+};
+
+struct rules {
+    struct form form;
+    unsigned set_sections; /* Those with something set when it was first shown, which come first. */
+};
+
+static struct rules *self(const struct app *app)
 {
     return app->ui->states[SCREEN_RULES];
 }
 
+/* With no `setting`, any row of the element will do. */
 static bool is_setting(const struct form_row *row, const char *element, const char *setting)
 {
-    return row->kind == FORM_SETTING && text_same(form_row_element(row), element) &&
-           text_same(row->setting->name, setting);
+    return text_same(form_row_element(row), element) &&
+           (!setting || (row->kind == FORM_SETTING && text_same(row->setting->name, setting)));
 }
-
-/* The order of the rows. With no setting, a place takes the rest of the element's, and the last
- * place takes all that has none. */
-static const struct place {
-    const char *element, *setting;
-    const char *heading; /* Of the section that starts here. */
-} places[] = {
-    {"target", "mode", NULL},
-    {"match", RS_CONTENT, NULL},
-    {"match", NULL, NULL},
-    {"target", "multi-match", NULL},
-    {"unique", NULL, NULL},
-    {"target", "compare", "Changes"},
-    {"target", "checksum-column", NULL},
-    {"target", "alternate-table", NULL},
-    {"target", "reuse-pending", NULL},
-    {"versions", NULL, NULL},
-    {"commit", "size", "Commits and rejects"},
-    {"commit", "fallback", NULL},
-    {"rejects", "limit", NULL},
-    {"rejects", NULL, NULL},
-    {"journal", NULL, NULL},
-    {"guard", NULL, "Guards"},
-    {"filter", NULL, "Which rows"},
-    {"flow", NULL, NULL},
-    {"missing", NULL, NULL},
-    {"before", NULL, "SQL around the load"},
-    {"after", NULL, NULL},
-    {"commit", NULL, "Writers"},
-    {NULL, NULL, "The job"},
-};
 
 static const struct place *place_of(const struct form_row *row)
 {
-    const struct place *place = places, *last = places + COUNT(places) - 1;
-    while (place < last && !(place->setting ? is_setting(row, place->element, place->setting)
-                                            : text_same(form_row_element(row), place->element)))
+    const struct place *place = places;
+    while (place->element && !is_setting(row, place->element, place->setting))
         place++;
     return place;
 }
@@ -61,41 +94,68 @@ static const struct place *place_of(const struct form_row *row)
 /* A row that is indented stays under the one before it. */
 static void add_place(struct form *form, const struct form *loose, const struct place *place)
 {
-    if (place->heading)
-        form_append(form, (struct form_row){.kind = FORM_HEADING, .text = place->heading});
     bool belongs = false;
-    for (const struct form_row *row = loose->rows; row < loose->rows + loose->count; row++) {
-        belongs = row->depth ? belongs : place_of(row) == place;
+    for (size_t i = 0; i < loose->count; i++) {
+        struct form_row row = loose->rows[i];
+        belongs = row.depth ? belongs : place_of(&row) == place;
+        row.section = place->section;
         if (belongs)
-            form_append(form, *row);
+            form_append(form, row);
     }
+}
+
+static void add_section(struct form *form, const struct form *loose, enum section section)
+{
+    if (section != ALWAYS)
+        form_append(form, (struct form_row){
+                              .kind = FORM_HEADING, .text = headings[section], .section = section});
+    for (size_t i = 0; i < COUNT(places); i++)
+        if (places[i].section == section)
+            add_place(form, loose, &places[i]);
+}
+
+static unsigned find_set_sections(const struct form *loose)
+{
+    unsigned sections = 1U << ALWAYS;
+    struct form all = {0};
+    for (enum section section = 0; section < SECTION_COUNT; section++)
+        add_section(&all, loose, section);
+    for (size_t i = 0; i < all.count; i++)
+        sections |= (unsigned)form_row_is_set(&all.rows[i]) << all.rows[i].section;
+    form_clear(&all);
+    return sections & ~(1U << VARIABLES); /* It always has the table. */
 }
 
 static void build(struct app *app)
 {
+    struct rules *rules = self(app);
     struct form loose = {0};
     form_add(&loose, job_target(app->open_job->job));
     form_add(&loose, rs_job_root(app->open_job->job));
-    form_clear(self(app));
-    for (size_t i = 0; i < COUNT(places); i++)
-        add_place(self(app), &loose, &places[i]);
+    if (!rules->set_sections)
+        rules->set_sections = find_set_sections(&loose);
+    form_clear(&rules->form);
+    for (int is_set = 1; is_set >= 0; is_set--)
+        for (enum section section = 0; section < SECTION_COUNT; section++)
+            if ((int)(rules->set_sections >> section & 1) == is_set)
+                add_section(&rules->form, &loose, section);
     form_clear(&loose);
 }
 
 static void update(struct app *app, struct area area)
 {
     build(app);
-    form_fit(self(app), area.height);
+    form_fit(&self(app)->form, area.height);
 }
 
 void rules_show(struct app *app, const char *element, const char *setting)
 {
-    struct form *form = self(app);
+    struct form *form = &self(app)->form;
     screen_show(app, SCREEN_RULES);
     build(app);
     for (size_t i = 0; i < form->count; i++)
         if (is_setting(&form->rows[i], element, setting))
-            form->list.cursor = i;
+            form->sought = form_row_label(&form->rows[i]);
 }
 
 static void describe_comparison(const struct app *app, struct lines *detail)
@@ -128,6 +188,8 @@ static void describe(const struct app *app, struct lines *detail)
         row->type && (text_same(row->type->name, "match") || text_same(row->type->name, "unique"));
     if (is_of_keys || is_setting(row, "target", "multi-match"))
         describe_match(app, detail);
+    if (row->kind == FORM_ITEM && element_is(row->element, "require"))
+        describe_rule(app, detail, row->element);
     form_describe(app, detail);
     if (is_setting(row, "target", "compare") && !row->why_not)
         describe_comparison(app, detail);
@@ -136,13 +198,14 @@ static void describe(const struct app *app, struct lines *detail)
 static void hint(const struct app *app, struct lines *message)
 {
     if (!form_describe_needs(app, message) && !describe_problem(app, message))
-        lines_add(message, STYLE_PLAIN, "Tab completes columns and fields while you edit.");
+        lines_add(message, STYLE_PLAIN, "/ finds a setting in any section.");
 }
 
 const struct screen rules_screen = {
     .title = "Rules",
     .actions = form_actions,
-    .state_size = sizeof(struct form),
+    .state_size = sizeof(struct rules),
+    .hides_disabled_keys = true,
     .release = form_release,
     .shows_trial = true,
     .update = update,

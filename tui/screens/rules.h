@@ -4,7 +4,8 @@
 
 #include "model/app.h"
 
-/* Show it with the cursor on a setting of the element called `element`. */
+/* Show it with the cursor on a setting of the element called `element`; with NULL, on its first
+ * row. */
 void rules_show(struct app *app, const char *element, const char *setting);
 
 #endif

@@ -2,6 +2,7 @@
 #include "screens/run_confirm.h"
 
 #include "forms/job_file.h"
+#include "forms/setting.h"
 #include "model/job_tree.h"
 #include "model/metadata.h"
 #include "model/runner.h"
@@ -12,7 +13,7 @@
 #include "shell/dialog.h"
 #include "shell/screen.h"
 
-enum { WIDEST_TITLE = 66 };
+enum { WIDEST_TITLE = 66, BATCH_ROWS = 50000 };
 
 struct confirmation {
     bool restart;
@@ -113,6 +114,25 @@ static void run_unprepared(struct app *app, void *context)
     run(app, context);
 }
 
+static void run_in_batches(struct app *app, void *context)
+{
+    setting_put(app, rs_element_add(rs_job_root(app->open_job->job), "commit"), "size",
+                phrase("%d", BATCH_ROWS).text);
+    undo_stack_record(app->open_job, false);
+    metadata_refresh(app, true);
+    run(app, context);
+}
+
+/* A table that is replaced in batches would be seen half empty. */
+static bool could_use_batches(const struct app *app, const struct pass *pass)
+{
+    const rs_job *job = app->open_job->job;
+    const rs_profile *profile = app->metadata->profile;
+    uint64_t rows = pass ? pass->summary.read : profile ? profile->rows : 0;
+    return rows > BATCH_ROWS && !element_says(job_target(job), "mode", "replace") &&
+           !rs_element_get(rs_element_child(rs_job_root(job), "commit"), "size");
+}
+
 static void add_count(struct lines *lines, const char *label, uint64_t count, const char *remark)
 {
     lines_row(lines, STYLE_PLAIN, label, phrase("%9s", number(count).text).text, remark, NULL);
@@ -188,6 +208,12 @@ static void describe_first_steps(const struct app *app, struct lines *lines)
     for (size_t i = 0; i < confirmation->lacks->count; i++)
         lines_add(lines, STYLE_WARNING, "It will first create %s.",
                   confirmation->lacks->items[i].what);
+    const rs_job *job = app->open_job->job;
+    if (element_says(job_target(job), "mode", "replace"))
+        lines_add(lines, STYLE_WARNING, "Replace first deletes every row of the table.");
+    if (rs_element_get(job_source(job), "archive"))
+        lines_add(lines, STYLE_PLAIN, "Each file that is loaded is then moved to %s.",
+                  element_resolved(job_source(job), "archive").text);
     if (undo_stack_has_unsaved(app->open_job))
         lines_add(lines, STYLE_PLAIN, "The job will be saved first, as %s.",
                   job_file_destination(app).text);
@@ -228,6 +254,9 @@ static void ask(struct app *app)
         *next++ = (struct answer){'y', can_resume ? "Resume" : "Run", run};
     if (next > answers && lacks_only_indexes(confirmation->lacks))
         *next++ = (struct answer){'w', "Without index", run_unprepared};
+    bool offers_batches = next > answers && !can_resume && could_use_batches(app, pass);
+    if (offers_batches)
+        *next = (struct answer){'b', "In batches", run_in_batches};
     if (can_resume)
         *next = (struct answer){'r', "Restart", restart};
 
@@ -237,6 +266,10 @@ static void ask(struct app *app)
     struct lines lines = {0};
     describe_preview(app, &lines, pass);
     describe_first_steps(app, &lines);
+    if (offers_batches)
+        lines_add(&lines, STYLE_PLAIN,
+                  "One transaction: cannot pause or resume. b commits every %s.",
+                  number(BATCH_ROWS).text);
     dialog_ask(app->ui, question(app->open_job->job).text, &lines, answers, request);
     run_confirm_cancel(app);
 }

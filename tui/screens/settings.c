@@ -34,6 +34,8 @@ static void describe(const struct app *app, struct lines *detail)
         describe_mapping(app, detail, element);
         return;
     }
+    if (element_is(element, "require"))
+        describe_rule(app, detail, element);
     if (element_is(element, "source"))
         describe_source(app->metadata, detail);
     if (row && !element_is(element, "source"))

@@ -57,10 +57,11 @@ void keybar_draw(struct app *app, struct pen pen)
                  action->key == KEYS_ESCAPE     ? RANK_EXIT
                  : action - own < FIXED_ACTIONS ? RANK_FIXED
                                                 : RANK_OTHER);
+    bool are_spare = screen_current(app->ui)->own_keys_first;
     for (const struct action *action = app->ui->global_actions; action->name; action++)
         add_slot(&bar, app, action,
                  action->key == '?' || action->key == 'q' ? RANK_EXIT
-                 : action->key == 'u'                     ? RANK_OTHER
+                 : action->key == 'u' || are_spare        ? RANK_OTHER
                                                           : RANK_GLOBAL);
     share_room(&bar, pen.right - pen.x);
     for (const struct slot *slot = bar.slots; slot < bar.slots + bar.count; slot++) {

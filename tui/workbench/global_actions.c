@@ -2,12 +2,15 @@
 #include "workbench/global_actions.h"
 
 #include "forms/job_file.h"
+#include "forms/other_source.h"
 #include "model/metadata.h"
 #include "model/runner.h"
+#include "model/task.h"
 #include "model/undo_stack.h"
 #include "screens/history.h"
 #include "screens/home.h"
 #include "screens/preview.h"
+#include "screens/rejects.h"
 #include "screens/run_confirm.h"
 #include "shell/dialog.h"
 #include "shell/help.h"
@@ -48,6 +51,11 @@ static void show_history(struct app *app)
     history_show(app, false);
 }
 
+static void show_rejects(struct app *app)
+{
+    rejects_show(app, false);
+}
+
 /* On a screen about runs, "Undo" would be taken to mean the run. */
 static const char *needs_editing_screen(const struct app *app)
 {
@@ -55,6 +63,8 @@ static const char *needs_editing_screen(const struct app *app)
         return "H lists runs to undo. To undo or redo an edit, go to Fields first.";
     if (app->ui->screen == SCREEN_HOME || app->ui->screen == SCREEN_SEQUENCE)
         return "Open a job first.";
+    if (app->ui->screen == SCREEN_REJECTS)
+        return "Enter changes a cell back. To undo or redo an edit of the job, go to Fields first.";
     if (app->ui->screen == SCREEN_HISTORY || app->ui->screen == SCREEN_CHANGES)
         return "z in History undoes a run. To undo or redo an edit, go to Fields first.";
     return NULL;
@@ -124,6 +134,18 @@ static void interrupt(struct app *app)
         notify(app->messages, STYLE_PLAIN, "Nothing is running. q quits.");
 }
 
+static bool is_connecting(const struct pass *pass)
+{
+    return pass_is_active(pass) &&
+           text_same(rs_monitor_read(pass->task->monitor).activity, RS_ACTIVITY_CONNECTING);
+}
+
+static const char *needs_connecting(const struct app *app)
+{
+    bool waits = is_connecting(app->runner->run) || is_connecting(app->runner->preview);
+    return waits ? NULL : "No run or preview is waiting for a server.";
+}
+
 static void start_over(struct app *app)
 {
     job_file_ask_if_unsaved(app, job_file_new);
@@ -176,12 +198,17 @@ const struct action global_actions[] = {
     {"connections", 'C', NULL, "Add, edit, test and browse databases", needs_job, show_connections},
     {"history", 'H', NULL, "List past runs and what they changed; undo one", needs_no_run,
      show_history},
+    {"rejects-to-mend", 'r', NULL, "Mend the rows that runs have rejected, and load them",
+     needs_no_run, show_rejects},
+    {"other-file", 'o', NULL, "Try the job on another file", needs_no_run, other_source_ask},
     {"jobs", 'J', NULL, "List this folder's jobs, and how each last ran", NULL, home_show},
     {"detail", 'v', NULL, "View the detail pane at full size", needs_detail, screen_enlarge_detail},
     {"edit", 'E', NULL, "Edit the job as XML in $EDITOR", needs_job, edit_as_text},
     {"save-as", 0, NULL, "Save the job under another name", needs_job, job_file_save_as},
     {"new", 0, NULL, "Start or open another job", needs_no_run, start_over},
     {"command", ':', NULL, "Run a command by name", NULL, ask_command},
+    {"stop-connecting", KEYS_ESCAPE, "Stop", "Stop waiting for a server that does not answer",
+     needs_connecting, interrupt},
     {"back", KEYS_ESCAPE, NULL, "Go back; this never quits", NULL, screen_back},
     {"stop", KEYS_CONTROL('C'), NULL, "Stop the run or the preview", NULL, interrupt},
     {"redraw", KEYS_CONTROL('L'), NULL, "Redraw the screen and check for changed files", NULL,

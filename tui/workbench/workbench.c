@@ -4,12 +4,14 @@
 #include "forms/completion.h"
 #include "forms/job_file.h"
 #include "forms/lookup.h"
+#include "forms/qualification.h"
 #include "model/metadata.h"
 #include "model/notes.h"
 #include "model/runner.h"
 #include "model/task.h"
 #include "model/undo_stack.h"
 #include "screens/home.h"
+#include "screens/rejects.h"
 #include "screens/ruler.h"
 #include "screens/run_confirm.h"
 #include "screens/screens.h"
@@ -28,13 +30,22 @@
 enum { TICK_MS = 100, BURST_MS = 30, EXIT_USAGE = 2 };
 
 static const struct screen *const screens[SCREEN_COUNT] = {
-    [SCREEN_SOURCE] = &source_screen,   [SCREEN_FIELDS] = &fields_screen,
-    [SCREEN_RULES] = &rules_screen,     [SCREEN_PREVIEW] = &preview_screen,
-    [SCREEN_RUN] = &run_screen,         [SCREEN_START] = &start_screen,
-    [SCREEN_EDITOR] = &settings_screen, [SCREEN_CONNECTIONS] = &connections_screen,
-    [SCREEN_HISTORY] = &history_screen, [SCREEN_CHANGES] = &changes_screen,
-    [SCREEN_LOOKUP] = &lookup_screen,   [SCREEN_PROPOSALS] = &proposals_screen,
-    [SCREEN_HOME] = &home_screen,       [SCREEN_SEQUENCE] = &sequence_screen,
+    [SCREEN_QUALIFICATION] = &qualification_screen,
+    [SCREEN_REJECTS] = &rejects_screen,
+    [SCREEN_SOURCE] = &source_screen,
+    [SCREEN_FIELDS] = &fields_screen,
+    [SCREEN_RULES] = &rules_screen,
+    [SCREEN_PREVIEW] = &preview_screen,
+    [SCREEN_RUN] = &run_screen,
+    [SCREEN_START] = &start_screen,
+    [SCREEN_EDITOR] = &settings_screen,
+    [SCREEN_CONNECTIONS] = &connections_screen,
+    [SCREEN_HISTORY] = &history_screen,
+    [SCREEN_CHANGES] = &changes_screen,
+    [SCREEN_LOOKUP] = &lookup_screen,
+    [SCREEN_PROPOSALS] = &proposals_screen,
+    [SCREEN_HOME] = &home_screen,
+    [SCREEN_SEQUENCE] = &sequence_screen,
     [SCREEN_RULER] = &ruler_screen,
 };
 

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "engine/bind/schema_diff.h"
 #include "engine/transform/derive.h"
+#include "engine/transform/validate.h"
 #include "value/unicode.h"
 
 /* A private copy of a file that is not there is an empty database, and makes no file. */
@@ -39,6 +40,9 @@ typedef struct {
     size_t places;
     rs_map_test *derives; /* In the job's order. */
     size_t derive_count;
+    rs_rule_trial *rules;            /* In the job's order, */
+    const rs_rule_spec **rule_specs; /* each with its spec or NULL. */
+    size_t rule_count;
     rs_match_counts *match_counts;
     rs_arena scratch;
 } tester;
@@ -256,6 +260,34 @@ static rs_status bind_derives(tester *self)
     return status;
 }
 
+static rs_status bind_rule(const rs_rule_spec **out, tester *self, const rs_element *element)
+{
+    const rs_spec *spec = self->context.spec;
+    const char *name = resolved(self, element, "name");
+    for (const rs_rule_spec *at = spec->rules; at < spec->rules + spec->rule_count; at++) {
+        if (at->test && at->name && strcmp(at->name, name) == 0) {
+            *out = at;
+            return check_expression(self, at->test);
+        }
+    }
+    return explain_absence(self, rs_element_get(element, RS_CONTENT), false);
+}
+
+static rs_status bind_rules(tester *self)
+{
+    rs_status status = RS_OK;
+    for (const rs_element *rule = rs_element_child(rs_job_root(self->job), "require");
+         status == RS_OK && rule; rule = rs_element_next(rule, "require")) {
+        const size_t at = self->rule_count++;
+        self->rules = rs_arena_append(&self->result->arena, self->rules, at, sizeof *self->rules);
+        self->rule_specs =
+            rs_arena_append(&self->context.arena, self->rule_specs, at, sizeof(rs_rule_spec *));
+        status =
+            set_aside(&self->rules[at].problem, self, bind_rule(&self->rule_specs[at], self, rule));
+    }
+    return status;
+}
+
 /* `spec` is NULL for an element that the partial spec left out. */
 static rs_status bind_table(table_test **out, tester *self, const rs_element *element,
                             const rs_table_spec *spec)
@@ -317,6 +349,19 @@ static void try_derives(tester *self, const rs_record *record)
             rs_map_test_add(&self->derives[i], &scope, record->line, &self->result->arena);
 }
 
+static void try_rules(tester *self, const rs_record *record)
+{
+    rs_scope scope = rs_context_scope(&self->context, &self->scratch, self->err);
+    rs_scope_enter_record(&scope, record);
+    for (size_t i = 0; i < self->rule_count; i++) {
+        rs_verdict verdict = RS_RULE_HOLDS;
+        if (!self->rules[i].problem)
+            rs_rule_judge(&verdict, self->rule_specs[i], &scope);
+        if (verdict != RS_RULE_HOLDS && !self->rules[i].broken++)
+            self->rules[i].first_line = record->line;
+    }
+}
+
 static bool is_filtered_out(tester *self, const rs_record *record)
 {
     const rs_expr *filter = self->context.spec->filter;
@@ -348,6 +393,7 @@ static rs_status try_record(void *user_data, const rs_record *record, rs_error *
     if (record->malformed || is_filtered_out(self, record))
         return RS_OK;
     try_derives(self, record);
+    try_rules(self, record);
     if (!flows_past(self, record))
         try_item(self, self->root, &record->item, record);
     const char **problem = &self->result->match.problem;
@@ -372,6 +418,8 @@ static void conclude(tester *self)
         derives[i] = rs_map_test_finish(&self->derives[i]);
     result->public.derives = derives;
     result->public.derive_count = self->derive_count;
+    result->public.rules = self->rules;
+    result->public.rule_count = self->rule_count;
     result->public.rows = self->sampler.rows;
     result->public.complete = self->sampler.complete;
 }
@@ -388,6 +436,8 @@ static rs_status try_job(tester *self, uint64_t max_rows)
     }
     if (status == RS_OK)
         status = bind_derives(self);
+    if (status == RS_OK)
+        status = bind_rules(self);
     if (status == RS_OK)
         status = bind_table(&self->root, self, target, &self->context.spec->target);
     if (status == RS_OK)
