@@ -79,7 +79,7 @@ class Tables(MariaDbCase):
     def test_one_that_cannot_roll_back_is_refused(self):
         self.write("feed.csv", feed([("a", 1)]))
         self.job(target())
-        self.schema(ITEM + "ALTER TABLE item ENGINE = MyISAM")
+        self.schema("CREATE TABLE item (sku TEXT, name TEXT, row_checksum TEXT) ENGINE = MyISAM")
         self.refused("MyISAM", "cannot roll back")
         self.schema(ITEM + """CREATE TABLE log (v INT) ENGINE = MyISAM;
             CREATE TRIGGER t AFTER INSERT ON item FOR EACH ROW INSERT INTO log VALUES (1)""")

@@ -117,6 +117,9 @@ def spell_here(sql):
     NUMERIC has no fraction."""
     sql = sql.replace(" AS TEXT)", " AS CHAR)")
     sql = re.sub(r"\bNUMERIC\b(?!\()", "DECIMAL(40, 10)", sql)
+    if IS_MYSQL:  # It ignores a REFERENCES that is part of a column.
+        sql = re.sub(r"([(,]\s*(?!FOREIGN)(\w+) [\w ]+) REFERENCES",
+                     r"\1, FOREIGN KEY (\2) REFERENCES", sql)
     has_keys = re.search(r"\b(KEY|UNIQUE|INDEX)\b", sql)
     return re.sub(r"\b(TEXT|text)\b", "VARCHAR(300)", sql) if has_keys else sql
 

@@ -262,6 +262,7 @@ rs_status rs_my_call(rs_store *store, rs_call *calls, size_t count, rs_arena *ar
         if (calls[i].statement->query.verb != RS_SELECT)
             return rs_store_fail_lost(store, NULL, err);
 
+    my->called = my->in_transaction;
     batch b = {my, calls, count, .run = count, .arena = arena};
     b.requests = rs_alloc(count, 2 * sizeof *b.requests);
     rs_status status = RS_OK;

@@ -15,8 +15,7 @@ static const char session_sql[] =
     "ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00',"
     " lc_messages = 'en_US', autocommit = 1, completion_type = 0, sql_safe_updates = 0,"
     " sql_auto_is_null = 0, sql_select_limit = 18446744073709551615, wait_timeout = 604800,"
-    " net_write_timeout = 86400 /*!80003 , information_schema_stats_expiry = 0 */"
-    " /*!80029 , xa_detach_on_prepare = 1 */";
+    " net_write_timeout = 86400 /*!80003 , information_schema_stats_expiry = 0 */";
 
 static const char properties_sql[] =
     "SELECT concat_ws(':', 'mysql', @@hostname, @@datadir, database()), database(),"

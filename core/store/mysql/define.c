@@ -145,7 +145,13 @@ rs_status rs_my_define(rs_store *store, const rs_definition *definition, const c
     if (store->options.access == RS_ACCESS_PRIVATE || store->options.never_commits)
         return define_for_preview(my, definition, sql, err);
     rs_store *other = NULL;
-    rs_status status = rs_my_open_another(&other, my, store->options.access, true, err);
+    /* On MySQL, a transaction that has only described a table keeps others from altering it. */
+    const bool is_empty = my->in_transaction && !my->called && !my->xid.length;
+    rs_status status = is_empty && definition->what != RS_DEFINE_TABLE
+                           ? rs_my_exec(my, "ROLLBACK; BEGIN", err)
+                           : RS_OK;
+    if (status == RS_OK)
+        status = rs_my_open_another(&other, my, store->options.access, true, err);
     if (status == RS_OK)
         status = rs_my_exec(rs_my_of(other), sql, err);
     /* Someone else may have made it meanwhile. */

@@ -69,6 +69,7 @@ typedef struct {
 
     bool in_transaction;
     bool failed;       /* A statement of the transaction failed for no fault of a row's. */
+    bool called;       /* A call has been made in it. */
     bool executed;     /* The job's own SQL has run in it. */
     bool ending;       /* A commit or rollback is under way, which must not be cancelled. */
     rs_buffer xid;     /* Of the open transaction, as SQL, if it is an XA one. */

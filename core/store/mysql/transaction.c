@@ -21,6 +21,14 @@ static const char *xa(rs_my *my, const char *verb)
     return rs_arena_format(&my->scratch, "XA %s %s", verb, rs_buffer_string(&my->xid));
 }
 
+/* MySQL lets go of a prepared transaction only under a setting that forbids temporary tables. */
+static const char *xa_start(rs_my *my)
+{
+    return rs_arena_format(&my->scratch,
+                           "SET autocommit = 1 /*!80029 , xa_detach_on_prepare = %d */; %s",
+                           *my->base.transaction_name != '\0', xa(my, "START"));
+}
+
 static rs_status begin(rs_store *store, rs_error *err)
 {
     rs_my *my = rs_my_of(store);
@@ -34,14 +42,14 @@ static rs_status begin(rs_store *store, rs_error *err)
     } else if (store->options.executes) {
         rs_buffer_format(&my->xid, "'rowsmith %lu'", mysql_thread_id(my->conn));
     }
-    const rs_status status = rs_my_exec(my, my->xid.length ? xa(my, "START") : "BEGIN", err);
+    const rs_status status = rs_my_exec(my, my->xid.length ? xa_start(my) : "BEGIN", err);
     my->in_transaction = status == RS_OK;
     return status;
 }
 
 static void note_end(rs_my *my)
 {
-    my->in_transaction = my->failed = my->executed = false;
+    my->in_transaction = my->failed = my->called = my->executed = false;
     if (my->unlocks.length)
         rs_my_clean_up(my, rs_buffer_string(&my->unlocks));
     my->unlocks.length = 0;
