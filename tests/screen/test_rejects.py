@@ -5,7 +5,7 @@ import re
 import shutil
 import signal
 
-from harness import ITEM_MATCH, ROOT, feed, maps, needs, target
+from harness import ITEM_MATCH, ROOT, PostgresCase, feed, maps, needs, target
 from harness.workbooks import workbook
 from terminal import Screen
 
@@ -157,3 +157,21 @@ class Formats(Rejects):
     def test_short_rows_in_another_dialect(self):
         self.mend_both('<source type="csv" path="in.csv" separator=";"/>', "in.csv",
                        "sku;name\nA\n;5\n")
+
+    def test_a_drop_folder_whose_file_is_archived(self):
+        self.mend_both('<source type="csv" path="in*.csv" once="yes" archive="done"/>', "in1.csv",
+                       "sku,name\nA,x\n,5\n")
+        self.assertEqual([path.name for path in (self.folder / "done").iterdir()], ["in1.csv"])
+
+
+class OnPostgres(Rejects, PostgresCase):
+    def test_a_row_that_only_the_database_refuses_stays_with_its_reason(self):
+        self.schema("CREATE TABLE item (sku TEXT UNIQUE, name INTEGER CHECK (name > 0),"
+                    " row_checksum TEXT);")
+        self.job(TARGET, "<journal/>")
+        self.night(("A", "x"), ("B", "0"))
+        self.show("1 to mend, 1 ready")
+        self.mend("4", "0 to mend")
+        self.load()
+        self.see("1 inserted. Still rejected: 1.", "1 rejected row: 1 to mend")
+        self.assert_rows("SELECT sku FROM item", "A")

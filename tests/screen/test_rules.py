@@ -42,7 +42,7 @@ class Rules(Screen):
 
     def test_sections_with_something_set_come_first(self):
         self.open_items(target(), '<guard min-rows="1"/>')
-        self.press("3", re.compile(r"Guards +Fewest rows: 1\n.*Matching +\(nothing set"))
+        self.press("3", re.compile(r"Guards +Minimum rows: 1\n.*Matching +\(nothing set"))
 
     def test_messages_use_the_labels_of_the_form(self):
         self.schema(ITEM)
