@@ -1,4 +1,4 @@
-/* Bytes that grow. */
+/* A growable byte buffer. */
 #include "base/buffer.h"
 
 #include "base/text.h"

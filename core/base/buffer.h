@@ -1,4 +1,4 @@
-/* Bytes that grow. A zeroed buffer is empty; set `length` to 0 to use it again. */
+/* A growable byte buffer. A zeroed buffer is empty; set `length` to 0 to use it again. */
 #ifndef RS_BASE_BUFFER_H
 #define RS_BASE_BUFFER_H
 

@@ -14,14 +14,14 @@ enum { ANNOUNCE_AFTER_MS = 200, LONGEST_NAP_MS = 20 };
 typedef struct {
     void (*connect)(void *attempt), (*discard)(void *attempt);
     void *attempt;
-    atomic_bool settled; /* Set by the first to finish: the thread, or a caller who gives up. */
+    atomic_bool finished; /* Set by the first to finish: the thread, or a caller who gives up. */
 } connecting;
 
 static void *work(void *argument)
 {
     connecting *self = argument;
     self->connect(self->attempt);
-    if (atomic_exchange(&self->settled, true)) {
+    if (atomic_exchange(&self->finished, true)) {
         self->discard(self->attempt);
         free(self);
     }
@@ -31,7 +31,7 @@ static void *work(void *argument)
 static void await(const connecting *self, rs_monitor *monitor)
 {
     const char *earlier = rs_monitor_read(monitor).activity;
-    for (int waited_ms = 0; !atomic_load(&self->settled);) {
+    for (int waited_ms = 0; !atomic_load(&self->finished);) {
         if (waited_ms >= ANNOUNCE_AFTER_MS && rs_monitor_cancelled(monitor))
             break;
         if (waited_ms >= ANNOUNCE_AFTER_MS)
@@ -51,7 +51,7 @@ bool rs_connect_watched(void (*connect)(void *attempt), void (*discard)(void *at
     pthread_t thread;
     if (monitor && pthread_create(&thread, NULL, work, self) == 0) {
         await(self, monitor);
-        if (!atomic_exchange(&self->settled, true)) {
+        if (!atomic_exchange(&self->finished, true)) {
             pthread_detach(thread);
             return false;
         }

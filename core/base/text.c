@@ -1,4 +1,4 @@
-/* Small questions about text, whose answers do not depend on the locale. */
+/* Text comparison and parsing that do not depend on the locale. */
 #include "base/text.h"
 
 #include "base/memory.h"
@@ -55,9 +55,9 @@ int32_t rs_text_next(rs_text *text)
     int32_t character = bytes[0] < 0x80 ? bytes[0] : -1;
     size_t size = 1;
     if (bytes[0] >= 0xc0 && bytes[0] < 0xf8) {
-        const size_t claimed = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
-        character = claimed <= text->length ? decode(bytes, claimed) : -1;
-        size = character < 0 ? 1 : claimed;
+        const size_t expected = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
+        character = expected <= text->length ? decode(bytes, expected) : -1;
+        size = character < 0 ? 1 : expected;
     }
     text->bytes += size;
     text->length -= size;

@@ -1,4 +1,4 @@
-/* Small questions about text, whose answers do not depend on the locale. */
+/* Text comparison and parsing that do not depend on the locale. */
 #ifndef RS_BASE_TEXT_H
 #define RS_BASE_TEXT_H
 
@@ -35,7 +35,7 @@ int32_t rs_text_next(rs_text *text);
 /* Write the character at `out`, and return its length, which is at most 4. */
 size_t rs_utf8_encode(char *out, uint32_t character);
 
-/* The number that the four hex digits at the start of `text` spell, or -1. */
+/* The number that the four hex digits at the start of `text` give, or -1. */
 int32_t rs_utf16_unit(rs_text text);
 
 /* The character that a pair of surrogates stands for, or -1 if they are no pair. */

@@ -154,7 +154,7 @@ rs_status rs_number_round(rs_value *number, int64_t places, const rs_expr *expr,
     return RS_OK;
 }
 
-static rs_status settle(rs_value *number, const rs_expr *expr, rs_scope *scope)
+static rs_status round_result(rs_value *number, const rs_expr *expr, rs_scope *scope)
 {
     double sure;
     if (number->kind != RS_REAL)
@@ -244,11 +244,11 @@ static rs_status calculate(rs_value *out, const rs_expr *expr, rs_scope *scope)
 rs_status rs_eval_arithmetic(rs_value *out, const rs_expr *expr, rs_scope *scope)
 {
     const rs_status status = calculate(out, expr, scope);
-    return status == RS_OK ? settle(out, expr, scope) : status;
+    return status == RS_OK ? round_result(out, expr, scope) : status;
 }
 
 rs_status rs_number_abs(rs_value *number, const rs_expr *expr, rs_scope *scope)
 {
     const rs_status status = real_of(number) < 0 ? negate(number, expr, scope) : RS_OK;
-    return status == RS_OK ? settle(number, expr, scope) : status;
+    return status == RS_OK ? round_result(number, expr, scope) : status;
 }

@@ -75,7 +75,7 @@ enum {
 /* The RS_USES_ bits of the whole tree. NULL uses nothing. */
 unsigned rs_expr_uses(const rs_expr *expr);
 
-/* What can be told of the result without a row. Fields and columns yield anything. */
+/* What is known of the result without a row. Fields and columns yield anything. */
 rs_yield rs_expr_yields(const rs_expr *expr);
 
 static inline bool rs_expr_calls(const rs_expr *expr, const char *name)
@@ -106,7 +106,7 @@ void rs_expr_walk(rs_expr *expr, void (*visit)(rs_expr *node, void *context), vo
 /* Whether two trees say the same thing. */
 bool rs_expr_same(const rs_expr *a, const rs_expr *b);
 
-/* Add the tree as text that parses back to it. If `fields` is given, each field is spelt as its
+/* Add the tree as text that parses back to it. If `fields` is given, each field is written as its
  * value there instead. */
 void rs_expr_to_text(rs_buffer *out, const rs_expr *expr, const rs_value *fields);
 

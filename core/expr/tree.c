@@ -1,4 +1,4 @@
-/* What can be told of a tree without a row, and its way back to text. */
+/* What is known of a tree without a row, and writing it back as text. */
 #include "base/text.h"
 #include "expr/grammar.h"
 

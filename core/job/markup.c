@@ -1,4 +1,4 @@
-/* Spell a job as XML, as a person would lay it out, so that reading it back changes nothing. */
+/* Write a job as XML, as a person would lay it out, so that reading it back changes nothing. */
 #include "job/markup.h"
 
 #include "job/url.h"

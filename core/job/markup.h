@@ -1,4 +1,4 @@
-/* Spell a job as XML. */
+/* Write a job as XML. */
 #ifndef RS_JOB_MARKUP_H
 #define RS_JOB_MARKUP_H
 

@@ -154,13 +154,13 @@ static const char *reroute(rs_arena *arena, const char *path, char *from, const 
     const size_t from_length = strlen(from);
     size_t shared = shared_length(rs_arena_format(arena, "%s%s", from, path), to);
     /* Folders that share only the root do not move together, so an absolute path lasts longer. */
-    const bool strangers = shared == 1 && to[1];
-    shared = strangers ? 0 : shared;
+    const bool share_only_root = shared == 1 && to[1];
+    shared = share_only_root ? 0 : shared;
     const char *route = from + rs_min(shared, from_length);
     route = rs_variables_escape(arena, glob ? as_pattern(arena, route) : route);
     path =
         rs_arena_format(arena, "%s%s", route, path + (rs_max(shared, from_length) - from_length));
-    for (const char *rest = to + shared; !strangers && *rest; rest++)
+    for (const char *rest = to + shared; !share_only_root && *rest; rest++)
         if (*rest == '/')
             path = rs_arena_format(arena, "../%s", path);
     return strcmp(path, "-") == 0 ? "./-" : path;

@@ -11,7 +11,7 @@
  * Release the copy with rs_job_free(), even after a failure. */
 rs_status rs_job_resolve(rs_job **out, const rs_job *job, bool partial, rs_error *err);
 
-/* The digest of all in a resolved job that bears on what a row does. */
+/* The digest of all in a resolved job that affects what a row does. */
 rs_digest rs_job_digest(const rs_job *resolved);
 
 /* Check that the parts of a spec agree with each other: first its source and connections, which

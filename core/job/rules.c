@@ -74,7 +74,7 @@ static const char *unknown_connection(const rs_spec *spec, const rs_expr *expr)
     return name;
 }
 
-/* Whether a flow spells out `action` as one of its results. */
+/* Whether a flow names `action` as one of its results. */
 static bool may_give(const rs_expr *flow, const char *action)
 {
     if (flow->op == RS_OP_CONSTANT && flow->value.kind == RS_TEXT)

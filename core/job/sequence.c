@@ -94,7 +94,7 @@ static rs_status apply_define(rs_job *job, const rs_element *define, rs_error *e
     if (status != RS_OK)
         return status;
     if (!has_variable(job, name))
-        return rs_fail(err, RS_EJOB, rs_element_where(define), "mend the name, or remove it",
+        return rs_fail(err, RS_EJOB, rs_element_where(define), "fix the name, or remove it",
                        "<define> has no effect: %s has no ${%s}", job->path, name);
     rs_job_define(job, name, value);
     return RS_OK;

@@ -271,7 +271,7 @@ rs_keymap *rs_keymap_new(size_t memory_bytes, uint64_t expected)
     map->expected = expected;
     map->used = FIRST_OFFSET;
     region_resize(&map->entries, 64 << 10);
-    /* The first few entries show how large they are, and so how many slots the budget bears. */
+    /* The first few entries show how large they are, and so how many slots the budget allows. */
     rebuild(map, FEWEST_SLOTS);
     return map;
 }

@@ -1,4 +1,5 @@
-/* A record file is two tapes: the entries end to end, and the offset at which each starts. */
+/* A record file is two byte streams: the entries end to end, and the offset at which each starts.
+ */
 #include "scratch/record_file.h"
 
 #include "base/buffer.h"

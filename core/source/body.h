@@ -1,4 +1,4 @@
-/* Tell a table's rows from the lines among them that are none: its header again, and its footer. */
+/* Recognise the lines in a table that are not rows: a repeated header, and the footer. */
 #ifndef RS_SOURCE_BODY_H
 #define RS_SOURCE_BODY_H
 

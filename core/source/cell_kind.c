@@ -1,4 +1,4 @@
-/* What a cell looks like at a glance, which is all that it takes to tell a heading from a value. */
+/* Classify a cell's text roughly, enough to distinguish a heading from a value. */
 #include "source/cell_kind.h"
 
 #include "base/text.h"

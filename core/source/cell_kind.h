@@ -1,4 +1,4 @@
-/* What a cell looks like at a glance, which is all that it takes to tell a heading from a value. */
+/* Classify a cell's text roughly, enough to distinguish a heading from a value. */
 #ifndef RS_SOURCE_CELL_KIND_H
 #define RS_SOURCE_CELL_KIND_H
 

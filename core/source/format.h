@@ -82,14 +82,14 @@ typedef struct {
     void (*tail)(rs_buffer *out, const rs_source *source); /* Or NULL. */
     /* The text of one of the three fields above in a record that is fed back; else RS_NULL. */
     rs_value (*own_field)(const rs_record *record, const char *name, rs_arena *arena);
-} rs_rejects_form;
+} rs_rejects_format;
 
 /* The place that a reject is written with. It has a file only if the source keeps places. */
 rs_record_place rs_reject_place(const rs_source *source, const rs_record *record, rs_arena *arena);
 
 struct rs_format {
     bool needs_seeking; /* A pipe has to be kept in a file. */
-    const rs_rejects_form *rejects;
+    const rs_rejects_format *rejects;
 
     /* Read as far as it takes to fill in the layout. close() is called even after a failure. */
     rs_status (*open)(rs_reader *reader, rs_error *err);
@@ -109,7 +109,7 @@ struct rs_format {
     /* Only where there is no file to open again. */
     rs_status (*rewind)(rs_reader *reader, rs_error *err);
 
-    /* Only where the place in the input does not tell. Negative if it is not known. */
+    /* Only where the place in the input does not show it. Negative if it is not known. */
     double (*fraction)(const rs_reader *reader);
 
     /* These look only at the record and its origin, since any thread may call them. A table has

@@ -235,7 +235,7 @@ static rs_status refuse_field(const rs_reader *reader, const column_names *names
         user = "the job";
     if (found)
         return rs_fail(err, RS_EJOB, reader->name,
-                       "spell it as its heading does; if two are the same, add (1) or (2) to it",
+                       "write it as in its heading; if two are the same, add (1) or (2) to it",
                        "field \"%s\", which %s uses, is ambiguous: %zu columns have that name",
                        field, user, found);
     rs_buffer hint = {0}, others = {0};

@@ -212,7 +212,7 @@ static size_t find_line_end(rs_text text)
 rs_status rs_input_line(rs_text *line, rs_input *input, rs_place *at, rs_error *err)
 {
     for (;;) {
-        rs_input_settle(input, at);
+        rs_input_finish_crlf(input, at);
         const rs_text rest = rs_input_from(input, *at);
         *line = (rs_text){rest.bytes, find_line_end(rest)};
         if (line->length < rest.length)

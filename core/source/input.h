@@ -65,7 +65,7 @@ static inline rs_text rs_input_from(const rs_input *input, rs_place at)
 }
 
 /* If *at is in the middle of a CRLF, move it to the end. */
-static inline void rs_input_settle(const rs_input *input, rs_place *at)
+static inline void rs_input_finish_crlf(const rs_input *input, rs_place *at)
 {
     if (at->after_cr && at->offset < input->window.length) {
         at->offset += input->window.bytes[at->offset] == '\n';
@@ -82,7 +82,7 @@ static inline void rs_input_pass(const rs_input *input, rs_place *at, size_t len
         at->after_cr = input->window.bytes[at->offset++] == '\r';
 }
 
-/* Let go of all before `at`. It stays where it is until the window is next lengthened. */
+/* Release all before `at`. It stays where it is until the window is next lengthened. */
 static inline void rs_input_consume(rs_input *input, rs_place at)
 {
     input->window = rs_input_from(input, at);

@@ -1,4 +1,4 @@
-/* Judge by their looks which of a table's first rows is its header, and whether it has one. A
+/* Guess from their cells which of a table's first rows is its header, and whether it has one. A
  * heading differs in kind from the cells below it, and a value does not. */
 #include "source/looks.h"
 

@@ -1,4 +1,4 @@
-/* Judge by their looks which of a table's first rows is its header, and whether it has one. */
+/* Guess from their cells which of a table's first rows is its header, and whether it has one. */
 #ifndef RS_SOURCE_LOOKS_H
 #define RS_SOURCE_LOOKS_H
 

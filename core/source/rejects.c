@@ -12,7 +12,7 @@ enum { FLUSH_BYTES = 256 << 10 };
 
 struct rs_rejects {
     const rs_source *source;
-    const rs_rejects_form *form;
+    const rs_rejects_format *rejects_format;
     char *path;
     int fd;           /* -1 until there is something to write. */
     uint64_t written; /* What the file holds that is to be kept, less its tail. */
@@ -21,14 +21,14 @@ struct rs_rejects {
     rs_arena scratch;
 };
 
-static const rs_rejects_form *form_of(const rs_source *source)
+static const rs_rejects_format *rejects_format_of(const rs_source *source)
 {
     return rs_source_describe(source)->origin->layout->format->rejects;
 }
 
 const char *rs_rejects_extension(const rs_source *source)
 {
-    return form_of(source)->extension;
+    return rejects_format_of(source)->extension;
 }
 
 const char *rs_path_extension(const char *path)
@@ -64,7 +64,7 @@ void rs_rejects_content(rs_buffer *out, const rs_source *source, const rs_record
 {
     rs_record unplaced = *record;
     unplaced.line = 0;
-    form_of(source)->entry(out, source, &unplaced, "", scratch);
+    rejects_format_of(source)->entry(out, source, &unplaced, "", scratch);
 }
 
 static uint64_t without_tail(const rs_rejects *rejects, uint64_t bytes)
@@ -75,10 +75,12 @@ static uint64_t without_tail(const rs_rejects *rejects, uint64_t bytes)
 rs_rejects *rs_rejects_new(const rs_source *source, const char *path, uint64_t kept_bytes)
 {
     rs_rejects *rejects = rs_alloc(1, sizeof *rejects);
-    *rejects =
-        (rs_rejects){.source = source, .form = form_of(source), .path = rs_strdup(path), .fd = -1};
-    if (rejects->form->tail)
-        rejects->form->tail(&rejects->tail, source);
+    *rejects = (rs_rejects){.source = source,
+                            .rejects_format = rejects_format_of(source),
+                            .path = rs_strdup(path),
+                            .fd = -1};
+    if (rejects->rejects_format->tail)
+        rejects->rejects_format->tail(&rejects->tail, source);
     /* Someone may have removed or shortened the file since. */
     struct stat about;
     if (kept_bytes && stat(path, &about) == 0) {
@@ -119,10 +121,11 @@ static rs_status flush(rs_rejects *rejects, rs_error *err)
 rs_status rs_rejects_add(rs_rejects *rejects, const rs_record *record, const char *reason,
                          rs_error *err)
 {
-    if (!rejects->written && !rejects->pending.length && rejects->form->head)
-        rejects->form->head(&rejects->pending, rejects->source);
+    if (!rejects->written && !rejects->pending.length && rejects->rejects_format->head)
+        rejects->rejects_format->head(&rejects->pending, rejects->source);
     rs_arena_reset(&rejects->scratch);
-    rejects->form->entry(&rejects->pending, rejects->source, record, reason, &rejects->scratch);
+    rejects->rejects_format->entry(&rejects->pending, rejects->source, record, reason,
+                                   &rejects->scratch);
     rejects->unsynced = true;
     return rejects->pending.length < FLUSH_BYTES ? RS_OK : flush(rejects, err);
 }

@@ -219,5 +219,5 @@ static rs_value own_field(const rs_record *record, const char *name, rs_arena *a
     return (rs_value){.kind = RS_NULL};
 }
 
-const rs_rejects_form rs_sheet_rejects = {
+const rs_rejects_format rs_sheet_rejects = {
     .extension = ".csv", .head = add_header, .entry = add_row, .own_field = own_field};

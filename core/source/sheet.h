@@ -16,6 +16,6 @@ rs_value rs_sheet_fault(rs_text code, rs_arena *arena);
 rs_text rs_sheet_error_in(const rs_value *fault);
 
 /* How the rejects of any table are written. */
-extern const rs_rejects_form rs_sheet_rejects;
+extern const rs_rejects_format rs_sheet_rejects;
 
 #endif

@@ -54,7 +54,7 @@ typedef struct {
      * line that looks like one, and a document's fields are the paths in its first records. */
     const rs_shape *shape;
     rs_store *store;  /* Where a SQL source reads. Borrowed. */
-    bool read_whole;  /* Read a SQL source to its end when opening, and let go of the store. */
+    bool read_whole;  /* Read a SQL source to its end when opening, and close the store. */
     bool rewindable;  /* rs_source_rewind() will be called, so a pipe has to be kept. */
     bool keeps_place; /* Rejects name their file, to have the same place when they are fed back. */
     bool report_silence; /* End a block, even an empty one, after a second's silence on a pipe. */
@@ -76,7 +76,7 @@ typedef struct {
 
 /* What was found when the source was opened. */
 typedef struct {
-    const char *const *fields; /* Every field, used or not, as the (first) file spells it. */
+    const char *const *fields; /* Every field, used or not, as the (first) file writes it. */
     size_t field_count;
     bool lists_only_used;    /* Documents have no header, so `fields` are just the shape's. */
     const rs_origin *origin; /* The first file. */

@@ -9,7 +9,7 @@ rs_status rs_decision_record(rs_state *state, const char *name, rs_error *err);
 
 rs_status rs_decision_find(bool *out, rs_state *state, const char *name, rs_error *err);
 
-/* In the open transaction, once every prepared transaction that it covers is settled. */
+/* In the open transaction, once every prepared transaction that it covers is finished. */
 rs_status rs_decision_forget(rs_state *state, const char *name, rs_error *err);
 
 #endif

@@ -77,14 +77,14 @@ static rs_status add_up(void *context, const rs_value *row, rs_error *err)
     const int64_t number = (int64_t)rs_own_number(&row[JOURNAL_RUN]);
     if (!list->count || list->runs[list->count - 1].run.number != number)
         start_run(list, row);
-    rs_journal_summary *sum = &list->runs[list->count - 1];
-    sum->counts.inserted += rs_own_number(&row[JOURNAL_INSERTED]);
-    sum->counts.updated += rs_own_number(&row[JOURNAL_UPDATED]);
-    sum->counts.deleted += rs_own_number(&row[JOURNAL_DELETED]);
-    sum->finished |= is_kind(row, RS_JOURNAL_FINISHED);
-    sum->undone |= is_kind(row, RS_JOURNAL_UNDONE);
-    if (is_kind(row, RS_JOURNAL_WRITES) && row[JOURNAL_ID].integer > sum->latest)
-        sum->latest = row[JOURNAL_ID].integer;
+    rs_journal_summary *summary = &list->runs[list->count - 1];
+    summary->counts.inserted += rs_own_number(&row[JOURNAL_INSERTED]);
+    summary->counts.updated += rs_own_number(&row[JOURNAL_UPDATED]);
+    summary->counts.deleted += rs_own_number(&row[JOURNAL_DELETED]);
+    summary->finished |= is_kind(row, RS_JOURNAL_FINISHED);
+    summary->undone |= is_kind(row, RS_JOURNAL_UNDONE);
+    if (is_kind(row, RS_JOURNAL_WRITES) && row[JOURNAL_ID].integer > summary->latest)
+        summary->latest = row[JOURNAL_ID].integer;
     return RS_OK;
 }
 

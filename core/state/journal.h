@@ -1,4 +1,4 @@
-/* The journal's records. A run is whatever records bear its number, and they are only ever added,
+/* The journal's records. A run is whatever records have its number, and they are only ever added,
  * so parallel writers never wait for each other here, and a run that wrote nothing leaves none. */
 #ifndef RS_STATE_JOURNAL_H
 #define RS_STATE_JOURNAL_H

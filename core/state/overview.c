@@ -64,7 +64,7 @@ static const rs_logged_run *newest(job_log *log, rs_log_filter filter)
     return read_entries(&entry, log, filter, 1) ? &entry->run : NULL;
 }
 
-/* The newest run, unless it would hide the trouble of another shard, or it only loaded mended
+/* The newest run, unless it would hide the trouble of another shard, or it only loaded edited
  * rejects while the job's own source has yet to load. */
 static const rs_logged_run *deciding_run(job_log *log, const rs_log_entry *entry)
 {

@@ -173,7 +173,7 @@ static rs_columns list(const rs_table *table, uint32_t set, rs_arena *arena)
     return (rs_columns){at, count};
 }
 
-static rs_query to_text(const rs_own_query *query, const rs_table *table, rs_arena *arena)
+static rs_query bind_query(const rs_own_query *query, const rs_table *table, rs_arena *arena)
 {
     return (rs_query){.verb = query->verb,
                       .table = table,
@@ -194,8 +194,8 @@ static rs_status prepare(rs_statement **out, rs_state *state, const rs_own_query
         if (known->query == query)
             return RS_OK;
     }
-    const rs_query spelt = to_text(query, seen->table, &state->arena);
-    const rs_status status = rs_store_prepare(out, state->store, &spelt, err);
+    const rs_query bound = bind_query(query, seen->table, &state->arena);
+    const rs_status status = rs_store_prepare(out, state->store, &bound, err);
     if (status != RS_OK)
         return status;
     prepared *added = rs_arena_array(&state->arena, 1, sizeof *added);
@@ -245,8 +245,8 @@ rs_status rs_own_scan(rs_state *state, const rs_own_query *query, const rs_value
     if (status != RS_OK || !table)
         return status;
     rs_arena_reset(&state->passing);
-    const rs_query spelt = to_text(query, table, &state->passing);
-    return rs_store_scan(state->store, &spelt, parameters, visit, context, err);
+    const rs_query bound = bind_query(query, table, &state->passing);
+    return rs_store_scan(state->store, &bound, parameters, visit, context, err);
 }
 
 rs_status rs_state_has_row(bool *out, rs_state *state, const rs_table *table, const rs_value *key,

@@ -41,7 +41,7 @@ rs_status rs_state_make(rs_state *state, unsigned parts, rs_error *err);
 /* Look for the tables afresh. Call this after a rollback, which may have taken some with it. */
 void rs_state_forget(rs_state *state);
 
-/* Whether the table, as rs_table.name spells it, is one of these. */
+/* Whether the table, as rs_table.name writes it, is one of these. */
 bool rs_state_owns(const char *table);
 
 /* One row written. Each image holds every column of the table, the hidden ones too. */

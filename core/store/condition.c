@@ -161,22 +161,22 @@ static const rs_expr *largest_part(const rs_expr *expr)
     return largest;
 }
 
-/* One CASE that follows the largest part down, with a WHEN for each other part, which may settle
+/* One CASE that follows the largest part down, with a WHEN for each other part, which may decide
  * the whole. Only those nest, and none is more than half of what holds it. */
 static void write_flat(rs_sql *sql, const rs_expr *expr)
 {
     bool negated = false;
     rs_sql_add(sql, "CASE");
     for (const rs_expr *rest = expr; is_logic(expr); expr = rest) {
-        const bool settles_if = expr->op == RS_OP_OR;
+        const bool decides_if = expr->op == RS_OP_OR;
         rest = largest_part(expr);
         negated ^= expr->op == RS_OP_NOT;
         for (size_t i = 0; i < expr->arg_count; i++) {
             if (expr->args[i] == rest)
                 continue;
             rs_sql_add(sql, " WHEN ");
-            (settles_if ? rs_sql_condition : write_not)(sql, expr->args[i]);
-            rs_buffer_format(&sql->text, " THEN %d", settles_if != negated);
+            (decides_if ? rs_sql_condition : write_not)(sql, expr->args[i]);
+            rs_buffer_format(&sql->text, " THEN %d", decides_if != negated);
         }
     }
     rs_sql_add(sql, " WHEN ");

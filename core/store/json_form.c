@@ -102,7 +102,7 @@ static void add_value(writer *w, rs_text json)
         add_word(w->out, json);
 }
 
-rs_jsonb_verdict rs_jsonb_form(rs_buffer *out, rs_text json, rs_arena *arena)
+rs_jsonb_verdict rs_jsonb_canonical(rs_buffer *out, rs_text json, rs_arena *arena)
 {
     writer w = {.out = out, .arena = arena};
     json = rs_text_trim(json);

@@ -7,6 +7,6 @@
 typedef enum { RS_JSONB_WHOLE, RS_JSONB_REPEATS, RS_JSONB_MALFORMED } rs_jsonb_verdict;
 
 /* Add text that is the same for all spellings of the JSON that jsonb would hold for `json`. */
-rs_jsonb_verdict rs_jsonb_form(rs_buffer *out, rs_text json, rs_arena *arena);
+rs_jsonb_verdict rs_jsonb_canonical(rs_buffer *out, rs_text json, rs_arena *arena);
 
 #endif

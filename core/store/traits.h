@@ -28,7 +28,7 @@ typedef struct rs_column_traits {
 
 typedef struct rs_table_traits {
     const char *sql; /* Its name. */
-    size_t rowid;    /* A column that an insert tells without being asked, or RS_NO_COLUMN. */
+    size_t rowid;    /* A column that an insert returns without being asked, or RS_NO_COLUMN. */
 } rs_table_traits;
 
 /* Say in `reason` that the column would hold `held` in place of `value`. Returns false. */

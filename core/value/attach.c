@@ -62,17 +62,17 @@ static bool fail_reading(const rs_attempt *attempt, const char *detail)
 
 static bool read_whole(rs_value *out, const char *path, const rs_attempt *attempt)
 {
-    struct stat properties;
-    if (stat(path, &properties) != 0)
+    struct stat info;
+    if (stat(path, &info) != 0)
         return fail_reading(attempt, strerror(errno));
-    if (!S_ISREG(properties.st_mode))
+    if (!S_ISREG(info.st_mode))
         return fail_reading(attempt, "it is not an ordinary file");
-    if ((uint64_t)properties.st_size > RS_MAX_RECORD_BYTES)
+    if ((uint64_t)info.st_size > RS_MAX_RECORD_BYTES)
         return rs_attempt_fail(attempt, "the attachment is too large", "the limit is 64 MiB");
     FILE *file = fopen(path, "rbe");
     if (!file)
         return fail_reading(attempt, strerror(errno));
-    const size_t size = (size_t)properties.st_size;
+    const size_t size = (size_t)info.st_size;
     char *bytes = rs_arena_take(attempt->arena, size + 1);
     const bool whole = fread(bytes, 1, size + 1, file) == size;
     const char *trouble = ferror(file) ? strerror(errno) : "it changed while it was read";

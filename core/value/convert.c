@@ -54,7 +54,7 @@ static rs_text label_of(const rs_option *option)
     return rs_text_trim(rs_text_of(option->label));
 }
 
-/* A label that is spelt exactly wins over one that differs in case. */
+/* A label that matches exactly wins over one that differs in case. */
 static const rs_option *find_label(const rs_conversion *conversion, rs_text label)
 {
     for (size_t i = 0; i < conversion->option_count; i++)

@@ -21,7 +21,7 @@ typedef enum {
     RS_TYPE_JSON
 } rs_type;
 
-/* As a job file spells it; NULL for RS_TYPE_AUTO. */
+/* As a job file writes it; NULL for RS_TYPE_AUTO. */
 const char *rs_type_name(rs_type type);
 
 typedef struct {

@@ -80,7 +80,7 @@ static bool is_time(const int64_t *parts)
     return parts[RS_PART_HOUR] < 24 && parts[RS_PART_MINUTE] < 60 && parts[RS_PART_SECOND] < 60;
 }
 
-/* The number that two digits spell; past any part's range if they are not digits. */
+/* The number that two digits give; past any part's range if they are not digits. */
 static inline int64_t pair_at(const char *at)
 {
     const unsigned tens = (unsigned char)at[0] - 48U, ones = (unsigned char)at[1] - 48U;
@@ -184,7 +184,7 @@ static bool apply_week(rs_moment *moment, rs_date_part week)
 }
 
 /* A format that stops at the year, the month or the week means its first day. */
-static bool settle_date(rs_moment *moment, const rs_attempt *attempt)
+static bool resolve_date(rs_moment *moment, const rs_attempt *attempt)
 {
     static const char cause[] = "no such date";
     int64_t *parts = moment->parts;
@@ -210,7 +210,7 @@ static bool settle_date(rs_moment *moment, const rs_attempt *attempt)
                rs_arena_format(attempt->arena, "that day is a %s", rs_weekday_name(weekday)));
 }
 
-static bool settle_time(rs_moment *moment, const rs_attempt *attempt)
+static bool resolve_time(rs_moment *moment, const rs_attempt *attempt)
 {
     int64_t *parts = moment->parts;
     const bool halved = rs_moment_has(moment, RS_PART_HALF);
@@ -247,7 +247,7 @@ static bool read_moment(rs_moment *out, const rs_attempt *attempt, const char *c
         out->fraction.length--;
     if (rs_moment_has(out, RS_PART_EPOCH))
         return move_to(out, first_day_of(1970) * DAY_SECONDS + out->parts[RS_PART_EPOCH], attempt);
-    return settle_date(out, attempt) && settle_time(out, attempt);
+    return resolve_date(out, attempt) && resolve_time(out, attempt);
 }
 
 /* The canonical text of the parts up to `last`, with any fraction. */

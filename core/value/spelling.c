@@ -1,4 +1,4 @@
-/* Take off what is written round a value: currency signs, ways of being negative, and guards. */
+/* Strip what surrounds a value: currency signs, negative notations and spreadsheet guards. */
 #include "value/spelling.h"
 
 #include "base/text.h"

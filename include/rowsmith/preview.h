@@ -1,4 +1,4 @@
-/* Keep a run's reports on disk, to page through, sum up and export. One thread may add to a
+/* Keep a run's reports on disk, to page through, summarise and export. One thread may add to a
  * preview while others read it. */
 #ifndef ROWSMITH_PREVIEW_H
 #define ROWSMITH_PREVIEW_H
@@ -40,8 +40,8 @@ typedef struct {
     uint64_t checksum_only;       /* Updates in which no compared column differs. */
 } rs_findings;
 
-/* Sum up what has been added so far. It is quick, and borrowed until the next such call; the texts
- * in it last as long as the preview. */
+/* Summarise what has been added so far. It is quick, and borrowed until the next such call; the
+ * texts in it last as long as the preview. */
 RS_API const rs_findings *rs_preview_findings(rs_preview *preview);
 
 /* List the rows added so far with this outcome. `cause`, one of the findings', and `text`, sought

@@ -1,4 +1,4 @@
-/* Mend the rows that a job's runs have rejected, and load them. The rejects files are only read:
+/* Fix the rows that a job's runs have rejected, and load them. The rejects files are only read:
  * each edit is added at once to NAME.rejects-edits, beside the job. One thread at a time may use a
  * list, and what it gives is borrowed until the next call that is not const. */
 #ifndef ROWSMITH_REJECTS_H

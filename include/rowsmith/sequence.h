@@ -32,12 +32,13 @@ RS_API const rs_job *rs_sequence_job(const rs_sequence *sequence, size_t index);
 RS_API rs_status rs_sequence_check(const rs_sequence *sequence, const rs_run_options *options,
                                    rs_error *err);
 
-/* As rs_job_undo(), for what the sequence's newest run wrote. `on_run` is told of each job's part,
- * the last first. Every job must have a <journal>. */
+/* As rs_job_undo(), for what the sequence's newest run wrote. `on_run` is called for each job's
+ * part, the last first. Every job must have a <journal>. */
 RS_API rs_status rs_sequence_undo(const rs_sequence *sequence, const rs_run_options *options,
                                   rs_past_run_fn *on_run, rs_finding_fn *on_row, rs_error *err);
 
-/* These follow rs_run_open() and its fellows in run.h. Nothing is committed before the last step.
+/* These follow rs_run_open() and the functions after it in run.h. Nothing is committed before the
+ * last step.
  */
 typedef struct rs_sequence_run rs_sequence_run;
 

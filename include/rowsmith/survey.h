@@ -81,7 +81,7 @@ RS_API rs_status rs_profile_rows(rs_rows **out, const rs_profile *profile, bool 
 
 typedef struct {
     const char *name;
-    const char *declared; /* Its type as the database spells it. */
+    const char *declared; /* Its type as the database writes it. */
     const char *type;     /* What a <map> with no `type` converts to. */
     bool required;        /* An insert must give it a value. */
     bool automatic;       /* The database numbers or computes it. */

@@ -1,4 +1,4 @@
-/* Account for a job's rows outside a run: its history, undo, drift, and one row's story.
+/* Account for a job's rows outside a run: its history, undo, drift, and one row's outcome.
  * Each call takes `monitor`, `memory_bytes`, `on_notice` and `context` from its options, and hands
  * that context to its callbacks. What a callback is given is borrowed for the length of the call.
  */
@@ -14,7 +14,7 @@ typedef struct {
     uint64_t inserted, updated, deleted; /* Writes, in all of the job's tables. */
     bool finished;                       /* Else it was interrupted, or is still going. */
     bool undone;
-    uint32_t id; /* Tells it from the job's other runs. Never 0. */
+    uint32_t id; /* Unique among the job's runs. Never 0. */
 } rs_past_run;
 
 typedef void rs_past_run_fn(void *context, const rs_past_run *run);
@@ -58,9 +58,10 @@ typedef void rs_past_change_fn(void *context, const rs_past_change *change);
 RS_API rs_status rs_job_changes(const rs_job *job, const rs_run_options *options, uint32_t id,
                                 const char *key, rs_past_change_fn *on_change, rs_error *err);
 
-/* Take back the newest run that is not yet undone, all or nothing. `on_run` is told which that is,
- * and `on_row` of each row as it is handled; either may be NULL. With `dry_run` (and `sandbox`) in
- * the options nothing is kept. RS_EDATA if there is no such run, or if any row is a conflict. */
+/* Take back the newest run that is not yet undone, all or nothing. `on_run` is called with that
+ * run, and `on_row` with each row as it is handled; either may be NULL. With `dry_run` (and
+ * `sandbox`) in the options nothing is kept. RS_EDATA if there is no such run, or if any row is a
+ * conflict. */
 RS_API rs_status rs_job_undo(const rs_job *job, const rs_run_options *options,
                              rs_past_run_fn *on_run, rs_finding_fn *on_row, rs_error *err);
 
@@ -70,7 +71,7 @@ typedef struct {
     uint64_t drifted, repaired;
 } rs_verification;
 
-/* Tell `on_row` of each stored row that does not fit its checksum. With `repair`, clear those
+/* Call `on_row` for each stored row that does not fit its checksum. With `repair`, clear those
  * checksums in one transaction, so that the next run writes the rows again. */
 RS_API rs_status rs_job_verify(rs_verification *out, const rs_job *job,
                                const rs_run_options *options, bool repair, rs_finding_fn *on_row,
@@ -116,7 +117,7 @@ typedef struct {
 typedef struct {
     const char *file;
     uint64_t line;
-    rs_text record;                   /* As the source spells it. */
+    rs_text record;                   /* As the source writes it. */
     const rs_explained_field *fields; /* Those that the job uses. */
     size_t field_count;
     const rs_explained_column *columns;
@@ -133,11 +134,12 @@ typedef struct {
     size_t rule_count;
 } rs_explanation;
 
-/* Tell the story of each row that starts on `line`: one, unless the source is several files or
+/* Explain each row that starts on `line`: one, unless the source is several files or
  * has several records on a line. It is a dry run up to there, and takes a dry run's options.
  * RS_EJOB if no row starts on that line. */
 RS_API rs_status rs_job_explain(const rs_job *job, const rs_run_options *options, uint64_t line,
-                                void (*on_story)(void *context, const rs_explanation *story),
+                                void (*on_explanation)(void *context,
+                                                       const rs_explanation *explanation),
                                 rs_error *err);
 
 #endif

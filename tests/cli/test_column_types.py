@@ -121,7 +121,7 @@ class Respelling(Column, PostgresCase):
         self.load(rows_of(["[1, 2]", "[1,2]", "[3,4]"]), inserted=3)
         self.write("feed.csv", rows_of(["0", "[1,2]"]))
         self.assertEqual(list(self.drifted()), ["sku = 002"])
-        self.assert_said("or only respelt")
+        self.assert_said("or only reformatted")
         (self.folder / "feed.csv").unlink()
         self.assertEqual(list(self.drifted()), ["sku = 001", "sku = 002"])
         self.assert_said("the source is needed", "feed.csv")

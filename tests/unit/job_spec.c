@@ -194,7 +194,7 @@ static void each_table_has_its_own_fields(void **state)
     rs_spec_free(spec);
 }
 
-static void kept_rows_tell_null_from_empty(void **state)
+static void kept_rows_distinguish_null_from_empty(void **state)
 {
     (void)state;
     rs_spec *spec = spec_of(job_at(
@@ -319,7 +319,7 @@ int main(void)
         IN_FOLDER(settings_reach_the_spec_with_their_defaults),
         cmocka_unit_test(the_types_are_listed_in_their_enums_order),
         IN_FOLDER(each_table_has_its_own_fields),
-        IN_FOLDER(kept_rows_tell_null_from_empty),
+        IN_FOLDER(kept_rows_distinguish_null_from_empty),
         IN_FOLDER(a_definition_beats_the_environment_which_beats_the_default),
         IN_FOLDER(a_variable_stays_a_value_in_a_query_and_a_password),
         IN_FOLDER(overrides_start_at_the_current_folder_and_need_no_variables),

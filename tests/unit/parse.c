@@ -55,9 +55,9 @@ static const char *to_text(rs_arena *arena, const rs_expr *expr, const rs_value 
     return keep(arena, &buffer);
 }
 
-static void assert_reads_as(rs_arena *arena, const char *text, const char *spelt)
+static void assert_reads_as(rs_arena *arena, const char *text, const char *expected)
 {
-    assert_string_equal(to_text(arena, parse(arena, text), NULL), spelt);
+    assert_string_equal(to_text(arena, parse(arena, text), NULL), expected);
 }
 
 static rs_error mistake_in(rs_arena *arena, const char *text, size_t *offset)
@@ -203,7 +203,7 @@ static void nesting_stops_at_the_limit_but_lists_do_not(void **state)
     assert_non_null(strstr(err.message, "limit of 2,000"));
 }
 
-static void a_tree_tells_what_it_uses_and_yields(void **state)
+static void a_tree_reports_what_it_uses_and_yields(void **state)
 {
     assert_int_equal(rs_expr_uses(parse(*state, "CONCAT(UUID(), $USER$)")),
                      RS_USES_UUID | RS_USES_CLOCK);
@@ -214,7 +214,7 @@ static void a_tree_tells_what_it_uses_and_yields(void **state)
     assert_int_equal(rs_expr_yields(parse(*state, "$a$ LIKE \"x\"")), RS_YIELDS_TRUTH);
 }
 
-static void fields_can_be_spelt_as_their_values(void **state)
+static void fields_can_be_written_as_their_values(void **state)
 {
     const rs_value field = rs_value_string("5\" nail");
     assert_string_equal(to_text(*state, parse(*state, "'a'=$b$"), &field), "'a' = \"5\"\" nail\"");
@@ -237,7 +237,7 @@ static void add_random(rs_buffer *out, uint64_t *seed, int depth)
     rs_buffer_byte(out, ')');
 }
 
-static void a_spelt_tree_parses_back_to_itself(void **state)
+static void a_trees_text_parses_back_to_the_tree(void **state)
 {
     uint64_t seed = 1;
     for (int round = 0; round < 2000; round++) {
@@ -260,9 +260,9 @@ int main(void)
         cmocka_unit_test(a_caret_stands_under_the_mistake),
         cmocka_unit_test(columns_are_refused_where_there_are_none),
         cmocka_unit_test(nesting_stops_at_the_limit_but_lists_do_not),
-        cmocka_unit_test(a_tree_tells_what_it_uses_and_yields),
-        cmocka_unit_test(fields_can_be_spelt_as_their_values),
-        cmocka_unit_test(a_spelt_tree_parses_back_to_itself),
+        cmocka_unit_test(a_tree_reports_what_it_uses_and_yields),
+        cmocka_unit_test(fields_can_be_written_as_their_values),
+        cmocka_unit_test(a_trees_text_parses_back_to_the_tree),
     };
     return cmocka_run_group_tests(tests, open_arena, close_arena);
 }

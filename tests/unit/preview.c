@@ -43,7 +43,7 @@ static const rs_listed *fetch(rs_rows *rows, uint64_t at)
     return page;
 }
 
-static void a_shelf_gives_back_any_run_of_entries(void **state)
+static void a_record_file_gives_back_any_run_of_entries(void **state)
 {
     (void)state;
     enum { ENTRIES = 40000 };
@@ -164,7 +164,7 @@ static void an_export_holds_no_formula(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_shelf_gives_back_any_run_of_entries),
+        cmocka_unit_test(a_record_file_gives_back_any_run_of_entries),
         cmocka_unit_test(rows_come_back_by_position_and_by_text),
         cmocka_unit_test(rejects_are_grouped_by_cause_and_field),
         cmocka_unit_test(a_column_is_noise_only_if_it_differs_in_most_rows),

@@ -18,7 +18,7 @@ static void replay(const fuzz_target *target, const char *path)
     const size_t length = fread(bytes, 1, sizeof bytes, file);
     assert_true(feof(file));
     fclose(file);
-    /* A broken promise aborts, so the name has to be out first. */
+    /* A failed assertion aborts, so the name has to be out first. */
     fprintf(stderr, "%s\n", path);
     fuzz_run(target, (rs_text){bytes, length});
 }

@@ -1,4 +1,4 @@
-/* Calls, transactions and claims, which must come out the same on every database. */
+/* Calls, transactions and advisory locks, which must come out the same on every database. */
 #include "stores.h"
 
 #include "base/monitor.h"
@@ -110,7 +110,7 @@ static void a_row_cannot_refer_to_a_later_one(void **state)
     assert_string_equal(sql(f, "SELECT count(*) FROM t"), "99");
 }
 
-static void deferred_keys_are_judged_after_each_call_or_mark(void **state)
+static void deferred_keys_are_checked_after_each_call_or_savepoint(void **state)
 {
     fixture *f = start(state);
     rs_statement *parent = inserter(f, create(f, "p", "k int PRIMARY KEY"), COLUMNS(0));
@@ -205,7 +205,7 @@ static void a_full_disk_is_a_failure_and_no_refusal(void **state)
     assert_non_null(strstr(f->err.message, "full"));
 }
 
-static void a_claim_has_one_holder_until_it_closes(void **state)
+static void an_advisory_lock_has_one_holder_until_it_closes(void **state)
 {
     fixture *f = start(state);
     rs_store *other = connect_with(f, (rs_store_options){0});
@@ -257,7 +257,7 @@ static bool is_changed_by_others(fixture *f)
     return changed_by_others;
 }
 
-static void another_writers_commit_disturbs(void **state)
+static void another_writers_commit_is_noticed(void **state)
 {
     fixture *f = start(state);
     rs_store *other = connect_with(f, (rs_store_options){0});
@@ -271,7 +271,7 @@ static void another_writers_commit_disturbs(void **state)
     rs_store_close(other);
 }
 
-static void a_stranger_writing_into_a_partition_disturbs(void **state)
+static void another_clients_write_to_a_partition_is_noticed(void **state)
 {
     fixture *f = start(state);
     rs_store *other = connect_with(f, (rs_store_options){0});
@@ -302,7 +302,7 @@ static void numbers_go_on_from_the_highest_used(void **state)
     assert_int_equal(highest, 12);
 }
 
-static void a_prepared_transaction_is_listed_until_it_is_settled(void **state)
+static void a_prepared_transaction_is_listed_until_it_is_finished(void **state)
 {
     fixture *f = start(state);
     const rs_prepared_transaction *prepared = NULL;
@@ -423,20 +423,20 @@ int main(void)
         ON_ALL(every_pattern_of_absent_values_is_served),
         ON_ALL(only_the_guilty_calls_of_a_batch_are_refused),
         ON_ALL(a_row_cannot_refer_to_a_later_one),
-        ON_EACH(deferred_keys_are_judged_after_each_call_or_mark),
+        ON_EACH(deferred_keys_are_checked_after_each_call_or_savepoint),
         ON_EACH(a_trigger_may_refuse_or_ignore_a_row),
         ON_ALL(a_duplicate_can_be_skipped),
         ON_ALL(nothing_is_written_outside_a_transaction),
-        ON_ALL(a_claim_has_one_holder_until_it_closes),
+        ON_ALL(an_advisory_lock_has_one_holder_until_it_closes),
         ON_ALL(a_wait_for_a_lock_is_shown_and_can_be_cancelled),
-        ON_ALL(another_writers_commit_disturbs),
-        ON_POSTGRES(a_stranger_writing_into_a_partition_disturbs),
+        ON_ALL(another_writers_commit_is_noticed),
+        ON_POSTGRES(another_clients_write_to_a_partition_is_noticed),
         ON_ALL(numbers_go_on_from_the_highest_used),
         ON_SQLITE(a_rolling_back_constraint_loses_the_batch),
         ON_SQLITE(a_full_disk_is_a_failure_and_no_refusal),
         ON_SQLITE(no_message_shows_a_password),
-        ON_POSTGRES(a_prepared_transaction_is_listed_until_it_is_settled),
-        ON_MARIADB(a_prepared_transaction_is_listed_until_it_is_settled),
+        ON_POSTGRES(a_prepared_transaction_is_listed_until_it_is_finished),
+        ON_MARIADB(a_prepared_transaction_is_listed_until_it_is_finished),
         ON_POSTGRES(a_failed_transaction_does_not_pass_for_committed),
         ON_MARIADB(a_failed_transaction_does_not_pass_for_committed),
         ON_POSTGRES(a_deadlock_loses_one_batch),

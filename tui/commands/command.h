@@ -22,8 +22,8 @@ struct call {
     struct json json;      /* Add members; the object is opened and closed for you. */
     enum exit_code exit;   /* Set it only where the status does not tell: see `run` below. */
     void *own;             /* For the command's callbacks, which are given the call. */
-    char aftermath[512];   /* If not empty, printed after the error: the state that the failure
-                                 left. */
+    char state_after_failure[512]; /* If not empty, printed after the error: the state that the
+                               failure left. */
 
     /* For output.c. */
     FILE *results, *remarks;

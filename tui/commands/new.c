@@ -189,7 +189,7 @@ static rs_status prepare(struct draft *draft, struct call *call, rs_error *err)
     const rs_status status = rs_job_prepare(&draft->lacks, draft->job, create, call->monitor, err);
     if (status != RS_OK) {
         call->exit = EXIT_STOPPED;
-        snprintf(call->aftermath, sizeof call->aftermath,
+        snprintf(call->state_after_failure, sizeof call->state_after_failure,
                  "The job was written; the database is as it was.");
         return status;
     }

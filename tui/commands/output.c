@@ -107,7 +107,7 @@ void output_error(struct call *call, const rs_error *err)
     put_lines(call, call->remarks, text);
     if (*err->hint)
         remark(call, "hint: %s", err->hint);
-    put_lines(call, call->remarks, call->aftermath);
+    put_lines(call, call->remarks, call->state_after_failure);
 
     while (call->json.depth > 1)
         json_end(&call->json);

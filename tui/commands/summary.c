@@ -125,8 +125,8 @@ void summary_finished(struct call *call, const rs_summary *summary, bool dry_run
 
 void summary_stopped(struct call *call, const rs_summary *summary, bool dry_run)
 {
-    char *text = call->aftermath;
-    const size_t size = sizeof call->aftermath;
+    char *text = call->state_after_failure;
+    const size_t size = sizeof call->state_after_failure;
     if (summary->rejects_path)
         remark(call, "Rejected rows are in %s", summary->rejects_path);
     if (summary->in_doubt)

@@ -64,7 +64,7 @@ static void conclude(struct call *call, const struct undoing *undoing, rs_status
             undoing->dry_run ? "Would be undone" : "Undone", counts[RS_FINDING_REMOVED],
             counts[RS_FINDING_REVERTED], counts[RS_FINDING_RESTORED]);
     else if (undoing->in_array)
-        snprintf(call->aftermath, sizeof call->aftermath, "%s",
+        snprintf(call->state_after_failure, sizeof call->state_after_failure, "%s",
                  status == RS_EIO ? "`rowsmith history` shows whether the run was undone."
                                   : "Nothing was changed.");
 }

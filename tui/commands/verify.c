@@ -61,7 +61,7 @@ const struct command verify_command = {
     .operands = "JOB",
     .summary = "Find stored rows that do not match their checksum",
     .details = "Exits 3 if there are any, repaired or not. The source is read only to tell\n"
-               "an edit from a value that the database respelt.",
+               "an edit from a value that the database reformatted.",
     .options = JOB_OPTIONS | TAKES(OPT_REPAIR) | TAKES(OPT_MEMORY),
     .run = verify,
 };

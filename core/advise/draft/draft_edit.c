@@ -1,4 +1,4 @@
-/* One act of drafting: edits to a job, and the notes that explain them. */
+/* One drafting step: edits to a job, and the notes that explain them. */
 #include "advise/draft/draft_edit.h"
 
 #include "base/buffer.h"

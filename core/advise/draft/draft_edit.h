@@ -1,4 +1,4 @@
-/* One act of drafting: edits to a job, and the notes that explain them. */
+/* One drafting step: edits to a job, and the notes that explain them. */
 #ifndef RS_ADVISE_DRAFT_DRAFT_EDIT_H
 #define RS_ADVISE_DRAFT_DRAFT_EDIT_H
 

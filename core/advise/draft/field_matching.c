@@ -1,4 +1,4 @@
-/* Pair fields with columns by their names, and where those do not settle it, by their values. */
+/* Pair fields with columns by their names, and where those do not decide it, by their values. */
 #include "advise/draft/field_matching.h"
 
 #include "advise/draft/names.h"
@@ -13,7 +13,7 @@
 
 /* A score is an rs_likeness with bonuses. Shared values alone count for less than any likeness. */
 enum { SHARED_VALUES = 1, SAME_SPELLING = 2, TOP_SCORE = RS_NAMES_SAME + SAME_SPELLING + 1 };
-enum { TELLING_BYTES = 4, TELLING_VALUES = 3, MAX_REMOTE_NAME = 56 };
+enum { DISTINCTIVE_BYTES = 4, DISTINCTIVE_VALUES = 3, MAX_REMOTE_NAME = 56 };
 
 /* What to call the field when comparing names: a part's own value goes by the part's name. */
 static const char *title_of(const rs_field_info *field)
@@ -47,17 +47,17 @@ bool rs_field_is_usable(const rs_profile *profile, const rs_field_info *field, c
 bool rs_field_shares_values(const rs_profile *profile, const rs_field_info *field,
                             const rs_table_info *table, size_t column)
 {
-    size_t telling = 0, shared = 0;
+    size_t distinctive = 0, shared = 0;
     rs_text previous = {0};
     for (size_t row = 0; row < table->sample_rows; row++) {
         rs_text value = table->sample[row * table->column_count + column];
-        if (value.length < TELLING_BYTES || rs_text_equal(value, previous))
+        if (value.length < DISTINCTIVE_BYTES || rs_text_equal(value, previous))
             continue;
         previous = value;
-        telling++;
+        distinctive++;
         shared += rs_profile_has_value(profile, field, value);
     }
-    return shared >= TELLING_VALUES && shared * 2 > telling;
+    return shared >= DISTINCTIVE_VALUES && shared * 2 > distinctive;
 }
 
 bool rs_field_could_convert(const rs_field_info *field, const rs_column_info *column)

@@ -17,7 +17,7 @@ rs_field_names rs_fields_used(const rs_job *job, rs_arena *arena);
 /* Have the job use the field `to` wherever it uses `from`. */
 void rs_draft_edit_rename(rs_draft_edit *edit, rs_job *job, const char *from, const char *to);
 
-/* NULL if it does not parse. A tree with variables cannot be spelt again: they become blanks. */
+/* NULL if it does not parse. A tree with variables cannot be written again: they become blanks. */
 rs_expr *rs_draft_parse(const char *text, bool variables, rs_arena *arena);
 
 /* Add the text that stands for a field in an expression. */

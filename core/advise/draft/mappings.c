@@ -135,7 +135,7 @@ static const char *doubt_key(const choice *self, rs_type type)
         return "As numbers, 1.1 and 1.10 would be one key.";
     if (type == RS_TYPE_BOOLEAN)
         return "As true and false, Y and T would be one key.";
-    if (type == RS_TYPE_INTEGER && self->evidence->respelt)
+    if (type == RS_TYPE_INTEGER && self->evidence->not_plain_integer)
         return "As numbers, 1,000 and 1000 would be one key.";
     return NULL;
 }

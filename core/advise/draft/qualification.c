@@ -34,7 +34,7 @@ static void start_term(rs_buffer *out)
         rs_buffer_text(out, " AND ");
 }
 
-/* Spell the equalities that are not about `column`. False if there is anything else. */
+/* Write the equalities that are not about `column`. False if there is anything else. */
 static bool format_others(rs_buffer *out, const rs_expr *expr, const char *column)
 {
     for (size_t i = 0; expr->op == RS_OP_AND && i < expr->arg_count; i++)

@@ -166,7 +166,7 @@ bool rs_draft_edit_columns(rs_draft_edit *edit, rs_job *job, bool is_fixed, rs_m
     return is_fixed;
 }
 
-/* The name with "*" for each run of digits, so that it fits its fellows and tomorrow's file. */
+/* The name with "*" for each run of digits, so that it fits similar files and tomorrow's file. */
 static const char *without_digits(const char *name, rs_arena *arena)
 {
     char *pattern = rs_arena_array(arena, 2 * strlen(name) + 1, 1), *end = pattern;

@@ -16,7 +16,7 @@ static rs_text text_in(const rs_value *cell)
     return cell->kind == RS_TEXT ? rs_text_trim(rs_value_bytes(cell)) : rs_text_of("");
 }
 
-/* A lone dash, or two in every cell, is how some files spell a missing value. */
+/* A lone dash, or two in every cell, is how some files write a missing value. */
 static bool is_rule(rs_cells row)
 {
     size_t longest = 0;

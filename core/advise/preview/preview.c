@@ -1,4 +1,4 @@
-/* Keep a run's reports on a record file for each outcome, and sum them up as they come. */
+/* Keep a run's reports in a record file for each outcome, and summarise them as they come. */
 #include "advise/profile/rows.h"
 
 #include "base/text.h"

@@ -21,7 +21,7 @@ const rs_table_properties *rs_catalog_properties(const rs_catalog *catalog,
 /* Whether the database is a server. Its decimals are exact, and its names short. */
 bool rs_catalog_is_remote(const rs_catalog *catalog);
 
-/* The place of the column `name`: spelt exactly, else in any case. Or RS_NO_COLUMN. */
+/* The place of the column `name`: the exact name, else in any case. Or RS_NO_COLUMN. */
 size_t rs_table_info_find(const rs_table_info *table, const char *name);
 
 #endif

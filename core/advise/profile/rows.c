@@ -1,4 +1,4 @@
-/* Keep source rows or reports on record files, and list them by page. A packed row never leaves
+/* Keep source rows or reports in record files, and list them by page. A packed row never leaves
  * this process, so the names in it are pointers. */
 #include "advise/profile/rows.h"
 

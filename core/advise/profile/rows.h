@@ -1,4 +1,4 @@
-/* Keep source rows or reports on record files, and list them by page. */
+/* Keep source rows or reports in record files, and list them by page. */
 #ifndef RS_ADVISE_PROFILE_ROWS_H
 #define RS_ADVISE_PROFILE_ROWS_H
 

@@ -1,4 +1,4 @@
-/* Read a job's source and databases in order to look at them, never to write. */
+/* Read a job's source and databases for sampling, without writing. */
 #include "advise/profile/sampler.h"
 
 #include "base/monitor.h"

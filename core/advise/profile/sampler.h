@@ -1,4 +1,4 @@
-/* Read a job's source and databases in order to look at them, never to write. */
+/* Read a job's source and databases for sampling, without writing. */
 #ifndef RS_ADVISE_PROFILE_SAMPLER_H
 #define RS_ADVISE_PROFILE_SAMPLER_H
 

@@ -1,4 +1,4 @@
-/* Count the values that fit each way of writing numbers, dates and truths. A value's look picks
+/* Count the values that fit each way of writing numbers, dates and booleans. A value's look picks
  * the ways worth trying, and the conversion that a run would use decides. */
 #include "advise/profile/type_counts.h"
 
@@ -233,7 +233,7 @@ static bool try_numbers(rs_type_counts *counts, rs_text text, uint64_t rows, rs_
         any |= found.fits > 0;
     }
     const bool minus = text.length > 1 && text.bytes[0] == '-' && text.bytes[1] != '0';
-    counts->respelt |= any && digits + minus < text.length;
+    counts->not_plain_integer |= any && digits + minus < text.length;
     if (!any || !looks_like_code(text))
         return any;
     if (counts->codes == 0)
@@ -281,7 +281,7 @@ static void try_amount(rs_type_counts *counts, rs_text text, uint64_t rows, rs_a
     if (digits.length == 0 || digits.length == text.length ||
         !try_numbers(counts, digits, rows, scratch))
         return;
-    counts->respelt = true;
+    counts->not_plain_integer = true;
     counts->currency = currency;
     counts->negative = negative;
     counts->trailing_after_mark |=

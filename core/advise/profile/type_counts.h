@@ -1,4 +1,4 @@
-/* Count how many of a field's values fit each way of writing numbers, dates and truths. */
+/* Count how many of a field's values fit each way of writing numbers, dates and booleans. */
 #ifndef RS_ADVISE_PROFILE_TYPE_COUNTS_H
 #define RS_ADVISE_PROFILE_TYPE_COUNTS_H
 
@@ -33,11 +33,11 @@ enum { RS_SAYS_DIGIT = 1, RS_SAYS_TRUE = 2, RS_SAYS_YES = 4 };
 /* A zeroed one has seen nothing. */
 typedef struct {
     uint64_t values, blobs;
-    uint64_t truths[2], truth_words; /* False and true; and those spelt "true" or "false". */
+    uint64_t truths[2], truth_words; /* False and true; and those written "true" or "false". */
     unsigned truth_kinds;
-    uint64_t codes; /* Numbers whose spelling would be lost, such as 007. */
-    char code[24];  /* The first of them. */
-    bool respelt;   /* Some number is more than digits after a minus, or is -0. */
+    uint64_t codes;         /* Numbers whose spelling would be lost, such as 007. */
+    char code[24];          /* The first of them. */
+    bool not_plain_integer; /* Some number is more than digits after a minus, or is -0. */
     rs_number_count numbers[RS_NOTATIONS];
     const char *currency;     /* The first that was seen on a number. `numbers` allows for it, */
     rs_negative negative;     /* and for this. */

@@ -1,4 +1,4 @@
-/* Weigh the evidence on a field, and list the ways to read it with the likeliest first. */
+/* From a field's type counts, list the ways to read it with the likeliest first. */
 #include "advise/profile/type_inference.h"
 
 #include <inttypes.h>

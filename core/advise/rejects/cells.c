@@ -1,5 +1,5 @@
 /* The values in one entry of a rejects file. Each entry was written by a format's own entry(), or
- * by rs_entry_replace(), so it is well-formed and spelt in just one way. */
+ * by rs_entry_replace(), so it is well-formed and written in just one way. */
 #include "advise/rejects/cells.h"
 
 #include "base/text.h"
@@ -96,7 +96,7 @@ static void scan_json(scan *self, const char *path, rs_text json)
 }
 
 static const struct {
-    const char *spelling;
+    const char *reference;
     char byte;
 } entities[] = {{"&amp;", '&'},  {"&lt;", '<'},   {"&gt;", '>'}, {"&#34;", '"'},
                 {"&#10;", '\n'}, {"&#13;", '\r'}, {"&#9;", '\t'}};
@@ -108,10 +108,10 @@ static rs_text xml_value(const char *at, const char *end, rs_arena *arena)
     while (at < end) {
         size_t i = *at == '&' ? 0 : RS_COUNT(entities);
         while (i < RS_COUNT(entities) &&
-               strncmp(at, entities[i].spelling, strlen(entities[i].spelling)) != 0)
+               strncmp(at, entities[i].reference, strlen(entities[i].reference)) != 0)
             i++;
         bytes[length++] = (char)(i < RS_COUNT(entities) ? entities[i].byte : *at);
-        at += i < RS_COUNT(entities) ? strlen(entities[i].spelling) : 1;
+        at += i < RS_COUNT(entities) ? strlen(entities[i].reference) : 1;
     }
     return length ? (rs_text){bytes, length} : (rs_text){0};
 }
@@ -194,7 +194,7 @@ rs_spans rs_entry_spans(rs_text entry, const rs_entry_layout *layout, rs_arena *
 }
 
 /* A number or a truth stays one, if the new text is such. */
-static void spell_json(rs_buffer *out, const char *text, bool was_string)
+static void write_json(rs_buffer *out, const char *text, bool was_string)
 {
     rs_json_parser parser = {0};
     if (!*text)
@@ -206,14 +206,14 @@ static void spell_json(rs_buffer *out, const char *text, bool was_string)
         rs_buffer_json(out, rs_text_of(text));
 }
 
-static void spell_xml(rs_buffer *out, const char *text)
+static void write_xml(rs_buffer *out, const char *text)
 {
     for (; *text; text++) {
         size_t i = 0;
         while (i < RS_COUNT(entities) && entities[i].byte != *text)
             i++;
         if (i < RS_COUNT(entities))
-            rs_buffer_text(out, entities[i].spelling);
+            rs_buffer_text(out, entities[i].reference);
         else
             rs_buffer_byte(out, *text);
     }
@@ -227,9 +227,9 @@ rs_text rs_entry_replace(rs_text entry, const rs_entry_layout *layout, const rs_
     rs_buffer_add(&out, entry.bytes, span->offset - !text);
     rs_buffer_text(&out, span->before ? span->before : "");
     if (text && layout->type == RS_SOURCE_JSON) {
-        spell_json(&out, text, !span->value.bytes || entry.bytes[span->offset] == '"');
+        write_json(&out, text, !span->value.bytes || entry.bytes[span->offset] == '"');
     } else if (text && layout->type == RS_SOURCE_XML) {
-        spell_xml(&out, text);
+        write_xml(&out, text);
     } else if (text && *text) {
         const rs_value value = rs_value_string(text);
         rs_sheet_add(&out, &value);

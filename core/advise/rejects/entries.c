@@ -65,7 +65,7 @@ rs_status rs_reject_list_write(const char **path, rs_reject_list *list, rs_rejec
 {
     const rs_reject_group *group = rows.at[0]->group;
     const char *extension = rs_reject_list_extension(list);
-    char *name = rs_arena_format(&list->passing, "%s/mended-rejects-XXXXXX%s", rs_scratch_folder(),
+    char *name = rs_arena_format(&list->passing, "%s/edited-rejects-XXXXXX%s", rs_scratch_folder(),
                                  extension);
     const int fd = mkstemps(name, (int)strlen(extension));
     if (fd < 0)

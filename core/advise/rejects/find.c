@@ -1,4 +1,4 @@
-/* Find a job's rejects files, and the rows in them that are still to be mended. */
+/* Find a job's rejects files, and the rows in them that are still to be fixed. */
 #include "advise/rejects/list.h"
 
 #include "base/text.h"
@@ -124,17 +124,17 @@ static rs_entry_layout layout_of(rs_reject_list *list, const rs_source *source)
 }
 
 static const rs_reject_group *group_of(finder *self, const rs_source *source,
-                                       const rs_rejects_form *form)
+                                       const rs_rejects_format *rejects_format)
 {
     rs_reject_list *list = self->list;
-    if (form->head)
-        form->head(&self->text, source);
+    if (rejects_format->head)
+        rejects_format->head(&self->text, source);
     const rs_text head = take_text(self);
     for (const rs_reject_group *group = list->groups; group; group = group->next)
         if (rs_text_equal(group->head, head))
             return group;
-    if (form->tail)
-        form->tail(&self->text, source);
+    if (rejects_format->tail)
+        rejects_format->tail(&self->text, source);
     rs_reject_group *group = rs_arena_take(&list->arena, sizeof *group);
     *group = (rs_reject_group){layout_of(list, source), head, take_text(self), list->groups};
     return list->groups = group;
@@ -174,8 +174,8 @@ static void describe(rs_reject_row *row, finder *self, const rs_source *source,
                      const rs_record *record)
 {
     rs_reject_list *list = self->list;
-    const rs_rejects_form *form = record->origin->layout->format->rejects;
-    const rs_value reason = form->own_field(record, RS_REASON_FIELD, &list->scratch);
+    const rs_rejects_format *rejects_format = record->origin->layout->format->rejects;
+    const rs_value reason = rejects_format->own_field(record, RS_REASON_FIELD, &list->scratch);
     rs_record placed = *record;
     placed.line = rs_record_first_place(record, &list->scratch).line;
     row->public = (rs_reject){
@@ -186,7 +186,7 @@ static void describe(rs_reject_row *row, finder *self, const rs_source *source,
         .edited = row->entry.bytes != NULL};
     if (row->public.edited)
         return;
-    form->entry(&self->text, source, &placed, row->public.first_reason, &list->scratch);
+    rejects_format->entry(&self->text, source, &placed, row->public.first_reason, &list->scratch);
     row->entry = take_text(self);
 }
 
@@ -209,7 +209,7 @@ static rs_status take_record(void *context, const rs_source *source, const rs_re
     describe(&row, self, source, record);
     self->bytes += sizeof row + 2 * row.entry.length;
     if (self->bytes > list->context->options.memory_bytes)
-        return rs_fail(err, RS_EDATA, self->file->path, "mend those that are, or raise --memory",
+        return rs_fail(err, RS_EDATA, self->file->path, "fix those that are, or raise --memory",
                        "there is no memory for the rest of it");
     list->rows.at =
         rs_arena_append(&list->arena, list->rows.at, list->rows.count, sizeof(rs_reject_row *));

@@ -5,7 +5,7 @@
 #include "job/paths.h"
 #include "source/utf8.h"
 
-/* Mended rows are loaded all or nothing, and those that fail again stop nothing. */
+/* Edited rows are loaded all or nothing, and those that fail again stop nothing. */
 static rs_job *job_for_rejects(const rs_job *job)
 {
     rs_job *copy = rs_job_copy(job);
@@ -150,8 +150,8 @@ rs_status rs_reject_list_set(rs_reject_list *list, size_t row, size_t cell, cons
     status = rs_reject_edits_save(list->edits, err);
     if (status != RS_OK)
         return status;
-    const bool mends = text && reject->fault_cell == cell && copy.fault != reject->fault;
-    list->last_fault = mends ? reject->fault : 0;
+    const bool fixes = text && reject->fault_cell == cell && copy.fault != reject->fault;
+    list->last_fault = fixes ? reject->fault : 0;
     list->last_text = rs_arena_strdup(&list->arena, text);
     adopt(list, reject, &copy);
     return RS_OK;

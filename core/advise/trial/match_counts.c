@@ -15,7 +15,7 @@ enum { ROWS_WORTH_SCANNING = 2000000, UNINDEXED_ROW_READS = 20000000 };
 struct rs_match_counts {
     rs_match_trial *out;
     rs_arena *out_arena;
-    rs_spec spec; /* The job's, less all that does not bear on the match. */
+    rs_spec spec; /* The job's, less all that does not affect the match. */
     rs_context context;
     rs_converter converter;
     rs_arena scratch;

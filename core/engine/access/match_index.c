@@ -1,8 +1,8 @@
 /* The match index: each stored key with its row's identity and row hash. */
 #include "engine/access/match_index.h"
 
+#include "base/consumer.h"
 #include "base/monitor.h"
-#include "base/relay.h"
 #include "engine/bind/qualification.h"
 #include "engine/bind/versioning.h"
 #include "engine/transform/compare.h"
@@ -13,7 +13,7 @@ enum { NO_ROW, ONE_ROW, ONE_ROW_WITH_HASH, SEVERAL_ROWS, UNSURE };
 
 /* Adding a key misses the cache, so its slot is asked for this many keys ahead. */
 enum { AHEAD = 16 };
-enum { RELAYED_BYTES = 128 << 10 };
+enum { SENT_BYTES = 128 << 10 };
 
 struct rs_match_index {
     const rs_context *context;
@@ -33,9 +33,9 @@ typedef struct {
     const rs_context *context;
     const rs_plan *plan;
     size_t width; /* Of a scanned row. */
-    rs_relay *relay;
-    rs_buffer scanned; /* Rows on their way to the relay. */
-    /* These are the relay thread's, as are the indexes while it runs. */
+    rs_consumer *consumer;
+    rs_buffer scanned; /* Rows on their way to the consumer. */
+    /* These are the consumer thread's, as are the indexes while it runs. */
     rs_value *row;
     rs_buffer key, scratch;
 } loader;
@@ -132,14 +132,14 @@ static rs_status take_rows(void *user_data, rs_text bytes, rs_error *err)
 
 /* The scan cannot be shared, so its thread only copies each row out: the values, then their bytes.
  */
-static rs_status relay_row(void *user_data, const rs_value *row, rs_error *err)
+static rs_status send_row(void *user_data, const rs_value *row, rs_error *err)
 {
     loader *l = user_data;
     rs_buffer_add(&l->scanned, row, l->width * sizeof *row);
     for (size_t i = 0; i < l->width; i++)
         if (rs_value_has_bytes(&row[i]))
             rs_buffer_add(&l->scanned, row[i].bytes, row[i].length);
-    return l->scanned.length < RELAYED_BYTES ? RS_OK : rs_relay_pass(l->relay, &l->scanned, err);
+    return l->scanned.length < SENT_BYTES ? RS_OK : rs_consumer_send(l->consumer, &l->scanned, err);
 }
 
 static rs_status scan(loader *l, rs_error *err)
@@ -155,12 +155,13 @@ static rs_status scan(loader *l, rs_error *err)
     const rs_value *operands = rs_versioning_operands(NULL, 0, root->versions, &arena);
     l->width = query.returns.count;
     l->row = rs_arena_take(&arena, l->width * sizeof *l->row);
-    l->relay = rs_relay_start(take_rows, l);
-    rs_status status = rs_store_scan(l->context->store, &query, operands, relay_row, l, err);
+    l->consumer = rs_consumer_start(take_rows, l);
+    rs_status status = rs_store_scan(l->context->store, &query, operands, send_row, l, err);
     if (status == RS_OK)
-        status = rs_relay_pass(l->relay, &l->scanned, err);
-    const rs_status relayed = rs_relay_finish(l->relay, status == RS_OK ? err : &(rs_error){0});
-    status = status == RS_OK ? relayed : status;
+        status = rs_consumer_send(l->consumer, &l->scanned, err);
+    const rs_status consumed =
+        rs_consumer_finish(l->consumer, status == RS_OK ? err : &(rs_error){0});
+    status = status == RS_OK ? consumed : status;
     rs_arena_free(&arena);
 
     for (unsigned i = 0; i < l->plan->writers; i++) {

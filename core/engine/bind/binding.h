@@ -1,4 +1,4 @@
-/* A <target> or <child> bound to its table: every name resolved and every default settled.
+/* A <target> or <child> bound to its table: every name resolved and every default applied.
  * A binding is made once and then only read, so threads share it. */
 #ifndef RS_ENGINE_BIND_BINDING_H
 #define RS_ENGINE_BIND_BINDING_H

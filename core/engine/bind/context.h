@@ -95,7 +95,7 @@ bool rs_context_replaces(const rs_context *context);
 /* Whether it can insert without matching, so that running it twice is not as running it once. */
 bool rs_context_inserts_blindly(const rs_context *context);
 
-/* Tell the caller something. Any thread may. */
+/* Send the caller a notice, from any thread. */
 void rs_context_notice(rs_context *context, rs_notice kind, const char *format, ...)
     RS_PRINTF(3, 4);
 

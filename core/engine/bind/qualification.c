@@ -168,7 +168,7 @@ static void gather_operands(rs_columns *list, const rs_expr *node, rs_arena *are
         gather_operands(list, node->args[i], arena);
 }
 
-/* Tell each equality's operands what they are ANDed with, given the `outer` ones. */
+/* Record for each equality's operands what they are ANDed with, given the `outer` ones. */
 static void find_conjuncts(const rs_expr *node, rs_columns outer, const splitter *s)
 {
     for (size_t i = 0; i < node->arg_count; i++) {

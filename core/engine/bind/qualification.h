@@ -28,7 +28,8 @@ bool rs_qualification_is_empty(const rs_qualification *match, rs_scope *scope);
 /* Whether a keyed match can find nothing, because a part of the key is RS_ABSENT. */
 bool rs_qualification_is_void(const rs_qualification *match, const rs_value *operands);
 
-/* Make each NULL operand that would find a stranger RS_ABSENT, so that it matches nothing. */
+/* Make each NULL operand that would match an unrelated row RS_ABSENT, so that it matches nothing.
+ */
 void rs_qualification_guard(const rs_qualification *match, rs_value *operands, rs_scope *scope);
 
 #endif

@@ -1,4 +1,4 @@
-/* Name a stored row to people, by the columns that the job matches on. */
+/* Label a stored row for messages, by the columns that the job matches on. */
 #include "engine/bind/row_label.h"
 
 #include "engine/bind/columns.h"

@@ -1,4 +1,4 @@
-/* Name a stored row to people, by the columns that the job matches on. */
+/* Label a stored row for messages, by the columns that the job matches on. */
 #ifndef RS_ENGINE_BIND_ROW_LABEL_H
 #define RS_ENGINE_BIND_ROW_LABEL_H
 

@@ -18,7 +18,7 @@ typedef struct {
 rs_status rs_prepare_plan(const rs_preparation **steps, size_t *count, rs_store *store,
                           const rs_spec *spec, rs_arena *arena, rs_error *err);
 
-/* For a dry run: take, in the open transaction, each step that bears on outcomes. */
+/* For a dry run: take, in the open transaction, each step that affects outcomes. */
 rs_status rs_prepare_apply(rs_store *store, const rs_spec *spec, rs_error *err);
 
 #endif

@@ -95,7 +95,7 @@ static rs_status bind_open_end(const binder *b)
         return rs_fail(b->err, RS_EJOB, b->where, reason.detail,
                        "open-end=\"%s\" for column \"%s\": %s", text, end->name, reason.cause);
     versioning->ends[versioning->end_count++] = *value;
-    /* SQLite keeps a time as it was spelt, and others may have spelt it as the job does. */
+    /* SQLite keeps a time as it was written, and others may have written it as the job does. */
     if (!rs_value_identical(value, &given))
         versioning->ends[versioning->end_count++] = given;
     return RS_OK;

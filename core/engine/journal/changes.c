@@ -1,6 +1,6 @@
 /* What journalled runs changed. The journal keeps a row's old values, and of its new ones only a
  * fingerprint. So the writes are read from the last to the first, and a write's new values are the
- * old ones of the next write to that row, or else the row as it is. The fingerprint tells whether
+ * old ones of the next write to that row, or else the row as it is. The fingerprint shows whether
  * someone edited the row in between. */
 #include "base/monitor.h"
 #include "base/text.h"

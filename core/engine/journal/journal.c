@@ -103,7 +103,7 @@ static rs_status find_run(const rs_journal_summary **out, const rs_journal_summa
     return status;
 }
 
-/* An undo may have slipped in between the reading of the resume records and the claim. */
+/* An undo may have slipped in between the reading of the resume records and the lock. */
 static rs_status check_not_undone(int64_t number, rs_context *context, rs_state *state,
                                   rs_error *err)
 {

@@ -41,7 +41,8 @@ static rs_status fail_redefined(const char *table, const char *how, const char *
 }
 
 /* The table as known by the unique index on `columns`, or NULL if it has none. A journal may know
- * rows by a key that is not trusted to name just one, as when the table has gained an heir. */
+ * rows by a key that is not trusted to name just one, as when the table has gained an inheriting
+ * table. */
 static const rs_table *known_by(const rs_table *table, rs_columns columns, rs_arena *arena)
 {
     for (size_t i = 0; i < table->index_count; i++) {

@@ -1,4 +1,4 @@
-/* Find a journalled row again, and tell whether it is still as the run left it. */
+/* Find a journalled row again, and check whether it is still as the run left it. */
 #ifndef RS_ENGINE_JOURNAL_LOCATE_H
 #define RS_ENGINE_JOURNAL_LOCATE_H
 

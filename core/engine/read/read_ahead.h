@@ -1,4 +1,4 @@
-/* The source as loads of rows, in order: read and made ready ahead, on other threads. */
+/* The source as blocks of rows, in order: read and made ready ahead, on other threads. */
 #ifndef RS_ENGINE_READ_READ_AHEAD_H
 #define RS_ENGINE_READ_READ_AHEAD_H
 
@@ -26,7 +26,7 @@ void rs_read_ahead_close(rs_read_ahead *read_ahead);
 /* Takes one filtered row. RS_DONE ends the survey early. */
 typedef rs_status rs_survey_fn(void *user_data, rs_row *row, rs_error *err);
 
-/* Read the source once before the run, and rewind it. `converter` screens the rows that cannot be
+/* Read the source once before the run, and rewind it. `converter` filters the rows that cannot be
  * filtered ahead; `activity` is for the monitor. */
 rs_status rs_read_ahead_survey(const rs_context *context, const rs_plan *plan,
                                rs_converter *converter, const char *activity, rs_survey_fn *visit,

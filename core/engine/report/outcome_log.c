@@ -246,19 +246,20 @@ static rs_status file_reject(rs_outcome_log *outcome_log, const rs_row *row, con
     return rs_rejects_add(outcome_log->rejects, row->record, reason, err);
 }
 
-/* A row that is rejected would be missing from a replaced table, so none is borne unless stated. */
+/* A row that is rejected would be missing from a replaced table, so none is allowed unless stated.
+ */
 static const rs_limit *reject_limit(const rs_context *context)
 {
-    static const rs_limit none_borne = {.given = true};
+    static const rs_limit none_allowed = {.given = true};
     const rs_limit *stated = &context->spec->rejects_limit;
-    return !stated->given && rs_context_replaces(context) ? &none_borne : stated;
+    return !stated->given && rs_context_replaces(context) ? &none_allowed : stated;
 }
 
 static rs_status over_limit(const rs_outcome_log *outcome_log, rs_error *err)
 {
     const rs_limit *limit = reject_limit(outcome_log->context);
     return rs_fail(err, RS_EDATA, rs_source_describe(outcome_log->context->source)->origin->name,
-                   "mend the rejected rows, or raise the limit in <rejects>",
+                   "fix the rejected rows, or raise the limit in <rejects>",
                    "%" PRIu64 " rejected row%s over the limit of %.15g%s", outcome_log->rejected,
                    outcome_log->rejected == 1 ? " is" : "s are", limit->amount,
                    limit->is_percent ? "%" : "");
@@ -279,7 +280,7 @@ rs_status rs_outcome_log_row(rs_outcome_log *outcome_log, const rs_row *row, rs_
         row, context, context->options.details || outcome_log->changes, &outcome_log->arena);
     if (row->refused && !context->spec->commit.fallback) {
         rs_error_set(err, RS_EDATA, NULL,
-                     "mend the row, or set fallback=\"yes\" to reject such rows and go on",
+                     "fix the row, or set fallback=\"yes\" to reject such rows and go on",
                      "the database refused the row: %s", row_report.reason);
         rs_error_locate(err, row->record->origin->name, row->record->line);
         return RS_EDATA;

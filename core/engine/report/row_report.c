@@ -1,4 +1,4 @@
-/* Tell what became of a row: as a report for the caller, and as a line of the changes file. */
+/* Report a row's outcome: to the caller, and as a line of the changes file. */
 #include "engine/report/row_report.h"
 
 #include "base/text.h"
@@ -226,12 +226,12 @@ static void add_json_value(rs_buffer *out, const rs_value *value, bool numeric, 
         rs_buffer_json(out, text);
 }
 
-static void add_json_facts(rs_buffer *out, const rs_named_value *properties, size_t count,
-                           bool as_changes, rs_arena *arena)
+static void add_json_values(rs_buffer *out, const rs_named_value *values, size_t count,
+                            bool as_changes, rs_arena *arena)
 {
     const char *separator = "";
     rs_buffer_byte(out, '{');
-    for (const rs_named_value *named = properties; count-- > 0; named++) {
+    for (const rs_named_value *named = values; count-- > 0; named++) {
         if (as_changes && !named->differs)
             continue;
         rs_buffer_text(out, separator);
@@ -283,10 +283,10 @@ static void add_digests(rs_buffer *out, const rs_row_report *row_report)
 void rs_row_report_json_members(rs_buffer *out, const rs_row_report *row_report, rs_arena *arena)
 {
     rs_buffer_format(out, "\"outcome\": \"%s\", \"key\": ", rs_outcome_name(row_report->outcome));
-    add_json_facts(out, row_report->key, row_report->key_count, false, arena);
+    add_json_values(out, row_report->key, row_report->key_count, false, arena);
     if (row_report->columns) {
         rs_buffer_text(out, ", \"changes\": ");
-        add_json_facts(out, row_report->columns, row_report->column_count, true, arena);
+        add_json_values(out, row_report->columns, row_report->column_count, true, arena);
         add_digests(out, row_report);
     }
     if (row_report->reason) {

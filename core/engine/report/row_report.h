@@ -1,4 +1,4 @@
-/* Tell what became of a row: as a report for the caller, and as a line of the changes file. */
+/* Report a row's outcome: to the caller, and as a line of the changes file. */
 #ifndef RS_ENGINE_REPORT_ROW_REPORT_H
 #define RS_ENGINE_REPORT_ROW_REPORT_H
 

@@ -117,7 +117,7 @@ rs_status rs_archive_files(const rs_once *once, rs_context *context, rs_error *e
         /* One that has been replaced since it was hashed is new, and waits for the next run. */
         if (file->standing != RS_FILE_STALE && rs_found_file_is_intact(file) &&
             !archive_file(folder, file, &arena))
-            status = rs_fail(err, RS_EIO, file->path, "mend that; the next run moves it",
+            status = rs_fail(err, RS_EIO, file->path, "fix that; the next run moves it",
                              "the file is loaded, but cannot be moved to %s: %s", folder,
                              strerror(errno));
     }

@@ -1,5 +1,5 @@
 /* A run's transactions: what goes into the first and the last, and what a commit makes final.
- * In a sequence the run never commits by itself, and is told when the sequence has. */
+ * In a sequence the run never commits by itself, and is notified when the sequence has. */
 #include "base/monitor.h"
 #include "engine/journal/journal.h"
 #include "engine/run/in_doubt.h"

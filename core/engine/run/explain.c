@@ -16,15 +16,15 @@ enum { MOST_MATCHES = 100, ROWS_PER_STEP = 65536 };
 
 typedef struct {
     uint64_t line;
-    void (*on_story)(void *user_data, const rs_explanation *story);
+    void (*on_explanation)(void *user_data, const rs_explanation *explanation);
     void *context;
     uint64_t nearest; /* The last line before it on which a row starts, else the first after. */
-    bool told, passed;
+    bool explained, passed;
 
     /* Of the row in hand. */
     rs_arena arena;
     rs_buffer scratch;
-    rs_explanation story;
+    rs_explanation explanation;
     rs_explained_column *columns;
     const rs_search *search;
     const rs_value *stored; /* The first match. */
@@ -59,21 +59,22 @@ static void report_fields(explainer *e, const rs_shape *shape, const rs_value *c
     rs_explained_field *fields = rs_arena_array(&e->arena, shape->field_count, sizeof *fields);
     for (size_t i = 0; i < shape->field_count; i++)
         fields[i] = (rs_explained_field){shape->fields[i], rs_value_show(&e->arena, &cells[i])};
-    e->story.fields = fields;
-    e->story.field_count = shape->field_count;
+    e->explanation.fields = fields;
+    e->explanation.field_count = shape->field_count;
 }
 
 static rs_status report_derives(explainer *e, const rs_spec *spec, rs_scope *scope)
 {
-    rs_explained_derive *told = rs_arena_array(&e->arena, spec->derive_count, sizeof *told);
-    e->story.derives = told;
-    e->story.derive_count = spec->derive_count;
+    rs_explained_derive *explained =
+        rs_arena_array(&e->arena, spec->derive_count, sizeof *explained);
+    e->explanation.derives = explained;
+    e->explanation.derive_count = spec->derive_count;
     for (size_t i = 0; i < spec->derive_count; i++) {
         rs_value value;
         const rs_status status = rs_derived_eval(&value, spec, i, scope);
         if (status != RS_OK && status != RS_EROW)
             return status;
-        told[i] = (rs_explained_derive){
+        explained[i] = (rs_explained_derive){
             .name = spec->derives[i].name,
             .formula = to_text(e, spec->derives[i].value, NULL),
             .value = rs_value_show(&e->arena, &value),
@@ -85,16 +86,16 @@ static rs_status report_derives(explainer *e, const rs_spec *spec, rs_scope *sco
 
 static rs_status report_rules(explainer *e, const rs_spec *spec, rs_scope *scope)
 {
-    rs_explained_rule *told = rs_arena_array(&e->arena, spec->rule_count, sizeof *told);
-    e->story.rules = told;
-    e->story.rule_count = spec->rule_count;
+    rs_explained_rule *explained = rs_arena_array(&e->arena, spec->rule_count, sizeof *explained);
+    e->explanation.rules = explained;
+    e->explanation.rule_count = spec->rule_count;
     for (size_t i = 0; i < spec->rule_count; i++) {
         const rs_rule_spec *rule = &spec->rules[i];
         rs_verdict verdict;
         const rs_status status = rs_rule_judge(&verdict, rule, scope);
         if (status != RS_OK)
             return status;
-        told[i] = (rs_explained_rule){
+        explained[i] = (rs_explained_rule){
             .name = rule->name,
             .condition = to_text(e, rule->test, NULL),
             .otherwise = rs_else_choices[rule->otherwise].value,
@@ -134,8 +135,8 @@ static rs_status find_matches(explainer *e, rs_writer *writer, const rs_search *
         if (search->checksum != RS_NO_COLUMN)
             matches[i].checksum = rs_value_show(&e->arena, &row[search->checksum]);
     }
-    e->story.matches = matches;
-    e->story.match_count = call.row_count;
+    e->explanation.matches = matches;
+    e->explanation.match_count = call.row_count;
     e->search = search;
     e->stored = call.rows;
     return RS_OK;
@@ -146,26 +147,28 @@ static rs_status report_matches(explainer *e, rs_writer *writer, const rs_row *r
     const rs_binding *root = writer->context->root;
     if (row->key_state != RS_KEY_READ || row->key_reason) {
         if (root->spec->match)
-            e->story.qualification = to_text(e, root->spec->match, row->record->item.cells);
+            e->explanation.qualification = to_text(e, root->spec->match, row->record->item.cells);
         return RS_OK;
     }
     const rs_value *operands = row->entry.operands;
-    e->story.qualification = to_text(e, fill_in(root->match.condition, operands, &e->arena), NULL);
+    e->explanation.qualification =
+        to_text(e, fill_in(root->match.condition, operands, &e->arena), NULL);
     const rs_status status =
         root->pending.table ? find_matches(e, writer, &root->pending, operands, err) : RS_OK;
     return status != RS_OK || e->stored ? status
                                         : find_matches(e, writer, &root->search, operands, err);
 }
 
-static void compare_stored(rs_explained_column *told, explainer *e, size_t mapping,
+static void compare_stored(rs_explained_column *explained, explainer *e, size_t mapping,
                            const rs_value *value)
 {
     const size_t at = e->stored ? e->search->columns[mapping] : RS_NO_COLUMN;
     if (at == RS_NO_COLUMN)
         return;
-    told->stored = rs_value_show(&e->arena, &e->stored[at]);
-    told->differs = !told->problem && !rs_column_holds(&e->search->table->columns[at],
-                                                       &e->stored[at], value, &e->scratch);
+    explained->stored = rs_value_show(&e->arena, &e->stored[at]);
+    explained->differs =
+        !explained->problem &&
+        !rs_column_holds(&e->search->table->columns[at], &e->stored[at], value, &e->scratch);
 }
 
 /* Each mapping is worked out by itself, so that one bad value hides none of the others.
@@ -181,9 +184,9 @@ static rs_status report_columns(explainer *e, const rs_binding *binding, const r
         if (status != RS_OK && status != RS_EROW)
             return status;
         e->columns =
-            rs_arena_append(&e->arena, e->columns, e->story.column_count, sizeof *e->columns);
-        rs_explained_column *told = &e->columns[e->story.column_count++];
-        *told = (rs_explained_column){
+            rs_arena_append(&e->arena, e->columns, e->explanation.column_count, sizeof *e->columns);
+        rs_explained_column *explained = &e->columns[e->explanation.column_count++];
+        *explained = (rs_explained_column){
             .column = rs_arena_format(&e->arena, "%s%s", prefix, mapping->column->name),
             .formula = to_text(e, mapping->spec->value, NULL),
             .type = rs_type_name(mapping->conversion.type),
@@ -192,7 +195,7 @@ static rs_status report_columns(explainer *e, const rs_binding *binding, const r
             .compared = mapping->in_checksum,
         };
         if (!binding->parent)
-            compare_stored(told, e, i, &value);
+            compare_stored(explained, e, i, &value);
     }
     rs_status status = RS_OK;
     for (size_t i = 0; i < binding->child_count; i++) {
@@ -205,7 +208,7 @@ static rs_status report_columns(explainer *e, const rs_binding *binding, const r
     return status;
 }
 
-/* Take a twin of the row through the stages, since the row itself may stop short of them. */
+/* Take a copy of the row through the stages, since the row itself may stop short of them. */
 static rs_status study(explainer *e, rs_writer *writer, rs_converter *converter,
                        const rs_record *record, rs_error *err)
 {
@@ -222,7 +225,7 @@ static rs_status study(explainer *e, rs_writer *writer, rs_converter *converter,
         status = report_matches(e, writer, &conflict, err);
     if (status == RS_OK)
         status = report_columns(e, writer->context->root, &record->item, "", &converter->scope);
-    e->story.columns = e->columns;
+    e->explanation.columns = e->columns;
     conflict.decided = false;
     if (status == RS_OK)
         status = rs_row_convert(&conflict, converter, err);
@@ -231,7 +234,7 @@ static rs_status study(explainer *e, rs_writer *writer, rs_converter *converter,
     const rs_digest digest = rs_entry_checksum(&conflict.entry, converter);
     char *hex = rs_arena_array(&e->arena, RS_DIGEST_HEX + 1, 1);
     rs_digest_to_text(hex, &digest);
-    e->story.checksum = hex;
+    e->explanation.checksum = hex;
     return RS_OK;
 }
 
@@ -242,9 +245,9 @@ static rs_status foresee(void *user_data, rs_writer *writer, const rs_row *row, 
     rs_arena_reset(&e->arena);
     e->columns = NULL;
     e->stored = NULL;
-    e->story = (rs_explanation){.file = record->origin->name,
-                                .line = record->line,
-                                .record = rs_record_show(&e->arena, record)};
+    e->explanation = (rs_explanation){.file = record->origin->name,
+                                      .line = record->line,
+                                      .record = rs_record_show(&e->arena, record)};
     rs_status status = rs_writer_begin(writer, err);
     if (status != RS_OK || record->malformed)
         return status;
@@ -263,15 +266,16 @@ static const char *why_updated(const explainer *e, rs_compare compare)
         return "the job updates every match";
     if (compare == RS_COMPARE_FIELDS)
         return "a compared value differs";
-    const bool unsummed = e->story.match_count == 1 && !e->story.matches->checksum.bytes;
-    return unsummed ? "the stored row has no checksum" : "the checksums differ";
+    const bool lacks_checksum =
+        e->explanation.match_count == 1 && !e->explanation.matches->checksum.bytes;
+    return lacks_checksum ? "the stored row has no checksum" : "the checksums differ";
 }
 
 static const char *why_unchanged(const explainer *e, rs_compare compare)
 {
     if (compare == RS_COMPARE_FIELDS)
         return "no compared value differs";
-    for (size_t i = 0; i < e->story.column_count; i++)
+    for (size_t i = 0; i < e->explanation.column_count; i++)
         if (e->columns[i].differs && e->columns[i].compared)
             return "the checksums are equal, though the stored row has been edited: see `rowsmith "
                    "verify`";
@@ -313,10 +317,10 @@ static rs_status conclude(void *user_data, rs_writer *writer, const rs_row *row,
     explainer *e = user_data;
     const uint64_t line = row->record->line;
     if (line == e->line) {
-        e->story.outcome = row->outcome;
-        e->story.reason = reason_for(e, row, writer->context->root->compare);
-        e->on_story(e->context, &e->story);
-        e->told = true;
+        e->explanation.outcome = row->outcome;
+        e->explanation.reason = reason_for(e, row, writer->context->root->compare);
+        e->on_explanation(e->context, &e->explanation);
+        e->explained = true;
     } else if (line < e->line || !e->nearest) {
         e->nearest = line;
     }
@@ -335,14 +339,14 @@ static rs_status fail_to_find(const explainer *e, rs_error *err)
 }
 
 rs_status rs_job_explain(const rs_job *job, const rs_run_options *options, uint64_t line,
-                         void (*on_story)(void *user_data, const rs_explanation *story),
+                         void (*on_explanation)(void *user_data, const rs_explanation *explanation),
                          rs_error *err)
 {
     rs_run_options preview = options ? *options : (rs_run_options){0};
     preview.dry_run = true;
     preview.reported = 0;
     preview.rejects_path = preview.changes_path = NULL;
-    explainer e = {.line = line, .on_story = on_story, .context = preview.context};
+    explainer e = {.line = line, .on_explanation = on_explanation, .context = preview.context};
     rs_run *run = NULL;
     rs_status status = rs_run_open(&run, job, &preview, err);
     if (status == RS_OK)
@@ -352,8 +356,8 @@ rs_status rs_job_explain(const rs_job *job, const rs_run_options *options, uint6
     rs_run_close(run);
     rs_arena_free(&e.arena);
     rs_buffer_free(&e.scratch);
-    /* What stops the run after the row is no part of its story. */
-    if (e.told && (status != RS_ECANCELLED || e.passed))
+    /* What stops the run after the row is no part of its explanation. */
+    if (e.explained && (status != RS_ECANCELLED || e.passed))
         return RS_OK;
     return status == RS_DONE || e.passed ? fail_to_find(&e, err) : status;
 }

@@ -109,7 +109,7 @@ rs_status rs_inputs_see_source(rs_inputs *inputs, rs_error *err)
         return RS_OK;
     if (context->spec->guard.max_age && !source->identity && !source->is_rejects)
         return rs_fail(err, RS_EJOB, context->spec->guard.where, "load a file, or remove max-age",
-                       "max-age cannot tell the age of what comes through a pipe");
+                       "max-age cannot check the age of what comes through a pipe");
     /* A zip file is one file, however many of its members are read. */
     size_t origins = 0;
     for (; rs_source_name_at(context->source, origins); origins++)

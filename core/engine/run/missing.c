@@ -105,7 +105,7 @@ static rs_status count_row(void *user_data, const rs_value *row, rs_error *err)
     const rs_status status = rs_seen_rows_add(missing->seen_rows, row, err);
     if (status != RS_OK || !missing->saves_rows)
         return status;
-    return rs_missing_log_add(missing->checkpoint, RS_CHECKPOINT_ROW,
+    return rs_missing_log_add(missing->log, RS_MISSING_LOG_ROW,
                               rs_seen_rows_last(missing->seen_rows), err);
 }
 
@@ -120,7 +120,7 @@ static rs_status count_rows(rs_missing *missing, rs_store *store, rs_error *err)
 static rs_status cast_doubt(rs_missing *missing, const char *doubt, rs_error *err)
 {
     missing->doubt = doubt;
-    return rs_missing_log_add(missing->checkpoint, RS_CHECKPOINT_DOUBT, rs_text_of(doubt), err);
+    return rs_missing_log_add(missing->log, RS_MISSING_LOG_DOUBT, rs_text_of(doubt), err);
 }
 
 static rs_text layout(rs_missing *missing)
@@ -137,7 +137,7 @@ static rs_status begin_afresh(rs_missing *missing, rs_store *store, rs_error *er
 {
     missing->saves_rows = !missing->keys_stay || rs_context_inserts_blindly(missing->context);
     rs_status status =
-        rs_missing_log_add(missing->checkpoint, RS_CHECKPOINT_LAYOUT, layout(missing), err);
+        rs_missing_log_add(missing->log, RS_MISSING_LOG_LAYOUT, layout(missing), err);
     if (status == RS_OK)
         status = count_rows(missing, store, err);
     missing->in_scope = rs_seen_rows_size(missing->seen_rows);
@@ -145,8 +145,8 @@ static rs_status begin_afresh(rs_missing *missing, rs_store *store, rs_error *er
         return status;
     missing->scratch.length = 0;
     rs_buffer_varint(&missing->scratch, missing->in_scope);
-    return rs_missing_log_add(missing->checkpoint, RS_CHECKPOINT_SIZE,
-                              rs_buffer_view(&missing->scratch), err);
+    return rs_missing_log_add(missing->log, RS_MISSING_LOG_SIZE, rs_buffer_view(&missing->scratch),
+                              err);
 }
 
 static rs_status restore(bool *sound, void *user_data, rs_missing_log_kind kind, rs_text entry,
@@ -154,19 +154,19 @@ static rs_status restore(bool *sound, void *user_data, rs_missing_log_kind kind,
 {
     rs_missing *missing = user_data;
     switch (kind) {
-    case RS_CHECKPOINT_LAYOUT:
+    case RS_MISSING_LOG_LAYOUT:
         *sound = missing->restored = rs_text_equal(entry, layout(missing));
         return RS_OK;
-    case RS_CHECKPOINT_SIZE:
+    case RS_MISSING_LOG_SIZE:
         missing->restored = false;
         *sound = rs_text_varint(&missing->in_scope, &entry);
         return RS_OK;
-    case RS_CHECKPOINT_ROW:
+    case RS_MISSING_LOG_ROW:
         missing->in_scope++;
         return rs_seen_rows_restore_row(sound, missing->seen_rows, entry, err);
-    case RS_CHECKPOINT_NAME:
+    case RS_MISSING_LOG_NAME:
         return rs_seen_rows_restore_name(sound, missing->seen_rows, entry, err);
-    case RS_CHECKPOINT_DOUBT:
+    case RS_MISSING_LOG_DOUBT:
         missing->doubt = rs_arena_copy(&missing->arena, entry.bytes, entry.length);
         return RS_OK;
     }
@@ -176,9 +176,9 @@ static rs_status restore(bool *sound, void *user_data, rs_missing_log_kind kind,
 
 static rs_status resume(rs_missing *missing, rs_writer *writer, rs_error *err)
 {
-    rs_missing_log_facts saved;
-    rs_status status = rs_missing_log_load(&saved, missing->checkpoint, writer->connection.state,
-                                           restore, missing, err);
+    rs_missing_log_state saved;
+    rs_status status =
+        rs_missing_log_load(&saved, missing->log, writer->connection.state, restore, missing, err);
     if (status != RS_OK || missing->doubt)
         return status;
     if (!saved.sound || (!missing->keys_stay && !saved.current))
@@ -190,16 +190,16 @@ static rs_status resume(rs_missing *missing, rs_writer *writer, rs_error *err)
     return status;
 }
 
-rs_status rs_missing_begin(rs_missing *missing, rs_writer *writer, rs_missing_log *checkpoint,
+rs_status rs_missing_begin(rs_missing *missing, rs_writer *writer, rs_missing_log *log,
                            rs_error *err)
 {
-    missing->checkpoint = checkpoint;
+    missing->log = log;
     if (rs_source_describe(missing->context->source)->is_rejects) {
         missing->doubt = "the source is a rejects file";
         return RS_OK;
     }
     if (!missing->keys_stay)
-        rs_seen_rows_save_names(missing->seen_rows, checkpoint);
+        rs_seen_rows_save_names(missing->seen_rows, log);
     rs_status status = work_out_scope(missing, err);
     /* Resuming has set the clock back since the mark was bound. */
     if (status == RS_OK && missing->spec->formula)
@@ -207,9 +207,8 @@ rs_status rs_missing_begin(rs_missing *missing, rs_writer *writer, rs_missing_lo
                                   rs_missing_mark_column(missing).at[0], err);
     if (status != RS_OK)
         return status;
-    return rs_missing_log_resumes(checkpoint)
-               ? resume(missing, writer, err)
-               : begin_afresh(missing, writer->connection.store, err);
+    return rs_missing_log_resumes(log) ? resume(missing, writer, err)
+                                       : begin_afresh(missing, writer->connection.store, err);
 }
 
 /* Why the row may stand for a stored row that it does not name; or NULL. */
@@ -244,6 +243,6 @@ rs_status rs_missing_see(rs_missing *missing, rs_writer *writer, const rs_row *r
     const rs_status status =
         rs_seen_rows_mark(missing->seen_rows, writer->connection.store, rows, count, err);
     if (!missing->keys_stay)
-        rs_missing_log_touch(missing->checkpoint);
+        rs_missing_log_touch(missing->log);
     return status;
 }

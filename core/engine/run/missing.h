@@ -17,8 +17,8 @@ rs_status rs_missing_open(rs_missing **out, rs_context *context, const rs_plan *
 void rs_missing_close(rs_missing *missing);
 
 /* Called once, in the first writer's first transaction, before any row is written. A resumed run
- * goes on from `checkpoint`, which is borrowed. */
-rs_status rs_missing_begin(rs_missing *missing, rs_writer *writer, rs_missing_log *checkpoint,
+ * goes on from `log`, which is borrowed. */
+rs_status rs_missing_begin(rs_missing *missing, rs_writer *writer, rs_missing_log *log,
                            rs_error *err);
 
 /* Take note of decided rows, of any outcome, whose keys and operands have been worked out. */

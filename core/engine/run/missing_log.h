@@ -7,11 +7,11 @@
 
 /* The letters are stored. */
 typedef enum {
-    RS_CHECKPOINT_LAYOUT = 'L', /* How the entries after it are to be read. */
-    RS_CHECKPOINT_SIZE = 'S',   /* How many rows were in scope, where they are not listed. */
-    RS_CHECKPOINT_ROW = 'R',    /* One of those rows. */
-    RS_CHECKPOINT_NAME = 'N',   /* A key or an identity that a source row named. */
-    RS_CHECKPOINT_DOUBT = 'D'   /* Why no row may be treated. */
+    RS_MISSING_LOG_LAYOUT = 'L', /* How the entries after it are to be read. */
+    RS_MISSING_LOG_SIZE = 'S',   /* How many rows were in scope, where they are not listed. */
+    RS_MISSING_LOG_ROW = 'R',    /* One of those rows. */
+    RS_MISSING_LOG_NAME = 'N',   /* A key or an identity that a source row named. */
+    RS_MISSING_LOG_DOUBT = 'D'   /* Why no row may be treated. */
 } rs_missing_log_kind;
 
 typedef struct rs_missing_log rs_missing_log;
@@ -22,19 +22,19 @@ rs_missing_log *rs_missing_log_new(const rs_resume_owner *owner, uint64_t resume
                                    bool saves);
 
 /* NULL is allowed. */
-void rs_missing_log_free(rs_missing_log *checkpoint);
+void rs_missing_log_free(rs_missing_log *log);
 
-bool rs_missing_log_resumes(const rs_missing_log *checkpoint);
+bool rs_missing_log_resumes(const rs_missing_log *log);
 
-rs_status rs_missing_log_add(rs_missing_log *checkpoint, rs_missing_log_kind kind, rs_text entry,
+rs_status rs_missing_log_add(rs_missing_log *log, rs_missing_log_kind kind, rs_text entry,
                              rs_error *err);
 
 /* Have the next save leave a page even if nothing is added, so that it is known to be current. */
-void rs_missing_log_touch(rs_missing_log *checkpoint);
+void rs_missing_log_touch(rs_missing_log *log);
 
 /* Write what was added since the last call, in the transaction that has `record`. */
-rs_status rs_missing_log_save(rs_missing_log *checkpoint, rs_state *state,
-                              const rs_resume_record *record, rs_error *err);
+rs_status rs_missing_log_save(rs_missing_log *log, rs_state *state, const rs_resume_record *record,
+                              rs_error *err);
 
 /* Sets *sound to false for an entry that cannot be read. */
 typedef rs_status rs_missing_log_fn(bool *sound, void *context, rs_missing_log_kind kind,
@@ -44,11 +44,10 @@ typedef struct {
     bool found;
     bool sound;   /* Every entry could be read. */
     bool current; /* They reach the interrupted run's last record. */
-} rs_missing_log_facts;
+} rs_missing_log_state;
 
 /* Visit the interrupted run's entries in order, up to the first that cannot be read. */
-rs_status rs_missing_log_load(rs_missing_log_facts *out, const rs_missing_log *checkpoint,
-                              rs_state *state, rs_missing_log_fn *visit, void *context,
-                              rs_error *err);
+rs_status rs_missing_log_load(rs_missing_log_state *out, const rs_missing_log *log, rs_state *state,
+                              rs_missing_log_fn *visit, void *context, rs_error *err);
 
 #endif

@@ -20,7 +20,7 @@ struct rs_missing {
     rs_value mark[2];   /* What that writes. */
     rs_seen_rows *seen_rows;
     uint64_t in_scope; /* When the run began, before any interruption. */
-    rs_missing_log *checkpoint;
+    rs_missing_log *log;
     bool keys_stay;
     bool saves_rows; /* The seen rows go in the checkpoint. */
     bool restored;   /* They came from there. */

@@ -1,4 +1,4 @@
-/* once="yes": tell the source's new files from those that the job has loaded. */
+/* once="yes": separate the source's new files from those that the job has loaded. */
 #include "engine/run/once.h"
 
 #include "base/monitor.h"
@@ -51,23 +51,23 @@ bool rs_found_file_is_intact(const rs_found_file *file)
            (stat(file->path, &now) == 0 && rs_file_is_unchanged(&file->about, &now));
 }
 
-/* The absolute path, with any byte that is not UTF-8 spelt as %XX so that a server takes it. */
+/* The absolute path, with any byte that is not UTF-8 written as %XX so that a server takes it. */
 static const char *recorded_path(chooser *c, const char *path)
 {
     const char *folder = rs_folder_of(c->arena, path);
     if (!c->folder || strcmp(c->folder, folder) != 0)
         c->real_folder = rs_path_real(c->arena, c->folder = folder);
-    rs_buffer spelt = {0};
+    rs_buffer escaped = {0};
     for (rs_text rest = rs_text_of(rs_path_within(c->arena, c->real_folder, basename(path)));
          rest.length;) {
         const char *start = rest.bytes;
         if (rs_text_next(&rest) < 0)
-            rs_buffer_format(&spelt, "%%%02X", (unsigned char)*start);
+            rs_buffer_format(&escaped, "%%%02X", (unsigned char)*start);
         else
-            rs_buffer_add(&spelt, start, (size_t)(rest.bytes - start));
+            rs_buffer_add(&escaped, start, (size_t)(rest.bytes - start));
     }
-    const char *copy = rs_arena_copy(c->arena, spelt.bytes, spelt.length);
-    rs_buffer_free(&spelt);
+    const char *copy = rs_arena_copy(c->arena, escaped.bytes, escaped.length);
+    rs_buffer_free(&escaped);
     return copy;
 }
 

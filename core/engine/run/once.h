@@ -1,4 +1,4 @@
-/* once="yes": tell the source's new files from those that the job has loaded. */
+/* once="yes": separate the source's new files from those that the job has loaded. */
 #ifndef RS_ENGINE_RUN_ONCE_H
 #define RS_ENGINE_RUN_ONCE_H
 

@@ -1,5 +1,5 @@
 /* The values that the source gives today, found by their checksum. A checksum is taken over the
- * source's spelling, which a column that respells its values cannot give back. */
+ * source's spelling, which a column that normalizes its values cannot give back. */
 #ifndef RS_ENGINE_RUN_ORIGINALS_H
 #define RS_ENGINE_RUN_ORIGINALS_H
 

@@ -28,7 +28,7 @@ struct rs_checkpoints {
 
     rs_resume_record *records; /* By first position. */
     size_t count, reached;
-    size_t settled; /* The first so many lie in files that are recorded, and not read again. */
+    size_t recorded; /* The first so many lie in files that are recorded, and not read again. */
     uint64_t updated;
     stretch *open;
     size_t open_count, open_capacity;
@@ -98,9 +98,9 @@ static rs_status load(rs_checkpoints *checkpoints, rs_state *state, rs_error *er
     checkpoints->records = rs_arena_take(&checkpoints->arena, checkpoints->count * sizeof *records);
     memcpy(checkpoints->records, records, checkpoints->count * sizeof *records);
     qsort(checkpoints->records, checkpoints->count, sizeof *records, by_first);
-    while (checkpoints->settled < checkpoints->count &&
-           checkpoints->records[checkpoints->settled].last <= checkpoints->context->rows_before)
-        checkpoints->reached = ++checkpoints->settled;
+    while (checkpoints->recorded < checkpoints->count &&
+           checkpoints->records[checkpoints->recorded].last <= checkpoints->context->rows_before)
+        checkpoints->reached = ++checkpoints->recorded;
     struct tm utc = {0};
     if (strptime(records->timestamp, "%Y-%m-%d %H:%M:%S", &utc))
         rs_context_set_clock(checkpoints->context, timegm(&utc));
@@ -193,7 +193,7 @@ static rs_status start_over(rs_checkpoints *checkpoints, const char *what, rs_er
 {
     rs_context *context = checkpoints->context;
     if (rs_context_inserts_blindly(context) && !rs_context_replaces(context) &&
-        checkpoints->settled < checkpoints->count)
+        checkpoints->recorded < checkpoints->count)
         return rs_fail(err, RS_EJOB, rs_source_describe(context->source)->origin->name,
                        "put it back as it was to resume, or use --restart to load every row again",
                        "an interrupted run committed %" PRIu64 " rows, but %s has changed since, "
@@ -202,7 +202,7 @@ static rs_status start_over(rs_checkpoints *checkpoints, const char *what, rs_er
     rs_context_notice(context, RS_NOTICE_INFO,
                       "%s has changed since the interrupted run; starting over", what);
     checkpoints->is_void = true;
-    checkpoints->count = checkpoints->settled = checkpoints->reached = checkpoints->updated = 0;
+    checkpoints->count = checkpoints->recorded = checkpoints->reached = checkpoints->updated = 0;
     rs_context_set_clock(context, time(NULL));
     return RS_OK;
 }
@@ -215,14 +215,14 @@ rs_status rs_checkpoints_verify(rs_checkpoints *checkpoints, rs_unique *unique,
     if (memcmp(&checkpoints->records->job_digest, &checkpoints->context->spec->digest,
                sizeof(rs_digest)) != 0)
         return start_over(checkpoints, "the job", err);
-    if (checkpoints->settled == checkpoints->count)
+    if (checkpoints->recorded == checkpoints->count)
         return RS_OK;
     checkpoints->unique = unique;
     const rs_status status =
         rs_read_ahead_survey(checkpoints->context, checkpoints->plan, converter,
                              "checking the rows already committed", verify_row, checkpoints, err);
     advance(checkpoints, UINT64_MAX, true);
-    checkpoints->reached = checkpoints->settled;
+    checkpoints->reached = checkpoints->recorded;
     rs_unique_rewind(unique);
     if (status != RS_OK)
         return status;
@@ -238,7 +238,7 @@ rs_status rs_checkpoints_verify(rs_checkpoints *checkpoints, rs_unique *unique,
 uint64_t rs_checkpoints_rows(const rs_checkpoints *checkpoints)
 {
     uint64_t rows = 0;
-    for (size_t i = checkpoints->settled; i < checkpoints->count; i++)
+    for (size_t i = checkpoints->recorded; i < checkpoints->count; i++)
         rows += checkpoints->records[i].rows;
     return rows;
 }

@@ -137,7 +137,7 @@ static rs_status name_values(void *context, const rs_value *values, rs_error *er
     const rs_status status = name_tag(seen_rows, tag_of(seen_rows, values), err);
     if (status != RS_OK || !seen_rows->checkpoint)
         return status;
-    return rs_missing_log_add(seen_rows->checkpoint, RS_CHECKPOINT_NAME,
+    return rs_missing_log_add(seen_rows->checkpoint, RS_MISSING_LOG_NAME,
                               pack(seen_rows, values, tag_columns(seen_rows).count), err);
 }
 

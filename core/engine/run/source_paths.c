@@ -121,17 +121,17 @@ rs_status rs_source_paths_check(rs_context *context, rs_error *err)
         s.renamed.path, s.loss, s.renamed.similar);
 }
 
-/* `told` has each path that has had its warning, between two line ends. */
+/* `warned` has each path that has had its warning, between two line ends. */
 static void warn_if_absent(rs_context *context, const rs_path_use *use, const char *path,
-                           rs_buffer *told)
+                           rs_buffer *warned)
 {
     const rs_absence absence = rs_path_absence(use, path);
     if (!absence.path)
         return;
     const char *entry = rs_arena_format(use->arena, "\n%s\n", absence.path);
-    if (strstr(rs_buffer_string(told), entry))
+    if (strstr(rs_buffer_string(warned), entry))
         return;
-    rs_buffer_text(told, entry);
+    rs_buffer_text(warned, entry);
     if (absence.similar)
         rs_context_notice(
             context, RS_NOTICE_WARNING,
@@ -154,17 +154,17 @@ static bool is_optional(const rs_table_spec *table, size_t slot)
 }
 
 static void warn_of_absent(rs_context *context, const rs_path_use *use, const rs_table_spec *table,
-                           const rs_shape *shape, const char *from, rs_buffer *told)
+                           const rs_shape *shape, const char *from, rs_buffer *warned)
 {
     from = rs_path_join(from, shape->each, use->arena);
-    warn_if_absent(context, use, from, told);
+    warn_if_absent(context, use, from, warned);
     for (size_t i = 0; i < shape->field_count; i++) {
         const char *path = rs_path_join(from, shape->fields[i], use->arena);
         if (!is_optional(table, i) || rs_path_absence(use, path).similar)
-            warn_if_absent(context, use, path, told);
+            warn_if_absent(context, use, path, warned);
     }
     for (size_t i = 0; i < shape->part_count; i++)
-        warn_of_absent(context, use, &table->children[i], &shape->parts[i], from, told);
+        warn_of_absent(context, use, &table->children[i], &shape->parts[i], from, warned);
 }
 
 static void warn_of_late(rs_context *context, const rs_path_use *use)
@@ -195,9 +195,9 @@ void rs_source_paths_warn(rs_context *context)
     rs_outline_report(&properties, &(rs_shape){0}, context->outline, &context->arena);
     const rs_path_use use =
         rs_path_use_of(&properties, &spec->shape, spec->source.ignore, &context->arena);
-    rs_buffer told = {0};
+    rs_buffer warned = {0};
     if (!rs_outline_is_full(context->outline))
-        warn_of_absent(context, &use, &spec->target, &spec->shape, "", &told);
-    rs_buffer_free(&told);
+        warn_of_absent(context, &use, &spec->target, &spec->shape, "", &warned);
+    rs_buffer_free(&warned);
     warn_of_late(context, &use);
 }

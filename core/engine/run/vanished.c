@@ -205,7 +205,7 @@ static void describe_refusal(rs_missing *missing, const rs_value *found,
     const rs_binding *root = missing->context->root;
     rs_arena *arena = &missing->passing;
     rs_error_set(err, RS_EDATA, missing->spec->where,
-                 "mend that, or leave the row out of the scope of <missing>",
+                 "fix that, or leave the row out of the scope of <missing>",
                  "the row with %s is not in the source, but cannot be %s: %s",
                  rs_row_label(root->table, rs_row_label_columns(root, arena), found, arena),
                  rs_missing_verb(missing), rs_reject_reason_to_text(arena, refusal));

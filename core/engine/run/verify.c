@@ -15,7 +15,7 @@ static const char misfit[] = "no longer fits its checksum";
 typedef struct {
     rs_context *context;
     rs_finding_fn *on_row;
-    rs_verification *tally;
+    rs_verification *counts;
     rs_columns scanned, names;
     rs_columns guard; /* The checksum and the identity. */
     rs_conversion *conversions;
@@ -25,7 +25,8 @@ typedef struct {
     rs_buffer scratch;
     rs_arena passing;
     rs_spool *drifted;  /* The guard of each row to repair; or NULL. */
-    rs_spool *doubtful; /* Each row that does not fit, but has values that may only be respelt. */
+    rs_spool *doubtful; /* Each row that does not fit, but has values that may only have been
+                           normalized. */
     uint64_t doubtful_count;
 } verifier;
 
@@ -128,12 +129,12 @@ static rs_status keep(rs_spool *spool, verifier *v, const rs_value *values, size
 static rs_status note_drift(verifier *v, const rs_value *row, const char *reason, rs_error *err)
 {
     const rs_value *guard = row + v->context->root->checksum_count;
-    v->tally->drifted++;
+    v->counts->drifted++;
     report_row(v, guard + v->guard.count, reason);
     return v->drifted ? keep(v->drifted, v, guard, v->guard.count, err) : RS_OK;
 }
 
-static bool may_be_respelt(const verifier *v, const rs_value *row)
+static bool may_be_normalized(const verifier *v, const rs_value *row)
 {
     for (size_t i = 0; i < v->context->root->checksum_count; i++)
         if (column_at(v, i)->respells && row[i].kind != RS_NULL)
@@ -145,15 +146,15 @@ static rs_status verify_row(void *user_data, const rs_value *row, rs_error *err)
 {
     verifier *v = user_data;
     if (row[v->context->root->checksum_count].kind == RS_NULL) {
-        v->tally->unsummed++;
+        v->counts->unsummed++;
         return RS_OK;
     }
-    v->tally->checked++;
+    v->counts->checked++;
     rs_arena_reset(&v->passing);
     const char *reason = drift_of(v, row);
     if (!reason)
         return RS_OK;
-    if (!may_be_respelt(v, row))
+    if (!may_be_normalized(v, row))
         return note_drift(v, row, reason, err);
     v->doubtful_count++;
     return keep(v->doubtful, v, row, v->scanned.count, err);
@@ -166,13 +167,13 @@ static rs_status holds(bool *out, verifier *v, const rs_value *row, rs_text orig
     *out = true;
     for (size_t i = 0; *out && status == RS_OK && i < v->context->root->checksum_count; i++) {
         const rs_column *column = column_at(v, i);
-        rs_value value, respelt = {0};
+        rs_value value, normalized = {0};
         rs_value_unpack(&value, &original);
         *out = rs_column_holds(column, &row[i], &value, &v->scratch);
         if (*out || !column->respells || value.kind == RS_NULL)
             continue;
-        status = rs_store_respell(&respelt, v->context->store, column, &value, &v->passing, err);
-        *out = rs_value_identical(&row[i], &respelt);
+        status = rs_store_respell(&normalized, v->context->store, column, &value, &v->passing, err);
+        *out = rs_value_identical(&row[i], &normalized);
     }
     return status;
 }
@@ -186,10 +187,11 @@ static rs_status judge_row(verifier *v, const rs_value *row, rs_keymap *original
     if (status != RS_OK)
         return status;
     if (!original.bytes)
-        return note_drift(v, row,
-                          "was edited, or only respelt by the database: no row of the source has "
-                          "its checksum",
-                          err);
+        return note_drift(
+            v, row,
+            "was edited, or only reformatted by the database: no row of the source has "
+            "its checksum",
+            err);
     bool same = false;
     status = holds(&same, v, row, original, err);
     return status != RS_OK || same ? status : note_drift(v, row, misfit, err);
@@ -202,7 +204,7 @@ static rs_status judge_doubtful(verifier *v, rs_error *err)
     rs_status status = rs_originals_read(originals, context, err);
     if (status != RS_OK && status != RS_ECANCELLED) {
         rs_context_notice(context, RS_NOTICE_WARNING,
-                          "the source is needed to tell an edit from a respelt value: %s: %s",
+                          "the source is needed to tell an edit from a reformatted value: %s: %s",
                           err->where, err->message);
         status = RS_OK;
     }
@@ -246,7 +248,7 @@ static rs_status repair_rows(verifier *v, rs_error *err)
     }
     if (status == RS_DONE)
         status = rs_store_commit(store, err);
-    v->tally->repaired = status == RS_OK ? repaired : 0;
+    v->counts->repaired = status == RS_OK ? repaired : 0;
     return status;
 }
 
@@ -264,14 +266,14 @@ static rs_status verify_table(verifier *v, bool repair, rs_error *err)
     if (status == RS_OK && v->doubtful_count)
         status = judge_doubtful(v, err);
     rs_monitor_announce(context->options.monitor, activity);
-    return status == RS_OK && repair && v->tally->drifted ? repair_rows(v, err) : status;
+    return status == RS_OK && repair && v->counts->drifted ? repair_rows(v, err) : status;
 }
 
 rs_status rs_job_verify(rs_verification *out, const rs_job *job, const rs_run_options *options,
                         bool repair, rs_finding_fn *on_row, rs_error *err)
 {
     *out = (rs_verification){0};
-    verifier v = {.on_row = on_row, .tally = out};
+    verifier v = {.on_row = on_row, .counts = out};
     rs_status status =
         rs_context_open(&v.context, job, options, repair ? RS_ACCESS_WRITE : RS_ACCESS_READ, err);
     if (status == RS_OK)

@@ -1,4 +1,4 @@
-/* Tell whether a row has changed: by its checksum, or by its fields. */
+/* Decide whether a row has changed: by its checksum, or by its fields. */
 #include "engine/transform/compare.h"
 
 #include "base/text.h"
@@ -66,21 +66,21 @@ static void give_row_hash(rs_row *row, rs_converter *converter)
 {
     const rs_binding *root = converter->context->root;
     const rs_value *values = row->entry.values;
-    rs_buffer *forms = &converter->scratch;
+    rs_buffer *canonical = &converter->scratch;
     switch (root->compare) {
     case RS_COMPARE_CHECKSUM:
         row->row_hash = row_hash_of_digest(give_checksum(row, converter));
         break;
     case RS_COMPARE_FIELDS:
-        forms->length = 0;
+        canonical->length = 0;
         for (size_t i = 0; i < root->checksum_count; i++) {
             const size_t at = root->checksum_order[i];
             if (values[at].kind == RS_ABSENT)
                 return;
-            rs_column_form(forms, &root->search.table->columns[root->search.columns[at]],
+            rs_column_form(canonical, &root->search.table->columns[root->search.columns[at]],
                            &values[at]);
         }
-        row->row_hash = row_hash_of(rs_buffer_view(forms));
+        row->row_hash = row_hash_of(rs_buffer_view(canonical));
         break;
     case RS_COMPARE_NONE:
         return;

@@ -1,4 +1,4 @@
-/* Tell whether a row has changed: by its checksum, or by its fields. */
+/* Decide whether a row has changed: by its checksum, or by its fields. */
 #ifndef RS_ENGINE_TRANSFORM_COMPARE_H
 #define RS_ENGINE_TRANSFORM_COMPARE_H
 
@@ -10,7 +10,7 @@ rs_digest rs_entry_checksum(const rs_entry *entry, rs_converter *converter);
 /* Put the checksum among a converted row's values, if the table has a column for it. */
 void rs_row_set_checksum(rs_row *row, rs_converter *converter);
 
-/* Screen and convert a row, and make it ready to be compared. It is checksummed if that is how the
+/* Filter and convert a row, and make it ready to be compared. It is checksummed if that is how the
  * job compares, or if `with_checksum` says that it is likely to be written. */
 rs_status rs_row_prepare(rs_row *row, rs_converter *converter, bool with_checksum, rs_error *err);
 

@@ -329,7 +329,7 @@ static bool reads(const rs_lookups *lookups, const call_site *s, const rs_table 
 }
 
 /* Whether it may read the table's rows under another name, as a partition's or its parent's. */
-static bool reads_kin(const rs_lookups *lookups, const call_site *s, const rs_table *table)
+static bool reads_related(const rs_lookups *lookups, const call_site *s, const rs_table *table)
 {
     return s->source.table && s->store == lookups->context->store && table->shares_rows &&
            s->source.table->shares_rows && !reads(lookups, s, table);
@@ -340,7 +340,7 @@ bool rs_lookups_read_back(const rs_lookups *lookups)
     for (const rs_binding *b = lookups->context->root; b; b = rs_binding_next(b))
         for (size_t i = 0; i < lookups->count; i++)
             if (reads(lookups, lookups->sites[i], b->table) ||
-                reads_kin(lookups, lookups->sites[i], b->table))
+                reads_related(lookups, lookups->sites[i], b->table))
                 return true;
     return false;
 }
@@ -409,7 +409,7 @@ static rs_status follow(rs_lookups *lookups, size_t number, const rs_write *writ
         return RS_OK;
     const bool direct = reads(lookups, s, write->binding->table);
     if (spreads(write) || s->source.table->is_view ||
-        reads_kin(lookups, s, write->binding->table) ||
+        reads_related(lookups, s, write->binding->table) ||
         (direct && !rs_column_key_is_exact(&s->source.table->columns[s->source.column]))) {
         s->age++;
         return RS_OK;

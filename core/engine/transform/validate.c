@@ -86,13 +86,14 @@ rs_status rs_row_validate(rs_row *row, const rs_spec *spec, rs_scope *scope)
     return RS_EROW;
 }
 
-void rs_rule_tally_init(rs_rule_tally *tally, rs_context *context)
+void rs_rule_tally_init(rs_rule_tally *counts, rs_context *context)
 {
     const rs_spec *spec = context->spec;
-    tally->committed = rs_arena_array(&context->arena, spec->rule_count, sizeof *tally->committed);
-    tally->seen = rs_arena_array(&context->arena, spec->rule_count, sizeof *tally->seen);
+    counts->committed =
+        rs_arena_array(&context->arena, spec->rule_count, sizeof *counts->committed);
+    counts->seen = rs_arena_array(&context->arena, spec->rule_count, sizeof *counts->seen);
     for (size_t i = 0; i < spec->rule_count; i++)
-        tally->committed[i].name = spec->rules[i].name;
+        counts->committed[i].name = spec->rules[i].name;
 }
 
 static rs_status stop(const rs_row *row, const rs_rule_spec *rule, rs_error *err)
@@ -103,7 +104,7 @@ static rs_status stop(const rs_row *row, const rs_rule_spec *rule, rs_error *err
     return RS_EDATA;
 }
 
-rs_status rs_rule_tally_add(rs_rule_tally *tally, const rs_row *row, rs_context *context,
+rs_status rs_rule_tally_add(rs_rule_tally *counts, const rs_row *row, rs_context *context,
                             rs_error *err)
 {
     assert(row->decided && row->verdicts);
@@ -115,17 +116,17 @@ rs_status rs_rule_tally_add(rs_rule_tally *tally, const rs_row *row, rs_context 
         const bool is_broken = row->verdicts[i] == RS_RULE_BROKEN;
         if (is_broken && rule->otherwise == RS_ELSE_STOP)
             return stop(row, rule, err);
-        if (is_broken && rule->otherwise == RS_ELSE_WARN && !tally->seen[i])
+        if (is_broken && rule->otherwise == RS_ELSE_WARN && !counts->seen[i])
             rs_context_notice(context, RS_NOTICE_WARNING,
                               "%s:%" PRIu64 ": the first row that breaks the rule \"%s\"",
                               row->record->origin->name, row->record->line, rule->name);
-        tally->seen[i] += row->verdicts[i] != RS_RULE_HOLDS;
+        counts->seen[i] += row->verdicts[i] != RS_RULE_HOLDS;
     }
     return RS_OK;
 }
 
-void rs_rule_tally_commit(rs_rule_tally *tally, const rs_spec *spec)
+void rs_rule_tally_commit(rs_rule_tally *counts, const rs_spec *spec)
 {
     for (size_t i = 0; i < spec->rule_count; i++)
-        tally->committed[i].rows = tally->seen[i];
+        counts->committed[i].rows = counts->seen[i];
 }

@@ -19,13 +19,13 @@ typedef struct {
     uint64_t *seen; /* With the rows of the open batch. */
 } rs_rule_tally;
 
-void rs_rule_tally_init(rs_rule_tally *tally, rs_context *context);
+void rs_rule_tally_init(rs_rule_tally *counts, rs_context *context);
 
 /* Count a decided row that has `verdicts`, and warn of the first to break each rule that warns.
  * RS_EDATA if it breaks a rule that stops the run. */
-rs_status rs_rule_tally_add(rs_rule_tally *tally, const rs_row *row, rs_context *context,
+rs_status rs_rule_tally_add(rs_rule_tally *counts, const rs_row *row, rs_context *context,
                             rs_error *err);
 
-void rs_rule_tally_commit(rs_rule_tally *tally, const rs_spec *spec);
+void rs_rule_tally_commit(rs_rule_tally *counts, const rs_spec *spec);
 
 #endif

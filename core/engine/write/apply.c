@@ -71,7 +71,7 @@ static rs_status retry(rs_writer *writer, bool deadlocked, rs_error *err)
     return status == RS_DONE ? RS_OK : status;
 }
 
-/* Forget what the lost transaction told the undecided rows. Gives how many there are. */
+/* Forget what the undecided rows read in the lost transaction. Gives how many there are. */
 static size_t forget_lookups(const rs_writer *writer, rs_row *const *rows, size_t count)
 {
     size_t undecided = 0;

@@ -1,4 +1,4 @@
-/* Each row's writes are summed up as hashes: of the rows that it changes, of the values that it
+/* Each row's writes are reduced to hashes: of the rows that it changes, of the values that it
  * puts into or takes out of the columns that others search, and of the keys that it pairs. A later
  * row is independent if it searches for none of them. Any doubt counts as dependence. */
 #include "engine/write/dependence.h"

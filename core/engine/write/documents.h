@@ -7,7 +7,7 @@
 typedef struct {
     rs_row *row;
     rs_write *root; /* Its write to the root table; NULL if it is unchanged. */
-    bool failed;    /* It has to be written alone, which will tell whether it is rejected. */
+    bool failed;    /* It has to be written alone, which will show whether it is rejected. */
 } rs_document;
 
 /* False for a row that is known beforehand to need writing alone. */

@@ -1,4 +1,4 @@
-/* Nobody can tell what a trigger will do. So each select that a row was decided by is sent again
+/* A trigger can change anything. So each select that a row was decided by is sent again
  * among the writes, just where it would be if rows were handled one at a time. That costs no
  * round trip, and if all give the same answers as before, the result is the same too. */
 #include "engine/write/recheck.h"

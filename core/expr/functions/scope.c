@@ -23,7 +23,7 @@ rs_mistake rs_prepare_lookup(rs_expr *call, rs_arena *arena)
         const char *name = rs_constant_text(call, i, arena);
         if (!name)
             return (rs_mistake){call->args[i], "needs a name in double quotes", NULL};
-        /* A variable that spells a number may still be a label. */
+        /* A variable that looks like a number may still be a label. */
         call->args[i]->value = rs_value_string(name);
         call->args[i]->exact = false;
     }

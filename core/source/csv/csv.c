@@ -142,7 +142,7 @@ static rs_status cut_next(rs_reader *reader, rs_error *err)
     rs_status status = RS_OK;
     while (status == RS_OK) {
         rs_place at = input->start;
-        rs_input_settle(input, &at);
+        rs_input_finish_crlf(input, &at);
         rs_input_consume(input, at);
         rs_cut(&csv->cuts, input->window, &csv->dialect);
         if (csv->cuts.length < input->window.length)

@@ -20,7 +20,7 @@ rs_cells rs_csv_cells(const rs_csv *csv, const char *record, uint64_t line, rs_a
 /* Whether the spec says that this line is no row. */
 bool rs_csv_ignores(const rs_source_spec *spec, rs_text line);
 
-/* Settle the separator and the header, and leave the input at the first row. */
+/* Determine the separator and the header, and leave the input at the first row. */
 rs_status rs_csv_start(rs_reader *reader, rs_error *err);
 
 #endif

@@ -19,7 +19,7 @@ bool rs_outline_add(rs_outline *outline, const rs_tree *tree);
 void rs_outline_pass(rs_outline *outline);
 bool rs_outline_is_full(const rs_outline *outline);
 
-/* Give the facts their paths, and the shape those that have one value in a record. */
+/* Give the properties their paths, and the shape those that have one value in a record. */
 void rs_outline_report(rs_source_properties *properties, rs_shape *shape, const rs_outline *outline,
                        rs_arena *arena);
 

@@ -6,7 +6,7 @@
 
 enum { SHORTEST_STEM = 4 };
 
-/* Names are kept as they are spelt, but for a namespace prefix. */
+/* Names are kept as they are written, but for a namespace prefix. */
 static const char *join_step(const char *from, const char *step, rs_arena *arena)
 {
     const rs_text name = rs_text_trim(rs_text_of(step)), local = rs_name_local(name);

@@ -1,4 +1,4 @@
-/* Tell from the start of a JSON file where its records are. */
+/* Guess where a JSON file's records are, from its start. */
 #include "source/json/guess.h"
 
 #include "base/text.h"
@@ -70,7 +70,7 @@ void rs_json_lists_free(rs_json_lists *lists)
 
 /* What the outermost object has beside its lists. */
 typedef struct {
-    size_t scalars; /* Not counting those that tell of a response or a page. */
+    size_t scalars; /* Not counting those that describe a response or a page. */
     size_t objects;
     bool has_id, has_number;
 } own_values;

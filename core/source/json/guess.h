@@ -1,4 +1,4 @@
-/* Tell from the start of a JSON file where its records are. */
+/* Guess where a JSON file's records are, from its start. */
 #ifndef RS_SOURCE_JSON_GUESS_H
 #define RS_SOURCE_JSON_GUESS_H
 

@@ -280,7 +280,7 @@ static rs_status check_preamble(rs_reader *reader, rs_error *err)
 }
 
 /* Whether records are lines, indented objects or the items of an array. */
-static rs_status find_form(rs_reader *reader, rs_error *err)
+static rs_status detect_layout(rs_reader *reader, rs_error *err)
 {
     json_reader *json = reader->state;
     rs_input *input = &reader->input;
@@ -303,7 +303,8 @@ static rs_status find_form(rs_reader *reader, rs_error *err)
     return status == RS_DONE ? RS_OK : status;
 }
 
-/* Read the start of the file, and settle the record path. Rejects are records, whatever it is. */
+/* Read the start of the file, and determine the record path. Rejects are records, whatever it is.
+ */
 static rs_status find_path(rs_reader *reader, rs_error *err)
 {
     rs_layout *layout = &reader->layout;
@@ -333,7 +334,7 @@ static rs_status json_open(rs_reader *reader, rs_error *err)
     if (status == RS_OK)
         status = find_path(reader, err);
     if (status != RS_OK || !reader->layout.record)
-        return status == RS_OK ? find_form(reader, err) : status;
+        return status == RS_OK ? detect_layout(reader, err) : status;
     reader->layout.description = rs_arena_format(reader->arena, "JSON, %s", reader->layout.record);
     return rs_wrapper_open(&json->wrapper, reader, &json->document, err);
 }

@@ -61,5 +61,5 @@ static rs_value own_field(const rs_record *record, const char *name, rs_arena *a
     return (rs_value){.kind = RS_NULL};
 }
 
-const rs_rejects_form rs_json_rejects = {
+const rs_rejects_format rs_json_rejects = {
     .extension = ".jsonl", .entry = add_record, .own_field = own_field};

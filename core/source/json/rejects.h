@@ -7,6 +7,6 @@
 /* What is no object cannot be given more members, so it is kept as a string under this name. */
 #define RS_TEXT_FIELD "rowsmith_text"
 
-extern const rs_rejects_form rs_json_rejects;
+extern const rs_rejects_format rs_json_rejects;
 
 #endif

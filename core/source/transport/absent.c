@@ -1,4 +1,4 @@
-/* What stands in for the zip reader in a build without libzip. */
+/* A stub for the zip reader in a build without libzip. */
 #include "base/error.h"
 #include "source/transport/zip.h"
 

@@ -27,7 +27,7 @@ static const char *absolute(const char *path, rs_arena *arena)
     return whole;
 }
 
-/* A folder that exists is taken as it is spelt, even if its name looks like a pattern. */
+/* A folder that exists is taken as it is written, even if its name looks like a pattern. */
 static const char *pattern_of(const char *path, rs_arena *arena)
 {
     const size_t length = folder_length(path, arena);

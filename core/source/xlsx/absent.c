@@ -1,4 +1,4 @@
-/* What stands in for the workbook reader in a build without libzip. */
+/* A stub for the workbook reader in a build without libzip. */
 #include "source/cells.h"
 
 static rs_status refuse(rs_reader *reader, rs_error *err)

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-/* A workbook's own elements nearly all start with a small letter, which settles most at once. */
+/* A workbook's own elements nearly all start with a small letter, which rules out most at once. */
 static bool is_branch(const char *name)
 {
     return name[0] < 'a' && (strcmp(name, "Choice") == 0 || strcmp(name, "Fallback") == 0);

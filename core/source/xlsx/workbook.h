@@ -21,7 +21,7 @@ typedef struct {
 rs_status rs_workbook_open(rs_workbook *workbook, rs_reader *reader, rs_error *err);
 void rs_workbook_close(rs_workbook *workbook);
 
-/* The number that the digits at the start of `text` spell, up to a billion; 0 for none. */
+/* The number that the digits at the start of `text` give, up to a billion; 0 for none. */
 uint64_t rs_leading_number(rs_text text);
 
 #endif

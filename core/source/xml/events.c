@@ -278,8 +278,8 @@ static void add_tail(rs_buffer *out, const rs_source *source)
     add_wrappers(out, source, false);
 }
 
-const rs_rejects_form rs_xml_rejects = {.extension = ".xml",
-                                        .head = add_head,
-                                        .entry = add_record,
-                                        .tail = add_tail,
-                                        .own_field = own_field};
+const rs_rejects_format rs_xml_rejects = {.extension = ".xml",
+                                          .head = add_head,
+                                          .entry = add_record,
+                                          .tail = add_tail,
+                                          .own_field = own_field};

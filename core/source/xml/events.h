@@ -26,6 +26,6 @@ bool rs_events_tree(rs_tree *tree, rs_text events, rs_arena *arena);
 
 /* The format's show(), and its rejects. */
 void rs_events_show(rs_buffer *out, const rs_record *record, rs_arena *scratch);
-extern const rs_rejects_form rs_xml_rejects;
+extern const rs_rejects_format rs_xml_rejects;
 
 #endif

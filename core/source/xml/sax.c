@@ -37,7 +37,7 @@ static const char *or_empty(const xmlChar *text)
     return text ? (const char *)text : "";
 }
 
-static void settle(rs_sax *sax, rs_status status)
+static void set_status(rs_sax *sax, rs_status status)
 {
     sax->end.status = status;
     if (status != RS_OK)
@@ -48,7 +48,7 @@ static void refuse(rs_sax *sax, const char *hint, const char *message)
 {
     rs_error_set(&sax->end, RS_EDATA, NULL, hint, "%s", message);
     rs_error_locate(&sax->end, sax->name, (uint64_t)sax->parser->input->line);
-    settle(sax, RS_EDATA);
+    set_status(sax, RS_EDATA);
 }
 
 /* Unless entities are substituted, which is unsafe, an ampersand arrives as "&#38;". */
@@ -119,7 +119,7 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, 
     else if (has_too_many_fields(&tag))
         refuse_attributes(sax);
     else if (sax->handlers->start)
-        settle(sax, sax->handlers->start(sax->context, &tag, &sax->end));
+        set_status(sax, sax->handlers->start(sax->context, &tag, &sax->end));
 }
 
 static void on_end(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri)
@@ -130,7 +130,7 @@ static void on_end(void *context, const xmlChar *name, const xmlChar *prefix, co
     sax->depth--;
     sax->in_cdata = false;
     if (sax->end.status == RS_OK && sax->handlers->end)
-        settle(sax, sax->handlers->end(sax->context, or_empty(name), sax->depth, &sax->end));
+        set_status(sax, sax->handlers->end(sax->context, or_empty(name), sax->depth, &sax->end));
 }
 
 static void on_text(void *context, const xmlChar *bytes, int length)
@@ -139,7 +139,7 @@ static void on_text(void *context, const xmlChar *bytes, int length)
     const rs_text piece = {(const char *)bytes, (size_t)length};
     sax->in_cdata = false;
     if (sax->end.status == RS_OK && sax->handlers->text)
-        settle(sax, sax->handlers->text(sax->context, piece, &sax->end));
+        set_status(sax, sax->handlers->text(sax->context, piece, &sax->end));
 }
 
 static void refuse_bytes(rs_sax *sax)

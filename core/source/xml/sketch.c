@@ -1,4 +1,4 @@
-/* The elements at the start of an XML file, from which to tell where its records are. */
+/* The elements at the start of an XML file, from which to guess where its records are. */
 #include "source/xml/sketch.h"
 
 #include "base/text.h"

@@ -1,4 +1,4 @@
-/* Carry out calls many to a round trip, and find the guilty ones when the server refuses.
+/* Carry out calls many to a round trip, and find which ones failed when the server refuses.
  *
  * Statements are sent in one packet, and like inserts as one statement. The server undoes a
  * statement that fails and runs none after it, so those are sent again. Runs shrink where calls
@@ -210,11 +210,12 @@ static rs_status back_off(batch *b, const request *failed, rs_error *err)
 static rs_status fail_to_read_back(const batch *b, const request *r, rs_error *err)
 {
     b->my->failed = true;
-    return rs_fail(err, RS_EDATA, b->my->base.properties.name,
-                   "give the table an AUTO_INCREMENT primary key, or one that the job fills",
-                   "a row that was written to \"%s\" cannot be told from the others, and was not "
-                   "committed",
-                   b->calls[r->first].statement->query.table->name);
+    return rs_fail(
+        err, RS_EDATA, b->my->base.properties.name,
+        "give the table an AUTO_INCREMENT primary key, or one that the job fills",
+        "a row that was written to \"%s\" cannot be distinguished from the others, and was not "
+        "committed",
+        b->calls[r->first].statement->query.table->name);
 }
 
 static rs_status send_packet(batch *b, size_t end, rs_error *err)

@@ -207,7 +207,7 @@ bool rs_my_collation_is_known(const rs_my_collation *collation)
     return collation->comparison != UNKNOWN;
 }
 
-bool rs_my_collation_tells_all_apart(const rs_my_collation *collation)
+bool rs_my_collation_is_exact(const rs_my_collation *collation)
 {
     return collation->comparison == BY_CODE && !collation->pads;
 }

@@ -10,7 +10,7 @@
 
 enum { SECONDS_END = 19, MOST_HOURS = 838, FIRST_YEAR = 1901, LAST_YEAR = 2155 };
 
-/* [-]H:MM[:SS[.FRACTION]] as the server spells it, less zeros at the end. False for the rest, which
+/* [-]H:MM[:SS[.FRACTION]] as the server writes it, less zeros at the end. False for the rest, which
  * it reads in ways of its own: 930 as 00:09:30. */
 static bool read_time(rs_value *out, rs_text text, rs_arena *arena)
 {
@@ -92,7 +92,7 @@ static void add(rs_buffer *out, const rs_column *column, const rs_value *value, 
     else if (type == RS_MY_TIME)
         read_time(&held, rs_value_bytes(&held), &arena);
     else if (type == RS_MY_JSON &&
-             rs_jsonb_form(&json, rs_value_bytes(&held), &arena) != RS_JSONB_MALFORMED)
+             rs_jsonb_canonical(&json, rs_value_bytes(&held), &arena) != RS_JSONB_MALFORMED)
         held = rs_value_text(json.bytes, json.length);
     add_held(out, column, &held, as_key);
     rs_buffer_free(&json);
@@ -191,7 +191,7 @@ static bool keeps_number(rs_text text)
 static bool json_fits(const trial *t)
 {
     rs_buffer form = {0};
-    const rs_jsonb_verdict verdict = rs_jsonb_form(&form, rs_value_bytes(&t->held), t->arena);
+    const rs_jsonb_verdict verdict = rs_jsonb_canonical(&form, rs_value_bytes(&t->held), t->arena);
     rs_buffer_free(&form);
     if (verdict == RS_JSONB_REPEATS)
         return refuse(t, "repeats a member, which its column would drop");

@@ -1,4 +1,4 @@
-/* Connect to MariaDB or MySQL, and fix all that changes how the server reads and spells values. */
+/* Connect to MariaDB or MySQL, and fix all that changes how the server reads and writes values. */
 #include "base/connecting.h"
 #include "base/monitor.h"
 #include "store/mysql/driver.h"

@@ -1,4 +1,4 @@
-/* MariaDB and MySQL as a store: the table of all it does. */
+/* MariaDB and MySQL as a store: the driver table. */
 #include "store/mysql/driver.h"
 
 static rs_status estimate(uint64_t *rows, rs_store *store, const rs_table *table, rs_error *err)

@@ -61,7 +61,7 @@ typedef struct {
     MYSQL *conn;
     rs_my_url url;
     bool is_mariadb;
-    const char *database; /* As the server spells it. */
+    const char *database; /* As the server writes it. */
     size_t packet_bytes;  /* The most SQL that can be sent at once. */
     rs_my_collation *collations;
     const char **temporary; /* Tables that were created only for a preview. */
@@ -156,7 +156,7 @@ rs_status rs_my_describe(const rs_table **out, rs_store *store, const char *name
 
 /* identity.c */
 
-/* Give the table its identity. `columns` has room for one more, which `counts` tells how to make:
+/* Give the table its identity. `columns` has room for one more, which `counts` says how to make:
  * whether each of the others changes only when it is written. */
 void rs_my_set_identity(rs_table *table, rs_column *columns, const bool *counts, rs_arena *arena);
 
@@ -172,7 +172,7 @@ rs_status rs_my_collation_find(const rs_my_collation **out, rs_my *my, const cha
                                rs_error *err);
 bool rs_my_collation_holds(const rs_my_collation *collation, rs_text text);
 bool rs_my_collation_is_known(const rs_my_collation *collation);
-bool rs_my_collation_tells_all_apart(const rs_my_collation *collation);
+bool rs_my_collation_is_exact(const rs_my_collation *collation);
 
 /* As rs_column_key(), for a collation that is known. */
 void rs_my_collation_key(rs_buffer *out, const rs_my_collation *collation, rs_text text);
@@ -203,7 +203,7 @@ const char *rs_my_quoted(rs_arena *arena, const char *text);
 void rs_my_add_value(rs_buffer *out, const rs_column *column, const rs_value *value, bool written,
                      rs_arena *arena);
 
-/* The value that the server spelt as `text`, which it may borrow. */
+/* The value that the server written as `text`, which it may borrow. */
 rs_value rs_my_decode(rs_my_type type, const char *text, size_t length);
 
 /* The query's `returns` from a row of `result`, which they borrow from. */

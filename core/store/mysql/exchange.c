@@ -1,4 +1,4 @@
-/* Send to the server and wait for its answers, showing lock waits and heeding the monitor. */
+/* Send to the server and wait for its answers, showing lock waits and checking for cancellation. */
 #include "base/monitor.h"
 #include "base/text.h"
 #include "store/mysql/driver.h"
@@ -11,7 +11,7 @@ enum { POLL_MS = 100 };
 /* How long the server may be silent before we ask why, and how long after we have cancelled. */
 static const double curious_seconds = 0.5, abandon_seconds = 5;
 
-/* libmariadb tells the function that waits for it only which socket to wait on. */
+/* libmariadb gives its wait callback only the socket to wait on. */
 static _Thread_local rs_my *in_use;
 
 MYSQL *rs_my_use(rs_my *my)

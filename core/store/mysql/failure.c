@@ -1,4 +1,4 @@
-/* Tell from the server's errors whether a row, the job, a rival or the machine is at fault. */
+/* Classify a server error: is a row, the job, another session or the machine at fault. */
 #include "base/monitor.h"
 #include "store/mysql/driver.h"
 

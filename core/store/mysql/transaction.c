@@ -145,7 +145,7 @@ static rs_status changed_by_others(bool *out, rs_store *store, rs_error *err)
     return status;
 }
 
-/* The session must let go of it, or no other could finish it and this one could do nothing else.
+/* The session must release it, or no other could finish it and this one could do nothing else.
  * MariaDB does that only in the mode in which it replays a log. */
 static rs_status prepare_transaction(rs_store *store, const char *name, rs_error *err)
 {
@@ -195,7 +195,7 @@ static rs_status finish(rs_my *my, const char *const *listed, bool to_commit, rs
     return mysql_errno(my->conn) == ER_XA_RBROLLBACK ? RS_OK : status;
 }
 
-/* One that is listed but unknown still belongs to a session, which is about to let go of it. */
+/* One that is listed but unknown still belongs to a session, which is about to release it. */
 static rs_status finish_prepared(rs_store *store, const char *name, bool to_commit, rs_error *err)
 {
     enum { NAP_US = 20000 };

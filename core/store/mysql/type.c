@@ -1,4 +1,4 @@
-/* Read a column's type as the server spells it, as in decimal(10,2) unsigned. */
+/* Read a column's type as the server writes it, as in decimal(10,2) unsigned. */
 #include "base/text.h"
 #include "store/mysql/driver.h"
 
@@ -88,7 +88,7 @@ static void write_sql(rs_my_column *traits, const char *column, rs_arena *arena)
                                       .equated = name,
                                       .ordered = name,
                                       .reset = "DEFAULT"};
-    /* By itself a FLOAT is spelt in six digits, and a BIT as bytes. */
+    /* By itself a FLOAT is written in six digits, and a BIT as bytes. */
     if (traits->type == RS_MY_FLOAT || traits->type == RS_MY_BIT)
         traits->base.value =
             rs_arena_format(arena, "(%s + %s)", name, traits->type == RS_MY_BIT ? "0" : "0e0");
@@ -115,8 +115,8 @@ void rs_my_classify(rs_column *column, rs_my_column *traits, rs_arena *arena)
         strcmp(column->declared, "tinyint(1)") == 0 || strcmp(column->declared, "bit(1)") == 0;
     column->type = is_flag ? RS_TYPE_BOOLEAN : known->converts_to;
     column->respells = type == RS_MY_OTHER || type == RS_MY_JSON || type == RS_MY_TIME;
-    column->one_spelling = traits->collation ? rs_my_collation_tells_all_apart(traits->collation)
-                                             : type == RS_MY_INTEGER;
+    column->one_spelling =
+        traits->collation ? rs_my_collation_is_exact(traits->collation) : type == RS_MY_INTEGER;
     traits->base.exact_key = type != RS_MY_OTHER && type != RS_MY_JSON &&
                              (!traits->collation || rs_my_collation_is_known(traits->collation));
     column->traits = &traits->base;

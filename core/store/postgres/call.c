@@ -1,4 +1,4 @@
-/* Carry out calls many at a time, and find the guilty ones when the server refuses.
+/* Carry out calls many at a time, and find which ones failed when the server refuses.
  *
  * Calls are tried in runs, each under one savepoint. A run that fails is undone. Where refusals are
  * frequent each call gets a savepoint of its own, so that those before a refusal stand, and it
@@ -22,7 +22,7 @@ typedef struct {
     rs_call *calls; /* Those still to be made. */
     size_t count;
     size_t run;    /* How many to try at once. */
-    bool may_copy; /* A COPY that fails does not tell for which row, so it is tried only once. */
+    bool may_copy; /* A COPY that fails does not say for which row, so it is tried only once. */
     bool isolates;
     const char *const *ending; /* Commands that end the last run, and travel with the next. */
     rs_arena *arena;

@@ -36,8 +36,8 @@ static const char table_sql[] =
 
 enum { OID, NAME, NAME_SQL, IS_VIEW, SCHEMA, BARE_NAME };
 
-/* Triggers that only enforce a key do not count. `tgisinternal` cannot tell them: PostgreSQL 14
- * sets it on those that a partition inherits too. */
+/* Triggers that only enforce a key do not count. `tgisinternal` does not identify them: PostgreSQL
+ * 14 sets it on those that a partition inherits too. */
 static const char hazards_sql[] =
     FAMILY "SELECT"
            " EXISTS (SELECT FROM pg_trigger, family WHERE tgrelid = family.oid"
@@ -201,17 +201,17 @@ static void fill_column(rs_column *column, const char *const *row, rs_store *sto
     rs_pg_classify(column, traits);
 }
 
-static bool names_one_row(const rs_index *index, const rs_answer *properties)
+static bool names_one_row(const rs_index *index, const rs_answer *attributes)
 {
     for (size_t i = 0; index->exact && i < index->columns.count; i++)
-        if (!rs_cell_is_true(rs_answer_row(properties, index->columns.at[i])[NEVER_NULL]))
+        if (!rs_cell_is_true(rs_answer_row(attributes, index->columns.at[i])[NEVER_NULL]))
             return false;
     return index->unique && index->exact;
 }
 
 /* The first index that names one row, the primary key's being first; else the row's physical place.
- * `columns` has room for the two that give it, and `properties` describes the others. */
-static void set_identity(rs_table *table, rs_column *columns, const rs_answer *properties,
+ * `columns` has room for the two that give it, and `attributes` describes the others. */
+static void set_identity(rs_table *table, rs_column *columns, const rs_answer *attributes,
                          rs_store *store)
 {
     static const char *const places[][COLUMN_PROPERTIES] = {
@@ -220,7 +220,7 @@ static void set_identity(rs_table *table, rs_column *columns, const rs_answer *p
     };
     for (size_t i = 0; !table->has_dependents && !table->identity.count && i < table->index_count;
          i++)
-        if (names_one_row(&table->indexes[i], properties))
+        if (names_one_row(&table->indexes[i], attributes))
             table->identity = table->indexes[i].columns;
     if (table->identity.count || table->is_view)
         return;

@@ -40,7 +40,7 @@ void rs_pg_encode(rs_buffer *out, const rs_column *column, const rs_value *value
 {
     rs_text text = to_text(value, arena);
     if (column && rs_pg_column_of(column)->oid == RS_PG_MONEY_OID)
-        text = rs_pg_money_spell(rs_pg_column_of(column)->money, text, arena);
+        text = rs_pg_money_to_text(rs_pg_column_of(column)->money, text, arena);
     if (column ? rs_pg_column_of(column)->type == RS_PG_BYTEA : value->kind == RS_BLOB) {
         rs_buffer_text(out, "\\x");
         for (size_t i = 0; i < text.length; i++) {

@@ -1,5 +1,5 @@
 /* What a PostgreSQL column makes of a value. It has one spelling for values that it finds equal,
- * so a value's key is its form. */
+ * so a value's key is its canonical form. */
 #include "base/text.h"
 #include "store/json_form.h"
 #include "store/postgres/driver.h"
@@ -51,7 +51,7 @@ static rs_value uuid_digits(rs_text text, rs_arena *arena)
 static rs_value jsonb_form(rs_jsonb_verdict *verdict, rs_text text, rs_arena *arena)
 {
     rs_buffer form = {0};
-    *verdict = rs_jsonb_form(&form, text, arena);
+    *verdict = rs_jsonb_canonical(&form, text, arena);
     const rs_value value =
         rs_value_text(rs_arena_copy(arena, form.bytes, form.length), form.length);
     rs_buffer_free(&form);
@@ -250,7 +250,7 @@ static bool is_money(const trial *t)
     const rs_text text = rs_value_bytes(&t->held);
     rs_numeral amount;
     if (!rs_pg_money_read(&amount, money, text))
-        return refuse(t, "not a plain number, nor money as the database spells it");
+        return refuse(t, "not a plain number, nor money in the database's format");
     if (t->type == RS_TYPE_TEXT && rs_pg_money_is_ambiguous(money, text))
         return refuse(t, "its point may mark a fraction or thousands: give it type=\"decimal\"");
     return keeps_places(t, &amount, money.places);
@@ -261,7 +261,7 @@ static bool is_name(const trial *t)
     return t->held.length <= NAME_BYTES || refuse(t, "too long for its column");
 }
 
-/* The server spells a byte above 127 as a backslash and three digits. */
+/* The server writes a byte above 127 as a backslash and three digits. */
 static bool is_one_byte(const trial *t)
 {
     return t->held.length <= 1 || (t->held.length == strlen("\\377") && *t->held.bytes == '\\') ||
@@ -298,7 +298,7 @@ static bool element_fits(const trial *t, const rs_column *element, rs_text text)
     /* An array is sent as it stands, so its amounts are not given the database's point. */
     if (traits->oid == RS_PG_MONEY_OID && traits->money.point != '.' &&
         memchr(text.bytes, '.', text.length) && rs_numeral_parse(&plain, text, ".", NULL))
-        return refuse(t, "has an amount that is not spelt as the database spells money");
+        return refuse(t, "has an amount that is not in the database's money format");
     return !rs_convert(&value, &value, &conversion, t->arena, &unread) ||
            fits(element, conversion.type, &value, t->arena, t->reason);
 }

@@ -1,4 +1,4 @@
-/* Make a run of like inserts as one COPY. */
+/* Send consecutive inserts of one shape as one COPY. */
 #include "store/postgres/driver.h"
 
 enum { CHUNK_BYTES = 32 << 10 };
@@ -69,7 +69,7 @@ static void add_row(rs_buffer *out, rs_pg *pg, const rs_statement_variant *varia
     }
 }
 
-/* In chunks, so that the server works on one while we spell the next. libpq keeps what it cannot
+/* In chunks, so that the server works on one while we write the next. libpq keeps what it cannot
  * send yet, and whatever goes wrong shows in the result. */
 static void send_rows(rs_pg *pg, const rs_statement_variant *variant, const rs_call *calls,
                       size_t count)

@@ -1,4 +1,4 @@
-/* PostgreSQL as a store: its transactions, locks and sequences, and the table of all it does. */
+/* PostgreSQL as a store: its transactions, locks and sequences, and the driver table. */
 #include "store/postgres/driver.h"
 
 #include "base/monitor.h"

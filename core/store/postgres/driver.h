@@ -30,7 +30,7 @@ typedef enum {
     RS_PG_NUMERIC
 } rs_pg_type;
 
-/* How the database's lc_monetary spells money. */
+/* How the database's lc_monetary writes money. */
 typedef struct {
     char point; /* The mark before the fraction. */
     int places;
@@ -169,7 +169,7 @@ void rs_pg_encode(rs_buffer *out, const rs_column *column, const rs_value *value
 const char *const *rs_pg_bind(rs_pg *pg, const rs_statement_variant *variant,
                               const rs_value *parameters);
 
-/* The value that the server spelt as `text`, which it may change and borrow. */
+/* The value that the server written as `text`, which it may change and borrow. */
 rs_value rs_pg_decode(rs_pg_type type, char *text, size_t length);
 
 rs_status rs_pg_respell(rs_value *out, rs_store *store, const rs_column *column,
@@ -186,14 +186,14 @@ rs_value rs_pg_cell(const PGresult *result, size_t row, size_t column, rs_pg_typ
 
 enum { RS_PG_MONEY_OID = 790 };
 
-/* Read a plain number, or else an amount as the database spells one. */
+/* Read a plain number, or else an amount as the database writes one. */
 bool rs_pg_money_read(rs_numeral *out, rs_pg_money money, rs_text text);
 
 /* Whether the text is a plain number that the database would take for thousands, as in 1.200. */
 bool rs_pg_money_is_ambiguous(rs_pg_money money, rs_text text);
 
 /* A plain number as the server reads it. Other text is left as it is. */
-rs_text rs_pg_money_spell(rs_pg_money money, rs_text text, rs_arena *arena);
+rs_text rs_pg_money_to_text(rs_pg_money money, rs_text text, rs_arena *arena);
 
 /* array.c */
 
@@ -243,7 +243,7 @@ PGresult *rs_pg_copy(rs_pg *pg, rs_call *calls, size_t count);
 
 /* driver.c */
 
-/* Move the sequence that rs_store_number_past() was last told of. */
+/* Move the sequence that rs_store_number_past() was last given. */
 rs_status rs_pg_advance_sequence(rs_pg *pg, rs_error *err);
 
 /* scan.c */

@@ -1,4 +1,4 @@
-/* Send to the server and wait for its answers, showing lock waits and heeding the monitor. */
+/* Send to the server and wait for its answers, showing lock waits and checking for cancellation. */
 #include "base/monitor.h"
 #include "store/postgres/driver.h"
 

@@ -1,4 +1,4 @@
-/* Money, which the server reads and spells as the database's lc_monetary says. It drops a mark
+/* Money, which the server reads and writes as the database's lc_monetary says. It drops a mark
  * between groups wherever that stands, so in German it would read 12.5 as 125. */
 #include "base/text.h"
 #include "store/postgres/driver.h"
@@ -60,7 +60,7 @@ bool rs_pg_money_is_ambiguous(rs_pg_money money, rs_text text)
            text.bytes[text.length - GROUP_DIGITS - 1] == '.' && read_plain(&unused, text);
 }
 
-rs_text rs_pg_money_spell(rs_pg_money money, rs_text text, rs_arena *arena)
+rs_text rs_pg_money_to_text(rs_pg_money money, rs_text text, rs_arena *arena)
 {
     rs_numeral amount;
     if (!read_plain(&amount, text))

@@ -37,7 +37,7 @@ rs_status rs_pg_need_own_session(rs_pg *pg, rs_error *err)
 {
     bool shared = false;
     rs_status status = ask_backend(&pg->backend, pg, err);
-    /* A pooler makes up the ID that it tells libpq. */
+    /* A pooler makes up the ID that it gives libpq. */
     if (status == RS_OK && strtol(pg->backend, NULL, 10) != PQbackendPID(pg->conn))
         status = is_shared(&shared, pg, err);
     if (status != RS_OK || !shared)

@@ -62,7 +62,7 @@ static rs_status number(rs_value *value, rs_simulation *simulation, rs_written_t
     return status;
 }
 
-/* A key that no stored row has. It is spelt as a UUID, which such keys often are. */
+/* A key that no stored row has. It is written as a UUID, which such keys often are. */
 static rs_value stand_in(rs_simulation *simulation)
 {
     return rs_value_string(rs_arena_format(

@@ -47,7 +47,7 @@ static rs_status prepare(rs_lite *lite, const rs_statement_variant *variant, rs_
 }
 
 /* A statement that fails leaves AUTOINCREMENT's high-water mark behind the rows that it kept. */
-static rs_status mend_sequence(rs_lite *lite, const rs_table *table, rs_error *err)
+static rs_status repair_sequence(rs_lite *lite, const rs_table *table, rs_error *err)
 {
     const rs_column *key =
         table->primary_key.count == 1 ? &table->columns[table->primary_key.at[0]] : NULL;
@@ -107,5 +107,5 @@ rs_status rs_lite_insert_bulk(size_t *done, rs_lite *lite, rs_call *calls, rs_er
     *done = (size_t)sqlite3_changes(lite->db);
     for (size_t i = 0; i < *done; i++)
         calls[i].row_count = 1;
-    return by_a_row && *done ? mend_sequence(lite, variant->query->table, err) : RS_OK;
+    return by_a_row && *done ? repair_sequence(lite, variant->query->table, err) : RS_OK;
 }

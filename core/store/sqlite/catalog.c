@@ -1,4 +1,4 @@
-/* Describe a SQLite table, from the pragmas and from what only its CREATE statement tells. */
+/* Describe a SQLite table, from the pragmas and from what only its CREATE statement says. */
 #include "base/text.h"
 #include "store/sqlite/driver.h"
 
@@ -31,7 +31,7 @@ static const char indexes_sql[] =
 
 enum { INDEX_COLUMN = 1, INDEX_EXACT = 3, INDEX_COLLATION = 5 };
 
-/* Names come back as their tables spell them, however the constraint does. */
+/* Names come back as their tables write them, however the constraint does. */
 static const char foreign_keys_sql[] =
     "SELECT f.id || ' ' || c.name, c.name, coalesce(p.name, f.\"table\"), f.\"from\","
     " coalesce((SELECT name FROM pragma_table_xinfo(p.name) WHERE name = f.\"to\" COLLATE NOCASE"

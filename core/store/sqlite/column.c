@@ -12,7 +12,7 @@ static bool is_whole(double real)
     return real >= -0x1p63 && real < 0x1p63 && real == trunc(real);
 }
 
-/* Dates are the usual text in a numeric column, and are told from numbers at a glance. */
+/* Dates are the usual text in a numeric column, and are easy to distinguish from numbers. */
 static bool looks_like_date(rs_text text)
 {
     return text.length > 7 && text.bytes[4] == '-' && text.bytes[7] == '-';

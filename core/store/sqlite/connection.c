@@ -1,4 +1,4 @@
-/* Open a SQLite file, wait for its locks, and put its failures into words. */
+/* Open a SQLite file, wait for its locks, and describe its failures. */
 #include "base/monitor.h"
 #include "store/sqlite/driver.h"
 
@@ -232,7 +232,7 @@ rs_status rs_lite_limit_cache(rs_lite *lite, size_t most_bytes, rs_error *err)
 }
 
 /* SQLite turns a real into text with 15 digits before 3.52, and by default with 17 from then on.
- * A key must be spelt as it was stored. Earlier versions ignore the option and lack its name. */
+ * A key must be written as it was stored. Earlier versions ignore the option and lack its name. */
 static void pin_real_digits(sqlite3 *db)
 {
     enum { DBCONFIG_FP_DIGITS = 1023, DIGITS = 15 };

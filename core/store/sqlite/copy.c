@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <time.h>
 
-enum { PAGES_A_STEP = 512, SETTLED_SECONDS = 1, WATCH_NAP_US = 4000 };
+enum { PAGES_A_STEP = 512, QUIET_SECONDS = 1, WATCH_NAP_US = 4000 };
 
 static const int64_t copied_at_once_bytes = 8 << 20;
 static const double held_bytes_a_second = 100e6;
@@ -80,9 +80,9 @@ static fingerprint take_fingerprint(rs_lite *lite)
 }
 
 /* Files' times are coarse: one that has only just changed might do so again and not show it. */
-static bool is_settled(const fingerprint *stamp)
+static bool is_quiet(const fingerprint *stamp)
 {
-    const int64_t limit = time(NULL) - SETTLED_SECONDS;
+    const int64_t limit = time(NULL) - QUIET_SECONDS;
     return stamp->files[0].seconds < limit && stamp->files[1].seconds < limit;
 }
 
@@ -200,9 +200,9 @@ rs_status rs_lite_copy_open(rs_lite *lite, bool exists, rs_error *err)
 
     lite->copy = rs_alloc(1, sizeof *lite->copy);
     lite->copy->made_from = now;
-    const bool settled = is_settled(&now);
+    const bool quiet = is_quiet(&now);
     const rs_status status = exists ? make_copy(lite, err) : start_overlay(lite, NULL, 0, err);
-    lite->copy->reusable = status == RS_OK && settled;
+    lite->copy->reusable = status == RS_OK && quiet;
     return status;
 }
 

@@ -1,4 +1,4 @@
-/* SQLite as a store: its transactions, and the table of all that it does. */
+/* SQLite as a store: its transactions, and the driver table. */
 #include "store/sqlite/driver.h"
 
 /* Longer than the naps of those who wait for the lock. */

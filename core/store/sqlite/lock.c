@@ -2,7 +2,7 @@
  *
  * Such a lock dies with its process and needs no file. The database itself would not do: closing
  * any descriptor of it drops all the locks that SQLite holds. A folder takes only shared locks, so
- * a claimant takes its own first and then looks for anyone else's. */
+ * a process takes its own first and then looks for anyone else's. */
 #include "store/sqlite/driver.h"
 
 #include <fcntl.h>

@@ -104,7 +104,7 @@ static struct phrase change_of(const rs_proposal *proposal)
     return phrase("%s <- %s", proposal->column, proposal->field);
 }
 
-static struct phrase tally(const rs_proposals *proposals)
+static struct phrase count_phrase(const rs_proposals *proposals)
 {
     size_t renamed = 0, missing = 0, formats = 0, unused = proposals->unused_fields;
     for (size_t i = 0; i < proposals->count; i++) {
@@ -142,7 +142,7 @@ bool proposals_describe_repairs(const struct app *app, struct lines *message)
     const rs_proposals *latest = self(app)->latest;
     if (!latest || !latest->count || !is_repair(latest->items))
         return false;
-    lines_add(message, STYLE_WARNING, "%s. A %s these guesses.", tally(latest).text,
+    lines_add(message, STYLE_WARNING, "%s. A %s these guesses.", count_phrase(latest).text,
               likely_repairs(latest) ? "accepts" : "lists");
     size_t count = 0;
     for (; count < latest->count && is_repair(&latest->items[count]); count++)
