@@ -76,7 +76,7 @@ static rs_status resolve_setting(rs_element *element, const rs_setting_entry *se
     const char **slot = rs_element_slot(element, setting);
     rs_variables variables = {
         .job = element->job, .arena = &element->job->arena, .where = rs_element_where(element)};
-    if (rs_setting_is_content(setting))
+    if (rs_setting_is_content(setting) || setting->about.kind == RS_SETTING_QUALIFICATION)
         variables.used = &element->queried;
     if (!rs_setting_is_expression(setting))
         return resolve_value(slot, &variables, element, setting, *slot, err);

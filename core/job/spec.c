@@ -205,8 +205,13 @@ static rs_status build_source(rs_spec *spec, const rs_element *element, rs_error
         .record = rs_element_raw(element, "record"),
         .table = rs_element_raw(element, "table"),
         .query = rs_element_raw(element, RS_CONTENT),
+        .qualification = element->expr,
         .uses_queried = element->queried != 0,
     };
+    if (rs_expr_uses(source->qualification) & ~(unsigned)RS_USES_COLUMN)
+        return rs_fail(err, RS_EJOB, source->where, "put the rest in a <filter>",
+                       "a source's qualification may use only the form's 'fields', constants and "
+                       "variables");
     split_nulls(source, &element->job->arena, rs_element_raw(element, "null"));
     if (source->type == RS_SOURCE_ROWS)
         return build_rows(source, element, err);

@@ -96,10 +96,11 @@ typedef struct {
     const char *record;
     const rs_connection_spec *connection; /* For SQL: one of the spec's connections. */
     const char *table, *query;
-    bool uses_queried;     /* The query has a variable from a query. */
-    const char **names;    /* For rows kept in the job: the fields' names, */
-    const rs_value *cells; /* their values row by row, */
-    const uint64_t *lines; /* and each row's line in the job file, which is `path`. */
+    const rs_expr *qualification; /* Of a form; or NULL. */
+    bool uses_queried;            /* The query has a variable from a query. */
+    const char **names;           /* For rows kept in the job: the fields' names, */
+    const rs_value *cells;        /* their values row by row, */
+    const uint64_t *lines;        /* and each row's line in the job file, which is `path`. */
     size_t name_count, row_count;
 } rs_source_spec;
 

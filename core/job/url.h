@@ -10,6 +10,7 @@ typedef enum {
     RS_DATABASE_POSTGRES,
     RS_DATABASE_MYSQL,
     RS_DATABASE_ODBC,
+    RS_DATABASE_AR_SYSTEM,
     RS_DATABASE_COUNT
 } rs_database;
 
@@ -25,6 +26,8 @@ typedef struct {
 #define RS_URL_SCHEMES(X)                                                                          \
     X("sqlite:", RS_DATABASE_SQLITE, "SQLite", NULL, NULL, true)                                   \
     X("sqlite+rows:", RS_DATABASE_SQLITE_ROWS, "SQLite", NULL, NULL, true)                         \
+    X("arsystem://", RS_DATABASE_AR_SYSTEM, "AR System", NULL, NULL, false)                        \
+    X("arsystem+http://", RS_DATABASE_AR_SYSTEM, "AR System", NULL, NULL, false)                   \
     X("mariadb://", RS_DATABASE_MYSQL, "MariaDB", "libmariadb", "libmariadb-dev", false)           \
     X("mysql://", RS_DATABASE_MYSQL, "MySQL", "libmariadb", "libmariadb-dev", false)               \
     X("odbc:", RS_DATABASE_ODBC, "ODBC", "unixODBC", "unixodbc-dev", false)                        \

@@ -27,7 +27,9 @@ static void in_url(rs_buffer *out, const char *value, rs_kind kind, const char *
                    const char *at)
 {
     (void)kind;
-    const bool encode = rs_url_in_password(text, at);
+    const rs_url_scheme *scheme = rs_url_scheme_of(text);
+    const bool in_login = scheme && scheme->database == RS_DATABASE_AR_SYSTEM && strchr(at, '@');
+    const bool encode = in_login || rs_url_in_password(text, at);
     if (encode && rs_odbc_string(text)) {
         rs_odbc_add_value(out, value, at[-1] == '{');
         return;

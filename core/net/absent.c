@@ -5,7 +5,8 @@ static rs_status refuse(const char *where, rs_error *err)
 {
     return rs_fail(err, RS_EJOB, where,
                    "install libcurl (libcurl4-openssl-dev) and build Rowsmith again",
-                   "this Rowsmith was built without libcurl, so it cannot use HTTPS or SFTP");
+                   "this Rowsmith was built without libcurl, so it cannot use HTTPS, SFTP or "
+                   "AR System");
 }
 
 rs_status rs_client_open(rs_client **out, const char *where, rs_error *err)

@@ -3,6 +3,8 @@
 
 #include "base/text.h"
 
+#include <ctype.h>
+
 rs_text rs_response_header(const rs_response *response, const char *name)
 {
     const size_t length = strlen(name);
@@ -35,4 +37,22 @@ void rs_percent_encode(rs_buffer *out, rs_text text, const char *kept)
         else
             rs_buffer_format(out, "%%%02X", (unsigned char)byte);
     }
+}
+
+const char *rs_percent_decode(rs_arena *arena, rs_text text)
+{
+    char *decoded = rs_arena_copy(arena, text.bytes, text.length), *to = decoded;
+    for (const char *at = decoded; *at; at++, to++) {
+        *to = *at;
+        if (*at != '%')
+            continue;
+        if (!isxdigit((unsigned char)at[1]) || !isxdigit((unsigned char)at[2]))
+            return NULL;
+        *to = (char)strtol((char[]){at[1], at[2], '\0'}, NULL, 16);
+        at += 2;
+        if (!*to)
+            return NULL;
+    }
+    *to = '\0';
+    return decoded;
 }

@@ -2,6 +2,7 @@
 #ifndef RS_NET_REQUEST_H
 #define RS_NET_REQUEST_H
 
+#include "base/arena.h"
 #include "base/buffer.h"
 #include "base/monitor.h"
 
@@ -54,5 +55,8 @@ void rs_response_free(rs_response *response);
 
 /* Add `text` percent-encoded: all but letters, digits, "-._~" and the bytes in `kept`. */
 void rs_percent_encode(rs_buffer *out, rs_text text, const char *kept);
+
+/* NULL if a % is not followed by two hex digits, or by those of a NUL. */
+const char *rs_percent_decode(rs_arena *arena, rs_text text);
 
 #endif

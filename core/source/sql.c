@@ -50,8 +50,11 @@ static rs_status sql_open(rs_reader *reader, rs_error *err)
     const rs_source_spec *spec = reader->layout.spec;
     const rs_source_options *options = reader->options;
     sql_reader *sql = reader->state = rs_alloc(1, sizeof *sql);
-    rs_status status =
-        rs_cursor_open(&sql->cursor, options->store, spec->query, spec->table, spec->where, err);
+    rs_status status = spec->qualification
+                           ? rs_cursor_open_qualified(&sql->cursor, options->store, spec->table,
+                                                      spec->qualification, spec->where, err)
+                           : rs_cursor_open(&sql->cursor, options->store, spec->query, spec->table,
+                                            spec->where, err);
     if (status != RS_OK)
         return status;
     reader->layout.description = spec->query ? "SQL query" : "SQL table";

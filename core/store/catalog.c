@@ -48,7 +48,9 @@ rs_status rs_store_need(const rs_table **out, rs_store *store, const char *name,
     rs_nearest nearest = {.typed = name};
     for (size_t i = 0; i < count; i++)
         rs_nearest_offer(&nearest, names[i]);
-    const char *hint = "check its name; `rowsmith prepare` creates a job's missing target";
+    const char *hint = store->driver->sql
+                           ? "check its name; `rowsmith prepare` creates a job's missing target"
+                           : "check its name and its letter case";
     if (nearest.best)
         hint = rs_arena_format(&store->arena, "did you mean \"%s\"?", nearest.best);
     return rs_fail(err, RS_EJOB, where, hint, "there is no table \"%s\" in %s", name,

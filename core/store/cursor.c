@@ -18,6 +18,16 @@ rs_status rs_sql_open_table(rs_cursor *cursor, const char *name, rs_error *err)
     return status;
 }
 
+static rs_cursor *new_cursor(rs_store *store, const char *where)
+{
+    if (store->properties.is_simulated)
+        store = store->inner;
+    rs_cursor *cursor = rs_alloc(1, RS_OPS(store, cursors)->cursor_size);
+    cursor->store = store;
+    cursor->where = rs_arena_strdup(&cursor->arena, where);
+    return cursor;
+}
+
 rs_status rs_cursor_open(rs_cursor **out, rs_store *store, const char *query, const char *table,
                          const char *where, rs_error *err)
 {
@@ -25,13 +35,25 @@ rs_status rs_cursor_open(rs_cursor **out, rs_store *store, const char *query, co
     if (!store->driver->cursors)
         return rs_fail(err, RS_EJOB, where, "read the rows from a file or another database",
                        "%s cannot be a source", store->properties.name);
-    if (store->properties.is_simulated)
-        store = store->inner;
-    rs_cursor *cursor = rs_alloc(1, RS_OPS(store, cursors)->cursor_size);
-    cursor->store = store;
-    cursor->where = rs_arena_strdup(&cursor->arena, where);
+    rs_cursor *cursor = new_cursor(store, where);
     const rs_status status = query ? RS_OPS(store, cursors)->open(cursor, query, true, err)
                                    : RS_OPS(store, cursors)->open_table(cursor, table, err);
+    *out = status == RS_OK ? cursor : NULL;
+    if (status != RS_OK)
+        rs_cursor_close(cursor);
+    return status;
+}
+
+rs_status rs_cursor_open_qualified(rs_cursor **out, rs_store *store, const char *table,
+                                   const rs_expr *qualification, const char *where, rs_error *err)
+{
+    *out = NULL;
+    const rs_cursor_ops *ops = store->driver->cursors;
+    if (!table || !ops || !ops->open_qualified)
+        return rs_fail(err, RS_EJOB, where, "write a query with a WHERE instead",
+                       "only an AR System form that `table` names takes a qualification");
+    rs_cursor *cursor = new_cursor(store, where);
+    const rs_status status = ops->open_qualified(cursor, table, qualification, err);
     *out = status == RS_OK ? cursor : NULL;
     if (status != RS_OK)
         rs_cursor_close(cursor);

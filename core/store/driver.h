@@ -19,6 +19,7 @@ struct rs_store {
     rs_arena arena;        /* Lives as long as the store. */
     rs_store *inner;       /* The store that this one wraps and owns; or NULL. */
     rs_store *local_state; /* Holds Rowsmith's tables if this one cannot; or NULL. */
+    unsigned writers;      /* From rs_store_use_writers(); or 0. */
     rs_statement *statements;
     const rs_table **tables; /* Those described since the schema last changed. */
     size_t table_count;
@@ -80,6 +81,8 @@ typedef struct {
                       rs_error *err);
     rs_status (*scan)(rs_store *store, const rs_query *query, const rs_value *parameters,
                       rs_scan_fn *visit, void *context, rs_error *err);
+    /* Fail if the query cannot be carried out. May be NULL. */
+    rs_status (*check)(const rs_query *query, const char *where, rs_error *err);
     /* NULL where no column respells. */
     rs_status (*respell)(rs_value *out, rs_store *store, const rs_column *column,
                          const rs_value *value, rs_arena *arena, rs_error *err);
@@ -94,6 +97,9 @@ typedef struct {
     /* `users` tells the user's own query, which must only read, from one that a driver wrote. */
     rs_status (*open)(rs_cursor *cursor, const char *sql, bool users, rs_error *err);
     rs_status (*open_table)(rs_cursor *cursor, const char *name, rs_error *err);
+    /* NULL where a query serves instead. */
+    rs_status (*open_qualified)(rs_cursor *cursor, const char *name, const rs_expr *qualification,
+                                rs_error *err);
     rs_status (*next)(rs_cursor *cursor, rs_error *err);
     void (*close)(rs_cursor *cursor); /* Called even if opening failed. */
 } rs_cursor_ops;
@@ -165,7 +171,8 @@ rs_status rs_sql_open_table(rs_cursor *cursor, const char *name, rs_error *err);
 /* The `list` of a driver that wraps another store. */
 rs_status rs_inner_list(const char *const **names, size_t *count, rs_store *store, rs_error *err);
 
-extern const rs_driver rs_sqlite_driver, rs_sqlite_rows_driver, rs_postgres_driver, rs_mysql_driver;
+extern const rs_driver rs_sqlite_driver, rs_sqlite_rows_driver, rs_postgres_driver, rs_mysql_driver,
+    rs_ar_driver;
 
 /* The driver that serves `url`, or NULL if none does or it was left out of the build. */
 const rs_driver *rs_driver_for(const char *url);
@@ -201,6 +208,9 @@ typedef enum {
 /* `words` and `column` are copied, and may be NULL. */
 rs_reject_reason *rs_refusal_new(rs_arena *arena, rs_refused how, const char *words,
                                  const char *column);
+
+/* The refusal of a call that writes NULL to a required column; else NULL. */
+const rs_reject_reason *rs_refusal_of_empty(const rs_call *call, rs_arena *arena);
 
 /* Fail with RS_ELOST, because of `refusal` unless that is NULL. */
 rs_status rs_store_fail_lost(const rs_store *store, const rs_reject_reason *refusal, rs_error *err);

@@ -21,6 +21,12 @@ rs_status rs_store_prepare(rs_statement **out, rs_store *store, const rs_query *
         return rs_fail(err, RS_EJOB, store->properties.name, "name the table behind it",
                        "\"%s\" is a view, which cannot be written", query->table->name);
 
+    const rs_row_ops *ops = store->driver->rows;
+    const rs_status status =
+        ops && ops->check ? ops->check(query, store->properties.name, err) : RS_OK;
+    if (status != RS_OK)
+        return status;
+
     rs_arena *arena = &store->arena;
     rs_statement *statement = rs_arena_take(arena, sizeof *statement);
     *statement = (rs_statement){.next = store->statements, .store = store, .query = *query};
@@ -110,6 +116,23 @@ rs_reject_reason *rs_refusal_new(rs_arena *arena, rs_refused how, const char *wo
                                  .detail = rs_arena_strdup(arena, words),
                                  .column = rs_arena_strdup(arena, column)};
     return reason;
+}
+
+const rs_reject_reason *rs_refusal_of_empty(const rs_call *call, rs_arena *arena)
+{
+    const rs_query *query = &call->statement->query;
+    for (size_t i = 0; i < query->writes.count; i++) {
+        const rs_column *column = &query->table->columns[query->writes.at[i]];
+        if (column->not_null && !column->automatic && call->parameters[i].kind == RS_NULL)
+            return rs_refusal_new(arena, RS_REFUSED_NULL, NULL, column->name);
+    }
+    return NULL;
+}
+
+void rs_store_use_writers(rs_store *store, unsigned writers)
+{
+    assert(store->properties.request_per_call);
+    store->writers = writers;
 }
 
 rs_status rs_store_call(rs_store *store, rs_call *calls, size_t count, rs_arena *arena,

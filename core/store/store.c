@@ -10,6 +10,7 @@
 static const rs_driver *const drivers[RS_DATABASE_COUNT] = {
     [RS_DATABASE_SQLITE] = &rs_sqlite_driver,
     [RS_DATABASE_SQLITE_ROWS] = &rs_sqlite_rows_driver,
+    [RS_DATABASE_AR_SYSTEM] = &rs_ar_driver,
 #ifdef HAVE_LIBMARIADB
     [RS_DATABASE_MYSQL] = &rs_mysql_driver,
 #endif
@@ -76,8 +77,8 @@ void rs_store_close(rs_store *store)
 
 bool rs_store_has_function(const rs_store *store, const char *name)
 {
-    const rs_dialect *dialect = RS_OPS(store, sql)->dialect;
-    return !dialect->has_function || dialect->has_function(name);
+    const rs_dialect *dialect = store->driver->sql ? store->driver->sql->dialect : NULL;
+    return !dialect || !dialect->has_function || dialect->has_function(name);
 }
 
 bool rs_store_has_column_patterns(const rs_store *store)

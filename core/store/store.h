@@ -27,6 +27,8 @@ typedef struct {
     size_t cache_bytes;  /* 0 for the database's default. */
     rs_monitor *monitor; /* Shows waits and copies, and cancels them and any statement. */
     void (*on_wait)(void *context); /* Called once when a lock has been waited for a second. */
+    /* Shown each request to a REST API and each answer, without secrets; or NULL. */
+    void (*on_trace)(void *context, const char *text);
     void *context;
 } rs_store_options;
 
@@ -41,6 +43,8 @@ typedef struct {
     bool is_simulated;    /* It comes from rs_store_simulate(). */
     bool ddl_commits;     /* A table that is created stays, whatever becomes of the transaction. */
     bool two_phase;       /* It can prepare transactions. */
+    /* Each call is a request of its own, and writes may go over several connections. */
+    bool request_per_call;
 } rs_store_properties;
 
 /* On failure *out is NULL. A missing file or library, or a malformed URL, is RS_EJOB. */
@@ -148,6 +152,10 @@ typedef struct {
 rs_status rs_store_call(rs_store *store, rs_call *calls, size_t count, rs_arena *arena,
                         rs_error *err);
 
+/* Let a store with `request_per_call` send a batch's writes over this many connections at once. No
+ * two of them may then be for one row. After a failure, those with a `row_count` were made. */
+void rs_store_use_writers(rs_store *store, unsigned writers);
+
 /* Make one call, for which a refusal is the failure RS_EDATA. `call` may be NULL. */
 rs_status rs_statement_run(rs_call *call, rs_statement *statement, const rs_value *parameters,
                            rs_arena *arena, rs_error *err);
@@ -180,6 +188,11 @@ typedef struct rs_cursor rs_cursor;
 
 rs_status rs_cursor_open(rs_cursor **out, rs_store *store, const char *query, const char *table,
                          const char *where, rs_error *err);
+
+/* The rows of a form that meet a qualification, whose leaves are columns' names and constants. */
+rs_status rs_cursor_open_qualified(rs_cursor **out, rs_store *store, const char *table,
+                                   const rs_expr *qualification, const char *where, rs_error *err);
+
 const char *const *rs_cursor_names(const rs_cursor *cursor, size_t *count);
 
 /* Whether the texts of the column stand for exact numbers. */

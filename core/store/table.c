@@ -11,6 +11,10 @@ size_t rs_table_find(const rs_table *table, const char *name)
         if (alike == RS_NO_COLUMN && rs_name_alike(table->columns[i].name, name))
             alike = i;
     }
+    const char *id = name + (*name == 'C');
+    for (size_t i = 0; alike == RS_NO_COLUMN && i < table->column_count; i++)
+        if (table->columns[i].id && strcmp(table->columns[i].id, id) == 0)
+            alike = i;
     return alike;
 }
 

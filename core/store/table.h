@@ -11,6 +11,7 @@ enum { RS_MAY_SELECT = 1, RS_MAY_INSERT = 2, RS_MAY_UPDATE = 4, RS_MAY_DELETE = 
 
 typedef struct {
     const char *name;
+    const char *id;       /* The number by which a form's field may be named too; or NULL. */
     const char *declared; /* Its type as the database spells it. */
     rs_type type;         /* What a mapping that states none converts to. */
     bool not_null;
@@ -18,6 +19,7 @@ typedef struct {
     const char *default_sql; /* Its default as SQL spells it; or NULL. */
     bool automatic;          /* The database numbers it when an insert leaves it out. */
     bool computed;           /* It cannot be written. */
+    bool is_unsupported;     /* It is `computed` only because Rowsmith cannot write its type. */
     bool one_spelling;       /* Values that are equal in it are known to be stored alike. */
     bool respells;           /* It may give a value back in another spelling than it was given. */
     bool parses_json;        /* It is json or jsonb, or a domain over one. */
@@ -54,10 +56,11 @@ typedef struct {
     const char *schema, *bare_name; /* NULL in a database that has no schemas. */
     const rs_column *columns;
     size_t column_count;
-    rs_columns primary_key;  /* May be empty. */
-    rs_columns identity;     /* Names one row: the rowid, the primary key, or a physical place. */
-    bool identity_moves;     /* It is a physical place, which an update changes. */
-    bool reuses_keys;        /* The database may give a deleted row's key to a new one. */
+    rs_columns primary_key; /* May be empty. */
+    rs_columns identity;    /* Names one row: the rowid, the primary key, or a physical place. */
+    bool identity_moves;    /* It is a physical place, which an update changes. */
+    bool assigns_ids; /* Only the server gives a row its identity, and never gives one twice. */
+    bool reuses_keys; /* The database may give a deleted row's key to a new one. */
     const rs_index *indexes; /* The primary key's among them. */
     size_t index_count;
     const rs_foreign_key *foreign_keys; /* From this table, and to it. */
@@ -76,7 +79,8 @@ typedef struct {
     const struct rs_table_traits *traits; /* The store's own. */
 } rs_table;
 
-/* The place of the user's column `name`: spelt exactly, else in any case. Or RS_NO_COLUMN. */
+/* The place of the user's column `name`: spelt exactly, else in any case, else its `id`, which may
+ * have a C before it. Or RS_NO_COLUMN. */
 size_t rs_table_find(const rs_table *table, const char *name);
 
 /* The same, but a missing one is RS_EJOB at `where`, with the nearest name as the hint. */

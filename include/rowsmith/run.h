@@ -60,6 +60,7 @@ typedef struct {
     bool plain;       /* One row at a time, on no fast path. The result is the same. */
     bool details;     /* Fill each report's `changes`. */
     bool read_only;   /* Dry run that only reads the target, and simulates the writes. */
+    bool verbose;     /* Give each request to AR System, and its answer, as a notice. */
     unsigned shard, shards;   /* Read only share `shard` (from 1) of `shards`. */
     size_t memory_bytes;      /* What outgrows this goes to disk. 0 means 512 MiB. */
     const char *rejects_path; /* Replaces the job's. A dry run writes rejects only here. */

@@ -32,18 +32,43 @@ static void open_simulated(fixture *f)
     assert_ok(f, rs_store_simulate(&f->store, f->store, &f->err));
 }
 
+static FILE *stand_in;
+
+/* The stand-in starts with the form, prints its URL, and ends when its pipe is closed. */
+static int set_up_ar_system(void **state)
+{
+    fixture *f = *state = rs_alloc(1, sizeof *f);
+    char url[256];
+    // NOLINTNEXTLINE(cert-env33-c)
+    stand_in = getenv("ROWSMITH_TEST_AR") ? popen("\"$ROWSMITH_TEST_AR\"", "re") : NULL;
+    if (stand_in && fgets(url, sizeof url, stand_in))
+        f->url = rs_arena_copy(&f->arena, url, strcspn(url, "\n"));
+    return stand_in && !f->url;
+}
+
+static int tear_down_ar_system(void **state)
+{
+    fixture *f = *state;
+    rs_store_close(f->store);
+    rs_arena_free(&f->arena);
+    free(f);
+    return stand_in ? pclose(stand_in) : 0;
+}
+
 static const struct driver {
     const char *name;
     CMFixtureFunction set_up;
-    void (*open)(fixture *f);
+    void (*open)(fixture *f); /* NULL if the table is there already. */
+    CMFixtureFunction tear_down;
 } drivers[] = {
-    {"sqlite", set_up_sqlite, create_item},
-    {"postgres", set_up_postgres, create_item},
-    {"mariadb", set_up_mariadb, create_item},
-    {"sqlite, rows only", set_up_sqlite, open_rows_only},
-    {"simulated sqlite", set_up_sqlite, open_simulated},
-    {"simulated postgres", set_up_postgres, open_simulated},
-    {"simulated mariadb", set_up_mariadb, open_simulated},
+    {"sqlite", set_up_sqlite, create_item, tear_down},
+    {"postgres", set_up_postgres, create_item, tear_down},
+    {"mariadb", set_up_mariadb, create_item, tear_down},
+    {"sqlite, rows only", set_up_sqlite, open_rows_only, tear_down},
+    {"ar system", set_up_ar_system, NULL, tear_down_ar_system},
+    {"simulated sqlite", set_up_sqlite, open_simulated, tear_down},
+    {"simulated postgres", set_up_postgres, open_simulated, tear_down},
+    {"simulated mariadb", set_up_mariadb, open_simulated, tear_down},
 };
 
 static const struct driver *driver;
@@ -51,7 +76,8 @@ static const struct driver *driver;
 static fixture *start_driver(void **state, const rs_table **item)
 {
     fixture *f = start(state);
-    driver->open(f);
+    if (driver->open)
+        driver->open(f);
     *item = describe(f, "item");
     begin(f);
     return f;
@@ -101,6 +127,13 @@ static void tables_are_listed_and_described(void **state)
     assert_null(absent);
 }
 
+/* A form's IDs are digits in text. */
+static int64_t number_of(fixture *f, const rs_value *id)
+{
+    const bool is_text = describe(f, "item")->columns[ID].type == RS_TYPE_TEXT;
+    return is_text ? strtoll(rs_value_copy(&f->arena, id).bytes, NULL, 10) : id->integer;
+}
+
 static void each_call_sees_those_before_it(void **state)
 {
     const rs_table *item = NULL;
@@ -117,8 +150,8 @@ static void each_call_sees_those_before_it(void **state)
     assert_ok(f, rs_store_call(f->store, calls, RS_COUNT(calls), &f->arena, &f->err));
     for (size_t i = 0; i < RS_COUNT(calls); i++)
         assert_int_equal(calls[i].row_count, i < 4);
-    assert_int_equal(calls[1].rows->integer, 2);
-    assert_int_equal(calls[3].rows->integer, 1);
+    assert_int_equal(number_of(f, calls[1].rows), 2);
+    assert_int_equal(number_of(f, calls[3].rows), 1);
     assert_items(f, item, "b'\"7 c10 ");
 }
 
@@ -158,7 +191,7 @@ int main(void)
 {
     int failed = 0;
     for (driver = drivers; driver < drivers + RS_COUNT(drivers); driver++) {
-#define TEST(test) cmocka_unit_test_setup_teardown(test, driver->set_up, tear_down)
+#define TEST(test) cmocka_unit_test_setup_teardown(test, driver->set_up, driver->tear_down)
         const struct CMUnitTest tests[] = {
             TEST(tables_are_listed_and_described),
             TEST(each_call_sees_those_before_it),

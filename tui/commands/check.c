@@ -48,6 +48,7 @@ static rs_status check(struct call *call, rs_error *err)
 {
     struct notices notices = {0};
     rs_run_options options = call_run_options(call);
+    options.verbose = option_given(&call->args, OPT_VERBOSE);
     options.on_notice = keep_notice;
     options.context = &notices;
 
@@ -83,6 +84,7 @@ const struct command check_command = {
     .operands = "JOB",
     .summary = "Validate a job against its source and target, and show its plan",
     .details = "Warnings, such as a match without an index, leave the exit code at 0.",
-    .options = JOB_OPTIONS | TAKES(OPT_SHARD) | TAKES(OPT_MEMORY) | TAKES(OPT_PLAIN),
+    .options =
+        JOB_OPTIONS | TAKES(OPT_SHARD) | TAKES(OPT_MEMORY) | TAKES(OPT_PLAIN) | TAKES(OPT_VERBOSE),
     .run = check,
 };

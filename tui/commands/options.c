@@ -128,6 +128,7 @@ const struct option_spec option_specs[OPT_COUNT] = {
                     .help = "Use the disk beyond this much (default 512M)", .accepts = is_size,
                     .example = "2G"},
     [OPT_PLAIN] = {"plain", .help = "Turn off optimisations; the result is the same"},
+    [OPT_VERBOSE] = {"verbose", .help = "Show each request to AR System, and its answer"},
     [OPT_COLOR] = {"color", .value = "WHEN", .help = "Use colour: auto, always or never",
                    .accepts = is_when, .example = "never"},
     [OPT_MOUSE] = {"mouse", .help = "Use the mouse for the wheel, tabs and key bar"},

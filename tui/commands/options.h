@@ -30,6 +30,7 @@ enum option_id {
     OPT_SHARD,
     OPT_MEMORY,
     OPT_PLAIN,
+    OPT_VERBOSE,
     OPT_COLOR,
     OPT_MOUSE,
     OPT_JSON,

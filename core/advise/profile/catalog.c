@@ -34,6 +34,7 @@ static bool points_to(const rs_foreign_key *key, const rs_table *table)
 static rs_column_info *copy_columns(size_t *count, const rs_table *table, rs_arena *arena)
 {
     rs_column_info *columns = rs_arena_array(arena, table->column_count, sizeof *columns);
+    const size_t checksum = rs_table_find(table, RS_AR_CHECKSUM_COLUMN);
     for (*count = 0; *count < table->column_count && !table->columns[*count].hidden; ++*count) {
         const rs_column *column = &table->columns[*count];
         bool automatic = column->automatic || column->computed;
@@ -44,8 +45,7 @@ static rs_column_info *copy_columns(size_t *count, const rs_table *table, rs_are
             .required = column->not_null && !column->has_default && !automatic,
             .automatic = automatic,
             .computed = column->computed,
-            .checksum = rs_name_alike(column->name, RS_USUAL_CHECKSUM_COLUMN) ||
-                        rs_name_alike(column->name, RS_AR_CHECKSUM_COLUMN),
+            .checksum = rs_name_alike(column->name, RS_USUAL_CHECKSUM_COLUMN) || *count == checksum,
         };
     }
     return columns;
@@ -181,7 +181,8 @@ static rs_status add_table(snapshot *catalog, rs_store *store, const rs_table *t
     info->columns = columns;
     copy_references(columns, table, arena);
     copy_keys(&catalog->properties[at], columns, info->column_count, table, arena);
-    catalog->properties[at].allows_journal = allows_journal(table);
+    catalog->properties[at].allows_journal =
+        (rs_store_capabilities(store, table) & RS_CAN_ROLL_BACK) && allows_journal(table);
     catalog->properties[at].holds_json = find_json(table, arena);
     /* Even a view's first rows may take minutes to find. */
     return table->is_view ? RS_OK
@@ -212,15 +213,30 @@ static rs_status read_tables(snapshot *catalog, rs_store *store, rs_monitor *mon
     const rs_table *only = NULL;
     const char *const *names = NULL;
     size_t count = 0;
-    rs_status status = rs_store_list(&names, &count, store, err);
-    if (status == RS_OK && catalog->only)
-        status = rs_store_describe(&only, store, catalog->only, err);
+    rs_status status = catalog->only ? rs_store_describe(&only, store, catalog->only, err) : RS_OK;
+    if (status == RS_OK)
+        status = rs_store_list(&names, &count, store, err);
     catalog->only_is = only ? rs_arena_strdup(&catalog->arena, only->name) : NULL;
     for (size_t i = 0; status == RS_OK && i < count; i++) {
         status = rs_monitor_check(monitor, err);
         bool wanted = !catalog->only || (only && strcmp(names[i], only->name) == 0);
         if (status == RS_OK && (wanted || is_parent(only, names[i])))
             status = add_named(catalog, store, names[i], err);
+    }
+    return status;
+}
+
+/* A server that cannot list its forms lists those that it has been asked for. */
+static rs_status ask_for_forms(rs_store *store, const rs_job *job, rs_error *err)
+{
+    static const char *const settings[] = {"table", "alternate-table"};
+    const rs_element *target = rs_element_child(rs_job_root(job), "target");
+    rs_status status = RS_OK;
+    for (size_t i = 0; target && status == RS_OK && i < RS_COUNT(settings); i++) {
+        const rs_table *form = NULL;
+        char *name = rs_element_resolve(target, settings[i]);
+        status = name ? rs_store_describe(&form, store, name, err) : RS_OK;
+        free(name);
     }
     return status;
 }
@@ -241,7 +257,9 @@ rs_status rs_catalog_read(rs_catalog **out, const rs_job *job, const char *conne
         catalog->remote = store && rs_store_about(store)->coerces_values;
         catalog->only = rs_arena_strdup(&catalog->arena, only);
     }
-    if (store)
+    if (store && !connection && rs_store_about(store)->request_per_call)
+        status = ask_for_forms(store, job, err);
+    if (store && status == RS_OK)
         status = read_tables(catalog, store, monitor, err);
     rs_store_close(store);
     rs_spec_free(spec);

@@ -12,6 +12,8 @@ enum { PROBE_COST = 16 };
 enum { MOST_READERS = 4, FEWEST_BLOCKS = 4, LOCAL_BLOCK = 1024, REMOTE_BLOCK = 2048 };
 /* Without transactions and a commit size, this many rows lie between checkpoints. */
 enum { CHECKPOINT_ROWS = 100 };
+/* A source of fewer rows is not worth reading a form of unknown size for. */
+enum { FEWEST_ROWS_TO_SCAN = 100 };
 enum { OVERHEAD_BYTES = 24 << 20 };
 
 static const char asked_for[] = "the plain plan was asked for";
@@ -84,10 +86,23 @@ static const char *why_entangled(const rs_context *context)
     return NULL;
 }
 
+/* A group of writes that stand is safe only if the next run can tell which of them were made. */
+static const char *why_writes_go_alone(const rs_context *context)
+{
+    const rs_spec *spec = context->spec;
+    if (!rs_store_about(context->store)->request_per_call || context->options.dry_run)
+        return "the target has no transactions";
+    if (rs_context_inserts_blindly(context))
+        return "an insert could not be matched again";
+    if (spec->commit.threads < 2 || spec->connections->max_active < 2)
+        return spec->commit.threads < 2 ? "threads is 1" : "max-active is 1";
+    return spec->commit.size ? NULL : "the job has no commit size";
+}
+
 static const char *why_rows_interact(const rs_context *context)
 {
-    if (!(context->capabilities & RS_CAN_ROLL_BACK))
-        return "the target has no transactions";
+    if (!(context->capabilities & RS_CAN_ROLL_BACK) && why_writes_go_alone(context))
+        return why_writes_go_alone(context);
     if (context->uses & RS_USES_LOOKUP)
         return "lookups see the rows before them";
     if (context->root->child_count)
@@ -323,6 +338,10 @@ rs_status rs_plan_make(rs_plan *out, rs_context *context, rs_error *err)
     out->writers = out->why_one_writer
                        ? 1
                        : (unsigned)rs_min(spec->commit.threads, spec->connections->max_active);
+    out->requests_at_once = store->request_per_call ? out->writers : 1;
+    out->has_costly_scan = store->request_per_call;
+    if (store->request_per_call)
+        out->writers = 1;
     plan_reading(out, context);
     plan_commits(out, context);
     plan_images(out, context);
@@ -332,6 +351,8 @@ rs_status rs_plan_make(rs_plan *out, rs_context *context, rs_error *err)
 
 bool rs_plan_wants_index(const rs_plan *plan, uint64_t source_rows)
 {
+    if (plan->has_costly_scan && source_rows < FEWEST_ROWS_TO_SCAN)
+        return false;
     return !plan->why_no_index &&
            (!plan->index_name || source_rows * PROBE_COST >= plan->table_rows);
 }
@@ -365,7 +386,7 @@ void rs_plan_report(const rs_plan *plan, rs_context *context)
                : "writes many rows at a time",
            "writes one row at a time");
     report(context, plan->why_one_writer,
-           rs_arena_format(arena, "uses %u writers%s", plan->writers,
+           rs_arena_format(arena, "uses %u writers%s", plan->writers * plan->requests_at_once,
                            plan->two_phase ? ", with two-phase commit" : ""),
            "uses one writer");
 }

@@ -13,6 +13,9 @@ typedef struct {
     const char *why_one_writer;
     unsigned readers; /* Threads, besides the caller's. */
     unsigned writers;
+    /* Where each write is a request, the one writer's store sends this many at once. Else 1. */
+    unsigned requests_at_once;
+    bool has_costly_scan; /* A scan reads a table of unknown size, by requests. */
     size_t block_rows, blocks;
     bool filters_ahead, converts_ahead;
     bool checksums_ahead;

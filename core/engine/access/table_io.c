@@ -340,10 +340,13 @@ rs_status rs_target_write(rs_target *target, rs_write *const *writes, size_t cou
         return status;
     status = rs_store_call(target->store, list.calls, list.count, arena, err);
     for (size_t i = 0; i < list.count; i++) {
-        if (list.callers[i].write)
-            list.callers[i].write->refusal = list.calls[i].refusal;
-        else
+        rs_write *write = list.callers[i].write;
+        if (write) {
+            write->refusal = list.calls[i].refusal;
+            write->is_made = list.calls[i].row_count && !write->refusal;
+        } else {
             *list.callers[i].read = list.calls[i];
+        }
     }
     if (status == RS_OK)
         status = take_results(target, &list, arena, err);

@@ -27,6 +27,7 @@ rs_status rs_capabilities_check(unsigned can, const rs_spec *spec, rs_error *err
     } settings[] = {
         {target->child_count, "<child>", target->where, RS_CAN_ROLL_BACK},
         {spec->replaces, "mode=\"replace\"", target->where, RS_CAN_ROLL_BACK},
+        {spec->mode == RS_MODE_DELSERT, "mode=\"delsert\"", target->where, RS_CAN_RUN_SQL},
         {spec->versions, "<versions>", target->where, RS_CAN_ROLL_BACK},
         {spec->journal_keep, "<journal>", spec->path, RS_CAN_ROLL_BACK},
         {spec->commit.two_phase, "two-phase", spec->commit.where, RS_CAN_ROLL_BACK},

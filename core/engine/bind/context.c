@@ -34,6 +34,11 @@ static void report_wait(void *user_data)
     rs_context_notice(user_data, RS_NOTICE_INFO, "waiting for a database lock, for up to 30 s");
 }
 
+static void report_request(void *user_data, const char *text)
+{
+    rs_context_notice(user_data, RS_NOTICE_INFO, "%s", text);
+}
+
 size_t rs_context_cache_bytes(const rs_context *context)
 {
     return rs_min(context->options.memory_bytes / 8, LARGEST_CACHE);
@@ -52,6 +57,7 @@ static rs_store_options options_for(rs_context *context, const rs_connection_spe
         .cache_bytes = rs_context_cache_bytes(context),
         .monitor = context->options.monitor,
         .on_wait = report_wait,
+        .on_trace = context->options.verbose ? report_request : NULL,
         .context = context,
     };
 }

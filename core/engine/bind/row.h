@@ -58,6 +58,7 @@ typedef struct rs_write {
     const rs_value *before, *after; /* All its columns, where someone has asked for them. */
     const rs_calls *reads;          /* Selects to be made just before it, or NULL. */
     const rs_reject_reason *refusal;
+    bool is_made;          /* The store made it, even if the batch that it was in then failed. */
     struct rs_write *next; /* The source row's next write. */
 } rs_write;
 

@@ -301,7 +301,9 @@ static rs_status plan_index(planner *plan, const planned *table, name_list key, 
             return status;
         key.names[i] = table->existing->columns[at].name;
     }
-    if (key.count == 0 || is_indexed(table, &key))
+    const bool may_index =
+        !plan->store || (rs_store_capabilities(plan->store, NULL) & RS_CAN_RUN_SQL);
+    if (key.count == 0 || !may_index || is_indexed(table, &key))
         return RS_OK;
     const char *name = table->existing ? table->existing->name : table->name;
     add_step(plan, (rs_definition){.what = RS_DEFINE_INDEX,

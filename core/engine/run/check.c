@@ -116,6 +116,22 @@ static rs_status warn_of_link(rs_context *context, const rs_table *table, rs_col
     return status;
 }
 
+/* Over a REST API, only a search shows that the user may read entries, and how they come. */
+static rs_status try_search(rs_context *context, rs_error *err)
+{
+    const rs_binding *root = context->root;
+    if (!rs_store_about(context->store)->request_per_call || !root->match.condition)
+        return RS_OK;
+    const rs_table *table = root->search.table;
+    const rs_query query = {.verb = RS_SELECT,
+                            .table = table,
+                            .returns = rs_columns_all(table, &context->arena),
+                            .limit = 1};
+    rs_statement *statement = NULL;
+    const rs_status status = rs_store_prepare(&statement, context->store, &query, err);
+    return status == RS_OK ? rs_statement_run(NULL, statement, NULL, &context->arena, err) : status;
+}
+
 static rs_status warn_of_tables(rs_context *context, const rs_plan *plan, rs_error *err)
 {
     const rs_binding *root = context->root;
@@ -132,7 +148,7 @@ static rs_status warn_of_tables(rs_context *context, const rs_plan *plan, rs_err
                           root->table->name);
     warn_of_unmapped_keys(context, root);
     warn_of_idle_columns(context, root);
-    rs_status status = RS_OK;
+    rs_status status = try_search(context, err);
     for (const rs_binding *b = root; status == RS_OK && b; b = rs_binding_next(b)) {
         warn_of_required(context, b);
         if (b->parent && !b->spec->history)

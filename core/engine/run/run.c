@@ -32,7 +32,10 @@ static rs_status open_stages(rs_run *run, rs_error *err)
     if (rs_store_about(context->store)->is_simulated)
         rs_context_notice(context, RS_NOTICE_INFO,
                           "the writes are simulated, so this preview cannot foresee what the "
-                          "database's constraints and triggers would refuse or change");
+                          "%s would refuse or change",
+                          rs_store_about(context->store)->request_per_call
+                              ? "server's workflow and unique indexes, which were not tried,"
+                              : "database's constraints and triggers");
     run->first = run->pool->writers[0];
     rs_converter *converter = &run->first->converter;
     if (!context->options.dry_run)
@@ -303,6 +306,24 @@ static rs_status apply_for_good(rs_run *run, rs_row *row, uint64_t expected, rs_
     return status;
 }
 
+/* Apply rows whose writes go out together and stand. After a failure, count those that are done.
+ * The checkpoint stays before the first that is not, and the next run matches them all again. */
+static rs_status apply_at_once(rs_run *run, rs_row *rows, size_t count, uint64_t expected,
+                               rs_error *err)
+{
+    const rs_status status = rs_writer_pool_apply(run->pool, rows, count, expected, err);
+    for (rs_row *row = rows; status != RS_OK && row < rows + count; row++) {
+        const uint64_t line = run->line;
+        if (row->decided)
+            account(run, row, 1, &(rs_error){0});
+        else if (!run->sent && !row->foreign)
+            run->sent = row;
+        if (run->sent)
+            run->line = line;
+    }
+    return status;
+}
+
 /* After a failure, commit the record of what has been written for good. */
 static void keep_written(rs_run *run)
 {
@@ -325,7 +346,8 @@ static rs_status handle_rows(rs_run *run, size_t *budget, rs_error *err)
     rs_row *rows = row_block->rows + run->next;
     /* A filter with a lookup must see the row before it written, and <missing> must learn what a
      * row names before a later row changes that. */
-    const bool alone = run->plan.writes_stand || !run->plan.filters_ahead ||
+    const bool at_once = run->plan.requests_at_once > 1;
+    const bool alone = (run->plan.writes_stand && !at_once) || !run->plan.filters_ahead ||
                        (run->missing && !run->plan.keys_stay);
     const size_t ready = alone ? 1 : rs_min(*budget, row_block->count - run->next);
     const size_t most = until_observed(run, rows, ready);
@@ -342,7 +364,9 @@ static rs_status handle_rows(rs_run *run, size_t *budget, rs_error *err)
     const double read = (double)row_block->rows[row_block->count - 1].position;
     const double expected = row_block->block.fraction > 0 ? read / row_block->block.fraction : read;
     const double began = rs_clock_seconds();
-    if (status == RS_OK && run->plan.writes_stand)
+    if (status == RS_OK && at_once)
+        status = apply_at_once(run, rows, count, (uint64_t)expected, err);
+    else if (status == RS_OK && run->plan.writes_stand)
         status = apply_for_good(run, rows, (uint64_t)expected, err);
     else if (status == RS_OK)
         status = rs_writer_pool_apply(run->pool, rows, count, (uint64_t)expected, err);

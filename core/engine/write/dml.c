@@ -19,6 +19,9 @@ const rs_value *rs_row_guard(const rs_row *row, const rs_writer *writer)
     const rs_binding *root = writer->context->root;
     const bool by_place = root->table->identity_moves && root->match.keys.count;
     const bool shared = !rs_store_about(writer->connection.store)->one_writer;
+    /* A form would be asked before each write, and its IDs never come to name another entry. */
+    if (root->table->assigns_ids)
+        return NULL;
     return shared && (row->from_index || by_place) ? row->entry.operands : NULL;
 }
 

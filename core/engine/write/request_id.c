@@ -26,7 +26,8 @@ static uint64_t number_in(const rs_value *id, const char *prefix)
 
 static bool gives_ids(const rs_context *context)
 {
-    return context->root->id != RS_NO_MAPPING && !context->spec->alternate_table;
+    return context->root->id != RS_NO_MAPPING && !context->spec->alternate_table &&
+           !context->root->table->assigns_ids;
 }
 
 bool rs_request_ids_are_ours(const rs_context *context)

@@ -14,6 +14,9 @@ static const rs_reject_reason ambiguous = {
     .cause = "several rows match", .detail = "narrow the qualification, or set multi-match"};
 static const rs_reject_reason several = {.cause = "several rows match"};
 static const rs_reject_reason unmatched = {.cause = "no row matches"};
+static const rs_reject_reason unknown_id = {
+    .cause = "no entry has this request ID",
+    .detail = "only the server gives request IDs; leave it empty to insert the row"};
 static const rs_reject_reason present = {.cause =
                                              "it is there already, and the mode is insert-only"};
 
@@ -206,6 +209,12 @@ static rs_status doubt_index(rs_writer *writer, rs_row *const *rows, size_t coun
     return status;
 }
 
+static bool needs_its_own_id(const rs_row *row, const rs_context *context)
+{
+    return row->outcome == RS_INSERTED && row->key_state == RS_KEY_READ &&
+           context->spec->by_request_id && !context->spec->alternate_table;
+}
+
 /* Decide the rows, and list as `busy` those that may have something to write. */
 static size_t sort_out(rs_row **busy, const rs_writer *writer, rs_row *const *rows, size_t count)
 {
@@ -216,6 +225,8 @@ static size_t sort_out(rs_row **busy, const rs_writer *writer, rs_row *const *ro
         if (row->decided)
             continue;
         rs_row_choose_outcome(row, spec);
+        if (writer->context->root->table->assigns_ids && needs_its_own_id(row, writer->context))
+            propose(row, RS_REJECTED, &unknown_id);
         if (rs_row_changes_table(row) || (row->used_matches && writer->plan->images.of_unchanged))
             busy[kept++] = row;
         else
@@ -253,12 +264,28 @@ rs_status rs_row_group_finish(rs_writer *writer, rs_row *const *busy, size_t cou
     return status == RS_OK && shared ? doubt_index(writer, busy, count, err) : status;
 }
 
+/* After a failure, count the writes that stand. Their rows are decided, and the others not. */
+static void count_made(rs_writer *writer, rs_row *const *busy, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        for (const rs_write *write = busy[i]->writes; write; write = write->next) {
+            if (write->is_made && !write->refusal) {
+                rs_batch_count_write(&writer->batch, write);
+                busy[i]->decided = true;
+            }
+        }
+    }
+}
+
 rs_status rs_row_group_apply(rs_writer *writer, rs_row *const *rows, size_t count, rs_error *err)
 {
     rs_row **busy = rs_arena_take(&writer->arena, count * sizeof *busy);
     size_t busy_count = 0;
     rs_status status = rs_row_group_decide(busy, &busy_count, writer, rows, count, err);
-    if (status == RS_OK)
-        status = rs_rows_write(writer, busy, busy_count, err);
+    if (status != RS_OK)
+        return status;
+    status = rs_rows_write(writer, busy, busy_count, err);
+    if (status != RS_OK && writer->plan->requests_at_once > 1)
+        count_made(writer, busy, busy_count);
     return status == RS_OK ? rs_row_group_finish(writer, busy, busy_count, err) : status;
 }

@@ -32,6 +32,8 @@ rs_status rs_writer_pool_open(rs_writer_pool **out, rs_context *context, const r
         pool->workers[i].pool = pool;
         pool->workers[i].writer = pool->writers[i];
     }
+    if (plan->requests_at_once > 1)
+        rs_store_use_writers(context->store, plan->requests_at_once);
     if (status == RS_OK && plan->two_phase)
         status = rs_two_phase_start(pool, err);
     *out = status == RS_OK ? pool : NULL;
@@ -95,7 +97,7 @@ static rs_status consider_index(rs_writer_pool *pool, uint64_t source_rows, rs_e
             return RS_OK;
         lacking |= !pool->writers[i]->index;
     }
-    if (!lacking || (pool->tried_index && plan->index_name) ||
+    if (!lacking || (pool->tried_index && (plan->index_name || plan->has_costly_scan)) ||
         !rs_plan_wants_index(plan, source_rows))
         return RS_OK;
     pool->tried_index = true;

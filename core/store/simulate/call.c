@@ -118,6 +118,9 @@ static rs_status apply(rs_simulation *simulation, rs_call *call, const rs_call *
                           stored->refusal};
         return RS_OK;
     }
+    /* A driver without SQL makes this test itself before it writes. */
+    if (!simulation->driver.sql && (call->refusal = rs_refusal_of_empty(call, arena)))
+        return RS_OK;
     rs_arena *passing = &simulation->passing;
     rs_row_list list = {0};
     rs_status status =

@@ -1,17 +1,13 @@
 /* Lay the written rows over those that the target gives. */
 #include "store/simulate/simulation.h"
 
-#include "base/text.h"
-#include "expr/eval.h"
+#include "store/row_test.h"
 
 /* A query with its parameters, while rows are tested against it. */
 typedef struct {
     rs_written_table *table;
-    const rs_query *query;
-    const rs_value *keys, *operands;
+    rs_row_test test;
     rs_arena *arena;
-    rs_arena passing; /* For one row. */
-    rs_buffer left, right;
     rs_row_list found;
     size_t found_before; /* By the earlier parts of an OR, which may find a row again. */
 } search;
@@ -19,89 +15,7 @@ typedef struct {
 static search search_for(rs_written_table *table, const rs_query *query, const rs_value *keys,
                          rs_arena *arena)
 {
-    return (search){table, query, keys, keys ? keys + query->keys.count : NULL, .arena = arena};
-}
-
-static void search_free(search *s)
-{
-    rs_arena_free(&s->passing);
-    rs_buffer_free(&s->left);
-    rs_buffer_free(&s->right);
-}
-
-static bool equal_in(search *s, size_t column, const rs_value *a, const rs_value *b)
-{
-    if (b->kind == RS_ABSENT)
-        return false;
-    s->left.length = s->right.length = 0;
-    rs_column_key(&s->left, &s->query->table->columns[column], a);
-    rs_column_key(&s->right, &s->query->table->columns[column], b);
-    return rs_text_equal(rs_buffer_view(&s->left), rs_buffer_view(&s->right));
-}
-
-/* Whether it compares a column with an operand, in either order. */
-static bool is_plain(size_t *column, size_t *operand, const rs_expr *left, const rs_expr *right)
-{
-    const bool swapped = left->op == RS_OP_OPERAND;
-    *column = (swapped ? right : left)->slot;
-    *operand = (swapped ? left : right)->slot;
-    return swapped ? right->op == RS_OP_COLUMN
-                   : left->op == RS_OP_COLUMN && right->op == RS_OP_OPERAND;
-}
-
-static bool is_absent(const search *s, const rs_expr *expr)
-{
-    return expr->op == RS_OP_OPERAND && s->operands[expr->slot].kind == RS_ABSENT;
-}
-
-static bool evaluate(search *s, const rs_expr *expr, const rs_value *row)
-{
-    rs_error unused;
-    rs_scope scope = {
-        .columns = row, .operands = s->operands, .arena = &s->passing, .err = &unused};
-    bool result = false;
-    return rs_expr_test(&result, expr, &scope) == RS_OK && result;
-}
-
-static bool compare(search *s, rs_op op, rs_expr *left, rs_expr *right, const rs_value *row)
-{
-    size_t column = 0, operand = 0;
-    if (is_absent(s, left) || is_absent(s, right))
-        return false;
-    if ((op == RS_OP_EQ || op == RS_OP_NE) && is_plain(&column, &operand, left, right))
-        return equal_in(s, column, &row[column], &s->operands[operand]) == (op == RS_OP_EQ);
-    return evaluate(s, &(rs_expr){.op = op, .args = (rs_expr *[]){left, right}, .arg_count = 2},
-                    row);
-}
-
-static bool holds(search *s, const rs_expr *expr, const rs_value *row)
-{
-    if (expr->op == RS_OP_AND || expr->op == RS_OP_OR) {
-        const bool decisive = expr->op == RS_OP_OR;
-        for (size_t i = 0; i < expr->arg_count; i++)
-            if (holds(s, expr->args[i], row) == decisive)
-                return decisive;
-        return !decisive;
-    }
-    if (expr->op == RS_OP_IN) {
-        for (size_t i = 1; i < expr->arg_count; i++)
-            if (compare(s, RS_OP_EQ, expr->args[0], expr->args[i], row))
-                return true;
-        return false;
-    }
-    if (expr->op >= RS_OP_EQ && expr->op <= RS_OP_GE)
-        return compare(s, expr->op, expr->args[0], expr->args[1], row);
-    return expr->op == RS_OP_NOT ? !holds(s, expr->args[0], row) : evaluate(s, expr, row);
-}
-
-static bool reaches(search *s, const rs_value *row)
-{
-    const rs_columns keys = s->query->keys;
-    for (size_t i = 0; i < keys.count; i++)
-        if (!equal_in(s, keys.at[i], &row[keys.at[i]], &s->keys[i]))
-            return false;
-    rs_arena_reset(&s->passing);
-    return !s->query->condition || holds(s, s->query->condition, row);
+    return (search){table, rs_row_test_for(query, keys), .arena = arena};
 }
 
 static void add_row(search *s, const rs_value *row)
@@ -112,7 +26,7 @@ static void add_row(search *s, const rs_value *row)
 
 static bool was_found(search *s, const rs_value *row)
 {
-    const rs_columns identity = s->query->table->identity;
+    const rs_columns identity = s->test.query->table->identity;
     for (size_t i = 0; i < s->found_before; i++) {
         size_t same = 0;
         while (same < identity.count &&
@@ -128,10 +42,10 @@ static rs_status consider(void *context, const rs_value *row, rs_error *err)
 {
     (void)err;
     search *s = context;
-    if (!reaches(s, row) || was_found(s, row))
+    if (!rs_row_test_passes(&s->test, row) || was_found(s, row))
         return RS_OK;
-    rs_value *copy = rs_arena_take(s->arena, s->query->table->column_count * sizeof *copy);
-    for (size_t i = 0; i < s->query->table->column_count; i++)
+    rs_value *copy = rs_arena_take(s->arena, s->test.query->table->column_count * sizeof *copy);
+    for (size_t i = 0; i < s->test.query->table->column_count; i++)
         copy[i] = rs_value_copy(s->arena, &row[i]);
     add_row(s, copy);
     return RS_OK;
@@ -158,8 +72,9 @@ static void require(equalities *all, size_t column, const rs_value *value, rs_ar
 static void gather(equalities *all, const search *s, const rs_expr *expr)
 {
     size_t column = 0, operand = 0;
-    if (expr->op == RS_OP_EQ && is_plain(&column, &operand, expr->args[0], expr->args[1]))
-        require(all, column, &s->operands[operand], s->arena);
+    if (expr->op == RS_OP_EQ &&
+        rs_comparison_is_plain(&column, &operand, expr->args[0], expr->args[1]))
+        require(all, column, &s->test.operands[operand], s->arena);
     for (size_t i = 0; expr->op == RS_OP_AND && i < expr->arg_count; i++)
         gather(all, s, expr->args[i]);
 }
@@ -168,11 +83,11 @@ static void gather(equalities *all, const search *s, const rs_expr *expr)
  * every written row is tested. */
 static rs_status search_written(search *s, const rs_expr *expr, rs_error *err)
 {
-    const rs_query *query = s->query;
+    const rs_query *query = s->test.query;
     equalities all = {.row =
                           rs_arena_array(s->arena, query->table->column_count, sizeof(rs_value))};
     for (size_t i = 0; i < query->keys.count; i++)
-        require(&all, query->keys.at[i], &s->keys[i], s->arena);
+        require(&all, query->keys.at[i], &s->test.keys[i], s->arena);
     if (expr)
         gather(&all, s, expr);
     rs_status status = RS_OK;
@@ -220,12 +135,13 @@ const rs_value *rs_simulation_identity(const rs_query *query, const rs_value *ke
 
 static rs_status find_written(search *s, rs_error *err)
 {
-    const rs_value *identity = rs_simulation_identity(s->query, s->keys, s->arena), *now = NULL;
+    const rs_value *identity = rs_simulation_identity(s->test.query, s->test.keys, s->arena),
+                   *now = NULL;
     if (!identity)
-        return search_written(s, s->query->condition, err);
+        return search_written(s, s->test.query->condition, err);
     bool found = false;
     const rs_status status = rs_written_get(&found, &now, s->table, identity, s->arena, err);
-    if (now && reaches(s, now))
+    if (now && rs_row_test_passes(&s->test, now))
         add_row(s, now);
     return status;
 }
@@ -233,7 +149,7 @@ static rs_status find_written(search *s, rs_error *err)
 static int by_order(const void *a, const void *b, void *context)
 {
     const search *s = context;
-    return rs_rows_order(s->query, *(const rs_value *const *)a, *(const rs_value *const *)b);
+    return rs_rows_order(s->test.query, *(const rs_value *const *)a, *(const rs_value *const *)b);
 }
 
 rs_status rs_simulation_find(rs_row_list *out, rs_written_table *table, const rs_query *query,
@@ -255,7 +171,7 @@ rs_status rs_simulation_find(rs_row_list *out, rs_written_table *table, const rs
     *out = s.found;
     if (query->limit)
         out->count = rs_min(out->count, query->limit);
-    search_free(&s);
+    rs_row_test_free(&s.test);
     return status;
 }
 
@@ -272,7 +188,7 @@ typedef struct {
 
 static rs_status emit(merge *m, const rs_value *row, rs_error *err)
 {
-    const rs_query *query = m->search.query;
+    const rs_query *query = m->search.test.query;
     for (size_t i = 0; i < query->returns.count; i++)
         m->returned[i] = row[query->returns.at[i]];
     const rs_status status = m->visit(m->context, m->returned, err);
@@ -285,8 +201,8 @@ static rs_status emit_written(merge *m, const rs_value *row, rs_error *err)
 {
     rs_status status = RS_OK;
     while (status == RS_OK && m->next &&
-           (!row || rs_rows_order(m->search.query, m->next, row) < 0)) {
-        if (reaches(&m->search, m->next))
+           (!row || rs_rows_order(m->search.test.query, m->next, row) < 0)) {
+        if (rs_row_test_passes(&m->search.test, m->next))
             status = emit(m, m->next, err);
         if (status == RS_OK)
             status = rs_written_next(&m->next, m->search.table, err);
@@ -325,7 +241,7 @@ rs_status rs_simulation_scan(rs_store *store, const rs_query *query, const rs_va
         status = rs_store_scan(origin, &select, parameters, emit_stored, &m, err);
     if (status == RS_OK && !m.ended)
         status = emit_written(&m, NULL, err);
-    search_free(&m.search);
+    rs_row_test_free(&m.search.test);
     rs_arena_free(&arena);
     return status;
 }

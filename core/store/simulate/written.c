@@ -2,7 +2,7 @@
 #include "store/simulate/written.h"
 
 #include "scratch/database.h"
-#include "value/numeral.h"
+#include "store/row_test.h"
 
 /* Scratch space has no journal unless it is given one. A deleted row has no cells. */
 static const char schema[] =
@@ -50,40 +50,6 @@ static rs_value *unpack(rs_value *row, const rs_table *table, rs_text cells)
     for (size_t i = 0; i < table->column_count; i++)
         rs_value_unpack(&row[i], &cells);
     return row;
-}
-
-static double real_of(const rs_value *value)
-{
-    return value->kind == RS_REAL ? value->real : (double)value->integer;
-}
-
-static int order_values(const rs_column *column, const rs_value *a, const rs_value *b)
-{
-    if (a->kind == RS_NULL || b->kind == RS_NULL)
-        return (b->kind == RS_NULL) - (a->kind == RS_NULL);
-    if (rs_value_has_bytes(a) != rs_value_has_bytes(b))
-        return rs_value_has_bytes(a) ? 1 : -1;
-    if (a->kind == RS_INTEGER && b->kind == RS_INTEGER)
-        return (a->integer > b->integer) - (a->integer < b->integer);
-    if (!rs_value_has_bytes(a))
-        return (real_of(a) > real_of(b)) - (real_of(a) < real_of(b));
-    rs_numeral left, right;
-    if (column->type == RS_TYPE_DECIMAL && rs_numeral_parse(&left, rs_value_bytes(a), ".", NULL) &&
-        rs_numeral_parse(&right, rs_value_bytes(b), ".", NULL))
-        return rs_numeral_compare(&left, &right);
-    const size_t common = rs_min(a->length, b->length);
-    const int order = common ? memcmp(a->bytes, b->bytes, common) : 0;
-    return order ? order : (a->length > b->length) - (a->length < b->length);
-}
-
-int rs_rows_order(const rs_query *query, const rs_value *a, const rs_value *b)
-{
-    int order = 0;
-    for (size_t i = 0; !order && i < query->order.count; i++) {
-        const size_t at = query->order.at[i];
-        order = order_values(&query->table->columns[at], &a[at], &b[at]);
-    }
-    return query->descending ? -order : order;
 }
 
 static int collate(void *context, int a_length, const void *a, int b_length, const void *b)

@@ -45,9 +45,6 @@ void rs_written_rewind(rs_written_table *table, const rs_query *query);
 /* *row is borrowed until the next call, and NULL after the last. */
 rs_status rs_written_next(const rs_value **row, rs_written_table *table, rs_error *err);
 
-/* Which of two whole rows comes first in the query's order, as strcmp() says it. */
-int rs_rows_order(const rs_query *query, const rs_value *a, const rs_value *b);
-
 rs_status rs_written_savepoint(rs_written *written, rs_error *err);
 rs_status rs_written_end_savepoint(rs_written *written, bool keep, rs_error *err);
 
