@@ -117,7 +117,7 @@ static const rs_setting_entry source[] = {
                "The table to read, instead of a query"},
      .when = &rs_for_sql},
     {.about = {"qualification", RS_SETTING_QUALIFICATION, NULL, NULL, false, "Only where",
-               "Which entries of an AR System form to read; else all"},
+               "Which entries of an AR System form to read. Default: all"},
      .when = &rs_for_sql},
     {.about = {RS_CONTENT, RS_SETTING_TEXT, NULL, NULL, false, "Query",
                "The query to run, instead of a table"},
