@@ -203,7 +203,7 @@ const char *rs_my_quoted(rs_arena *arena, const char *text);
 void rs_my_add_value(rs_buffer *out, const rs_column *column, const rs_value *value, bool written,
                      rs_arena *arena);
 
-/* The value that the server written as `text`, which it may borrow. */
+/* The value that the server sent as `text`, which it may borrow. */
 rs_value rs_my_decode(rs_my_type type, const char *text, size_t length);
 
 /* The query's `returns` from a row of `result`, which they borrow from. */

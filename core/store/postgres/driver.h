@@ -169,7 +169,7 @@ void rs_pg_encode(rs_buffer *out, const rs_column *column, const rs_value *value
 const char *const *rs_pg_bind(rs_pg *pg, const rs_statement_variant *variant,
                               const rs_value *parameters);
 
-/* The value that the server written as `text`, which it may change and borrow. */
+/* The value that the server sent as `text`, which it may change and borrow. */
 rs_value rs_pg_decode(rs_pg_type type, char *text, size_t length);
 
 rs_status rs_pg_respell(rs_value *out, rs_store *store, const rs_column *column,
