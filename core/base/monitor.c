@@ -10,6 +10,7 @@
 
 struct rs_monitor {
     atomic_bool cancelled;
+    bool traces;
     _Atomic(const char *) activity;
     pthread_mutex_t lock;
     rs_progress progress;
@@ -44,6 +45,16 @@ void rs_monitor_free(rs_monitor *monitor)
 void rs_monitor_cancel(rs_monitor *monitor)
 {
     atomic_store(&monitor->cancelled, true);
+}
+
+void rs_monitor_trace(rs_monitor *monitor)
+{
+    monitor->traces = true;
+}
+
+bool rs_monitor_traces(const rs_monitor *monitor)
+{
+    return monitor && monitor->traces;
 }
 
 bool rs_monitor_cancelled(const rs_monitor *monitor)

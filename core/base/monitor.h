@@ -6,6 +6,8 @@
 
 bool rs_monitor_cancelled(const rs_monitor *monitor);
 
+bool rs_monitor_traces(const rs_monitor *monitor);
+
 /* RS_ECANCELLED once the work has been cancelled, else RS_OK. */
 rs_status rs_monitor_check(const rs_monitor *monitor, rs_error *err);
 

@@ -43,9 +43,6 @@ bool rs_url_is_known(const char *url);
 /* Whether even the URL's kind is left to a variable. */
 bool rs_url_starts_with_variable(const char *url);
 
-/* The PATH of "sqlite:PATH"; NULL for any other URL. */
-const char *rs_url_file(const char *url);
-
 /* A URL as it is, and a path as "sqlite:PATH". */
 const char *rs_url_of(rs_arena *arena, const char *path_or_url);
 

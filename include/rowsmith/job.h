@@ -174,6 +174,9 @@ RS_API const char *rs_expression_signature(const char *name);
 /* Whether the name ends as that of a file that can be a source: in a format's suffix, or .zip. */
 RS_API bool rs_name_is_source(const char *path);
 
+/* The PATH of "sqlite:PATH", which points into `url`; NULL for any other URL. */
+RS_API const char *rs_url_file(const char *url);
+
 /* A database's path or URL, fit to show or save. Release it with free(). */
 RS_API char *rs_url_without_password(const char *url);
 

@@ -44,6 +44,10 @@ RS_API void rs_monitor_free(rs_monitor *monitor);
 /* Make the watched work fail soon with RS_ECANCELLED. Safe in a signal handler. */
 RS_API void rs_monitor_cancel(rs_monitor *monitor);
 
+/* Have the watched work give each request to AR System, and its answer, as a notice. Call this
+ * before the work starts. */
+RS_API void rs_monitor_trace(rs_monitor *monitor);
+
 /* The latest figures. Safe on any thread. */
 RS_API rs_progress rs_monitor_read(rs_monitor *monitor);
 

@@ -48,10 +48,14 @@ typedef struct rs_sandbox rs_sandbox;
 
 RS_API rs_sandbox *rs_sandbox_new(void);
 
+/* A sandbox for any database, which copies nothing: a dry run that is given it only reads the
+ * target, and simulates the writes. Any number of runs may share it. Do not free it. */
+RS_API rs_sandbox *rs_sandbox_read_only(void);
+
 /* NULL is allowed. No run may be using it. */
 RS_API void rs_sandbox_free(rs_sandbox *sandbox);
 
-/* Zero this, then set what you need: later releases add members. */
+/* Zero this, then set what you need. */
 typedef struct {
     bool dry_run;     /* Give the run's outcomes, and leave every table as it was. */
     bool in_place;    /* Dry run in the database itself, and roll back. */
@@ -59,8 +63,6 @@ typedef struct {
     bool restart;     /* Forget an interrupted run. */
     bool plain;       /* One row at a time, on no fast path. The result is the same. */
     bool details;     /* Fill each report's `changes`. */
-    bool read_only;   /* Dry run that only reads the target, and simulates the writes. */
-    bool verbose;     /* Give each request to AR System, and its answer, as a notice. */
     unsigned shard, shards;   /* Read only share `shard` (from 1) of `shards`. */
     size_t memory_bytes;      /* What outgrows this goes to disk. 0 means 512 MiB. */
     const char *rejects_path; /* Replaces the job's. A dry run writes rejects only here. */

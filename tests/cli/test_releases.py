@@ -1,5 +1,6 @@
 """What release 1.0.0 stored opens whole: job files, checksums, journals and interrupted runs."""
 
+import json
 import re
 import shutil
 import unittest
@@ -76,8 +77,24 @@ class FirstRelease(EachDatabase):
         self.assert_rows(PURCHASES, *MONDAY)
 
 
+def public_structs(headers: str) -> dict[str, list[str]]:
+    """Each struct's member declarations, in order and without comments."""
+    code = re.sub(r"/\*.*?\*/", "", headers, flags=re.DOTALL)
+    return {name: [" ".join(member.split()) for member in body.split(";")[:-1]]
+            for body, name in re.findall(r"typedef struct \w* ?\{(.*?)\} (\w+);", code, re.DOTALL)}
+
+
 class Library(unittest.TestCase):
     def test_every_released_function_is_still_declared(self):
         headers = "".join(file.read_text() for file in (ROOT / "include").rglob("*.h"))
         declared = set(re.findall(r"^RS_API [^(]*?(\w+)\(", headers, re.MULTILINE))
         self.assertEqual(set((RELEASE / "functions.txt").read_text().split()) - declared, set())
+
+    def test_released_structs_keep_their_members(self):
+        """A program that allocates a struct, or indexes an array of it, has its size built in and
+        may leave its padding unset. So only those that the library hands out singly may grow."""
+        may_grow = {"rs_summary", "rs_trial", "rs_explanation", "rs_past_run"}
+        today = public_structs("".join(f.read_text() for f in (ROOT / "include").rglob("*.h")))
+        for name, members in json.loads((RELEASE / "structs.json").read_text()).items():
+            kept = today[name][:len(members)] if name in may_grow else today[name]
+            self.assertEqual(kept, members, name)

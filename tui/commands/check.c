@@ -48,7 +48,8 @@ static rs_status check(struct call *call, rs_error *err)
 {
     struct notices notices = {0};
     rs_run_options options = call_run_options(call);
-    options.verbose = option_given(&call->args, OPT_VERBOSE);
+    if (option_given(&call->args, OPT_VERBOSE))
+        rs_monitor_trace(call->monitor);
     options.on_notice = keep_notice;
     options.context = &notices;
 

@@ -75,7 +75,7 @@ rs_run_options call_run_options(struct call *call)
     rs_run_options options = {
         .dry_run = option_given(args, OPT_DRY_RUN),
         .in_place = option_given(args, OPT_IN_PLACE),
-        .read_only = option_given(args, OPT_READ_ONLY),
+        .sandbox = option_given(args, OPT_READ_ONLY) ? rs_sandbox_read_only() : NULL,
         .restart = option_given(args, OPT_RESTART),
         .plain = option_given(args, OPT_PLAIN),
         .memory_bytes = option_memory_bytes(args),

@@ -19,8 +19,7 @@ struct draft {
 static rs_status check_arguments(const struct arguments *args, rs_error *err)
 {
     const char *output = option_value(args, OPT_OUTPUT), *database = args->operands[DATABASE];
-    if (strncmp(database, "sqlite:", strlen("sqlite:")) == 0)
-        database += strlen("sqlite:");
+    database = rs_url_file(database) ? rs_url_file(database) : database;
     if (option_given(args, OPT_KEY) && option_given(args, OPT_APPEND))
         return usage_error(err, "leave out one of them", "--append takes no --key");
     if (same_file(output, args->operands[SOURCE]) || same_file(output, database) ||

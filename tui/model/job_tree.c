@@ -3,7 +3,6 @@
 
 #include <strings.h>
 
-#define SQLITE_SCHEME "sqlite:"
 
 rs_element *job_source(const rs_job *job)
 {
@@ -155,8 +154,7 @@ struct phrase source_name(const rs_job *job)
 struct phrase database_name(const rs_element *connection)
 {
     struct phrase url = element_resolved(connection, "url");
-    bool is_file = strncmp(url.text, SQLITE_SCHEME, strlen(SQLITE_SCHEME)) == 0;
-    return phrase("%s", url.text + (is_file ? strlen(SQLITE_SCHEME) : 0));
+    return phrase("%s", text_or(rs_url_file(url.text), url.text));
 }
 
 struct phrase source_stem(const rs_job *job)

@@ -185,14 +185,14 @@ void pass_start(struct app *app, struct pass_request request)
     pass->owner = runner;
     pthread_mutex_init(&pass->lock, NULL);
     pthread_cond_init(&pass->released, NULL);
+    rs_sandbox *sandbox = runner->read_only ? rs_sandbox_read_only() : runner->sandbox;
     pass->options = (rs_run_options){
         .dry_run = request.dry_run,
         .as_prepared = request.dry_run,
         .details = request.dry_run,
-        .read_only = request.dry_run && runner->read_only,
         .restart = request.restart,
         .memory_bytes = app->options->memory_bytes,
-        .sandbox = request.dry_run ? runner->sandbox : NULL,
+        .sandbox = request.dry_run ? sandbox : NULL,
         .reported = request.dry_run ? (1U << RS_OUTCOME_COUNT) - 1 : 1U << RS_REJECTED,
         .on_report = keep_report,
         .on_notice = keep_notice,

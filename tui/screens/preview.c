@@ -197,7 +197,7 @@ static void hint(const struct app *app, struct lines *message)
                   preview->filter);
     else if (pass->task)
         lines_add(message, STYLE_PLAIN, "The counts are still growing. Ctrl-C stops the preview.");
-    else if (pass->options.read_only && !noisy_map(app))
+    else if (pass->options.sandbox == rs_sandbox_read_only() && !noisy_map(app))
         lines_add(message, STYLE_WARNING, "Read-only: constraints and triggers were not tried.");
     else if (noisy_map(app))
         lines_add(message, STYLE_WARNING, "%s; %s differ only in %s. Press x to ignore that field.",

@@ -213,7 +213,7 @@ static rs_status explain(struct task *task, rs_error *err)
     struct explaining *explaining = task->data;
     rs_run_options options = {.dry_run = true,
                               .as_prepared = true,
-                              .read_only = explaining->read_only,
+                              .sandbox = explaining->read_only ? rs_sandbox_read_only() : NULL,
                               .memory_bytes = explaining->memory_bytes,
                               .monitor = task->monitor,
                               .context = explaining};

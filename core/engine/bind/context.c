@@ -2,6 +2,7 @@
 #include "engine/bind/context.h"
 
 #include "base/bounds.h"
+#include "base/monitor.h"
 #include "base/text.h"
 #include "engine/bind/capabilities.h"
 #include "engine/bind/schema_diff.h"
@@ -57,7 +58,7 @@ static rs_store_options options_for(rs_context *context, const rs_connection_spe
         .cache_bytes = rs_context_cache_bytes(context),
         .monitor = context->options.monitor,
         .on_wait = report_wait,
-        .on_trace = context->options.verbose ? report_request : NULL,
+        .on_trace = rs_monitor_traces(context->options.monitor) ? report_request : NULL,
         .context = context,
     };
 }
@@ -116,12 +117,17 @@ static bool lacks_column(rs_context *context)
     return false;
 }
 
+static bool is_read_only(const rs_run_options *options)
+{
+    return options->sandbox == rs_sandbox_read_only();
+}
+
 /* A preview writes only what it is sure to be able to take back. Where creating a table commits,
  * the store makes a temporary one; but it cannot add a column so. */
 static bool must_simulate(rs_context *context, rs_access access)
 {
     const rs_run_options *options = &context->options;
-    if (options->dry_run && (options->read_only || !(context->capabilities & RS_CAN_ROLL_BACK)))
+    if (options->dry_run && (is_read_only(options) || !(context->capabilities & RS_CAN_ROLL_BACK)))
         return true;
     return (options->dry_run || access == RS_ACCESS_PRIVATE) && options->as_prepared &&
            !(context->capabilities & RS_CAN_ROLL_BACK_DDL) && lacks_column(context);
@@ -161,10 +167,11 @@ static rs_status connect_target(rs_context *context, rs_access access, rs_error 
 {
     const rs_spec *spec = context->spec;
     const bool prepares = context->options.as_prepared && access != RS_ACCESS_READ;
-    if (context->options.read_only)
+    const bool read_only = is_read_only(&context->options);
+    if (read_only)
         access = RS_ACCESS_READ;
     rs_store_options options = options_for(context, spec->connections, access);
-    options.sandbox = context->options.sandbox;
+    options.sandbox = read_only ? NULL : context->options.sandbox;
     options.create = prepares && access == RS_ACCESS_PRIVATE;
     context->stores = rs_arena_array(&context->arena, spec->connection_count, sizeof(rs_store *));
     if (context->outer)
@@ -243,7 +250,7 @@ static rs_status check_options(const rs_context *context, rs_error *err)
     if ((options->in_place || options->as_prepared) && !options->dry_run)
         return rs_fail(err, RS_EJOB, NULL, "preview the job instead",
                        "only a dry run can be made in place, or as if prepared");
-    if (options->read_only && (!options->dry_run || options->in_place))
+    if (is_read_only(options) && (!options->dry_run || options->in_place))
         return rs_fail(err, RS_EJOB, NULL, "use `rowsmith preview --read-only` by itself",
                        "only a preview can be read-only, and it is not made in place");
     return RS_OK;

@@ -54,6 +54,12 @@ rs_sandbox *rs_sandbox_new(void)
     return rs_alloc(1, sizeof(rs_sandbox));
 }
 
+rs_sandbox *rs_sandbox_read_only(void)
+{
+    static rs_sandbox marker; /* Only its address is used: no store is given it. */
+    return &marker;
+}
+
 void rs_sandbox_free(rs_sandbox *sandbox)
 {
     if (!sandbox)
