@@ -1,4 +1,4 @@
-/* Give each setting of a job its value for one run, and hold it to the settings table. */
+/* Give each setting of a job its value for one run, and check it against the settings table. */
 #include "job/resolve.h"
 
 #include "base/text.h"
@@ -164,7 +164,7 @@ static rs_status resolve_unless_inert(rs_element *element, const rs_setting_entr
     return is_inert(element) ? RS_OK : resolve_setting(element, setting, err);
 }
 
-/* The root and the target stay whatever is wrong with them, as so much else hangs from them. */
+/* The root and the target stay whatever is wrong with them, as so much else depends on them. */
 static rs_status visit(const pass *checks, rs_element *element, bool partial, rs_error *err)
 {
     partial = partial && !rs_element_is(element, "source") && !rs_element_is(element, "connection");

@@ -8,7 +8,7 @@
 #include "job/resolve.h"
 #include "job/source_files.h"
 
-/* An absent element has its settings' defaults, so each of these is told the element's name. */
+/* An absent element has its settings' defaults, so each of these is given the element's name. */
 static const char *text_or_default(const rs_element *element, const char *type, const char *setting)
 {
     return element ? rs_element_value(element, setting) : rs_setting_find(type, setting)->fallback;

@@ -10,11 +10,11 @@
 enum { MOST_NESTED = 16, MOST_STEPS = 1000, MOST_QUERIED = 64 };
 
 /* Add the value of the variable that stands at `at` in `text`. */
-typedef void spelling(rs_buffer *out, const char *value, rs_kind kind, const char *text,
+typedef void to_text_fn(rs_buffer *out, const char *value, rs_kind kind, const char *text,
                       const char *at);
 
 static rs_status expand(const char **out, rs_variables *variables, const char *text,
-                        spelling *to_text, rs_error *err);
+                        to_text_fn *to_text, rs_error *err);
 
 static void as_it_is(rs_buffer *out, const char *value, rs_kind kind, const char *text,
                      const char *at)
@@ -238,7 +238,7 @@ static rs_status look_up(const char **value, void *context, const char *name, rs
 }
 
 static rs_status expand_into(rs_buffer *out, rs_variables *variables, const char *text,
-                             spelling *to_text, rs_error *err)
+                             to_text_fn *to_text, rs_error *err)
 {
     const char *rest = text;
     for (const char *at; (at = strstr(rest, "${"));) {
@@ -268,7 +268,7 @@ static rs_status expand_into(rs_buffer *out, rs_variables *variables, const char
 }
 
 static rs_status expand(const char **out, rs_variables *variables, const char *text,
-                        spelling *to_text, rs_error *err)
+                        to_text_fn *to_text, rs_error *err)
 {
     *out = text;
     if (!rs_has_variable(text))
@@ -363,7 +363,7 @@ static bool binds_variables(const rs_variables *variables, const rs_element *ele
 rs_status rs_variables_expand(const char **out, rs_variables *variables, const rs_element *element,
                               const rs_setting_entry *setting, const char *text, rs_error *err)
 {
-    spelling *to_text = as_it_is;
+    to_text_fn *to_text = as_it_is;
     if (setting->about.kind == RS_SETTING_URL)
         to_text = in_url;
     else if (setting->is_sql)

@@ -1,4 +1,4 @@
-/* What stands in for the client in a build without libcurl. */
+/* A stub for the client in a build without libcurl. */
 #include "net/request.h"
 
 static rs_status refuse(const char *where, rs_error *err)

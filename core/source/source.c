@@ -159,7 +159,7 @@ static void name_fields(rs_source *source, const rs_layout *layout)
             all->fields[all->field_count++] = layout->names[i];
 }
 
-/* Open a file, and keep its layout for good. */
+/* Open a file, and keep its layout for the whole run. */
 static rs_status inspect(rs_source *source, size_t index, rs_error *err)
 {
     rs_arena *arena = &source->arena;

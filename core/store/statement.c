@@ -177,7 +177,7 @@ typedef struct {
     uint64_t highest;
 } numbering;
 
-/* The number that `text` spells after `prefix`; 0 if there is none, or it is beyond 64 bits. */
+/* The number that `text` has after `prefix`; 0 if there is none, or it is beyond 64 bits. */
 static uint64_t number_after(rs_text text, rs_text prefix)
 {
     if (text.length < prefix.length || memcmp(text.bytes, prefix.bytes, prefix.length) != 0)
@@ -216,10 +216,10 @@ rs_status rs_store_highest(uint64_t *out, rs_store *store, const rs_table *table
     return status;
 }
 
-rs_status rs_store_respell(rs_value *out, rs_store *store, const rs_column *column,
+rs_status rs_store_normalize(rs_value *out, rs_store *store, const rs_column *column,
                            const rs_value *value, rs_arena *arena, rs_error *err)
 {
-    return RS_OPS(store, rows)->respell(out, store, column, value, arena, err);
+    return RS_OPS(store, rows)->normalize(out, store, column, value, arena, err);
 }
 
 rs_status rs_store_number_past(rs_store *store, const rs_table *table, size_t column, int64_t used,

@@ -1,4 +1,4 @@
-/* Open a store with the driver that its URL names, and hand transactions on to it. */
+/* Open a store with the driver that its URL names, and dispatch transactions to it. */
 #include "config.h"
 
 #include "job/url.h"

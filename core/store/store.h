@@ -179,8 +179,8 @@ rs_status rs_store_highest(uint64_t *out, rs_store *store, const rs_table *table
 rs_status rs_store_number_past(rs_store *store, const rs_table *table, size_t column, int64_t used,
                                rs_error *err);
 
-/* What a column that `respells` would give back for `value`, which is not NULL. */
-rs_status rs_store_respell(rs_value *out, rs_store *store, const rs_column *column,
+/* What a column that `normalizes` would give back for `value`, which is not NULL. */
+rs_status rs_store_normalize(rs_value *out, rs_store *store, const rs_column *column,
                            const rs_value *value, rs_arena *arena, rs_error *err);
 
 /* A user's own query, which may only read, or with `query` NULL a whole table. Streamed. */
@@ -237,7 +237,7 @@ rs_status rs_store_immediate_savepoint(rs_store *store, rs_error *err);
 rs_status rs_store_changed_by_others(bool *out, rs_store *store, rs_error *err);
 
 /* Hold `name` until the store closes or its process dies, waiting up to `wait_ms` for another
- * holder. *held is false if that one did not let go. */
+ * holder. *held is false if that one did not release it. */
 rs_status rs_store_advisory_lock(bool *held, rs_store *store, const char *name, unsigned wait_ms,
                                  rs_error *err);
 

@@ -54,9 +54,9 @@ bool rs_column_fits(const rs_column *column, rs_type type, const rs_value *value
     return column->traits->rules->fits(column, type, value, arena, reason);
 }
 
-void rs_column_form(rs_buffer *out, const rs_column *column, const rs_value *value)
+void rs_column_canonical(rs_buffer *out, const rs_column *column, const rs_value *value)
 {
-    column->traits->rules->form(out, column, value);
+    column->traits->rules->canonical(out, column, value);
 }
 
 void rs_column_key(rs_buffer *out, const rs_column *column, const rs_value *value)

@@ -12,16 +12,16 @@ enum { RS_MAY_SELECT = 1, RS_MAY_INSERT = 2, RS_MAY_UPDATE = 4, RS_MAY_DELETE = 
 typedef struct {
     const char *name;
     const char *id;       /* The number by which a form's field may be named too; or NULL. */
-    const char *declared; /* Its type as the database spells it. */
+    const char *declared; /* Its type as the database writes it. */
     rs_type type;         /* What a mapping that states none converts to. */
     bool not_null;
     bool has_default;
-    const char *default_sql; /* Its default as SQL spells it; or NULL. */
+    const char *default_sql; /* Its default as SQL writes it; or NULL. */
     bool automatic;          /* The database numbers it when an insert leaves it out. */
     bool computed;           /* It cannot be written. */
     bool is_unsupported;     /* It is `computed` only because Rowsmith cannot write its type. */
     bool one_spelling;       /* Values that are equal in it are known to be stored alike. */
-    bool respells;           /* It may give a value back in another spelling than it was given. */
+    bool normalizes;           /* It may give a value back in another spelling than it was given. */
     bool parses_json;        /* It is json or jsonb, or a domain over one. */
     bool hidden;             /* Not the user's: a rowid or the like. These come after all others. */
     unsigned denied;         /* The RS_MAY_ privileges that the connection lacks on it. */
@@ -79,7 +79,7 @@ typedef struct {
     const struct rs_table_traits *traits; /* The store's own. */
 } rs_table;
 
-/* The place of the user's column `name`: spelt exactly, else in any case, else its `id`, which may
+/* The place of the user's column `name`: the exact name, else in any case, else its `id`, which may
  * have a C before it. Or RS_NO_COLUMN. */
 size_t rs_table_find(const rs_table *table, const char *name);
 
@@ -99,13 +99,13 @@ bool rs_column_fits(const rs_column *column, rs_type type, const rs_value *value
 
 /* Add bytes that are the same for two values, each either read from the column or about to be
  * written to it, just when it would hold exactly the same for both. They delimit themselves. */
-void rs_column_form(rs_buffer *out, const rs_column *column, const rs_value *value);
+void rs_column_canonical(rs_buffer *out, const rs_column *column, const rs_value *value);
 
 /* Likewise, but the same just when the database finds the two equal in this column, under its
  * affinity and collation, NULL being equal to NULL. They are the same on every machine. */
 void rs_column_key(rs_buffer *out, const rs_column *column, const rs_value *value);
 
-/* False if we cannot tell how the column compares, so that rs_column_key() is only its form. */
+/* False if we cannot tell how the column compares, so that rs_column_key() is only its canonical form. */
 bool rs_column_key_is_exact(const rs_column *column);
 
 #endif

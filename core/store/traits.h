@@ -10,7 +10,7 @@ typedef struct {
     bool (*takes_all)(const rs_column *column, rs_type type);
     bool (*fits)(const rs_column *column, rs_type type, const rs_value *value, rs_arena *arena,
                  rs_reject_reason *reason);
-    void (*form)(rs_buffer *out, const rs_column *column, const rs_value *value);
+    void (*canonical)(rs_buffer *out, const rs_column *column, const rs_value *value);
     void (*key)(rs_buffer *out, const rs_column *column, const rs_value *value);
 } rs_column_rules;
 

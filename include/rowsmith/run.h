@@ -30,7 +30,7 @@ typedef struct {
     const char *cause;        /* The reason without this row's values, to group by; or NULL. */
     const char *field;        /* The source field at fault, or NULL. */
     const char *column;       /* The column whose mapping is at fault, or NULL. */
-    rs_text record;           /* A rejected row as the source spells it. */
+    rs_text record;           /* A rejected row as the source writes it. */
     const rs_change *changes; /* These two lists need `details` in the options. */
     size_t change_count;
     const rs_table_count *tables; /* For a document, what it wrote in each table. */
@@ -39,7 +39,7 @@ typedef struct {
 
 typedef enum {
     RS_NOTICE_PLAN,    /* How the job will be run, and why. */
-    RS_NOTICE_WARNING, /* Something that the operator should know or mend. */
+    RS_NOTICE_WARNING, /* Something that the operator should know or fix. */
     RS_NOTICE_INFO     /* A run resumed or started over, a lock is waited for, and the like. */
 } rs_notice;
 

@@ -90,15 +90,15 @@ static const char *packed(fixture *f,
 typedef struct {
     fixture *f;
     const rs_column *column;
-    const char *form;
+    const char *canonical;
     size_t count;
 } expectation;
 
-static rs_status expect_form(void *context, const rs_value *row, rs_error *err)
+static rs_status expect_canonical(void *context, const rs_value *row, rs_error *err)
 {
     (void)err;
     expectation *e = context;
-    assert_string_equal(packed(e->f, rs_column_form, e->column, row), e->form);
+    assert_string_equal(packed(e->f, rs_column_canonical, e->column, row), e->canonical);
     e->count++;
     return RS_OK;
 }
@@ -107,7 +107,7 @@ static rs_status expect_form(void *context, const rs_value *row, rs_error *err)
 static void expect_round_trip(fixture *f, const rs_table *t, const rs_value *value)
 {
     enum { BULK = 40 };
-    expectation e = {f, t->columns, packed(f, rs_column_form, t->columns, value), 0};
+    expectation e = {f, t->columns, packed(f, rs_column_canonical, t->columns, value), 0};
     rs_call calls[BULK] = {{.statement = inserter(f, t, COLUMNS(0)), .parameters = value}};
     for (size_t i = 1; i < BULK; i++)
         calls[i] = calls[0];
@@ -115,12 +115,12 @@ static void expect_round_trip(fixture *f, const rs_table *t, const rs_value *val
     rs_query query = {RS_INSERT, t, .writes = COLUMNS(0), .returns = COLUMNS(0)};
     const rs_call written = call(f, prepare(f, query), value);
     assert_string_equal(cause_of(written), "none");
-    expect_form(&e, written.rows, NULL);
+    expect_canonical(&e, written.rows, NULL);
 
     query = (rs_query){RS_SELECT, t, .returns = COLUMNS(0)};
-    assert_ok(f, rs_store_scan(f->store, &query, NULL, expect_form, &e, &f->err));
+    assert_ok(f, rs_store_scan(f->store, &query, NULL, expect_canonical, &e, &f->err));
     query.keys = query.returns;
-    assert_ok(f, rs_store_scan(f->store, &query, written.rows, expect_form, &e, &f->err));
+    assert_ok(f, rs_store_scan(f->store, &query, written.rows, expect_canonical, &e, &f->err));
     assert_int_equal(e.count, 1 + 2 * (BULK + 1));
 }
 
@@ -219,8 +219,8 @@ static void expect_keys_agree(fixture *f, const rs_table *t, uint64_t *seed)
               rs_column_fits(column, column->type, &values[i], &f->arena, &reason)))
             values[i] = NOTHING;
         const rs_value *held = call(f, insert, &values[i]).rows;
-        assert_string_equal(packed(f, rs_column_form, column, held),
-                            packed(f, rs_column_form, column, &values[i]));
+        assert_string_equal(packed(f, rs_column_canonical, column, held),
+                            packed(f, rs_column_canonical, column, &values[i]));
         keys[i] = packed(f, rs_column_key, column, held);
     }
     for (size_t i = 0; i < COUNT; i++) {
@@ -263,13 +263,13 @@ static void text_becomes_a_number_just_when_sqlite_would_make_it_one(void **stat
             text[at] = "0011..eE+- \t_x"[random_below(&seed, 14)];
         sql(f, rs_arena_format(&f->arena, "INSERT INTO t VALUES ('%s')", text));
         const rs_value held = *call(f, take, NULL).rows;
-        rs_buffer form = {0};
+        rs_buffer canonical = {0};
         rs_value believed;
-        rs_column_form(&form, t->columns, VALUES(TEXT(text)));
-        rs_value_unpack(&believed, &(rs_text){form.bytes, form.length});
+        rs_column_canonical(&canonical, t->columns, VALUES(TEXT(text)));
+        rs_value_unpack(&believed, &(rs_text){canonical.bytes, canonical.length});
         if ((believed.kind == RS_TEXT) != (held.kind == RS_TEXT))
             fail_msg("\"%s\"", text);
-        rs_buffer_free(&form);
+        rs_buffer_free(&canonical);
     }
 }
 

@@ -35,7 +35,7 @@ rs_element *rs_map_to(const rs_element *table, const char *column);
  * is done only if the file looks so, and sets the type. Returns whether it is fixed. */
 bool rs_draft_edit_columns(rs_draft_edit *edit, rs_job *job, bool is_fixed, rs_monitor *monitor);
 
-/* maps.c: fill `map` with the pairing and the likeliest conversion. */
+/* mappings.c: fill `map` with the pairing and the likeliest conversion. */
 void rs_draft_edit_map(rs_draft_edit *edit, rs_element *map, const rs_field_match *field_match);
 
 /* keys.c: mark the pairings that make the key, reading the job's source to see whether it repeats.

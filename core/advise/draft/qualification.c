@@ -68,7 +68,7 @@ static bool format_term(rs_buffer *out, const rs_element *map, const char *colum
     return true;
 }
 
-static rs_status respell(rs_buffer *out, const rs_element *table, const char *column, bool is_key,
+static rs_status normalize(rs_buffer *out, const rs_element *table, const char *column, bool is_key,
                          rs_arena *arena, rs_error *err)
 {
     const rs_element *match = rs_element_child(table, "match");
@@ -106,7 +106,7 @@ rs_status rs_draft_key(rs_element *table, const char *column, bool is_key, rs_er
     rs_arena arena = {0};
     rs_buffer text = {0};
     rs_element *map = rs_map_to(table, column);
-    rs_status status = respell(&text, table, column, is_key, &arena, err);
+    rs_status status = normalize(&text, table, column, is_key, &arena, err);
     if (status == RS_OK)
         status = set_match(table, rs_buffer_string(&text), err);
     /* A child's key tells its rows apart, so it stays in the document's checksum. */

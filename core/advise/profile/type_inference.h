@@ -1,4 +1,4 @@
-/* Weigh the ways in which a field's values could be read: as numbers, dates, truths or text. */
+/* Weigh the ways in which a field's values could be read: as numbers, dates, booleans or text. */
 #ifndef RS_ADVISE_PROFILE_TYPE_INFERENCE_H
 #define RS_ADVISE_PROFILE_TYPE_INFERENCE_H
 

@@ -193,7 +193,7 @@ rs_spans rs_entry_spans(rs_text entry, const rs_entry_layout *layout, rs_arena *
     return self.spans;
 }
 
-/* A number or a truth stays one, if the new text is such. */
+/* A number or a boolean keeps its type, if the new text fits it. */
 static void write_json(rs_buffer *out, const char *text, bool was_string)
 {
     rs_json_parser parser = {0};

@@ -47,7 +47,7 @@ typedef struct {
     rs_arena scratch;
 } tester;
 
-/* Make a misfit the part's problem; pass any other status on. */
+/* Record a job error as the part's problem; pass any other status on. */
 static rs_status set_aside(const char **problem, tester *self, rs_status status)
 {
     if (status != RS_EJOB)

@@ -261,7 +261,7 @@ static rs_status fetch_after(rs_target *target, rs_write *const *writes, size_t 
 static rs_status fail_several(const rs_target *target, size_t count, rs_error *err)
 {
     return rs_fail(err, RS_EDATA, rs_store_about(target->store)->name,
-                   "give the table a primary key that tells all its rows apart",
+                   "give the table a primary key that is unique for all its rows",
                    "a write meant for one row of \"%s\" reached %zu rows, and was not committed",
                    target->binding->table->name, count);
 }

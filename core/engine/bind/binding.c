@@ -52,7 +52,7 @@ static rs_status find_table(const rs_table **out, binder *b, const char *name, c
 }
 
 /* Add the column `name` to those that a write sets. */
-static rs_status claim_column(size_t *out, rs_binding *binding, binder *b, const char *name,
+static rs_status reserve_column(size_t *out, rs_binding *binding, binder *b, const char *name,
                               const char *where)
 {
     const rs_status status = rs_table_need(out, binding->table, name, where, b->err);
@@ -114,7 +114,7 @@ static rs_status bind_mapping(rs_binding *binding, binder *b, size_t index)
 {
     const rs_map_spec *map = &binding->spec->maps[index];
     size_t at = 0;
-    const rs_status status = claim_column(&at, binding, b, map->to, map->where);
+    const rs_status status = reserve_column(&at, binding, b, map->to, map->where);
     if (status != RS_OK)
         return status;
     return rs_mapping_bind(&binding->mappings[index], map, &binding->table->columns[at],
@@ -348,7 +348,7 @@ static rs_status bind_child(rs_binding *child, binder *b)
         const rs_link_spec *link = &spec->links[i];
         size_t own = 0;
         size_t parents = 0;
-        rs_status status = claim_column(&own, child, b, link->to, link->where);
+        rs_status status = reserve_column(&own, child, b, link->to, link->where);
         if (status == RS_OK)
             status =
                 rs_table_need(&parents, child->parent->table, link->parent, link->where, b->err);

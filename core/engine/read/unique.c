@@ -8,7 +8,7 @@ struct rs_unique {
     rs_buffer superseded; /* To keep the last: a bit for each position. */
     rs_buffer position;
     bool names_rivals; /* The run's reports have details. */
-    rs_keymap *rivals; /* Then, to keep the last: by position, the place of the row that follows. */
+    rs_keymap *winners; /* Then, to keep the last: by position, the place of the row that follows. */
 };
 
 static rs_text place_of(rs_row_place *place, const rs_row *row)
@@ -56,8 +56,8 @@ static rs_status note_last(void *user_data, rs_row *row, rs_error *err)
         return status;
     supersede(&unique->superseded, loser);
     rs_row_place place;
-    if (unique->rivals)
-        status = rs_keymap_put(unique->rivals, position_key(&loser), place_of(&place, row), err);
+    if (unique->winners)
+        status = rs_keymap_put(unique->winners, position_key(&loser), place_of(&place, row), err);
     return status == RS_OK ? rs_keymap_put(unique->keys, row->unique_key, position, err) : status;
 }
 
@@ -73,7 +73,7 @@ rs_status rs_unique_open(rs_unique **out, const rs_context *context, const rs_pl
     unique->keys = rs_keymap_new(unique->memory_bytes, 0);
     unique->names_rivals = context->options.details;
     if (unique->names_rivals && unique->keep_last)
-        unique->rivals = rs_keymap_new(unique->memory_bytes / 4, 0);
+        unique->winners = rs_keymap_new(unique->memory_bytes / 4, 0);
     rs_status status = RS_OK;
     if (unique->keep_last) {
         status = rs_read_ahead_survey(context, plan, converter, "looking for repeated keys",
@@ -93,7 +93,7 @@ void rs_unique_close(rs_unique *unique)
     if (!unique)
         return;
     rs_keymap_free(unique->keys);
-    rs_keymap_free(unique->rivals);
+    rs_keymap_free(unique->winners);
     rs_buffer_free(&unique->superseded);
     rs_buffer_free(&unique->position);
     free(unique);
@@ -103,21 +103,21 @@ rs_status rs_unique_check(rs_unique *unique, rs_row *row, rs_error *err)
 {
     if (!unique || !row->unique_key.bytes.bytes)
         return RS_OK;
-    rs_text rival = {0};
+    rs_text winner = {0};
     rs_status status = RS_OK;
     if (!unique->keep_last) {
         rs_row_place place;
         const rs_text own = unique->names_rivals ? place_of(&place, row) : (rs_text){"", 0};
-        status = rs_keymap_add(&rival, unique->keys, row->unique_key, own, err);
-        if (status == RS_OK && rival.bytes)
+        status = rs_keymap_add(&winner, unique->keys, row->unique_key, own, err);
+        if (status == RS_OK && winner.bytes)
             rs_row_decide(row, RS_SUPERSEDED, &by_earlier);
     } else if (is_superseded(&unique->superseded, row->position)) {
         rs_row_decide(row, RS_SUPERSEDED, &by_later);
-        if (unique->rivals)
-            status = rs_keymap_get(&rival, unique->rivals, position_key(&row->position), err);
+        if (unique->winners)
+            status = rs_keymap_get(&winner, unique->winners, position_key(&row->position), err);
     }
-    if (status == RS_OK && rival.length == sizeof row->rival)
-        memcpy(&row->rival, rival.bytes, sizeof row->rival);
+    if (status == RS_OK && winner.length == sizeof row->winner)
+        memcpy(&row->winner, winner.bytes, sizeof row->winner);
     return status;
 }
 

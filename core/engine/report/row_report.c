@@ -159,9 +159,9 @@ static void count_tables(rs_report *report, const rs_row *row, const rs_context 
 
 static const char *name_rival(const char *reason, const rs_row *row, rs_arena *arena)
 {
-    const bool is_near = row->rival.origin == row->record->origin;
-    return rs_arena_format(arena, "%s: line %" PRIu64 "%s%s", reason, row->rival.line,
-                           is_near ? "" : " of ", is_near ? "" : row->rival.origin->name);
+    const bool is_near = row->winner.origin == row->record->origin;
+    return rs_arena_format(arena, "%s: line %" PRIu64 "%s%s", reason, row->winner.line,
+                           is_near ? "" : " of ", is_near ? "" : row->winner.origin->name);
 }
 
 rs_report rs_row_report_to_public(const rs_row_report *row_report, const rs_context *context,
@@ -190,7 +190,7 @@ rs_report rs_row_report_to_public(const rs_row_report *row_report, const rs_cont
         report.field = row->reason->field;
         report.column = row->reason->column;
     }
-    if (row && row->outcome == RS_SUPERSEDED && row->rival.origin)
+    if (row && row->outcome == RS_SUPERSEDED && row->winner.origin)
         report.reason = name_rival(report.reason, row, arena);
     if (row && row->outcome == RS_REJECTED)
         report.record = rs_record_show(arena, row->record);

@@ -144,7 +144,7 @@ static rs_status warn_of_tables(rs_context *context, const rs_plan *plan, rs_err
     if (context->spec->xref_count && root->table->reuses_keys)
         rs_context_notice(context, RS_NOTICE_WARNING,
                           "SQLite may reuse the key of a row deleted from \"%s\", and its cross "
-                          "reference would then name a stranger; declare the key AUTOINCREMENT",
+                          "reference would then point to another row; declare the key AUTOINCREMENT",
                           root->table->name);
     warn_of_unmapped_keys(context, root);
     warn_of_idle_columns(context, root);
@@ -192,7 +192,7 @@ static void warn_of_paths(rs_context *context, const findings *c)
     for (size_t i = 0; i < c->shape->field_count; i++)
         if (!c->filled[i])
             rs_context_notice(context, RS_NOTICE_WARNING,
-                              "%s: no record has a value at \"%s\"; is the path spelt right?",
+                              "%s: no record has a value at \"%s\"; is the path correct?",
                               c->shape->wheres[i], c->shape->fields[i]);
 }
 

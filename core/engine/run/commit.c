@@ -46,7 +46,7 @@ static void count_commit(rs_run *run)
 {
     rs_outcome_log_committed(run->outcome_log);
     rs_inputs_committed(&run->inputs);
-    rs_rule_tally_commit(&run->broken, run->context->spec);
+    rs_rule_counts_commit(&run->broken, run->context->spec);
     run->summary.executions += run->batch_rows > 0;
     run->summary.committed_line = run->line;
     if (run->summary.executions)

@@ -63,7 +63,7 @@ static rs_status open_stages(rs_run *run, rs_error *err)
 static rs_status open_inputs(rs_run *run, const rs_job *job, rs_error *err)
 {
     rs_context *context = run->context;
-    rs_rule_tally_init(&run->broken, context);
+    rs_rule_counts_init(&run->broken, context);
     rs_status status = rs_inputs_choose(&run->inputs, context, !context->options.dry_run, err);
     if (status == RS_OK && run->inputs.nothing_new)
         return rs_outcome_log_open(&run->outcome_log, context, &(rs_earlier_rejects){0}, NULL, err);
@@ -260,7 +260,7 @@ static rs_status account(rs_run *run, rs_row *rows, size_t count, rs_error *err)
         if (run->observer.after)
             status = run->observer.after(run->observer.context, run->first, row, err);
         if (status == RS_OK && row->verdicts)
-            status = rs_rule_tally_add(&run->broken, row, run->context, err);
+            status = rs_rule_counts_add(&run->broken, row, run->context, err);
         if (status == RS_OK && wanted >> row->outcome & 1)
             status = rs_outcome_log_row(run->outcome_log, row, err);
         if (status == RS_OK && run->missing)
@@ -289,7 +289,7 @@ static size_t until_observed(const rs_run *run, const rs_row *rows, size_t most)
 }
 
 /* Apply one row to a target that cannot roll back. If it is written, it counts whatever follows. */
-static rs_status apply_for_good(rs_run *run, rs_row *row, uint64_t expected, rs_error *err)
+static rs_status apply_without_rollback(rs_run *run, rs_row *row, uint64_t expected, rs_error *err)
 {
     const rs_table_count *now = run->first->batch.counts.tables, before = *now;
     const bool opens_batch = run->batch_rows == 1 && !row->foreign;
@@ -324,7 +324,7 @@ static rs_status apply_at_once(rs_run *run, rs_row *rows, size_t count, uint64_t
     return status;
 }
 
-/* After a failure, commit the record of what has been written for good. */
+/* After a failure, commit the record of what has been written and cannot be rolled back. */
 static void keep_written(rs_run *run)
 {
     rs_error ignored;
@@ -367,7 +367,7 @@ static rs_status handle_rows(rs_run *run, size_t *budget, rs_error *err)
     if (status == RS_OK && at_once)
         status = apply_at_once(run, rows, count, (uint64_t)expected, err);
     else if (status == RS_OK && run->plan.writes_stand)
-        status = apply_for_good(run, rows, (uint64_t)expected, err);
+        status = apply_without_rollback(run, rows, (uint64_t)expected, err);
     else if (status == RS_OK)
         status = rs_writer_pool_apply(run->pool, rows, count, (uint64_t)expected, err);
     else

@@ -36,7 +36,7 @@ struct rs_run {
 
     rs_summary summary;
     rs_table_count *tables; /* The summary's. */
-    rs_rule_tally broken;
+    rs_rule_counts broken;
     uint64_t resumed;
     double opened_at, writing_seconds;
     double ended_at; /* In a sequence, when its own work was done; else 0. */

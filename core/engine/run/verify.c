@@ -137,7 +137,7 @@ static rs_status note_drift(verifier *v, const rs_value *row, const char *reason
 static bool may_be_normalized(const verifier *v, const rs_value *row)
 {
     for (size_t i = 0; i < v->context->root->checksum_count; i++)
-        if (column_at(v, i)->respells && row[i].kind != RS_NULL)
+        if (column_at(v, i)->normalizes && row[i].kind != RS_NULL)
             return true;
     return false;
 }
@@ -170,9 +170,9 @@ static rs_status holds(bool *out, verifier *v, const rs_value *row, rs_text orig
         rs_value value, normalized = {0};
         rs_value_unpack(&value, &original);
         *out = rs_column_holds(column, &row[i], &value, &v->scratch);
-        if (*out || !column->respells || value.kind == RS_NULL)
+        if (*out || !column->normalizes || value.kind == RS_NULL)
             continue;
-        status = rs_store_respell(&normalized, v->context->store, column, &value, &v->passing, err);
+        status = rs_store_normalize(&normalized, v->context->store, column, &value, &v->passing, err);
         *out = rs_value_identical(&row[i], &normalized);
     }
     return status;

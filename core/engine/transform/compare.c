@@ -77,7 +77,7 @@ static void give_row_hash(rs_row *row, rs_converter *converter)
             const size_t at = root->checksum_order[i];
             if (values[at].kind == RS_ABSENT)
                 return;
-            rs_column_form(canonical, &root->search.table->columns[root->search.columns[at]],
+            rs_column_canonical(canonical, &root->search.table->columns[root->search.columns[at]],
                            &values[at]);
         }
         row->row_hash = row_hash_of(rs_buffer_view(canonical));
@@ -125,7 +125,7 @@ bool rs_stored_row_hash(rs_row_hash *out, const rs_value *compared, const rs_bin
     const rs_search *search = &binding->search;
     scratch->length = 0;
     for (size_t i = 0; i < binding->checksum_count; i++)
-        rs_column_form(scratch,
+        rs_column_canonical(scratch,
                        &search->table->columns[search->columns[binding->checksum_order[i]]],
                        &compared[i]);
     *out = row_hash_of(rs_buffer_view(scratch));
@@ -138,9 +138,9 @@ bool rs_column_holds(const rs_column *column, const rs_value *stored, const rs_v
     if (value->kind == RS_ABSENT)
         return true;
     scratch->length = 0;
-    rs_column_form(scratch, column, stored);
+    rs_column_canonical(scratch, column, stored);
     const size_t half = scratch->length;
-    rs_column_form(scratch, column, value);
+    rs_column_canonical(scratch, column, value);
     return rs_text_equal((rs_text){scratch->bytes, half},
                          (rs_text){scratch->bytes + half, scratch->length - half});
 }

@@ -86,7 +86,7 @@ rs_status rs_row_validate(rs_row *row, const rs_spec *spec, rs_scope *scope)
     return RS_EROW;
 }
 
-void rs_rule_tally_init(rs_rule_tally *counts, rs_context *context)
+void rs_rule_counts_init(rs_rule_counts *counts, rs_context *context)
 {
     const rs_spec *spec = context->spec;
     counts->committed =
@@ -104,7 +104,7 @@ static rs_status stop(const rs_row *row, const rs_rule_spec *rule, rs_error *err
     return RS_EDATA;
 }
 
-rs_status rs_rule_tally_add(rs_rule_tally *counts, const rs_row *row, rs_context *context,
+rs_status rs_rule_counts_add(rs_rule_counts *counts, const rs_row *row, rs_context *context,
                             rs_error *err)
 {
     assert(row->decided && row->verdicts);
@@ -125,7 +125,7 @@ rs_status rs_rule_tally_add(rs_rule_tally *counts, const rs_row *row, rs_context
     return RS_OK;
 }
 
-void rs_rule_tally_commit(rs_rule_tally *counts, const rs_spec *spec)
+void rs_rule_counts_commit(rs_rule_counts *counts, const rs_spec *spec)
 {
     for (size_t i = 0; i < spec->rule_count; i++)
         counts->committed[i].rows = counts->seen[i];

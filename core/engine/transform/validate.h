@@ -17,15 +17,15 @@ rs_status rs_row_validate(rs_row *row, const rs_spec *spec, rs_scope *scope);
 typedef struct {
     rs_rule_count *committed;
     uint64_t *seen; /* With the rows of the open batch. */
-} rs_rule_tally;
+} rs_rule_counts;
 
-void rs_rule_tally_init(rs_rule_tally *counts, rs_context *context);
+void rs_rule_counts_init(rs_rule_counts *counts, rs_context *context);
 
 /* Count a decided row that has `verdicts`, and warn of the first to break each rule that warns.
  * RS_EDATA if it breaks a rule that stops the run. */
-rs_status rs_rule_tally_add(rs_rule_tally *counts, const rs_row *row, rs_context *context,
+rs_status rs_rule_counts_add(rs_rule_counts *counts, const rs_row *row, rs_context *context,
                             rs_error *err);
 
-void rs_rule_tally_commit(rs_rule_tally *counts, const rs_spec *spec);
+void rs_rule_counts_commit(rs_rule_counts *counts, const rs_spec *spec);
 
 #endif

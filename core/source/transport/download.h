@@ -12,7 +12,7 @@ typedef rs_status rs_attempt(rs_response *response, rs_client *client, rs_reques
 /* A request for `path` with the spec's credentials and limits, but no URL yet. */
 rs_request rs_remote_request(const char *path, const rs_source_spec *spec, rs_monitor *monitor);
 
-/* Try until it works, fails for good, or has been retried as often as the spec allows. */
+/* Try until it works, fails permanently, or has been retried as often as the spec allows. */
 rs_status rs_remote_fetch(rs_response *response, rs_attempt *attempt, rs_request request,
                           const rs_source_spec *spec, rs_error *err);
 

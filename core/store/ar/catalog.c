@@ -87,7 +87,7 @@ static bool take_column(rs_column *out, rs_text json, rs_arena *arena)
         .automatic = id == 1,
         .computed = id != 1 && says(json, "field_option", "SYSTEM"),
         .one_spelling = true,
-        .respells = type->kind == RS_AR_ENUM,
+        .normalizes = type->kind == RS_AR_ENUM,
         .is_unsupported = type->kind == RS_AR_COMPOUND,
         .traits = &field->base,
     };

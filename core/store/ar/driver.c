@@ -1,7 +1,7 @@
 /* AR System's forms, over its REST API. It has no SQL, transactions or locks. */
 #include "store/ar/driver.h"
 
-static rs_status respell(rs_value *out, rs_store *store, const rs_column *column,
+static rs_status normalize(rs_value *out, rs_store *store, const rs_column *column,
                          const rs_value *value, rs_arena *arena, rs_error *err)
 {
     (void)store, (void)err;
@@ -16,7 +16,7 @@ static const rs_row_ops row_ops = {
     .call = rs_ar_call,
     .scan = rs_ar_scan,
     .check = rs_ar_check,
-    .respell = respell,
+    .normalize = normalize,
 };
 
 const rs_driver rs_ar_driver = {

@@ -1,4 +1,4 @@
-/* What a field holds for a value, and how JSON spells that. */
+/* What a field holds for a value, and how JSON writes that. */
 #include "base/text.h"
 #include "store/ar/driver.h"
 #include "value/json.h"
@@ -112,7 +112,7 @@ static bool fits(const rs_column *column, rs_type type, const rs_value *value, r
                : rs_column_gives_back(column, type, value, &held, arena, reason);
 }
 
-static void add_form(rs_buffer *out, const rs_column *column, const rs_value *value)
+static void add_canonical(rs_buffer *out, const rs_column *column, const rs_value *value)
 {
     rs_arena arena = {0};
     rs_value held;
@@ -123,7 +123,7 @@ static void add_form(rs_buffer *out, const rs_column *column, const rs_value *va
 
 /* Keys compare exactly, whatever the server's database makes of letter case. */
 const rs_column_rules rs_ar_column_rules = {
-    .takes_all = takes_all, .fits = fits, .form = add_form, .key = add_form};
+    .takes_all = takes_all, .fits = fits, .canonical = add_canonical, .key = add_canonical};
 
 void rs_ar_encode(rs_buffer *out, const rs_column *column, const rs_value *held, rs_arena *arena)
 {

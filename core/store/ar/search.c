@@ -58,7 +58,7 @@ void rs_ar_search_close(rs_ar_search *search)
     rs_arena_free(&search->arena);
 }
 
-/* Without the list all fields come, which serves where it is long or cannot spell a name. */
+/* Without the list all fields come, which serves where it is long or cannot write a name. */
 static void add_fields(rs_buffer *path, const rs_ar_search *search)
 {
     const size_t start = path->length;

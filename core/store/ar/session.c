@@ -279,14 +279,14 @@ void rs_ar_exchange_free(rs_ar_exchange *exchange)
 static void add_password_secrets(rs_ar_store *store)
 {
     const rs_text password = rs_text_of(store->url.password);
-    rs_buffer spelt = {0};
-    rs_percent_encode(&spelt, password, "");
-    add_secret(store, rs_buffer_view(&spelt));
-    spelt.length = 0;
-    rs_buffer_json(&spelt, password);
-    add_secret(store, (rs_text){spelt.bytes + 1, spelt.length - 2});
+    rs_buffer encoded = {0};
+    rs_percent_encode(&encoded, password, "");
+    add_secret(store, rs_buffer_view(&encoded));
+    encoded.length = 0;
+    rs_buffer_json(&encoded, password);
+    add_secret(store, (rs_text){encoded.bytes + 1, encoded.length - 2});
     add_secret(store, password);
-    rs_buffer_free(&spelt);
+    rs_buffer_free(&encoded);
 }
 
 rs_status rs_ar_open(rs_store *base, rs_error *err)

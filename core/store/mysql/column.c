@@ -99,7 +99,7 @@ static void add(rs_buffer *out, const rs_column *column, const rs_value *value, 
     rs_arena_free(&arena);
 }
 
-static void add_form(rs_buffer *out, const rs_column *column, const rs_value *value)
+static void add_canonical(rs_buffer *out, const rs_column *column, const rs_value *value)
 {
     add(out, column, value, false);
 }
@@ -190,9 +190,9 @@ static bool keeps_number(rs_text text)
 /* The server judges whether it is JSON at all. */
 static bool json_fits(const trial *t)
 {
-    rs_buffer form = {0};
-    const rs_jsonb_verdict verdict = rs_jsonb_canonical(&form, rs_value_bytes(&t->held), t->arena);
-    rs_buffer_free(&form);
+    rs_buffer canonical = {0};
+    const rs_jsonb_verdict verdict = rs_jsonb_canonical(&canonical, rs_value_bytes(&t->held), t->arena);
+    rs_buffer_free(&canonical);
     if (verdict == RS_JSONB_REPEATS)
         return refuse(t, "repeats a member, which its column would drop");
     bool quoted = false;
@@ -316,11 +316,11 @@ static bool fits(const rs_column *column, rs_type type, const rs_value *value, r
 const rs_column_rules rs_my_rules = {
     .takes_all = takes_all,
     .fits = fits,
-    .form = add_form,
+    .canonical = add_canonical,
     .key = add_key,
 };
 
-rs_status rs_my_respell(rs_value *out, rs_store *store, const rs_column *column,
+rs_status rs_my_normalize(rs_value *out, rs_store *store, const rs_column *column,
                         const rs_value *value, rs_arena *arena, rs_error *err)
 {
     const rs_text text = rs_value_show(arena, value);

@@ -13,7 +13,7 @@ static const rs_row_ops row_ops = {
     .describe = rs_my_describe,
     .call = rs_my_call,
     .scan = rs_my_scan,
-    .respell = rs_my_respell,
+    .normalize = rs_my_normalize,
 };
 
 static const rs_sql_ops sql_ops = {

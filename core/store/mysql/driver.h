@@ -119,7 +119,7 @@ rs_status rs_my_open_another(rs_store **out, const rs_my *my, rs_access access, 
 /* The connection, for a call of libmariadb that may wait. */
 MYSQL *rs_my_use(rs_my *my);
 
-/* Have the connection's waits heed the monitor. */
+/* Have the connection's waits check for cancellation. */
 void rs_my_watch(rs_my *my);
 
 /* Ask the server to give up the statement that it is running. */
@@ -190,7 +190,7 @@ const char *rs_my_default_sql(const rs_my_column *traits, const char *shown, boo
 
 extern const rs_column_rules rs_my_rules;
 
-rs_status rs_my_respell(rs_value *out, rs_store *store, const rs_column *column,
+rs_status rs_my_normalize(rs_value *out, rs_store *store, const rs_column *column,
                         const rs_value *value, rs_arena *arena, rs_error *err);
 
 /* codec.c */

@@ -75,7 +75,7 @@ void rs_my_set_identity(rs_table *table, rs_column *columns, const bool *counts,
     const rs_columns lead = index ? index->columns : (rs_columns){&(size_t){0}, 1};
     size_t *at = rs_arena_array(arena, lead.count + 1, sizeof *at), count = 0;
     for (size_t i = 0; i < lead.count; i++)
-        if (unique || (counts[lead.at[i]] && !columns[lead.at[i]].respells))
+        if (unique || (counts[lead.at[i]] && !columns[lead.at[i]].normalizes))
             at[count++] = lead.at[i];
 
     rs_column *hash = &columns[table->column_count];

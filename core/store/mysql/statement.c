@@ -172,7 +172,7 @@ void rs_my_add_select_inserted(const rs_my_rendering *call)
     rs_buffer_text(call->out, " WHERE TRUE");
     for (size_t i = 0; i < call->variant->binding_count; i++) {
         const rs_placeholder *binding = &call->variant->bindings[i];
-        if (by_key ? is_in_identity(table, binding->column) : !binding->column->respells) {
+        if (by_key ? is_in_identity(table, binding->column) : !binding->column->normalizes) {
             rs_buffer_format(call->out, " AND %s <=> ", binding->column->traits->equated);
             add_bound(call, binding, true);
             if (!by_key && rs_my_column_of(binding->column)->collation) {

@@ -114,7 +114,7 @@ void rs_my_classify(rs_column *column, rs_my_column *traits, rs_arena *arena)
     const bool is_flag =
         strcmp(column->declared, "tinyint(1)") == 0 || strcmp(column->declared, "bit(1)") == 0;
     column->type = is_flag ? RS_TYPE_BOOLEAN : known->converts_to;
-    column->respells = type == RS_MY_OTHER || type == RS_MY_JSON || type == RS_MY_TIME;
+    column->normalizes = type == RS_MY_OTHER || type == RS_MY_JSON || type == RS_MY_TIME;
     column->one_spelling =
         traits->collation ? rs_my_collation_is_exact(traits->collation) : type == RS_MY_INTEGER;
     traits->base.exact_key = type != RS_MY_OTHER && type != RS_MY_JSON &&

@@ -48,13 +48,13 @@ static rs_value uuid_digits(rs_text text, rs_arena *arena)
     return rs_value_text(digits, count);
 }
 
-static rs_value jsonb_form(rs_jsonb_verdict *verdict, rs_text text, rs_arena *arena)
+static rs_value canonical_jsonb(rs_jsonb_verdict *verdict, rs_text text, rs_arena *arena)
 {
-    rs_buffer form = {0};
-    *verdict = rs_jsonb_canonical(&form, text, arena);
+    rs_buffer canonical = {0};
+    *verdict = rs_jsonb_canonical(&canonical, text, arena);
     const rs_value value =
-        rs_value_text(rs_arena_copy(arena, form.bytes, form.length), form.length);
-    rs_buffer_free(&form);
+        rs_value_text(rs_arena_copy(arena, canonical.bytes, canonical.length), canonical.length);
+    rs_buffer_free(&canonical);
     return *verdict == RS_JSONB_MALFORMED ? rs_value_text(text.bytes, text.length) : value;
 }
 
@@ -72,7 +72,7 @@ static bool read_time(rs_moment *out, rs_text text)
     return i < RS_COUNT(formats) && out->parts[RS_PART_SECOND] < 60;
 }
 
-static rs_value time_form(rs_text text, rs_arena *arena)
+static rs_value canonical_time(rs_text text, rs_arena *arena)
 {
     rs_moment time;
     if (!read_time(&time, text))
@@ -83,7 +83,7 @@ static rs_value time_form(rs_text text, rs_arena *arena)
                                            time.fraction.length ? time.fraction.bytes : ""));
 }
 
-static rs_value money_form(rs_pg_money money, rs_text text, rs_arena *arena)
+static rs_value canonical_money(rs_pg_money money, rs_text text, rs_arena *arena)
 {
     rs_numeral amount;
     if (rs_pg_money_read(&amount, money, text))
@@ -114,7 +114,7 @@ static bool read_as_column(rs_value *out, const rs_column *column, const rs_valu
     return true;
 }
 
-static void add_form(rs_buffer *out, const rs_column *column, const rs_value *value)
+static void add_canonical(rs_buffer *out, const rs_column *column, const rs_value *value)
 {
     const rs_pg_type type = rs_pg_column_of(column)->type;
     if (value->kind == RS_NULL || value->kind == RS_ABSENT ||
@@ -132,11 +132,11 @@ static void add_form(rs_buffer *out, const rs_column *column, const rs_value *va
     else if (type == RS_PG_UUID)
         held = uuid_digits(rs_value_bytes(&held), &arena);
     else if (type == RS_PG_TIME)
-        held = time_form(rs_value_bytes(&held), &arena);
+        held = canonical_time(rs_value_bytes(&held), &arena);
     else if (type == RS_PG_JSONB)
-        held = jsonb_form(&verdict, rs_value_bytes(&held), &arena);
+        held = canonical_jsonb(&verdict, rs_value_bytes(&held), &arena);
     else if (rs_pg_column_of(column)->oid == RS_PG_MONEY_OID)
-        held = money_form(rs_pg_column_of(column)->money, rs_value_bytes(&held), &arena);
+        held = canonical_money(rs_pg_column_of(column)->money, rs_value_bytes(&held), &arena);
     rs_value_pack(out, &held);
     rs_arena_free(&arena);
 }
@@ -239,7 +239,7 @@ static bool is_uuid(const trial *t)
 static bool has_no_repeats(const trial *t)
 {
     rs_jsonb_verdict verdict = RS_JSONB_WHOLE;
-    jsonb_form(&verdict, rs_value_bytes(&t->held), t->arena);
+    canonical_jsonb(&verdict, rs_value_bytes(&t->held), t->arena);
     return verdict != RS_JSONB_REPEATS ||
            refuse(t, "repeats a member, which its column would drop");
 }
@@ -391,15 +391,15 @@ static bool fits(const rs_column *column, rs_type type, const rs_value *value, r
 static const rs_column_rules rules = {
     .takes_all = takes_all,
     .fits = fits,
-    .form = add_form,
-    .key = add_form,
+    .canonical = add_canonical,
+    .key = add_canonical,
 };
 
 void rs_pg_classify(rs_column *column, rs_pg_column *traits)
 {
     traits->base.rules = &rules;
     column->type = default_types[traits->type];
-    column->respells = traits->type == RS_PG_OTHER || traits->type == RS_PG_PADDED ||
+    column->normalizes = traits->type == RS_PG_OTHER || traits->type == RS_PG_PADDED ||
                        traits->type == RS_PG_UUID || traits->type == RS_PG_JSONB ||
                        traits->type == RS_PG_TIME;
     column->parses_json = traits->type == RS_PG_JSON || traits->type == RS_PG_JSONB;

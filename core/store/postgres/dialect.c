@@ -132,7 +132,7 @@ static void write_call(rs_sql *sql, const rs_expr *expr)
     expand(sql, is_longer ? function->longer : function->template, expr);
 }
 
-/* As the sort that rs_sql_sort() gives, but a truth as the number 1 or 0. */
+/* As the sort that rs_sql_sort() gives, but a boolean as the number 1 or 0. */
 static void write_value(rs_sql *sql, const rs_expr *expr, bool rounded)
 {
     const rs_sort own = rs_sql_sort(sql, expr);

@@ -294,7 +294,7 @@ static const rs_row_ops row_ops = {
     .describe = rs_pg_describe,
     .call = rs_pg_call,
     .scan = rs_pg_scan,
-    .respell = rs_pg_respell,
+    .normalize = rs_pg_normalize,
     .number_past = number_past,
 };
 

@@ -172,7 +172,7 @@ const char *const *rs_pg_bind(rs_pg *pg, const rs_statement_variant *variant,
 /* The value that the server sent as `text`, which it may change and borrow. */
 rs_value rs_pg_decode(rs_pg_type type, char *text, size_t length);
 
-rs_status rs_pg_respell(rs_value *out, rs_store *store, const rs_column *column,
+rs_status rs_pg_normalize(rs_value *out, rs_store *store, const rs_column *column,
                         const rs_value *value, rs_arena *arena, rs_error *err);
 
 /* The type to decode a column's values as, so that they can be written back exactly. */

@@ -21,10 +21,10 @@ static rs_status describe(const rs_table **out, rs_store *store, const char *nam
                                                : status;
 }
 
-static rs_status respell(rs_value *out, rs_store *store, const rs_column *column,
+static rs_status normalize(rs_value *out, rs_store *store, const rs_column *column,
                          const rs_value *value, rs_arena *arena, rs_error *err)
 {
-    return rs_store_respell(out, store->inner, column, value, arena, err);
+    return rs_store_normalize(out, store->inner, column, value, arena, err);
 }
 
 static rs_status ask(rs_answer *out, rs_store *store, const char *sql, const char *argument,
@@ -125,7 +125,7 @@ static const rs_row_ops row_ops = {
     .describe = describe,
     .call = rs_simulation_call,
     .scan = rs_simulation_scan,
-    .respell = respell,
+    .normalize = normalize,
 };
 
 static const rs_transaction_ops transaction_ops = {

@@ -102,7 +102,7 @@ static bool fits(const rs_column *column, rs_type type, const rs_value *value, r
            rs_column_gives_back(column, type, value, &stored, arena, reason);
 }
 
-static void add_form(rs_buffer *out, const rs_column *column, const rs_value *value)
+static void add_canonical(rs_buffer *out, const rs_column *column, const rs_value *value)
 {
     char room[NUMBER_TEXT_SIZE];
     const rs_value stored = held(value, rs_lite_column_of(column)->affinity, room);
@@ -131,7 +131,7 @@ static void add_key(rs_buffer *out, const rs_column *column, const rs_value *val
 static const rs_column_rules rules = {
     .takes_all = takes_all,
     .fits = fits,
-    .form = add_form,
+    .canonical = add_canonical,
     .key = add_key,
 };
 
