@@ -60,3 +60,19 @@ void rs_sql_expand(rs_sql *sql, const char *template, const rs_expr *expr,
         }
     }
 }
+
+const rs_sql_function *rs_sql_function_find(const rs_sql_function *functions, const char *name)
+{
+    for (const rs_sql_function *function = functions; function->name; function++)
+        if (strcmp(function->name, name) == 0)
+            return function;
+    return NULL;
+}
+
+const char *rs_sql_call_template(const rs_sql_function *functions, const rs_expr *call)
+{
+    const rs_sql_function *function = rs_sql_function_find(functions, call->function->name);
+    assert(function); /* A job that calls any other on a column has been refused. */
+    const bool is_longer = function->longer && call->arg_count == call->function->most;
+    return is_longer ? function->longer : function->template;
+}

@@ -39,6 +39,16 @@ typedef struct {
     size_t depth; /* Of the condition's ANDs, ORs and NOTs around the part in hand. */
 } rs_sql;
 
+/* A function of the expression language, as templates for rs_sql_expand(). */
+typedef struct {
+    const char *name;
+    const char *template;
+    const char *longer; /* For a call that has its optional argument; or NULL. */
+} rs_sql_function;
+
+/* NULL if `functions`, which ends with a NULL name, has none called `name`. */
+const rs_sql_function *rs_sql_function_find(const rs_sql_function *functions, const char *name);
+
 struct rs_dialect {
     char placeholder;         /* Before its number; 0 if nothing is written for one. */
     char quote;               /* Around a name, and doubled within it. */
@@ -63,8 +73,8 @@ struct rs_dialect {
      * absent operand. NULL stands for false. */
     void (*test)(rs_sql *sql, const rs_expr *expr);
 
-    /* Whether `test` can write a call of the function `name`. NULL if it can write any. */
-    bool (*has_function)(const char *name);
+    /* The functions that `test` can write, ending with a NULL name. NULL if it can write any. */
+    const rs_sql_function *functions;
 
     /* As rs_definition_to_text(). NULL if standard SQL will do. */
     void (*write_definition)(rs_buffer *out, const rs_definition *definition);

@@ -78,7 +78,7 @@ void rs_store_close(rs_store *store)
 bool rs_store_has_function(const rs_store *store, const char *name)
 {
     const rs_dialect *dialect = store->driver->sql ? store->driver->sql->dialect : NULL;
-    return !dialect || !dialect->has_function || dialect->has_function(name);
+    return !dialect || !dialect->functions || rs_sql_function_find(dialect->functions, name);
 }
 
 bool rs_store_has_column_patterns(const rs_store *store)

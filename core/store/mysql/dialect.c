@@ -68,18 +68,12 @@ static const char *const arithmetic[] = {
     [RS_OP_REMAINDER] = "mod(@u0, @u1)", [RS_OP_NEGATE] = "(- @u0)",
 };
 
-typedef struct {
-    const char *name;
-    const char *template;
-    const char *longer; /* For a call that has its optional argument. */
-} function_sql;
-
 #define SPACES     "[ \\t\\n\\r\\f\\x0b]+"
 #define CHARACTERS "[\\x00\\Q', replace(@t1, '\\', '\\E\\\\\\Q'), '\\E]+"
 #define FROM_START "IF(@n1 < 0, right(@t0, -@n1), substr(@t0, greatest(@n1, 1)))"
 
 /* Only those whose meaning on the server can be made the same as ours. */
-static const function_sql functions[] = {
+static const rs_sql_function functions[] = {
     {"IF", "CASE WHEN @b0 THEN @s1 ELSE @s2 END", NULL},
     {"COALESCE", "coalesce(@s*)", NULL},
     {"CONCAT", "concat_ws('', @t*)", NULL},
@@ -103,34 +97,14 @@ static const function_sql functions[] = {
     {"MD5", "md5(@t0)", NULL},
     {"SHA256", "sha2(@t0, 256)", NULL},
     {"PARTITION", "mod(CAST(conv(left(sha2(@t0, 256), 8), 16, 10) AS UNSIGNED), @n1)", NULL},
+    {0},
 };
-
-static const function_sql *find_function(const char *name)
-{
-    for (size_t i = 0; i < RS_COUNT(functions); i++)
-        if (strcmp(functions[i].name, name) == 0)
-            return &functions[i];
-    return NULL;
-}
-
-static bool has_function(const char *name)
-{
-    return find_function(name) != NULL;
-}
 
 static void write_as(rs_sql *sql, const rs_expr *expr, char letter);
 
 static void expand(rs_sql *sql, const char *template, const rs_expr *expr)
 {
     rs_sql_expand(sql, template, expr, write_as);
-}
-
-static void write_call(rs_sql *sql, const rs_expr *expr)
-{
-    const function_sql *function = find_function(expr->function->name);
-    assert(function); /* A job that calls any other on a column has been refused. */
-    const bool is_longer = function->longer && expr->arg_count == expr->function->most;
-    expand(sql, is_longer ? function->longer : function->template, expr);
 }
 
 /* As the sort that rs_sql_sort() gives, but a boolean as the number 1 or 0. */
@@ -144,7 +118,7 @@ static void write_value(rs_sql *sql, const rs_expr *expr, bool rounded)
     } else if (expr->op == RS_OP_COLUMN) {
         rs_sql_add(sql, sql->query->table->columns[expr->slot].traits->value);
     } else if (expr->op == RS_OP_CALL) {
-        write_call(sql, expr);
+        expand(sql, rs_sql_call_template(functions, expr), expr);
     } else if (own == RS_SORT_TRUTH) {
         rs_sql_add(sql, "IF(");
         rs_sql_condition(sql, expr);
@@ -238,6 +212,6 @@ const rs_dialect rs_my_dialect = {
     .fixed_patterns = true,
     .compares = compares,
     .test = write_test,
-    .has_function = has_function,
+    .functions = functions,
     .write_definition = rs_my_write_definition,
 };

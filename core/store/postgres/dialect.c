@@ -49,19 +49,13 @@ static const char *const arithmetic[] = {
     [RS_OP_NEGATE] = "(- @u0)",
 };
 
-typedef struct {
-    const char *name;
-    const char *template;
-    const char *longer; /* For a call that has its optional argument. */
-} function_sql;
-
 #define SPACES "E' \\t\\n\\r\\f\\013'"
 #define FROM_START                                                                                 \
     "(SELECT CASE WHEN n < 0 THEN right(t, -n) ELSE substr(t, n) END"                              \
     " FROM (SELECT @t0, @i1 OFFSET 0) AS given (t, n))"
 
 /* Only those whose meaning on the server can be made the same as ours. */
-static const function_sql functions[] = {
+static const rs_sql_function functions[] = {
     {"IF", "CASE WHEN @b0 THEN @s1 ELSE @s2 END", NULL},
     {"COALESCE", "coalesce(@s*)", NULL},
     {"CONCAT", "array_to_string(ARRAY[@t*], '')", NULL},
@@ -85,20 +79,8 @@ static const function_sql functions[] = {
     {"PARTITION",
      "mod(('x' || encode(sha256(convert_to(@t0, 'UTF8')), 'hex'))::bit(32)::bigint::numeric, @n1)",
      NULL},
+    {0},
 };
-
-static const function_sql *find_function(const char *name)
-{
-    for (size_t i = 0; i < RS_COUNT(functions); i++)
-        if (strcmp(functions[i].name, name) == 0)
-            return &functions[i];
-    return NULL;
-}
-
-static bool has_function(const char *name)
-{
-    return find_function(name) != NULL;
-}
 
 static const rs_column *column_of(const rs_sql *sql, const rs_expr *expr)
 {
@@ -124,14 +106,6 @@ static void write_column(rs_sql *sql, const rs_column *column)
                      is_number(column) ? "numeric" : "text");
 }
 
-static void write_call(rs_sql *sql, const rs_expr *expr)
-{
-    const function_sql *function = find_function(expr->function->name);
-    assert(function); /* A job that calls any other on a column has been refused. */
-    const bool is_longer = function->longer && expr->arg_count == expr->function->most;
-    expand(sql, is_longer ? function->longer : function->template, expr);
-}
-
 /* As the sort that rs_sql_sort() gives, but a boolean as the number 1 or 0. */
 static void write_value(rs_sql *sql, const rs_expr *expr, bool rounded)
 {
@@ -144,7 +118,7 @@ static void write_value(rs_sql *sql, const rs_expr *expr, bool rounded)
     } else if (expr->op == RS_OP_COLUMN) {
         write_column(sql, column_of(sql, expr));
     } else if (expr->op == RS_OP_CALL) {
-        write_call(sql, expr);
+        expand(sql, rs_sql_call_template(functions, expr), expr);
     } else if (own == RS_SORT_TRUTH) {
         rs_sql_add(sql, "CASE WHEN ");
         rs_sql_condition(sql, expr);
@@ -245,5 +219,5 @@ const rs_dialect rs_pg_dialect = {
     .compares = compares,
     .cast = cast,
     .test = write_test,
-    .has_function = has_function,
+    .functions = functions,
 };
