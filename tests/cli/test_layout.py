@@ -12,7 +12,7 @@ from harness import ROOT
 TUI = ["commands", "workbench", "screens", "forms", "shell", "model", "widgets"]
 CORE = ["advise", "engine", "state", "source", "store", "job", "expr", "scratch", "value", "net",
         "base"]
-ENGINE = ["run", "write", "journal", "report", "read", "access", "transform", "bind"]
+ENGINE = ["run", "missing", "write", "journal", "report", "read", "access", "transform", "bind"]
 ADVISE = ["import", "draft", "trial", "preview", "profile"]
 
 

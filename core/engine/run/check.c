@@ -3,9 +3,9 @@
 
 #include "engine/bind/versioning.h"
 #include "engine/journal/journal.h"
-#include "engine/run/cascade.h"
+#include "engine/missing/cascade.h"
 #include "engine/run/inputs.h"
-#include "engine/run/missing.h"
+#include "engine/missing/missing.h"
 #include "engine/run/privileges.h"
 #include "engine/run/replace.h"
 #include "engine/run/resume.h"

@@ -5,7 +5,7 @@
 
 #include "engine/read/unique.h"
 #include "engine/report/outcome_log.h"
-#include "engine/run/missing_log.h"
+#include "engine/missing/missing_log.h"
 #include "engine/write/writer.h"
 #include "state/resume.h"
 

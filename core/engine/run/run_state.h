@@ -3,7 +3,7 @@
 #define RS_ENGINE_RUN_RUN_STATE_H
 
 #include "engine/run/inputs.h"
-#include "engine/run/missing.h"
+#include "engine/missing/missing.h"
 #include "engine/run/resume.h"
 #include "engine/run/run.h"
 #include "engine/transform/validate.h"

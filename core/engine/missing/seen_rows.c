@@ -2,7 +2,7 @@
  * read against the set. Where the match is ANDed equalities that can be judged in memory, the set
  * holds keys. For any other it holds identities, and the database says which rows a key names.
  * A row that is known by a small number, as most are, is spared the set: it gets one bit. */
-#include "engine/run/seen_rows.h"
+#include "engine/missing/seen_rows.h"
 
 #include "engine/bind/columns.h"
 #include "engine/bind/qualification.h"

@@ -1,7 +1,7 @@
 /* What <missing> knows, saved with each resume record. The table cannot say again what it held
  * when the run began, or what a row matched before it was written. */
-#ifndef RS_ENGINE_RUN_MISSING_LOG_H
-#define RS_ENGINE_RUN_MISSING_LOG_H
+#ifndef RS_ENGINE_MISSING_MISSING_LOG_H
+#define RS_ENGINE_MISSING_MISSING_LOG_H
 
 #include "state/resume.h"
 

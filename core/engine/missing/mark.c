@@ -1,5 +1,5 @@
 /* The mark that <missing> sets: its column and its value. */
-#include "engine/run/mark.h"
+#include "engine/missing/mark.h"
 
 #include "engine/bind/row.h"
 

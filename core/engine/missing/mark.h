@@ -1,6 +1,6 @@
 /* The mark that <missing> sets: its column and its value. */
-#ifndef RS_ENGINE_RUN_MARK_H
-#define RS_ENGINE_RUN_MARK_H
+#ifndef RS_ENGINE_MISSING_MARK_H
+#define RS_ENGINE_MISSING_MARK_H
 
 #include "engine/bind/context.h"
 

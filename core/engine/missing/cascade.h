@@ -1,6 +1,6 @@
 /* Where a job's deletes would cascade to, beyond the rows that it means to delete. */
-#ifndef RS_ENGINE_RUN_CASCADE_H
-#define RS_ENGINE_RUN_CASCADE_H
+#ifndef RS_ENGINE_MISSING_CASCADE_H
+#define RS_ENGINE_MISSING_CASCADE_H
 
 #include "engine/access/table_io.h"
 #include "engine/bind/context.h"

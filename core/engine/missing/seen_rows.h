@@ -1,9 +1,9 @@
 /* The rows that a table had when a run began, and which of them no source row has named. */
-#ifndef RS_ENGINE_RUN_SEEN_ROWS_H
-#define RS_ENGINE_RUN_SEEN_ROWS_H
+#ifndef RS_ENGINE_MISSING_SEEN_ROWS_H
+#define RS_ENGINE_MISSING_SEEN_ROWS_H
 
 #include "engine/bind/row.h"
-#include "engine/run/missing_log.h"
+#include "engine/missing/missing_log.h"
 
 typedef struct rs_seen_rows rs_seen_rows;
 

@@ -1,9 +1,9 @@
 /* <missing>: delete or mark the target's rows that the source no longer has. */
-#ifndef RS_ENGINE_RUN_MISSING_H
-#define RS_ENGINE_RUN_MISSING_H
+#ifndef RS_ENGINE_MISSING_MISSING_H
+#define RS_ENGINE_MISSING_MISSING_H
 
 #include "engine/report/outcome_log.h"
-#include "engine/run/missing_log.h"
+#include "engine/missing/missing_log.h"
 #include "engine/write/writer.h"
 
 typedef struct rs_missing rs_missing;

@@ -1,5 +1,5 @@
 /* Follow a job's deletes along foreign keys, to the rows that it must not lose. */
-#include "engine/run/cascade.h"
+#include "engine/missing/cascade.h"
 
 #include "engine/bind/columns.h"
 

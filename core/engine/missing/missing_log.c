@@ -1,5 +1,5 @@
 /* Entries wait in a spool, and are saved in pages: each is its length, its kind and its bytes. */
-#include "engine/run/missing_log.h"
+#include "engine/missing/missing_log.h"
 
 #include "scratch/spool.h"
 

@@ -2,14 +2,14 @@
  * the source spares every row, and whatever has happened to a row since the run began spares that
  * one.
  */
-#include "engine/run/missing.h"
+#include "engine/missing/missing.h"
 
 #include "base/text.h"
 #include "engine/bind/columns.h"
 #include "engine/bind/qualification.h"
 #include "engine/bind/versioning.h"
-#include "engine/run/mark.h"
-#include "engine/run/missing_state.h"
+#include "engine/missing/mark.h"
+#include "engine/missing/missing_state.h"
 
 #include <inttypes.h>
 

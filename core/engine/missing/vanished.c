@@ -1,6 +1,6 @@
 /* <missing>, once the source has been read: delete, mark or close the rows that it did not name. */
 #include "engine/bind/row_label.h"
-#include "engine/run/missing_state.h"
+#include "engine/missing/missing_state.h"
 #include "engine/write/dml.h"
 
 #include <inttypes.h>

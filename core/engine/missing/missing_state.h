@@ -1,10 +1,10 @@
 /* What missing.c, which watches the source, shares with vanished.c, which treats the rows. */
-#ifndef RS_ENGINE_RUN_MISSING_STATE_H
-#define RS_ENGINE_RUN_MISSING_STATE_H
+#ifndef RS_ENGINE_MISSING_MISSING_STATE_H
+#define RS_ENGINE_MISSING_MISSING_STATE_H
 
-#include "engine/run/cascade.h"
-#include "engine/run/missing.h"
-#include "engine/run/seen_rows.h"
+#include "engine/missing/cascade.h"
+#include "engine/missing/missing.h"
+#include "engine/missing/seen_rows.h"
 #include "engine/transform/compare.h"
 
 struct rs_missing {
