@@ -11,7 +11,7 @@ enum { MOST_NESTED = 16, MOST_STEPS = 1000, MOST_QUERIED = 64 };
 
 /* Add the value of the variable that stands at `at` in `text`. */
 typedef void to_text_fn(rs_buffer *out, const char *value, rs_kind kind, const char *text,
-                      const char *at);
+                        const char *at);
 
 static rs_status expand(const char **out, rs_variables *variables, const char *text,
                         to_text_fn *to_text, rs_error *err);

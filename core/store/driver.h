@@ -85,7 +85,7 @@ typedef struct {
     rs_status (*check)(const rs_query *query, const char *where, rs_error *err);
     /* NULL where no column respells. */
     rs_status (*normalize)(rs_value *out, rs_store *store, const rs_column *column,
-                         const rs_value *value, rs_arena *arena, rs_error *err);
+                           const rs_value *value, rs_arena *arena, rs_error *err);
     /* NULL where the database sees to it. */
     rs_status (*number_past)(rs_store *store, const rs_table *table, size_t column, int64_t used,
                              rs_error *err);
@@ -229,7 +229,8 @@ void rs_wait_end(rs_store *store);
 /* Fail with RS_EBUSY. */
 rs_status rs_wait_fail(const rs_store *store, rs_error *err);
 
-/* Sleep for between half of `longest_us` and all of it, so that competing writers fall out of step. */
+/* Sleep for between half of `longest_us` and all of it, so that competing writers fall out of step.
+ */
 void rs_wait_nap(unsigned longest_us);
 
 /* A number below 2^62 that stands for `name` within `scope`, on every machine. */

@@ -217,7 +217,7 @@ rs_status rs_store_highest(uint64_t *out, rs_store *store, const rs_table *table
 }
 
 rs_status rs_store_normalize(rs_value *out, rs_store *store, const rs_column *column,
-                           const rs_value *value, rs_arena *arena, rs_error *err)
+                             const rs_value *value, rs_arena *arena, rs_error *err)
 {
     return RS_OPS(store, rows)->normalize(out, store, column, value, arena, err);
 }

@@ -181,7 +181,7 @@ rs_status rs_store_number_past(rs_store *store, const rs_table *table, size_t co
 
 /* What a column that `normalizes` would give back for `value`, which is not NULL. */
 rs_status rs_store_normalize(rs_value *out, rs_store *store, const rs_column *column,
-                           const rs_value *value, rs_arena *arena, rs_error *err);
+                             const rs_value *value, rs_arena *arena, rs_error *err);
 
 /* A user's own query, which may only read, or with `query` NULL a whole table. Streamed. */
 typedef struct rs_cursor rs_cursor;

@@ -21,7 +21,7 @@ typedef struct {
     bool computed;           /* It cannot be written. */
     bool is_unsupported;     /* It is `computed` only because Rowsmith cannot write its type. */
     bool one_spelling;       /* Values that are equal in it are known to be stored alike. */
-    bool normalizes;           /* It may give a value back in another spelling than it was given. */
+    bool normalizes;         /* It may give a value back in another spelling than it was given. */
     bool parses_json;        /* It is json or jsonb, or a domain over one. */
     bool hidden;             /* Not the user's: a rowid or the like. These come after all others. */
     unsigned denied;         /* The RS_MAY_ privileges that the connection lacks on it. */
@@ -105,7 +105,8 @@ void rs_column_canonical(rs_buffer *out, const rs_column *column, const rs_value
  * affinity and collation, NULL being equal to NULL. They are the same on every machine. */
 void rs_column_key(rs_buffer *out, const rs_column *column, const rs_value *value);
 
-/* False if we cannot tell how the column compares, so that rs_column_key() is only its canonical form. */
+/* False if we cannot tell how the column compares, so that rs_column_key() is only its canonical
+ * form. */
 bool rs_column_key_is_exact(const rs_column *column);
 
 #endif

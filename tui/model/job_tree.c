@@ -3,7 +3,6 @@
 
 #include <strings.h>
 
-
 rs_element *job_source(const rs_job *job)
 {
     return rs_element_child(rs_job_root(job), "source");

@@ -33,10 +33,9 @@ static struct errand *new_errand(struct app *app, struct open_rejects *rejects, 
     struct errand *errand = allocate(sizeof *errand);
     *errand = (struct errand){.owner = rejects, .taken = *rejects, .then = then};
     const bool read_only = dry_run && is_server(job_connection(app->open_job->job));
-    errand->options =
-        (rs_run_options){.dry_run = dry_run,
-                         .sandbox = read_only ? rs_sandbox_read_only() : NULL,
-                         .memory_bytes = app->options->memory_bytes};
+    errand->options = (rs_run_options){.dry_run = dry_run,
+                                       .sandbox = read_only ? rs_sandbox_read_only() : NULL,
+                                       .memory_bytes = app->options->memory_bytes};
     *rejects = (struct open_rejects){.epoch = rejects->epoch};
     return errand;
 }

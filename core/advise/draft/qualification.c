@@ -69,7 +69,7 @@ static bool format_term(rs_buffer *out, const rs_element *map, const char *colum
 }
 
 static rs_status normalize(rs_buffer *out, const rs_element *table, const char *column, bool is_key,
-                         rs_arena *arena, rs_error *err)
+                           rs_arena *arena, rs_error *err)
 {
     const rs_element *match = rs_element_child(table, "match");
     const char *text = rs_element_get(match, RS_CONTENT);

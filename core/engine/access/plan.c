@@ -357,7 +357,8 @@ bool rs_plan_wants_index(const rs_plan *plan, uint64_t source_rows)
            (!plan->index_name || source_rows * PROBE_COST >= plan->table_rows);
 }
 
-static void report_choice(rs_context *context, const char *why_not, const char *fast, const char *plain)
+static void report_choice(rs_context *context, const char *why_not, const char *fast,
+                          const char *plain)
 {
     if (why_not)
         rs_context_notice(context, RS_NOTICE_PLAN, "%s: %s", plain, why_not);
@@ -369,24 +370,25 @@ void rs_plan_report(const rs_plan *plan, rs_context *context)
 {
     rs_arena *arena = &context->arena;
     report_choice(context, plan->why_no_read_ahead,
-           rs_arena_format(arena, "reads up to %zu rows ahead, on %u threads",
-                           plan->blocks * plan->block_rows, plan->readers),
-           "reads no rows ahead");
+                  rs_arena_format(arena, "reads up to %zu rows ahead, on %u threads",
+                                  plan->blocks * plan->block_rows, plan->readers),
+                  "reads no rows ahead");
     if (context->root->match.condition)
         report_choice(context, plan->why_no_index,
-               plan->index_name
-                   ? rs_arena_format(arena,
-                                     "matches in memory, or for a small source through index %s",
-                                     plan->index_name)
-                   : "matches in memory",
-               "asks the database for each row's match");
+                      plan->index_name
+                          ? rs_arena_format(
+                                arena, "matches in memory, or for a small source through index %s",
+                                plan->index_name)
+                          : "matches in memory",
+                      "asks the database for each row's match");
     report_choice(context, plan->why_no_row_groups,
-           plan->checks_rows
-               ? "writes many rows at a time, up to one that depends on an earlier one"
-               : "writes many rows at a time",
-           "writes one row at a time");
+                  plan->checks_rows
+                      ? "writes many rows at a time, up to one that depends on an earlier one"
+                      : "writes many rows at a time",
+                  "writes one row at a time");
     report_choice(context, plan->why_one_writer,
-           rs_arena_format(arena, "uses %u writers%s", plan->writers * plan->requests_at_once,
-                           plan->two_phase ? ", with two-phase commit" : ""),
-           "uses one writer");
+                  rs_arena_format(arena, "uses %u writers%s",
+                                  plan->writers * plan->requests_at_once,
+                                  plan->two_phase ? ", with two-phase commit" : ""),
+                  "uses one writer");
 }

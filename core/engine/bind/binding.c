@@ -53,7 +53,7 @@ static rs_status find_table(const rs_table **out, binder *b, const char *name, c
 
 /* Add the column `name` to those that a write sets. */
 static rs_status reserve_column(size_t *out, rs_binding *binding, binder *b, const char *name,
-                              const char *where)
+                                const char *where)
 {
     const rs_status status = rs_table_need(out, binding->table, name, where, b->err);
     if (status != RS_OK)

@@ -91,7 +91,7 @@ typedef struct {
     /* Once read: equal for two rows just when the target finds their keys equal. For ANDed
      * equalities with no lookup it is rs_column_key() of each operand in turn. */
     rs_key key;
-    rs_key unique_key;  /* For <unique>; the NULL text if it has none. */
+    rs_key unique_key;   /* For <unique>; the NULL text if it has none. */
     rs_row_place winner; /* Of the row that supersedes it, in a run with details; else zero. */
 
     rs_derived *derived;  /* By the spec's derived fields; NULL if it has none. */

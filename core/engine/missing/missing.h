@@ -2,8 +2,8 @@
 #ifndef RS_ENGINE_MISSING_MISSING_H
 #define RS_ENGINE_MISSING_MISSING_H
 
-#include "engine/report/outcome_log.h"
 #include "engine/missing/missing_log.h"
+#include "engine/report/outcome_log.h"
 #include "engine/write/writer.h"
 
 typedef struct rs_missing rs_missing;

@@ -8,7 +8,8 @@ struct rs_unique {
     rs_buffer superseded; /* To keep the last: a bit for each position. */
     rs_buffer position;
     bool names_rivals; /* The run's reports have details. */
-    rs_keymap *winners; /* Then, to keep the last: by position, the place of the row that follows. */
+    rs_keymap
+        *winners; /* Then, to keep the last: by position, the place of the row that follows. */
 };
 
 static rs_text place_of(rs_row_place *place, const rs_row *row)

@@ -81,7 +81,8 @@ static const char *take_text(rs_review_parser *parser)
 }
 
 /* A child's key counts as its columns do. The target's always counts. */
-static const char *describe_row(rs_review_parser *parser, size_t job, const char *table, rs_text key)
+static const char *describe_row(rs_review_parser *parser, size_t job, const char *table,
+                                rs_text key)
 {
     rs_buffer *out = &parser->text;
     rs_buffer_format(out, table ? "the row of %s" : "the row%s", table ? table : "");
@@ -104,8 +105,8 @@ static void add_statement(rs_review_write *write, const char *statement, rs_aren
 }
 
 /* A statement for each column that counts, in an object of [old, new] pairs. */
-static void add_changes(rs_review_write *write, rs_review_parser *parser, const char *table, rs_text changes,
-                        const char *what)
+static void add_changes(rs_review_write *write, rs_review_parser *parser, const char *table,
+                        rs_text changes, const char *what)
 {
     rs_arena *arena = &parser->passing;
     rs_json_entry entry, value;
@@ -137,7 +138,8 @@ static void sort_statements(rs_review_write *write)
         qsort((void *)write->statements, write->count, sizeof *write->statements, by_text);
 }
 
-static void add_columns(rs_review_write *write, rs_review_parser *parser, const char *table, const members *line)
+static void add_columns(rs_review_write *write, rs_review_parser *parser, const char *table,
+                        const members *line)
 {
     add_changes(write, parser, table, line->changes, "");
     add_changes(write, parser, table, line->digests, "the SHA-256 of ");
@@ -161,9 +163,9 @@ static void add_further_rows(rs_review_write *write, rs_review_parser *parser, r
         const char *table = line.table.length ? string_of(line.table, arena) : NULL;
         const char *verb = verb_of(&line, arena);
         rs_review_write further = {.job = write->job,
-                             .row = table ? describe_row(parser, write->job, table, line.key)
-                                          : "another match",
-                             .verb = verb ? verb : "writes"};
+                                   .row = table ? describe_row(parser, write->job, table, line.key)
+                                                : "another match",
+                                   .verb = verb ? verb : "writes"};
         add_columns(&further, parser, table, &line);
         sort_statements(&further);
         add_statement(write, rs_review_describe(parser, &further), arena);

@@ -19,7 +19,7 @@ struct rs_review {
     const char *path;
     rs_monitor *monitor;
     rs_review_parser parser;
-    rs_keymap *unmade;                /* By a write's digest: how many more times it is due. */
+    rs_keymap *unmade; /* By a write's digest: how many more times it is due. */
     uint64_t unmade_count;
     rs_spool *lines; /* Each is its number in the file, and then its text. */
     rs_arena arena;
@@ -32,7 +32,8 @@ static rs_key key_of(const rs_review_write *write)
     return rs_key_of((rs_text){(const char *)write->digest.bytes, RS_DIGEST_BYTES / 2});
 }
 
-static rs_status times_due(uint64_t *out, rs_review *review, const rs_review_write *write, rs_error *err)
+static rs_status times_due(uint64_t *out, rs_review *review, const rs_review_write *write,
+                           rs_error *err)
 {
     rs_text stored;
     const rs_status status = rs_keymap_get(&stored, review->unmade, key_of(write), err);
@@ -42,7 +43,8 @@ static rs_status times_due(uint64_t *out, rs_review *review, const rs_review_wri
     return status;
 }
 
-static rs_status set_due(rs_review *review, const rs_review_write *write, uint64_t times, rs_error *err)
+static rs_status set_due(rs_review *review, const rs_review_write *write, uint64_t times,
+                         rs_error *err)
 {
     return rs_keymap_put(review->unmade, key_of(write), (rs_text){(char *)&times, sizeof times},
                          err);
@@ -124,7 +126,8 @@ rs_status rs_review_open(rs_review **out, const char *path, rs_context *const *j
     for (size_t i = 0; status == RS_OK && i < count; i++) {
         status = refuse_scripts(jobs[i]->spec, err);
         if (status == RS_OK)
-            status = rs_review_columns_list(&review->parser.columns[i], jobs, i, &review->arena, err);
+            status =
+                rs_review_columns_list(&review->parser.columns[i], jobs, i, &review->arena, err);
     }
     if (status == RS_OK)
         status = read_file(review, err);

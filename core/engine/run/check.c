@@ -4,8 +4,8 @@
 #include "engine/bind/versioning.h"
 #include "engine/journal/journal.h"
 #include "engine/missing/cascade.h"
-#include "engine/run/inputs.h"
 #include "engine/missing/missing.h"
+#include "engine/run/inputs.h"
 #include "engine/run/privileges.h"
 #include "engine/run/replace.h"
 #include "engine/run/resume.h"
@@ -142,10 +142,11 @@ static rs_status warn_of_tables(rs_context *context, const rs_plan *plan, rs_err
                               ? "each row reads the whole table"
                               : "each run reads the whole table; `rowsmith prepare` adds one");
     if (context->spec->xref_count && root->table->reuses_keys)
-        rs_context_notice(context, RS_NOTICE_WARNING,
-                          "SQLite may reuse the key of a row deleted from \"%s\", and its cross "
-                          "reference would then point to another row; declare the key AUTOINCREMENT",
-                          root->table->name);
+        rs_context_notice(
+            context, RS_NOTICE_WARNING,
+            "SQLite may reuse the key of a row deleted from \"%s\", and its cross "
+            "reference would then point to another row; declare the key AUTOINCREMENT",
+            root->table->name);
     warn_of_unmapped_keys(context, root);
     warn_of_idle_columns(context, root);
     rs_status status = try_search(context, err);

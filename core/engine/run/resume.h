@@ -3,9 +3,9 @@
 #ifndef RS_ENGINE_RUN_RESUME_H
 #define RS_ENGINE_RUN_RESUME_H
 
+#include "engine/missing/missing_log.h"
 #include "engine/read/unique.h"
 #include "engine/report/outcome_log.h"
-#include "engine/missing/missing_log.h"
 #include "engine/write/writer.h"
 #include "state/resume.h"
 

@@ -2,8 +2,8 @@
 #ifndef RS_ENGINE_RUN_RUN_STATE_H
 #define RS_ENGINE_RUN_RUN_STATE_H
 
-#include "engine/run/inputs.h"
 #include "engine/missing/missing.h"
+#include "engine/run/inputs.h"
 #include "engine/run/resume.h"
 #include "engine/run/run.h"
 #include "engine/transform/validate.h"

@@ -172,7 +172,8 @@ static rs_status holds(bool *out, verifier *v, const rs_value *row, rs_text orig
         *out = rs_column_holds(column, &row[i], &value, &v->scratch);
         if (*out || !column->normalizes || value.kind == RS_NULL)
             continue;
-        status = rs_store_normalize(&normalized, v->context->store, column, &value, &v->passing, err);
+        status =
+            rs_store_normalize(&normalized, v->context->store, column, &value, &v->passing, err);
         *out = rs_value_identical(&row[i], &normalized);
     }
     return status;

@@ -78,7 +78,7 @@ static void give_row_hash(rs_row *row, rs_converter *converter)
             if (values[at].kind == RS_ABSENT)
                 return;
             rs_column_canonical(canonical, &root->search.table->columns[root->search.columns[at]],
-                           &values[at]);
+                                &values[at]);
         }
         row->row_hash = row_hash_of(rs_buffer_view(canonical));
         break;
@@ -126,8 +126,8 @@ bool rs_stored_row_hash(rs_row_hash *out, const rs_value *compared, const rs_bin
     scratch->length = 0;
     for (size_t i = 0; i < binding->checksum_count; i++)
         rs_column_canonical(scratch,
-                       &search->table->columns[search->columns[binding->checksum_order[i]]],
-                       &compared[i]);
+                            &search->table->columns[search->columns[binding->checksum_order[i]]],
+                            &compared[i]);
     *out = row_hash_of(rs_buffer_view(scratch));
     return true;
 }

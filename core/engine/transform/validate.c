@@ -105,7 +105,7 @@ static rs_status stop(const rs_row *row, const rs_rule_spec *rule, rs_error *err
 }
 
 rs_status rs_rule_counts_add(rs_rule_counts *counts, const rs_row *row, rs_context *context,
-                            rs_error *err)
+                             rs_error *err)
 {
     assert(row->decided && row->verdicts);
     /* Such a row has been judged only if it was converted ahead of its turn. */

@@ -24,7 +24,7 @@ void rs_rule_counts_init(rs_rule_counts *counts, rs_context *context);
 /* Count a decided row that has `verdicts`, and warn of the first to break each rule that warns.
  * RS_EDATA if it breaks a rule that stops the run. */
 rs_status rs_rule_counts_add(rs_rule_counts *counts, const rs_row *row, rs_context *context,
-                            rs_error *err);
+                             rs_error *err);
 
 void rs_rule_counts_commit(rs_rule_counts *counts, const rs_spec *spec);
 

@@ -1,6 +1,6 @@
 /* The parts of a spec that let a job load only what is new, and the rules that they must keep. */
 #include "job/paths.h"
-#include "job/resolve.h"
+#include "job/spec/build.h"
 #include "job/variables.h"
 
 static rs_status build_variable(rs_variable_spec *out, const rs_spec *spec,

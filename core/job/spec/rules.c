@@ -2,8 +2,8 @@
 #include "base/bounds.h"
 #include "base/text.h"
 #include "job/paths.h"
-#include "job/resolve.h"
 #include "job/script.h"
+#include "job/spec/build.h"
 #include "job/url.h"
 
 #include <stdio.h>

@@ -1,16 +1,7 @@
 /* The parts of a source's spec that say how its files are fetched and cut into fields. */
-#include "job/source_files.h"
-
 #include "job/paths.h"
+#include "job/spec/build.h"
 #include "job/url.h"
-
-/* The setting has been checked. 0 if a job that is still being written lacks it. */
-static size_t count_of(const rs_element *element, const char *type, const char *setting)
-{
-    const char *text =
-        element ? rs_element_value(element, setting) : rs_setting_find(type, setting)->fallback;
-    return text ? strtoull(text, NULL, 10) : 0;
-}
 
 static void free_downloads(void *downloads)
 {
@@ -64,8 +55,8 @@ rs_status rs_spec_build_remote(rs_source_spec *source, const rs_element *element
                                       .ca_file = rs_element_raw(remote, "ca-file"),
                                       .key_file = rs_element_raw(remote, "key-file"),
                                       .known_hosts = rs_element_raw(remote, "known-hosts"),
-                                      .retries = count_of(remote, "remote", "retries"),
-                                      .timeout_s = count_of(remote, "remote", "timeout")};
+                                      .retries = rs_element_number(remote, "remote", "retries"),
+                                      .timeout_s = rs_element_number(remote, "remote", "timeout")};
     source->path = rs_arena_copy(arena, source->path, length);
     source->downloads = rs_arena_array(arena, 1, sizeof *source->downloads);
     rs_arena_defer(arena, free_downloads, source->downloads);
@@ -102,8 +93,8 @@ rs_status rs_spec_build_fixed(rs_source_spec *source, const rs_element *element,
     for (const rs_element *e = rs_element_child(element, "field"); e;
          e = rs_element_next(e, "field")) {
         const rs_fixed_field field = {rs_element_where(e), rs_element_raw(e, "name"),
-                                      count_of(e, "field", "start") - 1,
-                                      count_of(e, "field", "width")};
+                                      rs_element_number(e, "field", "start") - 1,
+                                      rs_element_number(e, "field", "width")};
         if (!field.name || field.start == SIZE_MAX || !field.width)
             continue;
         fields = rs_arena_append(&element->job->arena, fields, count, sizeof *fields);
@@ -113,7 +104,7 @@ rs_status rs_spec_build_fixed(rs_source_spec *source, const rs_element *element,
         qsort(fields, count, sizeof *fields, by_start);
     source->fixed = fields;
     source->fixed_count = count;
-    source->skip_lines = count_of(element, "source", "skip-lines");
+    source->skip_lines = rs_element_number(element, "source", "skip-lines");
     rs_status status = RS_OK;
     for (size_t i = 0; status == RS_OK && i < count; i++)
         status = check_field(fields, i, err);

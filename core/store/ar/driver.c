@@ -2,7 +2,7 @@
 #include "store/ar/driver.h"
 
 static rs_status normalize(rs_value *out, rs_store *store, const rs_column *column,
-                         const rs_value *value, rs_arena *arena, rs_error *err)
+                           const rs_value *value, rs_arena *arena, rs_error *err)
 {
     (void)store, (void)err;
     rs_value held;

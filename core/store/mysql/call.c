@@ -66,7 +66,8 @@ static const rs_column *null_timestamp(const rs_call *call)
     return NULL;
 }
 
-/* Add rows for the inserts of the same shape that follow `first`, within half the room. Returns the count. */
+/* Add rows for the inserts of the same shape that follow `first`, within half the room. Returns the
+ * count. */
 static size_t add_more_rows(batch *b, rs_my_rendering use, size_t first, size_t end)
 {
     size_t next = first + 1;

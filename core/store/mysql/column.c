@@ -191,7 +191,8 @@ static bool keeps_number(rs_text text)
 static bool json_fits(const trial *t)
 {
     rs_buffer canonical = {0};
-    const rs_jsonb_verdict verdict = rs_jsonb_canonical(&canonical, rs_value_bytes(&t->held), t->arena);
+    const rs_jsonb_verdict verdict =
+        rs_jsonb_canonical(&canonical, rs_value_bytes(&t->held), t->arena);
     rs_buffer_free(&canonical);
     if (verdict == RS_JSONB_REPEATS)
         return refuse(t, "repeats a member, which its column would drop");
@@ -321,7 +322,7 @@ const rs_column_rules rs_my_rules = {
 };
 
 rs_status rs_my_normalize(rs_value *out, rs_store *store, const rs_column *column,
-                        const rs_value *value, rs_arena *arena, rs_error *err)
+                          const rs_value *value, rs_arena *arena, rs_error *err)
 {
     const rs_text text = rs_value_show(arena, value);
     *out = *value;

@@ -191,7 +191,7 @@ const char *rs_my_default_sql(const rs_my_column *traits, const char *shown, boo
 extern const rs_column_rules rs_my_rules;
 
 rs_status rs_my_normalize(rs_value *out, rs_store *store, const rs_column *column,
-                        const rs_value *value, rs_arena *arena, rs_error *err);
+                          const rs_value *value, rs_arena *arena, rs_error *err);
 
 /* codec.c */
 

@@ -130,7 +130,7 @@ rs_value rs_pg_decode(rs_pg_type type, char *text, size_t length)
 }
 
 rs_status rs_pg_normalize(rs_value *out, rs_store *store, const rs_column *column,
-                        const rs_value *value, rs_arena *arena, rs_error *err)
+                          const rs_value *value, rs_arena *arena, rs_error *err)
 {
     rs_pg *pg = rs_pg_of(store);
     pg->bytes.length = 0;

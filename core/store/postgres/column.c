@@ -400,8 +400,8 @@ void rs_pg_classify(rs_column *column, rs_pg_column *traits)
     traits->base.rules = &rules;
     column->type = default_types[traits->type];
     column->normalizes = traits->type == RS_PG_OTHER || traits->type == RS_PG_PADDED ||
-                       traits->type == RS_PG_UUID || traits->type == RS_PG_JSONB ||
-                       traits->type == RS_PG_TIME;
+                         traits->type == RS_PG_UUID || traits->type == RS_PG_JSONB ||
+                         traits->type == RS_PG_TIME;
     column->parses_json = traits->type == RS_PG_JSON || traits->type == RS_PG_JSONB;
     column->traits = &traits->base;
 }

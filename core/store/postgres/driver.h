@@ -173,7 +173,7 @@ const char *const *rs_pg_bind(rs_pg *pg, const rs_statement_variant *variant,
 rs_value rs_pg_decode(rs_pg_type type, char *text, size_t length);
 
 rs_status rs_pg_normalize(rs_value *out, rs_store *store, const rs_column *column,
-                        const rs_value *value, rs_arena *arena, rs_error *err);
+                          const rs_value *value, rs_arena *arena, rs_error *err);
 
 /* The type to decode a column's values as, so that they can be written back exactly. */
 rs_pg_type rs_pg_reading(const rs_column *column);

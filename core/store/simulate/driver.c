@@ -22,7 +22,7 @@ static rs_status describe(const rs_table **out, rs_store *store, const char *nam
 }
 
 static rs_status normalize(rs_value *out, rs_store *store, const rs_column *column,
-                         const rs_value *value, rs_arena *arena, rs_error *err)
+                           const rs_value *value, rs_arena *arena, rs_error *err)
 {
     return rs_store_normalize(out, store->inner, column, value, arena, err);
 }
