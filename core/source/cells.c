@@ -88,9 +88,19 @@ rs_cells rs_cells_unpack(rs_text packed, uint64_t line, rs_arena *arena)
     return (rs_cells){cells, count, line};
 }
 
+/* Most cells are, and one pass over them costs less than two calls. */
+static bool is_short_ascii(rs_text text)
+{
+    enum { LONGEST = 32 };
+    size_t at = 0;
+    while (at < rs_min(text.length, LONGEST) && (signed char)text.bytes[at] > 0)
+        at++;
+    return at == text.length;
+}
+
 rs_value rs_cell_vetted(rs_value cell)
 {
-    if (cell.kind != RS_TEXT)
+    if (cell.kind != RS_TEXT || is_short_ascii(rs_value_bytes(&cell)))
         return cell;
     if (memchr(cell.bytes, '\0', cell.length))
         return rs_value_fault("the text holds a NUL character");
@@ -99,13 +109,13 @@ rs_value rs_cell_vetted(rs_value cell)
     return cell;
 }
 
-void rs_record_take(rs_record *record, const rs_layout *layout, rs_text packed, rs_arena *arena)
+rs_cells rs_record_take(rs_record *record, const rs_layout *layout, rs_text packed, rs_arena *arena)
 {
     record->raw = (rs_text){rs_arena_copy(arena, packed.bytes, packed.length), packed.length};
     const rs_cells row = rs_cells_unpack(record->raw, record->line, arena);
     if ((layout->header_line || layout->spec->columns) && rs_cells_extent(row) > layout->width) {
         rs_record_spoil_ragged(record, layout, rs_cells_extent(row), arena);
-        return;
+        return row;
     }
     rs_value *cells = rs_arena_array(arena, layout->pick_count, sizeof *cells);
     for (size_t i = 0; i < layout->pick_count; i++)
@@ -113,6 +123,7 @@ void rs_record_take(rs_record *record, const rs_layout *layout, rs_text packed, 
             cells[i] =
                 rs_cell_vetted(rs_cell_interpret(row.cells[layout->picks[i]], layout, arena));
     record->item.cells = cells;
+    return row;
 }
 
 rs_cells rs_cells_of_record(const rs_record *record, rs_arena *arena)

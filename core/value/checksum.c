@@ -161,19 +161,17 @@ void rs_digest_to_text(char *hex, const rs_digest *digest)
 
 bool rs_digest_parse(rs_digest *out, rs_text hex)
 {
-    /* A digit's value is in the low four bits; the fifth says that it is a digit. */
-    static const uint8_t nibbles[256] = {
-        ['0'] = 0x10, 0x11, 0x12,         0x13, 0x14, 0x15, 0x16, 0x17,
-        0x18,         0x19, ['a'] = 0x1a, 0x1b, 0x1c, 0x1d, 0x1e, 0x1f,
-    };
     if (hex.length != RS_DIGEST_HEX)
         return false;
-    const uint8_t *in = (const uint8_t *)hex.bytes;
-    unsigned valid = 0x10;
-    for (size_t i = 0; i < RS_DIGEST_BYTES; i++) {
-        unsigned high = nibbles[in[2 * i]], low = nibbles[in[2 * i + 1]];
-        valid &= high & low;
-        out->bytes[i] = (uint8_t)(high << 4 | (low & 15));
+    /* Written for vectors, as above. */
+    uint8_t digits[RS_DIGEST_HEX], invalid = 0;
+    memcpy(digits, hex.bytes, sizeof digits);
+    for (size_t i = 0; i < RS_DIGEST_HEX; i++) {
+        const uint8_t decimal = (uint8_t)(digits[i] - '0'), letter = (uint8_t)(digits[i] - 'a');
+        invalid |= (uint8_t)((decimal > 9) & (letter > 5));
+        digits[i] = decimal > 9 ? (uint8_t)(letter + 10) : decimal;
     }
-    return valid != 0;
+    for (size_t i = 0; i < RS_DIGEST_BYTES; i++)
+        out->bytes[i] = (uint8_t)(digits[2 * i] << 4 | digits[2 * i + 1]);
+    return !invalid;
 }

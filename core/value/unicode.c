@@ -17,12 +17,16 @@ static void load_case_tables(void)
     case_tables = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
 }
 
+static inline int32_t recase_ascii(int32_t character, bool upper)
+{
+    const int32_t from = upper ? 'a' : 'A', to = upper ? 'A' : 'a';
+    return character >= from && character < from + 26 ? character - from + to : character;
+}
+
 static int32_t recase(int32_t character, bool upper)
 {
-    if (character < 0x80) {
-        const int32_t from = upper ? 'a' : 'A', to = upper ? 'A' : 'a';
-        return character >= from && character < from + 26 ? character - from + to : character;
-    }
+    if (character < 0x80)
+        return recase_ascii(character, upper);
     pthread_once(&case_tables_once, load_case_tables);
     if (!case_tables)
         return character;
@@ -63,6 +67,10 @@ static rs_text recase_text(rs_arena *arena, rs_text text, bool upper)
 {
     /* A few letters of two bytes have a partner of three. */
     char *start = rs_arena_take(arena, text.length * 2), *at = start;
+    size_t ascii = 0;
+    for (; ascii < text.length && (unsigned char)text.bytes[ascii] < 0x80; ascii++)
+        *at++ = (char)recase_ascii((unsigned char)text.bytes[ascii], upper);
+    text = (rs_text){text.bytes + ascii, text.length - ascii};
     while (text.length) {
         const int32_t character = rs_text_next(&text);
         if (character < 0)

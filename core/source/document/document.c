@@ -304,8 +304,18 @@ static rs_item take_item(rs_document *document, uint32_t from, const routes *wan
 
 /* In a document's `build`, each node is one of these and then its name. */
 typedef struct {
-    uint32_t end, name_length;
+    uint32_t end, name_length, is_listed;
 } node_head;
+
+/* Most names are short enough for two comparisons that overlap, and need no call. */
+static inline bool is_same_name(const char *a, const char *b, size_t length)
+{
+    if (length >= 8 && length <= 16)
+        return memcmp(a, b, 8) == 0 && memcmp(a + length - 8, b + length - 8, 8) == 0;
+    if (length >= 4 && length < 8)
+        return memcmp(a, b, 4) == 0 && memcmp(a + length - 4, b + length - 4, 4) == 0;
+    return !length || memcmp(a, b, length) == 0;
+}
 
 static bool is_built_alike(const rs_document *document)
 {
@@ -317,7 +327,7 @@ static bool is_built_alike(const rs_document *document)
             return false;
         memcpy(&head, rest.bytes, sizeof head);
         const rs_text name = {rest.bytes + sizeof head, head.name_length};
-        if (head.end != node->end || !rs_text_equal(name, node->name))
+        if (head.end != node->end || head.is_listed != node->is_listed || name.length != node->name.length || !is_same_name(name.bytes, node->name.bytes, name.length))
             return false;
         rest = (rs_text){name.bytes + name.length, rest.length - sizeof head - name.length};
     }
@@ -329,7 +339,7 @@ static void note_build(rs_document *document)
     document->build.length = 0;
     for (size_t i = 0; i < document->tree.count; i++) {
         const rs_tree_node *node = &document->tree.nodes[i];
-        rs_buffer_add(&document->build, &(node_head){node->end, (uint32_t)node->name.length},
+        rs_buffer_add(&document->build, &(node_head){node->end, (uint32_t)node->name.length, node->is_listed},
                       sizeof(node_head));
         rs_buffer_add(&document->build, node->name.bytes, node->name.length);
     }
@@ -353,7 +363,8 @@ static void find_places(rs_document *document)
 
 rs_item rs_document_item(rs_document *document, rs_arena *arena)
 {
-    if (!is_built_alike(document)) {
+    document->is_built_anew = !is_built_alike(document);
+    if (document->is_built_anew) {
         note_build(document);
         find_places(document);
     }

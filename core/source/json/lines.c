@@ -46,16 +46,28 @@ static bool parse_line(rs_record *record, rs_document *document, const rs_shape 
     return true;
 }
 
+static bool has_null(const rs_tree *tree)
+{
+    for (size_t i = 0; i < tree->count; i++)
+        if (tree->nodes[i].value.kind == RS_NULL)
+            return true;
+    return false;
+}
+
 /* A record that adds nothing to the outline of its block adds nothing to that of the source. */
 void rs_json_parse_lines(rs_block *block, const rs_shape *shape)
 {
     rs_document document = {.routes = block->records->origin->layout->routes};
     rs_outline *seen = rs_outline_new();
+    bool build_is_known = false; /* Records built like the last can add nothing. */
     block->adds_paths = rs_arena_array(&block->arena, block->count, sizeof *block->adds_paths);
     for (size_t i = 0; i < block->count; i++) {
         rs_record *record = &block->records[i];
-        if (!record->malformed && parse_line(record, &document, shape, &block->arena))
-            block->adds_paths[i] = rs_outline_is_full(seen) || rs_outline_add(seen, &document.tree);
+        if (record->malformed || !parse_line(record, &document, shape, &block->arena) ||
+            (build_is_known && !document.is_built_anew))
+            continue;
+        block->adds_paths[i] = rs_outline_is_full(seen) || rs_outline_add(seen, &document.tree);
+        build_is_known = !has_null(&document.tree);
     }
     rs_outline_free(seen);
     rs_document_close(&document);

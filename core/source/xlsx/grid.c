@@ -10,6 +10,12 @@
 
 enum { SECTION_DEPTH = 1, ROW_DEPTH, CELL_DEPTH, LAST_COLUMN = 16384 };
 
+/* For a name of one or two letters, as those in a cell are; a call of strcmp() costs more. */
+static inline bool is_named(const char *name, const char *wanted)
+{
+    return name[0] == wanted[0] && name[1] == wanted[1] && (!wanted[1] || !name[2]);
+}
+
 /* "AB12" gives 28, and no letters 0. */
 static size_t column_of(rs_text reference)
 {
@@ -67,15 +73,15 @@ static rs_status on_start(void *context, const rs_tag *tag, rs_error *err)
         if (grid->in_row)
             start_row(grid, tag);
     } else if (grid->in_row && tag->depth == CELL_DEPTH) {
-        return strcmp(tag->name, "c") == 0 ? start_cell(grid, tag, err) : RS_OK;
+        return is_named(tag->name, "c") ? start_cell(grid, tag, err) : RS_OK;
     } else if (grid->in_row) {
         /* An inline string takes the place of a value that says the same. */
-        if (strcmp(tag->name, "is") == 0)
+        if (is_named(tag->name, "is"))
             grid->gatherer.text.length = 0;
-        if (!grid->cell.has_inline || strcmp(tag->name, "v") != 0)
+        if (!grid->cell.has_inline || !is_named(tag->name, "v"))
             rs_string_tag(&grid->gatherer, tag->name, true);
-        grid->cell.has_inline |= strcmp(tag->name, "is") == 0;
-        grid->cell.has_formula |= strcmp(tag->name, "f") == 0;
+        grid->cell.has_inline |= is_named(tag->name, "is");
+        grid->cell.has_formula |= is_named(tag->name, "f");
         grid->cell.has_value |= grid->gatherer.in_text;
     }
     return RS_OK;
@@ -158,7 +164,7 @@ static rs_status on_end(void *context, const char *name, size_t depth, rs_error 
     if (!grid->in_row)
         return RS_OK;
     if (depth == CELL_DEPTH)
-        return strcmp(name, "c") == 0 ? end_cell(grid, err) : RS_OK;
+        return is_named(name, "c") ? end_cell(grid, err) : RS_OK;
     if (depth > CELL_DEPTH) {
         rs_string_tag(&grid->gatherer, name, false);
         return RS_OK;

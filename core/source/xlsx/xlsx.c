@@ -110,6 +110,7 @@ static rs_status xlsx_next(rs_record *record, rs_reader *reader, rs_arena *arena
 {
     xlsx_reader *xlsx = reader->state;
     rs_text packed;
+    rs_cells row;
     do {
         *record = (rs_record){0};
         while (!rs_backlog_take(&packed, &record->line, &xlsx->grid.rows)) {
@@ -117,8 +118,8 @@ static rs_status xlsx_next(rs_record *record, rs_reader *reader, rs_arena *arena
                 return (*err = xlsx->end).status;
             pump(xlsx);
         }
-        rs_record_take(record, &reader->layout, packed, arena);
-    } while (rs_body_omits(record, reader, rs_cells_of_record(record, arena), arena));
+        row = rs_record_take(record, &reader->layout, packed, arena);
+    } while (rs_body_omits(record, reader, row, arena));
     return RS_OK;
 }
 
