@@ -40,8 +40,10 @@ void rs_record_spoil_ragged(rs_record *record, const rs_layout *layout, size_t c
                             rs_arena *arena);
 
 /* For tables whose cells have types, a raw record is its cells as rs_value_pack() writes them.
- * These make the record from one, and serve as the format's row() and show(). Gives all the row's cells. */
-rs_cells rs_record_take(rs_record *record, const rs_layout *layout, rs_text packed, rs_arena *arena);
+ * These make the record from one, and serve as the format's row() and show(). Gives all the row's
+ * cells. */
+rs_cells rs_record_take(rs_record *record, const rs_layout *layout, rs_text packed,
+                        rs_arena *arena);
 rs_cells rs_cells_of_record(const rs_record *record, rs_arena *arena);
 void rs_cells_show(rs_buffer *out, const rs_record *record, rs_arena *scratch);
 

@@ -327,7 +327,9 @@ static bool is_built_alike(const rs_document *document)
             return false;
         memcpy(&head, rest.bytes, sizeof head);
         const rs_text name = {rest.bytes + sizeof head, head.name_length};
-        if (head.end != node->end || head.is_listed != node->is_listed || name.length != node->name.length || !is_same_name(name.bytes, node->name.bytes, name.length))
+        if (head.end != node->end || head.is_listed != node->is_listed ||
+            name.length != node->name.length ||
+            !is_same_name(name.bytes, node->name.bytes, name.length))
             return false;
         rest = (rs_text){name.bytes + name.length, rest.length - sizeof head - name.length};
     }
@@ -339,7 +341,8 @@ static void note_build(rs_document *document)
     document->build.length = 0;
     for (size_t i = 0; i < document->tree.count; i++) {
         const rs_tree_node *node = &document->tree.nodes[i];
-        rs_buffer_add(&document->build, &(node_head){node->end, (uint32_t)node->name.length, node->is_listed},
+        rs_buffer_add(&document->build,
+                      &(node_head){node->end, (uint32_t)node->name.length, node->is_listed},
                       sizeof(node_head));
         rs_buffer_add(&document->build, node->name.bytes, node->name.length);
     }

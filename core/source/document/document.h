@@ -26,8 +26,8 @@ typedef struct {
     bool finds_voids; /* A null or an empty array counts as found. */
 
     /* Most records are built like the one before, so that each field is in the same place. */
-    rs_buffer build;  /* That record's names and nesting. */
-    uint32_t *places; /* By slot: the one node that the field's path led to there, or 0. */
+    rs_buffer build;    /* That record's names and nesting. */
+    uint32_t *places;   /* By slot: the one node that the field's path led to there, or 0. */
     bool is_built_anew; /* The latest record was not. */
 } rs_document;
 
