@@ -254,6 +254,7 @@ static void ask(struct app *app, rs_element *element, const rs_setting *setting,
     char *end = editing->names;
     for (size_t i = 0; contents && i < contents->count; i++)
         end = stpcpy(end, contents->texts[i]) + 1;
+    *end = '\0'; /* The names may start in padding, which the assignment has left undefined. */
     if (is_mapping_source(element, setting))
         editing->mapping = mapping_remember(app->open_job->job, element);
     struct phrase help = phrase("%s.", setting->help);
