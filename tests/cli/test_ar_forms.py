@@ -4,7 +4,7 @@ import os
 import random
 from decimal import Decimal
 
-from harness import ITEM, Sqlite, feed, target
+from harness import ITEM, Sqlite, checksum, feed, target
 from harness.ar_case import FORM, MAPS, MATCH, ArCase, people
 
 WRITES = "^(POST|PUT|DELETE) /api/arsys"
@@ -43,10 +43,11 @@ class Loading(ArCase):
     def test_an_unchanged_night_costs_its_pages_and_a_capped_page_hides_nothing(self):
         count = int(os.environ.get("ROWSMITH_TEST_ENTRIES", 250))
         self.server.cap = count // 50
-        self.job(people(MATCH + MAPS + '<missing action="delete"/>'))
+        for n in range(count):
+            values = {"Corporate ID": f"E{n}", "Full Name": "N"}
+            digest = checksum(**{name.lower(): value for name, value in values.items()})
+            self.form.write(values | {"Digest": digest})
         self.write("feed.csv", staff(count))
-        self.assert_counts(self.json("run", "job.xml"), inserted=count)
-        self.server.requests.clear()
         self.job(people())
         self.assert_counts(self.json("run", "job.xml"), unchanged=count)
         self.assertEqual(len(self.sent("^GET /api/arsys/v1/entry")), 51)
@@ -175,6 +176,7 @@ class Loading(ArCase):
                 'no table "Nobody"': [people(table="Nobody")],
                 "a type that Rowsmith cannot write": [people(MATCH + '<map from="id" to="108"/>')],
                 "cannot have a prefix": [people(by_id)],
+                "or with a number": [people(f"<match>'101' = $id$ AND 'Status' = 1</match>{MAPS}")],
                 "cannot be compared by order": [
                     people(f"<match>'101' = $id$ AND 'Status' &lt; 2</match>{MAPS}")]}.items():
             self.job(*elements)
@@ -216,7 +218,9 @@ class Reading(ArCase):
         self.load(inserted=3, unchanged=4)
 
     def test_a_sources_qualification_names_only_a_forms_own_fields(self):
-        for words, text in {'no column "Grad"': "'Grad' = 1", "only the form's": "'Grade' = $x$"}.items():
+        for words, text in {'no column "Grad"': "'Grad' = 1", "only the form's": "'Grade' = $x$",
+                            "in the qualification": "'Hired' > &quot;soon&quot;",
+                            "its labels are": "'Status' = &quot;Gone&quot;"}.items():
             self.read_form(f'qualification="{text}"')
             self.refused(words)
         self.job(target(), source='''<source type="sql" table="item" qualification="'sku' = 1"/>''')

@@ -18,6 +18,8 @@ def session_test(sample):
     def test(self):
         if any(sample.glob("*.xlsx")) and not built_with("XLSX"):
             self.skipTest("built without XLSX")
+        if sample.name == "ar-system" and not built_with("HTTPS and SFTP"):
+            self.skipTest("built without libcurl")
         copy_samples(self.folder)
         replay(self, sample / "README.md", self.folder / "samples" / sample.name)
 

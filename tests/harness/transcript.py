@@ -29,7 +29,8 @@ def exchanges(page):
 def replay(case, page, folder):
     """In the expected text, a line of `...` is any lines, and `...` elsewhere any characters.
     Each `cd` starts from `folder`."""
-    environment = os.environ | {"PATH": f"{BUILD}{os.pathsep}{os.environ['PATH']}"}
+    environment = os.environ | {
+        "PATH": os.pathsep.join([str(BUILD), os.environ["PATH"], str(ROOT / "tests")])}
     start = folder
     for command, expected in exchanges(page):
         if re.fullmatch(r"cd \S+", command):

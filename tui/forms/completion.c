@@ -143,10 +143,13 @@ void completion_add_new_table(const struct metadata *metadata, struct picker *pi
                               const char *untyped_name)
 {
     size_t cursor = picker->list.cursor;
-    char *name = rs_draft_name(*picker->entry.text ? picker->entry.text : untyped_name);
-    if (metadata->catalog && !rs_catalog_table(metadata->catalog, name))
-        picker_add(picker, name, phrase("%s (new table)", name).text,
-                   "created from the source's fields when you run");
+    const char *typed = picker->entry.text;
+    bool is_form = metadata_is_of_forms(metadata);
+    char *name = is_form ? text_copy(typed) : rs_draft_name(*typed ? typed : untyped_name);
+    if (metadata->catalog && *name && !rs_catalog_table(metadata->catalog, name))
+        picker_add(picker, name, phrase("%s (%s)", name, is_form ? "form" : "new table").text,
+                   is_form ? "its fields are read from the server"
+                           : "created from the source's fields when you run");
     picker->list.cursor = cursor;
     free(name);
 }

@@ -145,12 +145,27 @@ struct drafting {
     struct phrase table;
     rs_draft_options options;
     rs_advice *advice;
+    bool is_form;
+    rs_catalog *form; /* A form is in no catalog until it is asked for. */
 };
+
+static rs_status read_form(struct drafting *drafting, struct task *task, rs_error *err)
+{
+    const char *name = drafting->table.text;
+    rs_status status = rs_catalog_read(&drafting->form, task->job, NULL, name, task->monitor, err);
+    if (status == RS_OK && !rs_catalog_table(drafting->form, name))
+        return refuse(err, "The server has no form \"%s\". Check its letter case.", name);
+    drafting->options.catalog = drafting->form;
+    return status;
+}
 
 static rs_status guess_target(struct task *task, rs_error *err)
 {
     struct drafting *drafting = task->data;
     drafting->options.monitor = task->monitor;
+    rs_status status = drafting->is_form ? read_form(drafting, task, err) : RS_OK;
+    if (status != RS_OK)
+        return status;
     if (!job_target(task->job))
         rs_element_add(rs_job_root(task->job), "log");
     return rs_draft_target(&drafting->advice, task->job, &drafting->options, err);
@@ -175,6 +190,7 @@ static void free_drafting(void *data)
 {
     struct drafting *drafting = data;
     rs_advice_free(drafting->advice);
+    rs_catalog_free(drafting->form);
     free(drafting);
 }
 
@@ -184,6 +200,7 @@ void draft_target(struct app *app, const char *table)
                                           free_drafting};
     struct drafting *drafting = allocate(sizeof *drafting);
     drafting->table = phrase("%s", table);
+    drafting->is_form = metadata_is_of_forms(app->metadata);
     drafting->options = draft_options(app, drafting->table.text);
     task_await(app, &kind, drafting);
 }

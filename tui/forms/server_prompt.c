@@ -11,7 +11,7 @@ static const char *const titles[STEP_COUNT] = {"Host", "Port", "Database", "User
 
 static const struct server_kind {
     const char *choice, *title, *scheme;
-    const char *help[STEP_COUNT];
+    const char *help[STEP_COUNT]; /* NULL for a step that it does not have. */
 } kinds[] = {
     {CHOICE_POSTGRES,
      "PostgreSQL",
@@ -25,6 +25,12 @@ static const struct server_kind {
      {"The server's name, or the path of its socket.", "Default: 3306.",
       "The one that holds the table.", "Default: your login name.",
       "It is used now and never saved; a replay takes it from $MYSQL_PWD."}},
+    {CHOICE_AR_SYSTEM,
+     "AR System",
+     "arsystem",
+     {"The name in the server's certificate.", "That of the REST API. Default: 443.", NULL,
+      "The login name.",
+      "It is used now and never saved; a replay takes it from $ARSYSTEM_PASSWORD."}},
 };
 
 static const struct server_kind *kind_of(const char *choice)
@@ -75,6 +81,8 @@ static rs_status accept(struct app *app, const char *text, void *context, rs_err
     if (server_form->step == STEP_HOST && !*text)
         return refuse(err, "Name the server: localhost is this machine.");
     server_form->answers[server_form->step++] = percent_encoded(text);
+    if (server_form->step == STEP_DATABASE && !server_form->kind->help[STEP_DATABASE])
+        server_form->step++;
     if (server_form->step < server_form->step_count) {
         ask_step(app, server_form);
         return RS_OK;
@@ -90,8 +98,10 @@ static void ask_step(struct app *app, const struct server_form *server_form)
     size_t step = server_form->step;
     struct server_form *copy = allocate(sizeof *copy);
     *copy = *server_form;
-    struct phrase title = phrase("%s, step %zu of %zu: %s", server_form->kind->title, step + 1,
-                                 server_form->step_count, titles[step]);
+    size_t skipped = !server_form->kind->help[STEP_DATABASE];
+    struct phrase title = phrase("%s, step %zu of %zu: %s", server_form->kind->title,
+                                 step + 1 - (step > STEP_DATABASE ? skipped : 0),
+                                 server_form->step_count - skipped, titles[step]);
     dialog_prompt(app, &(struct prompt){.title = title.text,
                                         .help = server_form->kind->help[step],
                                         .secret = step == STEP_PASSWORD,

@@ -5,8 +5,9 @@
 #include "model/app.h"
 
 /* The choices, among databases, that lead here. */
-#define CHOICE_POSTGRES "(a PostgreSQL server)"
-#define CHOICE_MARIADB  "(a MariaDB or MySQL server)"
+#define CHOICE_POSTGRES  "(a PostgreSQL server)"
+#define CHOICE_AR_SYSTEM "(an AR System server)"
+#define CHOICE_MARIADB   "(a MariaDB or MySQL server)"
 
 bool is_server_choice(const char *text);
 

@@ -179,6 +179,16 @@ static void add_stamps(char **key, const char *pattern)
     globfree(&files);
 }
 
+static bool is_ar_system(const char *url)
+{
+    return url && strncmp(url, "arsystem", strlen("arsystem")) == 0 && strstr(url, "://");
+}
+
+bool metadata_is_of_forms(const struct metadata *metadata)
+{
+    return is_ar_system(metadata->database_name);
+}
+
 static char *database_key(const struct open_job *open_job)
 {
     struct phrase name = database_name(job_connection(open_job->job));
@@ -186,6 +196,10 @@ static char *database_key(const struct open_job *open_job)
     if (!add_stamp(&key, name.text))
         text_append(&key, " %s", name.text);
     add_stamp(&key, phrase("%s-wal", name.text).text);
+    const rs_element *target = job_target(open_job->job);
+    if (target && is_ar_system(name.text)) /* Its catalog holds only the job's own forms. */
+        text_append(&key, "\n%s\n%s", element_resolved(target, "table").text,
+                    element_resolved(target, "alternate-table").text);
     return key;
 }
 

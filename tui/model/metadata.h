@@ -28,6 +28,9 @@ struct metadata {
 /* Reload whatever has changed on disk or in the job. `edited` says that the job has changed. */
 void metadata_refresh(struct app *app, bool edited);
 
+/* Whether the target is on an AR System server, which lists no forms and creates none. */
+bool metadata_is_of_forms(const struct metadata *metadata);
+
 /* The database has been written to. */
 void metadata_invalidate_database(struct app *app);
 

@@ -116,6 +116,10 @@ static void draw_no_preview(const struct app *app, struct area area)
     struct lines lines = {0};
     if (needs_engine(app))
         lines_add(&lines, STYLE_PLAIN, "%s", needs_engine(app));
+    else if (metadata_is_of_forms(app->metadata))
+        lines_add(&lines, STYLE_PLAIN,
+                  "A preview reads the form and simulates the writes, so the server's workflow is "
+                  "not tried. Press p to start it.");
     else
         lines_add(
             &lines, STYLE_PLAIN,

@@ -84,6 +84,7 @@ static void offer_databases(const struct app *app, struct picker *picker)
     offer_known_servers(picker);
     picker_add(picker, CHOICE_POSTGRES, NULL, "add a connection step by step");
     picker_add(picker, CHOICE_MARIADB, NULL, "add a connection step by step");
+    picker_add(picker, CHOICE_AR_SYSTEM, NULL, "add a connection step by step; experimental");
 }
 
 static void offer(struct app *app)
@@ -308,6 +309,8 @@ static void describe_database(const struct app *app, struct lines *lines)
         lines_error(lines, &metadata->database_error);
     else if (metadata->catalog && !metadata->catalog->exists)
         lines_add(lines, STYLE_PLAIN, "a new file, made when you run the job");
+    else if (metadata->catalog && metadata_is_of_forms(metadata))
+        lines_add(lines, STYLE_PLAIN, "logged in; only read until you run the job");
     else if (metadata->catalog)
         lines_add(lines, STYLE_PLAIN, "%s; only read until you run the job",
                   counted(metadata->catalog->table_count, "table").text);
@@ -361,6 +364,8 @@ static void hint(const struct app *app, struct lines *message)
         lines_add(message, STYLE_WARNING, "Ctrl-O opens the source's settings; Esc goes back.");
     } else if (start->step == STEP_TABLE && app->metadata->database_error.status != RS_OK) {
         lines_add(message, STYLE_WARNING, "Esc goes back to choose another database.");
+    } else if (start->step == STEP_TABLE && metadata_is_of_forms(app->metadata)) {
+        lines_add(message, STYLE_PLAIN, "Type the form's name: the server does not list them.");
     } else {
         lines_add(message, STYLE_PLAIN, "%s", hints[start->step]);
     }

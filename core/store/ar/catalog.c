@@ -64,6 +64,21 @@ static const rs_ar_field *field_of(rs_text json, rs_ar_kind kind, rs_arena *aren
     return field;
 }
 
+/* It has the limits, so that whoever picks the field sees them. */
+static const char *declared_type(const rs_ar_field *field, const char *datatype, rs_arena *arena)
+{
+    if (field->max_length)
+        return rs_arena_format(arena, "%s(%zu)", datatype, field->max_length);
+    if (!field->choice_count)
+        return datatype;
+    rs_buffer labels = {0};
+    for (size_t i = 0; i < field->choice_count; i++)
+        rs_buffer_format(&labels, "%s%s", i ? ", " : "", field->choices[i].label);
+    const char *declared = rs_arena_format(arena, "%s(%s)", datatype, rs_buffer_string(&labels));
+    rs_buffer_free(&labels);
+    return declared;
+}
+
 /* False if the field holds no data. */
 static bool take_column(rs_column *out, rs_text json, rs_arena *arena)
 {
@@ -79,8 +94,7 @@ static bool take_column(rs_column *out, rs_text json, rs_arena *arena)
     *out = (rs_column){
         .name = name,
         .id = rs_arena_format(arena, "%" PRId64, id),
-        .declared =
-            field->max_length ? rs_arena_format(arena, "CHAR(%zu)", field->max_length) : type->name,
+        .declared = declared_type(field, type->name, arena),
         .type = type->type,
         .not_null = id != 1 && says(json, "field_option", "REQUIRED"),
         .has_default = given_default.length && *given_default.bytes != 'n',

@@ -16,6 +16,28 @@ static rs_status refuse_query(rs_cursor *cursor, const char *sql, bool users, rs
                    "AR System runs no SQL queries");
 }
 
+/* Give a constant the form of the field that it is compared with, or dates would compare as text.
+ */
+static rs_status convert(form_cursor *cursor, const rs_expr *field, const rs_expr *constant,
+                         rs_error *err)
+{
+    if (field->op != RS_OP_COLUMN || constant->op != RS_OP_OPERAND)
+        return RS_OK;
+    const rs_column *column = &cursor->query.table->columns[field->slot];
+    const bool is_number = constant->value.kind == RS_INTEGER || constant->value.kind == RS_REAL;
+    const rs_ar_kind kind = rs_ar_field_of(column)->kind;
+    if (is_number && (kind == RS_AR_INTEGER || kind == RS_AR_REAL || kind == RS_AR_DECIMAL))
+        return RS_OK;
+    rs_arena *arena = &cursor->base.arena;
+    rs_reject_reason reason = {0};
+    if (rs_ar_held(&cursor->operands[constant->slot], column, &constant->value, arena, &reason))
+        return RS_OK;
+    const rs_text shown = rs_value_show(arena, &constant->value);
+    return rs_fail(err, RS_EJOB, cursor->base.where, reason.detail,
+                   "\"%.*s\" in the qualification: %s", (int)shown.length, shown.bytes,
+                   reason.cause);
+}
+
 /* Copy the qualification as a store's condition, whose constants are operands. */
 static rs_status bind(rs_expr **out, form_cursor *cursor, const rs_expr *expr, rs_error *err)
 {
@@ -33,6 +55,12 @@ static rs_status bind(rs_expr **out, form_cursor *cursor, const rs_expr *expr, r
     rs_status status = RS_OK;
     for (size_t i = 0; status == RS_OK && i < expr->arg_count; i++)
         status = bind(&node->args[i], cursor, expr->args[i], err);
+    const bool compares = (expr->op >= RS_OP_EQ && expr->op <= RS_OP_GE) || expr->op == RS_OP_IN;
+    for (size_t i = 1; compares && status == RS_OK && i < expr->arg_count; i++) {
+        status = convert(cursor, node->args[0], node->args[i], err);
+        if (status == RS_OK)
+            status = convert(cursor, node->args[i], node->args[0], err);
+    }
     return status;
 }
 

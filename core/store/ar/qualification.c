@@ -141,11 +141,15 @@ static rs_status check_orders(const rs_expr *condition, const rs_table *form, co
     rs_status status = RS_OK;
     for (size_t i = 0; condition && status == RS_OK && i < condition->arg_count; i++) {
         const rs_expr *arg = condition->args[i];
-        if (condition->op >= RS_OP_LT && condition->op <= RS_OP_GE && arg->op == RS_OP_COLUMN &&
+        const rs_op op = condition->op;
+        const bool takes_number =
+            (op >= RS_OP_LT && op <= RS_OP_GE) || (op >= RS_OP_ADD && op <= RS_OP_NEGATE);
+        if (takes_number && arg->op == RS_OP_COLUMN &&
             rs_ar_field_of(&form->columns[arg->slot])->kind == RS_AR_ENUM)
-            return rs_fail(err, RS_EJOB, where, "list the labels that you mean, with IN",
-                           "the selection field \"%s\" cannot be compared by order",
-                           form->columns[arg->slot].name);
+            return rs_fail(
+                err, RS_EJOB, where, "compare it with its labels in quotes, by = or IN",
+                "the selection field \"%s\" cannot be compared by order or with a number",
+                form->columns[arg->slot].name);
         status = check_orders(arg, form, where, err);
     }
     return status;
