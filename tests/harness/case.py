@@ -168,11 +168,12 @@ class Case(unittest.TestCase):
 
     def wait_for(self, condition, describe=lambda: "it never happened", seconds=PATIENCE_S):
         """Poll until `condition()` gives something true, and give that."""
-        deadline = time.monotonic() + seconds
+        began = time.monotonic()
         while not (result := condition()):
-            if time.monotonic() > deadline:
+            waited = time.monotonic() - began
+            if waited > seconds:
                 self.fail(describe())
-            time.sleep(0.01)
+            time.sleep(min(0.01 + waited / 4, 0.2))  # A poll may cost a process.
         return result
 
 
