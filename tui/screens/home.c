@@ -304,7 +304,7 @@ static void open_chosen(struct app *app)
     if (home->key_to_press == 'H' && !needs_job(app))
         history_show(app, true);
     else if (home->key_to_press == 'r' && !needs_job(app))
-        rejects_show(app, true);
+        rejects_show(app, home_show);
     else if (home->key_to_press)
         action_run(app, action_for_key(app, home->key_to_press));
 }

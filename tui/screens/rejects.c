@@ -5,7 +5,6 @@
 #include "forms/reject_dialogs.h"
 #include "model/job_tree.h"
 #include "model/metadata.h"
-#include "screens/home.h"
 #include "screens/preview.h"
 
 #include <inttypes.h>
@@ -24,7 +23,7 @@ struct rejects {
     struct open_rejects open;
     struct list list;
     size_t cell; /* In the row under the cursor; NO_CELL for the one at fault. */
-    bool from_home;
+    void (*go_back)(struct app *app); /* Or NULL. */
 
     /* Made by each update. */
     struct shown_row *in_view;
@@ -51,10 +50,10 @@ static const rs_reject *current(const struct app *app)
                : NULL;
 }
 
-void rejects_show(struct app *app, bool from_home)
+void rejects_show(struct app *app, void (*go_back)(struct app *app))
 {
     screen_show(app, SCREEN_REJECTS);
-    self(app)->from_home = from_home;
+    self(app)->go_back = go_back;
     self(app)->cell = NO_CELL;
     open_rejects_read(app, &self(app)->open);
 }
@@ -373,8 +372,8 @@ static void load(struct app *app)
 static void leave(struct app *app)
 {
     screen_back(app);
-    if (self(app)->from_home)
-        home_show(app);
+    if (self(app)->go_back)
+        self(app)->go_back(app);
 }
 
 static const struct action actions[] = {

@@ -6,7 +6,7 @@
 
 extern const struct screen rejects_screen;
 
-/* With `from_home`, Esc goes back to the Jobs screen. */
-void rejects_show(struct app *app, bool from_home);
+/* Esc calls `go_back`, unless it is NULL, to show the screen that the operator came from. */
+void rejects_show(struct app *app, void (*go_back)(struct app *app));
 
 #endif

@@ -53,7 +53,7 @@ static void show_history(struct app *app)
 
 static void show_rejects(struct app *app)
 {
-    rejects_show(app, false);
+    rejects_show(app, NULL);
 }
 
 /* On a screen about runs, "Undo" would be taken to mean the run. */
