@@ -234,6 +234,10 @@ class Arguments(Drafts, Case):
         self.write("feed.csv", "k\n1\n")
         for output in ("./feed.csv", "shop.db"):
             self.rowsmith("new", "feed.csv", "shop.db", "item", "--append", "-o", output, status=2)
+        for scheme in ("sqlite:", "sqlite+rows:"):
+            self.rowsmith("new", "feed.csv", scheme + "shop.db", "item", "--append", "-o",
+                          "shop.db", status=2)
+            self.assert_said("would replace shop.db")
         self.assertEqual(self.read("feed.csv"), "k\n1\n")
 
     def test_paths_hold_from_the_folder_of_the_job(self):
