@@ -34,6 +34,9 @@ typedef struct {
     X("postgresql://", RS_DATABASE_POSTGRES, "PostgreSQL", "libpq", "libpq-dev", false)            \
     X("postgres://", RS_DATABASE_POSTGRES, "PostgreSQL", "libpq", "libpq-dev", false)
 
+/* A private copy of a file that is not there is an empty database, and makes no file. */
+#define RS_BLANK_DATABASE "sqlite:/.rowsmith-blank"
+
 /* NULL if the URL starts with none of them. */
 const rs_url_scheme *rs_url_scheme_of(const char *url);
 

@@ -1,8 +1,6 @@
 /* A store that reads a target and keeps its writes in scratch space. */
+#include "job/url.h"
 #include "store/simulate/simulation.h"
-
-/* No such file is ever there, so its private copy starts empty. */
-static const char nowhere[] = "sqlite:/.rowsmith-blank";
 
 rs_store *rs_simulation_origin(const rs_simulation *simulation, const rs_table *table)
 {
@@ -58,7 +56,8 @@ static rs_status define(rs_store *store, const rs_definition *definition, const 
         return rs_fail(err, RS_EJOB, store->properties.name, "run `rowsmith prepare` first",
                        "a simulated preview cannot add the column \"%s\" to \"%s\"",
                        definition->columns->name, definition->table);
-    const rs_store_options options = {.url = nowhere, .access = RS_ACCESS_PRIVATE, .create = true};
+    const rs_store_options options = {
+        .url = RS_BLANK_DATABASE, .access = RS_ACCESS_PRIVATE, .create = true};
     const rs_status status =
         simulation->created ? RS_OK : rs_store_open(&simulation->created, &options, err);
     return status == RS_OK ? rs_store_define(simulation->created, definition, err) : status;
