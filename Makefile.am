@@ -6,14 +6,14 @@ WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wmissing-prototypes $
 AM_CFLAGS = -std=c11 -pthread $(WARNINGS)
 PUBLIC_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include
 AM_CPPFLAGS = $(PUBLIC_CPPFLAGS) -I$(srcdir)/core $(ENGINE_CFLAGS) $(LIBPQ_CFLAGS) $(LIBMARIADB_CFLAGS) $(LIBZIP_CFLAGS) \
-    $(LIBCURL_CFLAGS)
+    $(LIBCURL_CFLAGS) $(ODBC_CFLAGS)
 
 # The engine is compiled once. The program and the unit tests link it whole; the installed
 # library exports only what include/ marks RS_API.
 noinst_LTLIBRARIES = libengine.la
 libengine_la_SOURCES =
 libengine_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
-libengine_la_LIBADD = $(ENGINE_LIBS) $(LIBPQ_LIBS) $(LIBMARIADB_LIBS) $(LIBZIP_LIBS) $(LIBCURL_LIBS) -lm
+libengine_la_LIBADD = $(ENGINE_LIBS) $(LIBPQ_LIBS) $(LIBMARIADB_LIBS) $(LIBZIP_LIBS) $(LIBCURL_LIBS) $(ODBC_LIBS) -lm
 
 lib_LTLIBRARIES = librowsmith.la
 librowsmith_la_SOURCES =

@@ -37,6 +37,7 @@ AC_DEFUN([RS_OPTIONAL], [
     AM_CONDITIONAL([HAVE_$1], [test "$with_$2" = yes])])
 RS_OPTIONAL([LIBPQ], [libpq], [14], [PostgreSQL connections])
 RS_OPTIONAL([LIBMARIADB], [libmariadb], [3.1], [MariaDB and MySQL connections])
+RS_OPTIONAL([ODBC], [odbc], [2.3], [ODBC sources and lookups])
 RS_OPTIONAL([LIBZIP], [libzip], [1.5], [XLSX and zip sources])
 RS_OPTIONAL([LIBCURL], [libcurl], [7.85], [HTTPS and SFTP])
 RS_OPTIONAL([CMOCKA], [cmocka], [1.1], [the unit tests])
@@ -46,4 +47,4 @@ AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
 AC_CONFIG_FILES([Makefile rowsmith.pc:include/rowsmith.pc.in])
 AC_OUTPUT
-AC_MSG_NOTICE([PostgreSQL: $with_libpq; MariaDB: $with_libmariadb; XLSX: $with_libzip; HTTPS: $with_libcurl; unit tests: $with_cmocka])
+AC_MSG_NOTICE([PostgreSQL: $with_libpq; MariaDB: $with_libmariadb; ODBC: $with_odbc; XLSX: $with_libzip; HTTPS: $with_libcurl; unit tests: $with_cmocka])

@@ -112,6 +112,11 @@ rs_status rs_parameters_extract(rs_bound_query *out, const char *text, const cha
     *out = (rs_bound_query){.sql = sql};
     for (const char *at = text, *end; *at; at = end) {
         end = past_token(at);
+        /* Drivers look for "?" and quotes in comments too. Optimizer hints stay. */
+        if (*at == ';' || (is_comment(at) && strncmp(at, "/*+", 3) != 0)) {
+            *sql++ = ' ';
+            continue;
+        }
         if (!memchr(at, MARK, (size_t)(end - at))) {
             sql = rs_copy(sql, at, (size_t)(end - at));
             continue;

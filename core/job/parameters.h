@@ -13,7 +13,7 @@ typedef struct {
 } rs_parameter;
 
 typedef struct {
-    const char *sql; /* With a "?" for each parameter. */
+    const char *sql; /* With a "?" for each parameter, and no comments or ";". */
     rs_parameter *parameters;
     size_t count;
 } rs_bound_query;

@@ -20,6 +20,12 @@ class MissingLibrary(Case):
         self.job(target())
         self.refused("libmariadb-dev", arguments=("--database", f"mariadb:///a?socket={self.folder}"))
 
+    def test_odbc_names_unixodbc(self):
+        self.without("ODBC")
+        self.job('<connection name="far" url="odbc:Driver=SQLite3"/>', target(),
+                 source='<source type="sql" connection="far" table="item"/>')
+        self.refused("unixodbc-dev")
+
     def test_a_workbook_names_libzip(self):
         self.without("XLSX")
         self.write("feed.xlsx", b"PK\x03\x04")

@@ -58,6 +58,11 @@ void help_version(void)
 #else
     puts("PostgreSQL: no (built without libpq)");
 #endif
+#ifdef HAVE_ODBC
+    puts("ODBC: yes");
+#else
+    puts("ODBC: no (built without unixODBC)");
+#endif
 #ifdef HAVE_LIBZIP
     puts("XLSX: yes");
 #else

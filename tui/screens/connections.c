@@ -254,7 +254,7 @@ static rs_status accept_database(struct app *app, const char *text, void *contex
 static void add(struct app *app)
 {
     dialog_prompt(app, &(struct prompt){.title = "Add a connection",
-                                        .help = "A SQLite file, or a server's URL.",
+                                        .help = "A SQLite file, a server's URL, or odbc:STRING.",
                                         .offer = offer_databases,
                                         .accept = accept_database});
 }
