@@ -16,12 +16,12 @@ static rs_status check_privileges(rs_state *state, rs_own own, rs_error *err)
     if (status == RS_OK && !may_create)
         return rs_fail(err, RS_EJOB, where,
                        "grant CREATE on the first schema of the search path, or put a schema that "
-                       "the user owns first",
+                       "the user owns first; or have the owner run `rowsmith prepare --own-tables`",
                        "the job needs Rowsmith's own table \"%s\", and the user lacks the "
                        "privilege to create it",
                        name);
     if (status == RS_OK && table && (table->columns->denied & needed))
-        return rs_fail(err, RS_EJOB, where, "grant SELECT, INSERT and DELETE on it",
+        return rs_fail(err, RS_EJOB, where, "grant SELECT, INSERT, UPDATE and DELETE on it",
                        "the user lacks a privilege on Rowsmith's own table \"%s\"", name);
     return status;
 }

@@ -193,6 +193,11 @@ typedef struct {
  * transaction. */
 RS_API rs_status rs_job_prepare(rs_lacks **out, const rs_job *job, bool create, rs_monitor *monitor,
                                 rs_error *err);
+
+/* As rs_job_prepare() with `create`, and also make all of Rowsmith's own tables, so that a user who
+ * may not create tables can run any job. Their items have no `sql`. */
+RS_API rs_status rs_job_prepare_own_tables(rs_lacks **out, const rs_job *job, rs_monitor *monitor,
+                                           rs_error *err);
 RS_API void rs_lacks_free(rs_lacks *lacks);
 
 #endif

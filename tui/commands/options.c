@@ -105,6 +105,7 @@ const struct option_spec option_specs[OPT_COUNT] = {
     [OPT_OUTPUT] = {"output", .letter = 'o', .value = "JOB",
                     .help = "Write the job to this file, replacing it"},
     [OPT_PRINT] = {"print", .help = "Show the SQL and change nothing"},
+    [OPT_OWN_TABLES] = {"own-tables", .help = "Also create all of Rowsmith's own tables"},
     [OPT_LINE] = {"line", .value = "N", .help = "The source line on which the row starts",
                   .accepts = is_number, .example = "2"},
     [OPT_RUN] = {"run", .value = "N", .help = "Show what this run changed; 1 is the newest",

@@ -17,6 +17,7 @@ enum option_id {
     OPT_CREATE,
     OPT_OUTPUT,
     OPT_PRINT,
+    OPT_OWN_TABLES,
     OPT_LINE,
     OPT_RUN,
     OPT_REPAIR,

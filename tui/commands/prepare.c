@@ -33,11 +33,14 @@ void report_lacks(struct call *call, const rs_lacks *lacks, bool created)
 static rs_status run_prepare(struct call *call, rs_error *err)
 {
     const bool create = !option_given(&call->args, OPT_PRINT);
+    const bool own_tables = option_given(&call->args, OPT_OWN_TABLES);
+    if (own_tables && !create)
+        return usage_error(err, "leave out one of them", "--own-tables takes no --print");
     rs_job *job = NULL;
     rs_lacks *lacks = NULL;
     rs_status status = call_load_job(&job, call, err);
     if (status == RS_OK)
-        status = rs_job_prepare(&lacks, job, create, call->monitor, err);
+        status = own_tables ? rs_job_prepare_own_tables(&lacks, job, call->monitor, err) : rs_job_prepare(&lacks, job, create, call->monitor, err);
     if (status == RS_OK) {
         report_lacks(call, lacks, create);
         for (size_t i = 0; !create && i < lacks->count; i++)
@@ -55,6 +58,6 @@ const struct command prepare_command = {
     .operands = "JOB",
     .summary = "Create the file, tables, checksum column and indexes that a job lacks",
     .details = "Everything is created in one transaction. Existing objects are never changed.",
-    .options = JOB_OPTIONS | TAKES(OPT_PRINT),
+    .options = JOB_OPTIONS | TAKES(OPT_PRINT) | TAKES(OPT_OWN_TABLES),
     .run = run_prepare,
 };

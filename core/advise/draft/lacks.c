@@ -1,6 +1,7 @@
 /* List what a job's database lacks, in words and as SQL, and create it. */
 #include "advise/profile/sampler.h"
 #include "engine/bind/schema_diff.h"
+#include "state/query.h"
 
 #include <rowsmith/advise.h>
 
@@ -81,8 +82,34 @@ static rs_status list_lacks(snapshot *lacks, const rs_spec *spec, rs_monitor *mo
     return status;
 }
 
-static rs_status create_lacks(snapshot *lacks, const rs_spec *spec, rs_monitor *monitor,
-                              rs_error *err)
+static rs_status make_own_tables(snapshot *lacks, rs_store *store, rs_error *err)
+{
+    if (!(rs_store_capabilities(store, NULL) & RS_CAN_HOLD_STATE))
+        return rs_fail(err, RS_EJOB, rs_store_about(store)->name,
+                       "leave out --own-tables; a run makes them in the job's <state> file",
+                       "this target cannot hold Rowsmith's own tables");
+    rs_state *state = rs_state_new(store);
+    unsigned parts = 0;
+    rs_status status = RS_OK;
+    for (unsigned own = 0; own < RS_OWN_COUNT && status == RS_OK; own++) {
+        const rs_own_schema *schema = rs_own_schema_of(own);
+        const rs_table *table = NULL;
+        status = rs_own_table(&table, state, own, err);
+        if (table || schema->part == RS_STATE_INTENT)
+            continue;
+        parts |= schema->part;
+        add_lack(lacks,
+                 (rs_lack){.kind = RS_LACKS_TABLE,
+                           .what = rs_arena_format(&lacks->arena, "table %s", schema->table.table)});
+    }
+    if (status == RS_OK)
+        status = rs_state_make(state, parts, err);
+    rs_state_free(state);
+    return status;
+}
+
+static rs_status create_lacks(snapshot *lacks, const rs_spec *spec, bool own_tables,
+                              rs_monitor *monitor, rs_error *err)
 {
     rs_store *store = NULL;
     rs_store_options options = {.url = spec->connections->url,
@@ -95,27 +122,41 @@ static rs_status create_lacks(snapshot *lacks, const rs_spec *spec, rs_monitor *
         status = rs_store_begin(store, err);
     if (status == RS_OK)
         status = take_steps(lacks, store, spec, true, err);
+    if (status == RS_OK && own_tables)
+        status = make_own_tables(lacks, store, err);
     if (status == RS_OK)
         status = rs_store_commit(store, err);
     rs_store_close(store);
     return status;
 }
 
-rs_status rs_job_prepare(rs_lacks **out, const rs_job *job, bool create, rs_monitor *monitor,
-                         rs_error *err)
+static rs_status prepare(rs_lacks **out, const rs_job *job, bool create, bool own_tables,
+                         rs_monitor *monitor, rs_error *err)
 {
     snapshot *lacks = rs_alloc(1, sizeof *lacks);
     rs_spec *spec = NULL;
     rs_status status = rs_spec_new(&spec, job, err);
     if (status == RS_OK)
         status = list_lacks(lacks, spec, monitor, err);
-    if (status == RS_OK && create && lacks->public.count > 0)
-        status = create_lacks(lacks, spec, monitor, err);
+    if (status == RS_OK && create && (own_tables || lacks->public.count > 0))
+        status = create_lacks(lacks, spec, own_tables, monitor, err);
     rs_spec_free(spec);
     *out = status == RS_OK ? &lacks->public : NULL;
     if (status != RS_OK)
         rs_lacks_free(&lacks->public);
     return status;
+}
+
+rs_status rs_job_prepare(rs_lacks **out, const rs_job *job, bool create, rs_monitor *monitor,
+                         rs_error *err)
+{
+    return prepare(out, job, create, false, monitor, err);
+}
+
+rs_status rs_job_prepare_own_tables(rs_lacks **out, const rs_job *job, rs_monitor *monitor,
+                                    rs_error *err)
+{
+    return prepare(out, job, true, true, monitor, err);
 }
 
 void rs_lacks_free(rs_lacks *lacks)

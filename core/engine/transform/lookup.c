@@ -351,7 +351,7 @@ rs_status rs_lookups_warn(rs_lookups *lookups, rs_error *err)
     for (size_t i = 0; status == RS_OK && i < lookups->count; i++) {
         const call_site *s = lookups->sites[i];
         const char *index = "";
-        if (s->source.table)
+        if (s->source.table && rs_store_capabilities(s->store, NULL) & RS_CAN_RUN_SQL)
             status = rs_store_index_for(&index, s->store, &s->query, err);
         if (!index)
             rs_context_notice(lookups->context, RS_NOTICE_WARNING,
