@@ -173,6 +173,7 @@ rs_status rs_inner_list(const char *const **names, size_t *count, rs_store *stor
 
 extern const rs_driver rs_sqlite_driver, rs_sqlite_rows_driver, rs_postgres_driver, rs_mysql_driver,
     rs_ar_driver;
+extern const rs_driver rs_odbc_driver;
 
 /* The driver that serves `url`, or NULL if none does or it was left out of the build. */
 const rs_driver *rs_driver_for(const char *url);

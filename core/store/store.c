@@ -14,6 +14,9 @@ static const rs_driver *const drivers[RS_DATABASE_COUNT] = {
 #ifdef HAVE_LIBMARIADB
     [RS_DATABASE_MYSQL] = &rs_mysql_driver,
 #endif
+#ifdef HAVE_ODBC
+    [RS_DATABASE_ODBC] = &rs_odbc_driver,
+#endif
 #ifdef HAVE_LIBPQ
     [RS_DATABASE_POSTGRES] = &rs_postgres_driver,
 #endif

@@ -40,7 +40,8 @@ static rs_status run_prepare(struct call *call, rs_error *err)
     rs_lacks *lacks = NULL;
     rs_status status = call_load_job(&job, call, err);
     if (status == RS_OK)
-        status = own_tables ? rs_job_prepare_own_tables(&lacks, job, call->monitor, err) : rs_job_prepare(&lacks, job, create, call->monitor, err);
+        status = own_tables ? rs_job_prepare_own_tables(&lacks, job, call->monitor, err)
+                            : rs_job_prepare(&lacks, job, create, call->monitor, err);
     if (status == RS_OK) {
         report_lacks(call, lacks, create);
         for (size_t i = 0; !create && i < lacks->count; i++)

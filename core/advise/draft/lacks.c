@@ -98,9 +98,9 @@ static rs_status make_own_tables(snapshot *lacks, rs_store *store, rs_error *err
         if (table || schema->part == RS_STATE_INTENT)
             continue;
         parts |= schema->part;
-        add_lack(lacks,
-                 (rs_lack){.kind = RS_LACKS_TABLE,
-                           .what = rs_arena_format(&lacks->arena, "table %s", schema->table.table)});
+        add_lack(lacks, (rs_lack){.kind = RS_LACKS_TABLE,
+                                  .what = rs_arena_format(&lacks->arena, "table %s",
+                                                          schema->table.table)});
     }
     if (status == RS_OK)
         status = rs_state_make(state, parts, err);

@@ -53,7 +53,7 @@ static const char *quoted(rs_odbc *odbc, const char *name)
 }
 
 /* Nothing tells how the database compares, so only identical values count as the same. */
-static void add_form(rs_buffer *out, const rs_column *column, const rs_value *value)
+static void add_packed(rs_buffer *out, const rs_column *column, const rs_value *value)
 {
     (void)column;
     rs_value_pack(out, value);
@@ -61,7 +61,7 @@ static void add_form(rs_buffer *out, const rs_column *column, const rs_value *va
 
 static void set_columns(rs_table *table, rs_odbc *odbc, const rs_odbc_result *result)
 {
-    static const rs_column_rules rules = {.form = add_form, .key = add_form};
+    static const rs_column_rules rules = {.canonical = add_packed, .key = add_packed};
     rs_arena *arena = &odbc->base.arena;
     rs_column *columns = rs_arena_array(arena, result->width, sizeof *columns);
     rs_column_traits *traits = rs_arena_array(arena, result->width, sizeof *traits);
@@ -98,11 +98,11 @@ static void find_primary_key(rs_table *table, rs_odbc *odbc)
     rs_error ignored;
     rs_status status = rs_odbc_result_open(&result, &odbc->connection, &ignored);
     if (status == RS_OK)
-        status = rs_odbc_result_describe(&result,
-                                         SQLPrimaryKeys(result.handle, NULL, 0,
-                                                        (SQLCHAR *)table->schema, SQL_NTS,
-                                                        (SQLCHAR *)table->bare_name, SQL_NTS),
-                                         &ignored);
+        status =
+            rs_odbc_result_describe(&result,
+                                    SQLPrimaryKeys(result.handle, NULL, 0, (SQLCHAR *)table->schema,
+                                                   SQL_NTS, (SQLCHAR *)table->bare_name, SQL_NTS),
+                                    &ignored);
     rs_value *row = rs_arena_array(&result.arena, result.width, sizeof *row);
     size_t *places = rs_arena_array(&odbc->base.arena, table->column_count, sizeof *places);
     size_t count = 0;

@@ -7,7 +7,7 @@
 
 #include <rowsmith/job.h>
 
-enum { CONNECT_SECONDS = 10 };
+#define CONNECT_SECONDS 10 /* A literal, since ODBC takes it in a pointer. */
 
 /* Added unless the string sets them. A driver passes over those that are not its own. */
 static const char *const defaults[][2] = {

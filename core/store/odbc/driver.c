@@ -79,8 +79,8 @@ static const char *column_sql(const rs_query *query, rs_columns columns, size_t 
 static rs_bound_query write_select(const rs_query *query, const rs_value *keys, rs_arena *arena)
 {
     assert(query->verb == RS_SELECT && !query->condition);
-    rs_bound_query bound = {
-        .parameters = rs_arena_array(arena, query->keys.count, sizeof *bound.parameters)};
+    rs_bound_query bound = {.parameters =
+                                rs_arena_array(arena, query->keys.count, sizeof *bound.parameters)};
     rs_buffer sql = {0};
     rs_buffer_text(&sql, query->returns.count ? "SELECT " : "SELECT 1");
     for (size_t i = 0; i < query->returns.count; i++)
@@ -92,8 +92,9 @@ static rs_bound_query write_select(const rs_query *query, const rs_value *keys, 
         rs_buffer_format(&sql, " %s %s %s", i ? "AND" : "WHERE", column_sql(query, query->keys, i),
                          is_null ? "IS NULL" : "= ?");
         if (!is_null)
-            bound.parameters[bound.count++] = (rs_parameter){
-                keys[i], type == RS_TYPE_INTEGER || type == RS_TYPE_DECIMAL || type == RS_TYPE_REAL};
+            bound.parameters[bound.count++] =
+                (rs_parameter){keys[i], type == RS_TYPE_INTEGER || type == RS_TYPE_DECIMAL ||
+                                            type == RS_TYPE_REAL};
     }
     for (size_t i = 0; i < query->order.count; i++)
         rs_buffer_format(&sql, "%s%s%s", i ? ", " : " ORDER BY ",
