@@ -14,6 +14,9 @@ rs_status rs_state_connect(rs_store *target, const char *path, rs_error *err)
     options.url = rs_url_of(&arena, path);
     options.create = true;
     options.sandbox = NULL;
+    /* A run that is cancelled must still record the writes that stand. */
+    if (options.access == RS_ACCESS_WRITE && !options.never_commits)
+        options.monitor = NULL;
     /* Only a run creates the file. To anything else a missing one is empty. */
     if (options.access == RS_ACCESS_READ && access(path, F_OK) != 0)
         options.access = RS_ACCESS_PRIVATE;

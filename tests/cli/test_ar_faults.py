@@ -1,5 +1,6 @@
 """Logins, lost answers, kills and several writers, on a stand-in for an AR System server."""
 
+import signal
 import ssl
 import threading
 
@@ -103,6 +104,17 @@ class LostAnswers(ArCase):
                 self.server.fail(f"^{method} .*entry", fault)
             self.load("id,name\nA,Anna\nB,Bob\n", updated=1, unchanged=1, vanished=1)
             self.assertEqual((self.values("Full Name"), self.server.faults), (["Anna", "Bob"], []))
+
+    def test_an_interrupt_lets_the_write_finish_logs_out_and_leaves_no_doubt(self):
+        self.job(people(MAPS, mode="append"))
+        self.write("feed.csv", THREE)
+        spawned = threading.Event()
+        self.server.fail(INSERT_B, lambda: spawned.wait() and process.send_signal(signal.SIGINT))
+        process = self.spawn("run", "job.xml")
+        spawned.set()
+        self.assertEqual((process.wait(), self.server.tokens), (-signal.SIGINT, {}))
+        self.load(resumed=2, inserted=1)
+        self.assertEqual(self.values("Corporate ID"), list("ABC"))
 
     def test_a_killed_run_resumes_and_loads_each_row_once(self):
         keys = [f"E{n}" for n in range(120)]

@@ -119,7 +119,8 @@ rs_status rs_writer_apply(rs_writer *writer, rs_row *const *rows, size_t count, 
         status = apply_with_retries(writer, rows + done, &length, err);
         for (size_t i = done; status == RS_OK && i < done + length; i++)
             assert(rows[i]->decided && (!i || rows[i - 1]->position < rows[i]->position));
-        if (status == RS_OK)
+        /* Where writes stand, a failure here would put a row that is done in doubt. */
+        if (status == RS_OK && !writer->plan->writes_stand)
             status = rs_monitor_check(writer->context->options.monitor, err);
     }
     return status;
