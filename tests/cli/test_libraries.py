@@ -42,3 +42,9 @@ class MissingLibrary(Case):
         self.without("HTTPS and SFTP")
         self.job(target(), source='<source type="csv" path="https://feeds.invalid/feed.csv"/>')
         self.refused("libcurl4-openssl-dev")
+
+    def test_ar_system_names_libcurl(self):
+        self.without("HTTPS and SFTP")
+        self.job(target())
+        self.refused("libcurl4-openssl-dev", "AR System",
+                     arguments=("--database", "arsystem://loader@127.0.0.1:1"))

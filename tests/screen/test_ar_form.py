@@ -20,3 +20,14 @@ class Form(ArSystem, Screen):
         self.run_job()
         self.press("q", "1 inserted")
         self.assertEqual((self.values("Status"), self.server.tokens), (["Enabled"], {}))
+
+    def test_a_connection_is_asked_for_step_by_step_with_no_database(self):
+        self.write("feed.csv", "Corporate ID\nA\n")
+        self.open(see=["feed.csv"])
+        self.type("feed.csv\n", "(an AR System server)")
+        self.type("(an AR System server)\n", "step 1 of 4: Host")
+        self.type("127.0.0.1\n", "step 2 of 4: Port")
+        self.type(f"{self.server.server_port}\n", "step 3 of 4: User")
+        self.type("loader\n", "step 4 of 4: Password")
+        self.type("secret\n", f"arsystem://loader@{self.server.address}")
+        self.see_no("secret")

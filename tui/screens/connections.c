@@ -236,6 +236,7 @@ static void offer_databases(struct app *app, struct picker *picker, void *contex
     (void)app, (void)context;
     picker_offer(picker, CHOICE_POSTGRES, NULL, "step by step");
     picker_offer(picker, CHOICE_MARIADB, NULL, "step by step");
+    picker_offer(picker, CHOICE_AR_SYSTEM, NULL, "step by step; experimental");
     picker_offer_files(picker, looks_like_database);
 }
 
