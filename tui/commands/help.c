@@ -58,11 +58,6 @@ void help_version(void)
 #else
     puts("PostgreSQL: no (built without libpq)");
 #endif
-#ifdef HAVE_ODBC
-    puts("ODBC: yes");
-#else
-    puts("ODBC: no (built without unixODBC)");
-#endif
 #ifdef HAVE_LIBZIP
     puts("XLSX: yes");
 #else
@@ -77,5 +72,10 @@ void help_version(void)
     puts("HTTPS and SFTP: yes");
 #else
     puts("HTTPS and SFTP: no (built without libcurl)");
+#endif
+#ifdef HAVE_ODBC
+    puts("ODBC: yes");
+#else
+    puts("ODBC: no (built without unixODBC)");
 #endif
 }
