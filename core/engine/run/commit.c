@@ -38,8 +38,7 @@ static size_t finished_files(const rs_run *run)
     const rs_row_block *row_block = run->row_block;
     if (!row_block || run->next >= row_block->count)
         return row_block ? row_block->block.finished_files : 0;
-    return (size_t)(row_block->rows[run->next].record->origin -
-                    rs_source_describe(run->context->source)->origin);
+    return row_block->rows[run->next].record->origin->file;
 }
 
 static void count_commit(rs_run *run)
