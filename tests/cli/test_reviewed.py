@@ -65,6 +65,25 @@ class Differences(Reviews, EachDatabase):
         self.db.execute("UPDATE part SET name = 'edited' WHERE name = 'shank'")
         self.differs(None, "deletes", "edited")
 
+    def test_the_children_of_a_vanished_row_count(self):
+        parts = ITEM_MAPS + """<child table="part" each="parts"><link parent="sku" to="sku"/>
+                               <map from="name" to="name"/></child>"""
+        first, second = (json.dumps({"sku": sku, "name": "bolt", "parts": [{"name": "head"}]})
+                         for sku in ("A1", "B2"))
+        for element, counts in (
+                (target(ITEM_MATCH + parts + '<missing action="delete" limit="100%"/>',
+                        mode="delsert"), {"unchanged": 1, "vanished": 1}),
+                (target(parts, mode="replace"), {"inserted": 1, "vanished": 2})):
+            with self.subTest(element):
+                self.schema(ITEM + "CREATE TABLE part (sku TEXT, name TEXT)")
+                self.job(element, source='<source type="json" path="feed.csv"/>')
+                self.load(f"{first}\n{second}", inserted=2)
+                self.review(first)
+                self.db.execute("INSERT INTO part VALUES ('B2', 'unseen')")
+                self.differs(None, "deletes the row of part", "unseen")
+                self.review()
+                self.passes(**counts)
+
     def test_every_match_and_every_byte_counts(self):
         self.schema(f"""CREATE TABLE item (id INTEGER PRIMARY KEY, sku TEXT, name {self.db.blob});
                         INSERT INTO item (id, sku) VALUES (1, 'A1'), (2, 'A1')""")

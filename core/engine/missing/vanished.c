@@ -137,7 +137,7 @@ static rs_status gather(rs_spool *vanished, rs_missing *missing, rs_error *err)
     return status == RS_OK ? check_limit(missing, total, err) : status;
 }
 
-static rs_status mark_rows(const rs_reject_reason **refusals, rs_missing *missing,
+static rs_status mark_rows(rs_removal *out, rs_missing *missing,
                            const rs_value *const *stored, size_t count, rs_error *err)
 {
     rs_arena *arena = &missing->passing;
@@ -149,15 +149,15 @@ static rs_status mark_rows(const rs_reject_reason **refusals, rs_missing *missin
     }
     rs_status status = rs_target_write(missing->marker, writes, count, arena, err);
     for (size_t i = 0; i < count; i++) {
-        refusals[i] = writes[i]->refusal;
-        if (status == RS_OK && !refusals[i])
+        out[i].refusal = writes[i]->refusal;
+        if (status == RS_OK && !out[i].refusal)
             status = rs_writer_note(missing->writer, writes[i], err);
     }
     return status;
 }
 
 /* A row waits for those that would cascade from it, so that only vanished rows go. */
-static rs_status delete_rows(const rs_reject_reason **refusals, rs_missing *missing,
+static rs_status delete_rows(rs_removal *out, rs_missing *missing,
                              const rs_value *const *stored, size_t count, rs_error *err)
 {
     static const rs_reject_reason cascades = {
@@ -167,14 +167,14 @@ static rs_status delete_rows(const rs_reject_reason **refusals, rs_missing *miss
     const rs_status status = rs_self_reference_has_dependents(
         &has_dependents, missing->self_reference, missing->writer->connection.target, stored[0],
         &missing->passing, err);
-    refusals[0] = has_dependents ? &cascades : NULL;
+    out[0].refusal = has_dependents ? &cascades : NULL;
     if (status != RS_OK || has_dependents)
         return status;
-    return rs_writer_delete(refusals, missing->writer, stored, count, err);
+    return rs_writer_delete(out, missing->writer, stored, count, err);
 }
 
-/* Give each of the rows that were `found` its refusal, or NULL. */
-static rs_status treat_rows(const rs_reject_reason **refusals, rs_missing *missing,
+/* Give each of the rows that were `found` its place in `out`. */
+static rs_status treat_rows(rs_removal *out, rs_missing *missing,
                             const rs_value *const *found, size_t count, rs_error *err)
 {
     /* Treating earlier rows may have changed these, or taken them away. */
@@ -191,11 +191,11 @@ static rs_status treat_rows(const rs_reject_reason **refusals, rs_missing *missi
         stored[left] = stored[i];
         left += stored[i] != NULL;
     }
-    const rs_reject_reason **given = rs_arena_array(arena, count, sizeof *given);
+    rs_removal *given = rs_arena_array(arena, count, sizeof *given);
     if (status == RS_OK && left)
         status = (missing->spec->mark ? mark_rows : delete_rows)(given, missing, stored, left, err);
     for (size_t i = 0; i < left; i++)
-        refusals[places[i]] = given[i];
+        out[places[i]] = given[i];
     return status;
 }
 
@@ -244,18 +244,19 @@ static rs_status treat_round(rs_spool *refused, rs_missing *missing, rs_spool *w
     rs_status status = RS_OK;
     while (status == RS_OK &&
            (status = next_waiting(found, &count, missing, waiting, err)) == RS_OK) {
-        const rs_reject_reason **refusals =
-            rs_arena_array(&missing->passing, count, sizeof *refusals);
-        status = treat_rows(refusals, missing, found, count, err);
+        rs_removal *removals =
+            rs_arena_array(&missing->passing, count, sizeof *removals);
+        status = treat_rows(removals, missing, found, count, err);
         for (size_t i = 0; i < count; i++) {
-            any_refused |= refusals[i] != NULL;
-            any_treated |= refusals[i] == NULL;
-            if (refusals[i] && (status == RS_OK || status == RS_ELOST)) {
-                describe_refusal(missing, found[i], refusals[i], err);
+            const rs_reject_reason *refusal = removals[i].refusal;
+            any_refused |= refusal != NULL;
+            any_treated |= refusal == NULL;
+            if (refusal && (status == RS_OK || status == RS_ELOST)) {
+                describe_refusal(missing, found[i], refusal, err);
                 status = status == RS_OK ? spool_row(refused, missing, found[i], err) : RS_EDATA;
             } else if (status == RS_OK) {
                 rs_batch_count_outcome(&missing->writer->batch, RS_VANISHED, 1);
-                status = rs_outcome_log_vanished(missing->outcome_log, found[i], err);
+                status = rs_outcome_log_vanished(missing->outcome_log, found[i], removals[i].writes, err);
             }
         }
     }
@@ -273,7 +274,7 @@ static void list_untreated(rs_missing *missing, rs_spool *waiting)
     rs_status status = RS_OK;
     while (status == RS_OK && next_waiting(found, &count, missing, waiting, &err) == RS_OK)
         for (size_t i = 0; status == RS_OK && i < count; i++)
-            status = rs_outcome_log_vanished(missing->outcome_log, found[i], &err);
+            status = rs_outcome_log_vanished(missing->outcome_log, found[i], NULL, &err);
 }
 
 static rs_status prepare_finders(rs_missing *missing, rs_error *err)

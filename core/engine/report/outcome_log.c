@@ -297,14 +297,14 @@ rs_status rs_outcome_log_row(rs_outcome_log *outcome_log, const rs_row *row, rs_
     return status;
 }
 
-rs_status rs_outcome_log_vanished(rs_outcome_log *outcome_log, const rs_value *stored,
+rs_status rs_outcome_log_vanished(rs_outcome_log *outcome_log, const rs_value *stored, const rs_write *writes,
                                   rs_error *err)
 {
     if (!(rs_outcome_log_wants(outcome_log) >> RS_VANISHED & 1))
         return RS_OK;
     rs_arena_reset(&outcome_log->arena);
     const rs_row_report row_report =
-        rs_row_report_of_vanished(stored, outcome_log->context, &outcome_log->arena);
+        rs_row_report_of_vanished(stored, writes, outcome_log->context, &outcome_log->arena);
     return report(outcome_log, &row_report, err);
 }
 

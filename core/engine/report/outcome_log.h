@@ -32,8 +32,9 @@ rs_status rs_outcome_log_see(rs_outcome_log *outcome_log, const rs_row *rows, si
  * there is no fallback. */
 rs_status rs_outcome_log_row(rs_outcome_log *outcome_log, const rs_row *row, rs_error *err);
 
-/* Record a row of the target, fetched whole, that the source no longer has. */
-rs_status rs_outcome_log_vanished(rs_outcome_log *outcome_log, const rs_value *stored,
+/* Record a row of the target, fetched whole, that the source no longer has. `writes` has the
+ * deletes of its children, if any. */
+rs_status rs_outcome_log_vanished(rs_outcome_log *outcome_log, const rs_value *stored, const rs_write *writes,
                                   rs_error *err);
 
 /* Put all that is recorded on disk, before its batch commits. */

@@ -81,7 +81,7 @@ static const rs_matched_row *changed_match(const rs_row *row)
 rs_row_report rs_row_report_of_row(const rs_row *row, const rs_context *context, bool details,
                                    rs_arena *arena)
 {
-    rs_row_report row_report = {.outcome = row->outcome, .row = row};
+    rs_row_report row_report = {.outcome = row->outcome, .row = row, .writes = row->writes};
     if (row->reason)
         row_report.reason = rs_reject_reason_to_text(arena, row->reason);
     report_key(&row_report, context->root, arena);
@@ -103,12 +103,12 @@ static const char *why_vanished(const rs_context *context, rs_arena *arena)
                           : "not in the source: it is deleted";
 }
 
-rs_row_report rs_row_report_of_vanished(const rs_value *stored, const rs_context *context,
+rs_row_report rs_row_report_of_vanished(const rs_value *stored, const rs_write *writes, const rs_context *context,
                                         rs_arena *arena)
 {
     const rs_binding *root = context->root;
     const rs_missing_spec *missing = context->spec->missing;
-    rs_row_report row_report = {.outcome = RS_VANISHED};
+    rs_row_report row_report = {.outcome = RS_VANISHED, .writes = writes};
     row_report.reason = why_vanished(context, arena);
     if (root->match.condition)
         add_leaves(&row_report, root->match.condition, RS_OP_COLUMN, stored, arena);
@@ -318,10 +318,10 @@ static rs_row_report report_of_child(const rs_write *write, rs_arena *arena)
     return row_report;
 }
 
-static void add_children(rs_buffer *out, const rs_row *row, rs_arena *arena)
+static void add_children(rs_buffer *out, const rs_write *writes, rs_arena *arena)
 {
     bool any = false;
-    for (const rs_write *write = row->writes; write; write = write->next) {
+    for (const rs_write *write = writes; write; write = write->next) {
         if (!write->binding->parent)
             continue;
         const rs_row_report child = report_of_child(write, arena);
@@ -371,9 +371,9 @@ void rs_row_report_json(rs_buffer *out, const rs_row_report *row_report, const r
     }
     rs_buffer_text(out, ", ");
     rs_row_report_json_members(out, row_report, arena);
-    if (row_report->row && row_report->columns) {
+    if (row_report->row && row_report->columns)
         add_other_matches(out, row_report, context, arena);
-        add_children(out, row_report->row, arena);
-    }
+    if (row_report->columns)
+        add_children(out, row_report->writes, arena);
     rs_buffer_text(out, "}\n");
 }

@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     rs_outcome outcome;
     const rs_row *row; /* NULL for a vanished one. */
+    const rs_write *writes;
     const char *reason;
     rs_named_value *key, *columns;
     size_t key_count, column_count;
@@ -24,7 +25,7 @@ typedef struct {
 /* Both borrow from their row, and take the rest from `arena`. Columns need `details`. */
 rs_row_report rs_row_report_of_row(const rs_row *row, const rs_context *context, bool details,
                                    rs_arena *arena);
-rs_row_report rs_row_report_of_vanished(const rs_value *stored, const rs_context *context,
+rs_row_report rs_row_report_of_vanished(const rs_value *stored, const rs_write *writes, const rs_context *context,
                                         rs_arena *arena);
 
 rs_report rs_row_report_to_public(const rs_row_report *row_report, const rs_context *context,

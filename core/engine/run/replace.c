@@ -79,14 +79,14 @@ static rs_status account_for_row(emptying *e, rs_text packed, rs_error *err)
     rs_value *stored = rs_arena_array(&writer->arena, e->root->whole.count, sizeof *stored);
     for (size_t i = 0; i < e->root->whole.count; i++)
         rs_value_unpack(&stored[i], &packed);
-    const rs_reject_reason *refusal = NULL;
+    rs_removal removal = {0};
     const rs_write write = {.binding = e->root, .verb = RS_DELETE, .before = stored};
     const rs_status status =
-        e->one_by_one ? rs_writer_delete(&refusal, writer, (const rs_value *[]){stored}, 1, err)
+        e->one_by_one ? rs_writer_delete(&removal, writer, (const rs_value *[]){stored}, 1, err)
                       : rs_writer_note(writer, &write, err);
-    if (refusal)
-        return fail_refused(e, refusal, err);
-    return status == RS_OK ? rs_outcome_log_vanished(e->outcome_log, stored, err) : status;
+    if (removal.refusal)
+        return fail_refused(e, removal.refusal, err);
+    return status == RS_OK ? rs_outcome_log_vanished(e->outcome_log, stored, removal.writes, err) : status;
 }
 
 static rs_status delete_all(uint64_t *deleted, const emptying *e, rs_error *err)

@@ -248,7 +248,7 @@ rs_status rs_rows_write(rs_writer *writer, rs_row *const *rows, size_t count, rs
     return status;
 }
 
-rs_status rs_writer_delete(const rs_reject_reason **refusals, rs_writer *writer,
+rs_status rs_writer_delete(rs_removal *out, rs_writer *writer,
                            const rs_value *const *stored, size_t count, rs_error *err)
 {
     rs_arena *arena = &writer->arena;
@@ -262,8 +262,8 @@ rs_status rs_writer_delete(const rs_reject_reason **refusals, rs_writer *writer,
     }
     rs_status status = rs_rows_write(writer, rows, count, err);
     for (size_t i = 0; i < count; i++) {
-        refusals[i] = rows[i]->reason;
-        if (status == RS_OK && !refusals[i])
+        out[i] = (rs_removal){rows[i]->reason, rows[i]->writes};
+        if (status == RS_OK && !out[i].refusal)
             status = rs_writer_record_row(writer, rows[i], err);
     }
     return status;

@@ -18,9 +18,15 @@ void rs_row_refuse(rs_row *row, const rs_reject_reason *refusal, const rs_bindin
  * trace, and is decided as rejected. */
 rs_status rs_rows_write(rs_writer *writer, rs_row *const *rows, size_t count, rs_error *err);
 
+/* What came of deleting or marking a stored row. */
+typedef struct {
+    const rs_reject_reason *refusal; /* Or NULL. */
+    const rs_write *writes;          /* Of a delete, with its children's; in the writer's arena. */
+} rs_removal;
+
 /* Delete root rows, fetched whole, with their children and cross references; count and journal
- * them. One that the database refuses leaves no trace, and gets its place in `refusals`. */
-rs_status rs_writer_delete(const rs_reject_reason **refusals, rs_writer *writer,
-                           const rs_value *const *stored, size_t count, rs_error *err);
+ * them. Each gets its place in `out`. One that the database refuses leaves no trace. */
+rs_status rs_writer_delete(rs_removal *out, rs_writer *writer, const rs_value *const *stored,
+                           size_t count, rs_error *err);
 
 #endif
