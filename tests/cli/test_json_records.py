@@ -100,6 +100,19 @@ class Whole(EachDatabase):
         self.assert_rows(NAMES, *(None if value is None else json.dumps(
             value, sort_keys=True, separators=(",", ":"), ensure_ascii=False) for value in values))
 
+    def test_arrays_and_objects_pass_through_formulas_and_derived_fields(self):
+        values = ([1], {"b": 1, "a": ["x"]}, [], None, 7, '{"c": 2}')
+        self.write("feed.json", json.dumps([{"sku": n, "v": v} for n, v in enumerate(values)]))
+        either = 'COALESCE($v$, "{}")'
+        for value in ('from="either"', f"formula='{either}'"):
+            self.schema(ITEM)
+            self.job(f'<derive name="either">{either}</derive>',
+                     target(f'{ITEM_MATCH}{maps("sku")}<map {value} to="name" type="json"/>'),
+                     source='<source type="json" path="feed.json"/>')
+            self.load(inserted=6)
+            self.assertEqual(self.stderr, "")
+            self.assert_rows(NAMES, "[1]", '{"a":["x"],"b":1}', "[]", "{}", "7", '{"c":2}')
+
     def test_text_must_parse_and_repeat_no_member(self):
         self.schema(ITEM)
         self.job(target(ITEM_MATCH + maps("sku") + '<map from="name" to="name" type="json"/>'))

@@ -321,20 +321,34 @@ rs_status rs_context_rebind(rs_context *context, const rs_job *job, rs_error *er
     return bind_tables(context, err);
 }
 
-/* Have the source refuse values that a server's JSON column would parse as something else. */
-static void guard_json(const rs_binding *binding, rs_shape *shape)
+/* Set how each field is taken that may be the expression's result. Derived fields use the root's. */
+static void take_results(const rs_expr *expr, rs_taking taking, rs_shape *shape, rs_shape *root)
+{
+    if (expr->op == RS_OP_FIELD && expr->slot < shape->field_count &&
+        shape->takings[expr->slot] == RS_TAKE_VALUE)
+        shape->takings[expr->slot] = taking;
+    for (size_t i = 0; rs_expr_is_choice(expr) && i < expr->arg_count; i++)
+        if (rs_choice_returns(expr, i))
+            take_results(expr->args[i], taking, expr->op == RS_OP_DERIVED ? root : shape, root);
+}
+
+/* Let arrays and objects reach type="json" through a formula or a derived field, and have the
+ * source refuse values that a server's JSON column would parse as something else. */
+static void take_json(rs_context *context, const rs_binding *binding, rs_shape *shape)
 {
     for (size_t i = 0; i < binding->mapping_count; i++) {
-        const rs_mapping *mapping = &binding->mappings[i];
-        const char *declared = mapping->column->declared;
-        if (mapping->spec->conversion.type == RS_TYPE_AUTO &&
-            mapping->spec->value->op == RS_OP_FIELD && mapping->slot < shape->field_count &&
-            (strcmp(declared, "json") == 0 || strcmp(declared, "jsonb") == 0 ||
-             mapping->column->parses_json))
-            shape->takings[mapping->slot] = RS_TAKE_JSON_TEXT;
+        const rs_map_spec *map = binding->mappings[i].spec;
+        const rs_column *column = binding->mappings[i].column;
+        if (map->conversion.type == RS_TYPE_JSON)
+            take_results(map->value, RS_TAKE_JSON_GROUP, shape, &context->spec->shape);
+        else if (map->conversion.type == RS_TYPE_AUTO &&
+                 rs_store_about(context->store)->coerces_values &&
+                 (strcmp(column->declared, "json") == 0 || strcmp(column->declared, "jsonb") == 0 ||
+                  column->parses_json))
+            take_results(map->value, RS_TAKE_JSON_TEXT, shape, &context->spec->shape);
     }
     for (size_t i = 0; i < binding->child_count; i++)
-        guard_json(&binding->children[i], &shape->parts[i]);
+        take_json(context, &binding->children[i], &shape->parts[i]);
 }
 
 rs_status rs_context_open_source(rs_context *context, rs_error *err)
@@ -358,8 +372,8 @@ rs_status rs_context_open_source(rs_context *context, rs_error *err)
     }
     if (spec->source.type == RS_SOURCE_JSON || spec->source.type == RS_SOURCE_XML)
         options.outline = context->outline = rs_outline_new();
-    if (spec->source.type == RS_SOURCE_JSON && rs_store_about(context->store)->coerces_values)
-        guard_json(context->root, &context->spec->shape);
+    if (spec->source.type == RS_SOURCE_JSON)
+        take_json(context, context->root, &context->spec->shape);
     return rs_source_open(&context->source, &spec->source, &options, err);
 }
 

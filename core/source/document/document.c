@@ -272,10 +272,19 @@ static rs_value json_text_at(rs_document *document, uint32_t from, const route *
     return rs_value_fault("an array, object or string needs type=\"json\" to go in a JSON column");
 }
 
+static rs_value json_group_at(rs_document *document, uint32_t from, const route *path)
+{
+    const rs_value json = json_at(document, from, path);
+    return json.kind == RS_TEXT && strchr("{[", json.bytes[0]) ? json
+                                                               : value_at(document, from, path);
+}
+
 static rs_value cell_at(rs_document *document, uint32_t from, const route *path)
 {
     if (path->taking == RS_TAKE_VALUE)
         return value_at(document, from, path);
+    if (path->taking == RS_TAKE_JSON_GROUP)
+        return json_group_at(document, from, path);
     return (path->taking == RS_TAKE_JSON ? json_at : json_text_at)(document, from, path);
 }
 
