@@ -105,6 +105,31 @@ class ReadOnly(EachDatabase):
         self.rowsmith("run", "job.xml")
         self.assert_rows("SELECT id FROM item", 1)
 
+    def test_before_and_after_are_left_out_with_a_warning(self):
+        self.schema(ITEM + "CREATE TABLE audit (note TEXT)")
+        self.write("feed.csv", feed([("A1", "bolt")]))
+        self.job("<before>INSERT INTO audit VALUES ('before')</before>", target(),
+                 "<after>INSERT INTO audit VALUES ('after')</after>")
+        self.assert_counts(self.json("preview", "job.xml", "--read-only", *self.reader()),
+                           inserted=1)
+        self.assert_said("job.xml:4: a read-only preview does not run", "job.xml:6: a read-only")
+        self.assert_rows("SELECT count(*) FROM audit", 0)
+
+    def test_replace_versions_and_marks_are_foreseen(self):
+        missing = '<missing action="{}" limit="100%" {}/>'.format
+        for element in (target(ITEM_MAPS, mode="replace"),
+                        target(ITEM_MATCH + ITEM_MAPS + missing("close", "") +
+                               '<versions start-column="since" end-column="until"/>'),
+                        target(ITEM_MATCH + ITEM_MAPS +
+                               missing("mark", 'column="until" formula="$DATE$"'))):
+            with self.subTest(element):
+                self.schema("""CREATE TABLE item (sku TEXT, name TEXT, since DATE, until DATE,
+                                                  row_checksum TEXT)""")
+                self.job(element)
+                for night in (("Aa", "Bb"), ("Ac", "Ad"), ("Ad", "Bb")):
+                    self.write("feed.csv", feed(night))
+                    self.assert_foresees_the_run()
+
     def test_a_run_cannot_be_read_only(self):
         self.schema(ITEM)
         self.job(target())

@@ -3,11 +3,19 @@
 
 #include "state/resume.h"
 
-static rs_status run_scripts(rs_store *store, const rs_script_spec *script, rs_error *err)
+static rs_status run_scripts(rs_context *context, rs_store *store, const rs_script_spec *script,
+                             rs_error *err)
 {
     rs_status status = RS_OK;
-    for (; status == RS_OK && script; script = script->next)
-        status = rs_store_execute(store, script->sql, script->where, err);
+    for (; status == RS_OK && script; script = script->next) {
+        if (rs_store_about(store)->is_simulated)
+            rs_context_notice(context, RS_NOTICE_WARNING,
+                              "%s: a read-only preview does not run <before> or <after>, so it "
+                              "cannot foresee what this statement would change",
+                              script->where);
+        else
+            status = rs_store_execute(store, script->sql, script->where, err);
+    }
     return status;
 }
 
@@ -17,7 +25,7 @@ static rs_status run_before(rs_context *context, rs_error *err)
         return RS_OK;
     const rs_status status = context->in_transaction ? RS_OK : rs_store_begin(context->store, err);
     context->holds_before = status == RS_OK;
-    return status == RS_OK ? run_scripts(context->store, context->spec->before, err) : status;
+    return status == RS_OK ? run_scripts(context, context->store, context->spec->before, err) : status;
 }
 
 rs_status rs_scripts_before(rs_context *context, rs_error *err)
@@ -77,7 +85,7 @@ rs_status rs_scripts_after(rs_writer *writer, rs_error *err)
     if (status != RS_OK)
         return status;
     rs_batch_note_write(&writer->batch);
-    status = run_scripts(writer->connection.store, writer->context->spec->after, err);
+    status = run_scripts(writer->context, writer->connection.store, writer->context->spec->after, err);
     /* RS_EJOB would say that the run never began, but earlier batches may be committed. */
     return status == RS_EJOB ? (err->status = RS_EDATA) : status;
 }
