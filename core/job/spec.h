@@ -22,9 +22,9 @@ typedef struct {
 /* How a field is taken from a JSON source. */
 typedef enum {
     RS_TAKE_VALUE,
-    RS_TAKE_JSON,     /* Whole, as it is written. */
+    RS_TAKE_JSON,       /* Whole, as it is written. */
     RS_TAKE_JSON_GROUP, /* An array or object whole, and anything else as a value. */
-    RS_TAKE_JSON_TEXT /* As a value, for a column that will parse it as JSON. */
+    RS_TAKE_JSON_TEXT   /* As a value, for a column that will parse it as JSON. */
 } rs_taking;
 
 /* The fields that the job takes from each record, or from each repeated part of one. */

@@ -6,10 +6,13 @@
 #include "state/log_file.h"
 
 #include "base/buffer.h"
+#include "base/text.h"
 #include "job/paths.h"
+#include "value/json.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sqlite3.h>
 #include <time.h>
 #include <unistd.h>
@@ -214,6 +217,22 @@ static void bind_number(sqlite3_stmt *statement, int column, int64_t number)
     sqlite3_bind_int64(statement, column + 1, number);
 }
 
+/* The column holds a JSON array, which SQLite's json_each() can read. */
+static void bind_files(sqlite3_stmt *statement, const rs_logged_run *run)
+{
+    rs_buffer json = {0};
+    rs_buffer_byte(&json, '[');
+    for (size_t i = 0; i < run->file_count; i++) {
+        rs_buffer_text(&json, i ? ", {\"path\": " : "{\"path\": ");
+        rs_buffer_json(&json, rs_text_of(run->files[i].path));
+        rs_buffer_format(&json, ", \"rows\": %" PRIu64 ", \"loaded\": %s}", run->files[i].rows,
+                         run->files[i].loaded ? "true" : "false");
+    }
+    rs_buffer_byte(&json, ']');
+    sqlite3_bind_text(statement, FILES + 1, rs_buffer_string(&json), -1, SQLITE_TRANSIENT);
+    rs_buffer_free(&json);
+}
+
 rs_status rs_log_file_update(rs_log_file *file, const rs_log_entry *entry, rs_error *err)
 {
     sqlite3_stmt *replace = NULL;
@@ -234,7 +253,7 @@ rs_status rs_log_file_update(rs_log_file *file, const rs_log_entry *entry, rs_er
     bind_text(replace, STATE, rs_job_state_name(run->state));
     bind_number(replace, EXIT_CODE, run->exit_code);
     bind_text(replace, ERROR, run->error);
-    bind_text(replace, FILES, run->files);
+    bind_files(replace, run);
     bind_text(replace, FIELDS, entry->fields);
     bind_text(replace, NEW_FIELDS, run->new_fields);
     bind_text(replace, GONE_FIELDS, run->gone_fields);
@@ -316,6 +335,34 @@ static const char *utc_text(time_t when, rs_arena *arena)
     return rs_arena_strdup(arena, text);
 }
 
+static rs_file_count file_of(rs_text object, rs_arena *arena)
+{
+    rs_file_count file = {.path = ""};
+    for (rs_json_entry member; rs_json_next(&member, &object);) {
+        const rs_text value = member.value;
+        const rs_value string = *value.bytes == '"' ? rs_json_string(value, arena) : (rs_value){0};
+        if (string.kind == RS_TEXT && rs_text_equal(member.name, rs_text_of("\"path\"")))
+            file.path = rs_arena_copy(arena, string.bytes, string.length);
+        else if (rs_text_equal(member.name, rs_text_of("\"rows\"")))
+            file.rows = strtoull(value.bytes, NULL, 10);
+        else if (rs_text_equal(member.name, rs_text_of("\"loaded\"")))
+            file.loaded = *value.bytes == 't';
+    }
+    return file;
+}
+
+static void read_files(rs_logged_run *run, const char *json, rs_arena *arena)
+{
+    rs_text rest = rs_text_of(json);
+    if (*json != '[' || rs_json_parse_whole(&(rs_json_parser){0}, rest))
+        return;
+    rs_file_count *files = NULL;
+    for (rs_json_entry item; rs_json_next(&item, &rest) && *item.value.bytes == '{';) {
+        run->files = files = rs_arena_append(arena, files, run->file_count, sizeof *files);
+        files[run->file_count++] = file_of(item.value, arena);
+    }
+}
+
 static rs_log_entry entry_at(sqlite3_stmt *row, rs_arena *arena)
 {
     const bool has_exit_code = sqlite3_column_type(row, EXIT_CODE) != SQLITE_NULL;
@@ -332,7 +379,6 @@ static rs_log_entry entry_at(sqlite3_stmt *row, rs_arena *arena)
                 .exit_code = has_exit_code ? sqlite3_column_int(row, EXIT_CODE) : -1,
                 .error = text_at(row, ERROR, NULL, arena),
                 .read = (uint64_t)sqlite3_column_int64(row, READ),
-                .files = text_at(row, FILES, "", arena),
                 .new_fields = text_at(row, NEW_FIELDS, "", arena),
                 .gone_fields = text_at(row, GONE_FIELDS, "", arena),
                 .rejects_path = text_at(row, REJECTS_FILE, NULL, arena),
@@ -341,6 +387,7 @@ static rs_log_entry entry_at(sqlite3_stmt *row, rs_arena *arena)
     };
     for (int i = 0; i < RS_OUTCOME_COUNT; i++)
         entry.run.counts[i] = (uint64_t)sqlite3_column_int64(row, COUNTS + i);
+    read_files(&entry.run, text_at(row, FILES, "", arena), arena);
     return entry;
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/monitor.h"
 #include "job/paths.h"
+#include "source/document/document.h"
 #include "state/log_file.h"
 
 #include <time.h>
@@ -14,6 +15,7 @@ struct rs_run_log {
     rs_run_options options;
     rs_log_file *file;
     rs_log_entry entry;
+    rs_file_count *files; /* The entry's. */
     rs_status result;
     double opened_at;
 };
@@ -154,24 +156,60 @@ static void compare_fields(rs_run_log *log)
     entry->run.gone_fields = difference(log, last->fields, entry->fields, "gone");
 }
 
+/* A zip file is one file, however many of its members are read. */
+static void list_files(rs_run_log *log, const rs_source *source)
+{
+    const rs_source_properties *properties = rs_source_describe(source);
+    const bool is_local = properties->identity && *properties->identity == '/';
+    size_t count = 0;
+    for (size_t i = 0; rs_source_name_at(source, i); i++) {
+        const rs_origin *origin = &properties->origin[i];
+        if (origin->file < count)
+            continue;
+        const char *path =
+            origin->path && strcmp(origin->path, "-") != 0 ? origin->path : origin->name;
+        log->files = rs_arena_append(&log->arena, log->files, count, sizeof *log->files);
+        log->files[count++] =
+            (rs_file_count){.path = is_local ? rs_path_real(&log->arena, path)
+                                             : rs_arena_strdup(&log->arena, path)};
+    }
+    log->entry.run.files = log->files;
+    log->entry.run.file_count = count;
+}
+
+static void record_fields(rs_run_log *log, rs_buffer *fields)
+{
+    log->entry.fields = keep_text(log, fields);
+    if (*log->entry.fields && !log->entry.run.loaded_rejects)
+        compare_fields(log);
+}
+
 void rs_run_log_source(rs_run_log *log, const rs_source *source)
 {
     if (!log || !source)
         return;
     const rs_source_properties *properties = rs_source_describe(source);
-    const bool has_paths = properties->identity && *properties->identity == '/';
-    rs_buffer files = {0}, fields = {0};
-    const char *name = NULL;
-    for (size_t i = 0; (name = rs_source_name_at(source, i)); i++)
-        add_item(&files, has_paths ? rs_path_real(&log->arena, name) : name);
+    rs_buffer fields = {0};
     for (size_t i = 0; !properties->lists_only_used && i < properties->field_count; i++)
         add_item(&fields, properties->fields[i]);
-    log->entry.run.files = keep_text(log, &files);
-    log->entry.fields = keep_text(log, &fields);
     log->entry.run.loaded_rejects = properties->is_rejects;
-    if (*log->entry.fields && !properties->is_rejects)
-        compare_fields(log);
+    list_files(log, source);
+    record_fields(log, &fields);
     save(log);
+}
+
+void rs_run_log_outline(rs_run_log *log, const rs_outline *outline)
+{
+    if (!log || !outline || rs_outline_is_full(outline))
+        return;
+    rs_source_properties found = {0};
+    rs_outline_report(&found, &(rs_shape){0}, outline, &log->arena);
+    rs_buffer fields = {0};
+    /* Values from around a record are there only if the job asks for them. */
+    for (size_t i = 0; i < found.path_count; i++)
+        if (strncmp(found.paths[i].path, RS_OUTER_FIELD, strlen(RS_OUTER_FIELD)) != 0)
+            add_item(&fields, found.paths[i].path);
+    record_fields(log, &fields);
 }
 
 void rs_run_log_journal(rs_run_log *log, int64_t number)
@@ -200,6 +238,17 @@ static int exit_code(rs_status result, const rs_summary *summary)
     return result == RS_EJOB && !wrote ? EXIT_WRONG : EXIT_STOPPED;
 }
 
+/* The summary lists the files that were opened first, and no table or query. */
+static void count_files(rs_run_log *log, const rs_summary *summary)
+{
+    const rs_file_count whole = {.rows = summary->read, .loaded = log->result == RS_DONE};
+    for (size_t i = 0; i < log->entry.run.file_count; i++) {
+        const rs_file_count *counted = i < summary->file_count ? &summary->files[i] : &whole;
+        log->files[i].rows = counted->rows;
+        log->files[i].loaded = counted->loaded;
+    }
+}
+
 void rs_run_log_close(rs_run_log *log, const rs_summary *summary)
 {
     static const rs_summary nothing;
@@ -218,6 +267,7 @@ void rs_run_log_close(rs_run_log *log, const rs_summary *summary)
     }
     run->seconds = rs_clock_seconds() - log->opened_at;
     run->read = summary->read;
+    count_files(log, summary);
     memcpy(run->counts, summary->counts, sizeof run->counts);
     if (summary->rejects_path && strcmp(summary->rejects_path, "/dev/null") != 0)
         run->rejects_path = rs_path_real(&log->arena, summary->rejects_path);

@@ -3,6 +3,7 @@
 #ifndef RS_STATE_RUN_LOG_H
 #define RS_STATE_RUN_LOG_H
 
+#include "source/document/outline.h"
 #include "source/source.h"
 
 #include <rowsmith/run.h>
@@ -15,6 +16,9 @@ rs_run_log *rs_run_log_open(const rs_job *job, const rs_run_options *options);
 
 /* Record the source's files and fields, and warn of fields that are new or gone. */
 void rs_run_log_source(rs_run_log *log, const rs_source *source);
+
+/* The same for the fields of JSON or XML, which are known once all is read. NULL has none. */
+void rs_run_log_outline(rs_run_log *log, const rs_outline *outline);
 
 /* Record the run's number in the journal. */
 void rs_run_log_journal(rs_run_log *log, int64_t number);

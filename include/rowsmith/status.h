@@ -3,7 +3,7 @@
 #define ROWSMITH_STATUS_H
 
 #include <rowsmith/job.h>
-#include <rowsmith/monitor.h>
+#include <rowsmith/run.h>
 
 /* The worst comes first, and those before RS_JOB_RUNNING need attention. */
 typedef enum {
@@ -29,10 +29,12 @@ typedef struct {
     int exit_code;     /* That of `rowsmith run`; -1 if it is running or was interrupted. */
     const char *error; /* Or NULL. */
     uint64_t read, counts[RS_OUTCOME_COUNT];
-    const char *files, *new_fields, *gone_fields; /* Lists. */
-    const char *rejects_path;                     /* Or NULL. */
-    bool loaded_rejects;                          /* Its source was a rejects file. */
-    uint32_t journal_id;                          /* The `id` of its rs_past_run, or 0. */
+    const rs_file_count *files; /* Those that it opened, or its table or query. */
+    size_t file_count;
+    const char *new_fields, *gone_fields; /* Lists. */
+    const char *rejects_path;             /* Or NULL. */
+    bool loaded_rejects;                  /* Its source was a rejects file. */
+    uint32_t journal_id;                  /* The `id` of its rs_past_run, or 0. */
 } rs_logged_run;
 
 typedef struct {

@@ -2,9 +2,10 @@
 
 import os
 import tempfile
+import zipfile
 from pathlib import Path
 
-from harness import ITEM, ITEM_MAPS, Case, EachDatabase, target
+from harness import ITEM, ITEM_MAPS, Case, EachDatabase, needs, target
 
 LOG = "CREATE TABLE item (sku TEXT, name TEXT CHECK (name <> 'bad'), row_checksum TEXT)"
 APPEND = target(ITEM_MAPS, mode="append")
@@ -91,6 +92,26 @@ class Appending(EachDatabase):
         self.assert_rows("SELECT row_count FROM rowsmith_file", 2)
         self.load(rows("3"), file="in/b.csv", inserted=1)
         self.assertEqual(names(self.folder / "done"), ["a.csv", "b.csv"])
+
+    @needs("XLSX")
+    def test_a_zip_file_is_recorded_with_its_last_member_wherever_the_run_stops(self):
+        skus = [f"{n:02}" for n in range(18)]
+        (self.folder / "in").mkdir()
+        for file in range(2):
+            with zipfile.ZipFile(self.folder / f"in/{file}.zip", "w") as archive:
+                for at in range(9 * file, 9 * file + 9, 3):
+                    archive.writestr(f"{at:02}.csv", rows(*skus[at:at + 3]))
+        self.job(APPEND, STRICT, source=drop('member="*.csv"', path="in/*.zip"))
+        for refused in skus[2::3]:
+            with self.subTest(refused):
+                self.schema(f"""CREATE TABLE allowed (sku TEXT PRIMARY KEY);
+                                CREATE TABLE item (sku TEXT REFERENCES allowed, name TEXT);
+                                INSERT INTO allowed VALUES ('{"'), ('".join(skus)}');
+                                DELETE FROM allowed WHERE sku = '{refused}'""")
+                self.stopped(None)
+                self.db.execute(f"INSERT INTO allowed VALUES ('{refused}')")
+                self.rowsmith("run", "job.xml")
+                self.assert_rows(SKUS, *skus)
 
     def test_unique_holds_across_the_files_of_a_resumed_run(self):
         self.job('<unique keep="first"><key field="sku"/></unique>', APPEND, STRICT, source=drop())
@@ -193,7 +214,7 @@ class Settings(Case):
         self.load(inserted=1)
         self.load(rows("2"), file="in/b.csv", inserted=1)
         self.assertEqual(self.json("status")["jobs"][0]["last"]["files"],
-                         [str(self.folder / "in/b.csv")])
+                         [{"path": str(self.folder / "in/b.csv"), "rows": 1, "loaded": True}])
         self.load()
         self.assertEqual(self.json("status")["jobs"][0]["state"], "ok")
 

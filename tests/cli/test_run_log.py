@@ -45,7 +45,8 @@ class Results(Logged, EachDatabase):
             self.assertEqual(bool(job["last"]["rejects_file"]), state == "rejects")
             for count in ("read", "inserted", "unchanged", "rejected"):
                 self.assertEqual(job["last"][count], summary[count])
-        self.assertEqual(job["last"]["files"], [str(self.folder / "feed.csv")])
+        self.assertEqual(job["last"]["files"],
+                         [{"path": str(self.folder / "feed.csv"), "rows": 0, "loaded": False}])
         self.assertEqual(self.log_sql("SELECT count(*) FROM run"), [(4,)])
         self.assertNotIn(b"nameless", (self.folder / "rowsmith-runs.db").read_bytes())
 
@@ -105,6 +106,25 @@ class States(Logged, Case):
             self.job(job, "<log/>", source=source)
             self.rowsmith("run", "job.xml")
             self.assertEqual(self.stderr, "")
+
+    def test_new_and_gone_paths_of_json_and_xml(self):
+        for source, nights in (
+                ('type="json"', ('{"sku": "A", "name": "a", "old": 1}',
+                                 '{"sku": "A", "name": "a"}\n{"sku": "B", "size": {"w": 1}}')),
+                ('type="xml" record="/r/i"',
+                 ("<r><i><sku>A</sku><name>a</name><old/></i></r>",
+                  "<r><i><sku>A</sku><name>a</name><size><w>1</w></size></i></r>"))):
+            with self.subTest(source):
+                self.logged(source=f'<source {source} path="feed"/>', log='<log keep="2"/>')
+                for content in nights:
+                    self.write("feed", content)
+                    self.rowsmith("run", "job.xml")
+                self.assert_said('new since the last run: "size", "size/w"', '"old"')
+                last = self.state()["last"]
+                self.assertEqual((last["new_fields"], last["gone_fields"]),
+                                 (["size", "size/w"], ["old"]))
+                self.rowsmith("run", "job.xml")
+                self.assertEqual(self.stderr, "")
 
     @needs("PostgreSQL")
     def test_a_failure_to_connect_is_logged_without_the_password(self):

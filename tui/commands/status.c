@@ -1,5 +1,6 @@
 /* `rowsmith status`: say how each job's last run went, from the run logs alone. */
 #include "commands/output.h"
+#include "commands/summary.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -28,7 +29,7 @@ static void run_json(struct json *json, const rs_logged_run *run)
     json_count(json, "read", run->read);
     for (rs_outcome outcome = 0; outcome < RS_OUTCOME_COUNT; outcome++)
         json_count(json, rs_outcome_name(outcome), run->counts[outcome]);
-    list_json(json, "files", run->files);
+    summary_files_json(json, run->files, run->file_count);
     json_string(json, "rejects_file", run->rejects_path);
     list_json(json, "new_fields", run->new_fields);
     list_json(json, "gone_fields", run->gone_fields);

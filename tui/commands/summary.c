@@ -25,14 +25,14 @@ static void tables_json(struct json *json, const rs_summary *summary)
     json_end(json);
 }
 
-static void files_json(struct json *json, const rs_summary *summary)
+void summary_files_json(struct json *json, const rs_file_count *files, size_t count)
 {
     json_array(json, "files");
-    for (size_t i = 0; i < summary->file_count; i++) {
+    for (size_t i = 0; i < count; i++) {
         json_object(json, NULL);
-        json_string(json, "path", summary->files[i].path);
-        json_count(json, "rows", summary->files[i].rows);
-        json_bool(json, "loaded", summary->files[i].loaded);
+        json_string(json, "path", files[i].path);
+        json_count(json, "rows", files[i].rows);
+        json_bool(json, "loaded", files[i].loaded);
         json_end(json);
     }
     json_end(json);
@@ -51,7 +51,7 @@ void summary_json(struct json *json, const rs_summary *summary, bool dry_run)
     json_real(json, "seconds", summary->seconds);
     json_string(json, "rejects_file", summary->rejects_path);
     tables_json(json, summary);
-    files_json(json, summary);
+    summary_files_json(json, summary->files, summary->file_count);
     json_object(json, "broken_rules");
     for (size_t i = 0; i < summary->rule_count; i++)
         json_count(json, summary->rules[i].name, summary->rules[i].rows);

@@ -5,6 +5,7 @@
 #include "commands/command.h"
 
 void summary_json(struct json *json, const rs_summary *summary, bool dry_run);
+void summary_files_json(struct json *json, const rs_file_count *files, size_t count);
 void summary_finished(struct call *call, const rs_summary *summary, bool dry_run);
 
 /* The same for one job of a sequence, in short. */

@@ -130,13 +130,13 @@ static void draw_journalled(struct pen pen, const rs_past_run *run)
 static void draw_logged(struct pen pen, const rs_logged_run *run, bool undone)
 {
     const uint64_t *counts = run->counts;
-    struct phrase file = phrase("%.*s", (int)strcspn(run->files, "\n"), run->files);
+    const char *file = run->file_count ? run->files[0].path : "";
     draw_columns(
         pen, undone ? STYLE_FAINT : STYLE_PLAIN, undone ? STYLE_FAINT : job_state_style(run->state),
         (const char *[]){run->started, undone ? "undone" : job_state_label(run->state).text,
                          number(counts[RS_INSERTED]).text, number(counts[RS_UPDATED]).text,
                          number(counts[RS_DELETED]).text, number(counts[RS_REJECTED]).text,
-                         number(run->read).text, path_name(file.text)});
+                         number(run->read).text, path_name(file)});
 }
 
 static void draw(const struct app *app, struct area area)

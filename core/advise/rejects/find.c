@@ -57,11 +57,8 @@ static void add_logged_files(finder *self)
         const bool finished = run->state == RS_JOB_OK || run->state == RS_JOB_REJECTS;
         if (run->rejects_path)
             add_file(self, run->rejects_path, false);
-        for (const char *at = run->files; run->loaded_rejects && finished && *at;) {
-            const size_t length = strcspn(at, "\n");
-            add_file(self, rs_arena_copy(&self->list->passing, at, length), true);
-            at += length + (at[length] != '\0');
-        }
+        for (size_t j = 0; run->loaded_rejects && finished && j < run->file_count; j++)
+            add_file(self, run->files[j].path, true);
     }
     rs_overview_free(overview);
 }

@@ -321,7 +321,8 @@ rs_status rs_context_rebind(rs_context *context, const rs_job *job, rs_error *er
     return bind_tables(context, err);
 }
 
-/* Set how each field is taken that may be the expression's result. Derived fields use the root's. */
+/* Set how each field is taken that may be the expression's result. Derived fields use the root's.
+ */
 static void take_results(const rs_expr *expr, rs_taking taking, rs_shape *shape, rs_shape *root)
 {
     if (expr->op == RS_OP_FIELD && expr->slot < shape->field_count &&

@@ -137,8 +137,8 @@ static rs_status gather(rs_spool *vanished, rs_missing *missing, rs_error *err)
     return status == RS_OK ? check_limit(missing, total, err) : status;
 }
 
-static rs_status mark_rows(rs_removal *out, rs_missing *missing,
-                           const rs_value *const *stored, size_t count, rs_error *err)
+static rs_status mark_rows(rs_removal *out, rs_missing *missing, const rs_value *const *stored,
+                           size_t count, rs_error *err)
 {
     rs_arena *arena = &missing->passing;
     rs_write **writes = rs_arena_take(arena, count * sizeof *writes);
@@ -157,8 +157,8 @@ static rs_status mark_rows(rs_removal *out, rs_missing *missing,
 }
 
 /* A row waits for those that would cascade from it, so that only vanished rows go. */
-static rs_status delete_rows(rs_removal *out, rs_missing *missing,
-                             const rs_value *const *stored, size_t count, rs_error *err)
+static rs_status delete_rows(rs_removal *out, rs_missing *missing, const rs_value *const *stored,
+                             size_t count, rs_error *err)
 {
     static const rs_reject_reason cascades = {
         .cause = "that would cascade to rows of the same table which are to stay"};
@@ -174,8 +174,8 @@ static rs_status delete_rows(rs_removal *out, rs_missing *missing,
 }
 
 /* Give each of the rows that were `found` its place in `out`. */
-static rs_status treat_rows(rs_removal *out, rs_missing *missing,
-                            const rs_value *const *found, size_t count, rs_error *err)
+static rs_status treat_rows(rs_removal *out, rs_missing *missing, const rs_value *const *found,
+                            size_t count, rs_error *err)
 {
     /* Treating earlier rows may have changed these, or taken them away. */
     rs_arena *arena = &missing->passing;
@@ -244,8 +244,7 @@ static rs_status treat_round(rs_spool *refused, rs_missing *missing, rs_spool *w
     rs_status status = RS_OK;
     while (status == RS_OK &&
            (status = next_waiting(found, &count, missing, waiting, err)) == RS_OK) {
-        rs_removal *removals =
-            rs_arena_array(&missing->passing, count, sizeof *removals);
+        rs_removal *removals = rs_arena_array(&missing->passing, count, sizeof *removals);
         status = treat_rows(removals, missing, found, count, err);
         for (size_t i = 0; i < count; i++) {
             const rs_reject_reason *refusal = removals[i].refusal;
@@ -256,7 +255,8 @@ static rs_status treat_round(rs_spool *refused, rs_missing *missing, rs_spool *w
                 status = status == RS_OK ? spool_row(refused, missing, found[i], err) : RS_EDATA;
             } else if (status == RS_OK) {
                 rs_batch_count_outcome(&missing->writer->batch, RS_VANISHED, 1);
-                status = rs_outcome_log_vanished(missing->outcome_log, found[i], removals[i].writes, err);
+                status = rs_outcome_log_vanished(missing->outcome_log, found[i], removals[i].writes,
+                                                 err);
             }
         }
     }

@@ -297,8 +297,8 @@ rs_status rs_outcome_log_row(rs_outcome_log *outcome_log, const rs_row *row, rs_
     return status;
 }
 
-rs_status rs_outcome_log_vanished(rs_outcome_log *outcome_log, const rs_value *stored, const rs_write *writes,
-                                  rs_error *err)
+rs_status rs_outcome_log_vanished(rs_outcome_log *outcome_log, const rs_value *stored,
+                                  const rs_write *writes, rs_error *err)
 {
     if (!(rs_outcome_log_wants(outcome_log) >> RS_VANISHED & 1))
         return RS_OK;

@@ -34,8 +34,8 @@ rs_status rs_outcome_log_row(rs_outcome_log *outcome_log, const rs_row *row, rs_
 
 /* Record a row of the target, fetched whole, that the source no longer has. `writes` has the
  * deletes of its children, if any. */
-rs_status rs_outcome_log_vanished(rs_outcome_log *outcome_log, const rs_value *stored, const rs_write *writes,
-                                  rs_error *err);
+rs_status rs_outcome_log_vanished(rs_outcome_log *outcome_log, const rs_value *stored,
+                                  const rs_write *writes, rs_error *err);
 
 /* Put all that is recorded on disk, before its batch commits. */
 rs_status rs_outcome_log_sync(rs_outcome_log *outcome_log, rs_error *err);

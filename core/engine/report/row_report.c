@@ -103,8 +103,8 @@ static const char *why_vanished(const rs_context *context, rs_arena *arena)
                           : "not in the source: it is deleted";
 }
 
-rs_row_report rs_row_report_of_vanished(const rs_value *stored, const rs_write *writes, const rs_context *context,
-                                        rs_arena *arena)
+rs_row_report rs_row_report_of_vanished(const rs_value *stored, const rs_write *writes,
+                                        const rs_context *context, rs_arena *arena)
 {
     const rs_binding *root = context->root;
     const rs_missing_spec *missing = context->spec->missing;

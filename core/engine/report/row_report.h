@@ -25,8 +25,8 @@ typedef struct {
 /* Both borrow from their row, and take the rest from `arena`. Columns need `details`. */
 rs_row_report rs_row_report_of_row(const rs_row *row, const rs_context *context, bool details,
                                    rs_arena *arena);
-rs_row_report rs_row_report_of_vanished(const rs_value *stored, const rs_write *writes, const rs_context *context,
-                                        rs_arena *arena);
+rs_row_report rs_row_report_of_vanished(const rs_value *stored, const rs_write *writes,
+                                        const rs_context *context, rs_arena *arena);
 
 rs_report rs_row_report_to_public(const rs_row_report *row_report, const rs_context *context,
                                   rs_arena *arena);

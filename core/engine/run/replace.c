@@ -86,7 +86,8 @@ static rs_status account_for_row(emptying *e, rs_text packed, rs_error *err)
                       : rs_writer_note(writer, &write, err);
     if (removal.refusal)
         return fail_refused(e, removal.refusal, err);
-    return status == RS_OK ? rs_outcome_log_vanished(e->outcome_log, stored, removal.writes, err) : status;
+    return status == RS_OK ? rs_outcome_log_vanished(e->outcome_log, stored, removal.writes, err)
+                           : status;
 }
 
 static rs_status delete_all(uint64_t *deleted, const emptying *e, rs_error *err)

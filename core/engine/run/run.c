@@ -11,6 +11,18 @@
 #include "engine/run/source_paths.h"
 #include "engine/write/two_phase.h"
 
+static void warn_of_simulation(rs_context *context)
+{
+    const rs_spec *spec = context->spec;
+    rs_context_notice(context, RS_NOTICE_INFO,
+                      "the writes are simulated, so this preview cannot foresee what the "
+                      "database's constraints and triggers would refuse or change");
+    if (context->outer && (spec->source.type == RS_SOURCE_SQL || spec->variable_count))
+        rs_context_notice(context, RS_NOTICE_WARNING,
+                          "in a read-only preview a query reads the database as it is, without "
+                          "what earlier jobs would write");
+}
+
 static rs_status open_stages(rs_run *run, rs_error *err)
 {
     rs_context *context = run->context;
@@ -30,12 +42,7 @@ static rs_status open_stages(rs_run *run, rs_error *err)
         return status;
 
     if (rs_store_about(context->store)->is_simulated)
-        rs_context_notice(context, RS_NOTICE_INFO,
-                          "the writes are simulated, so this preview cannot foresee what the "
-                          "%s would refuse or change",
-                          rs_store_about(context->store)->request_per_call
-                              ? "server's workflow and unique indexes, which were not tried,"
-                              : "database's constraints and triggers");
+        warn_of_simulation(context);
     run->first = run->pool->writers[0];
     rs_converter *converter = &run->first->converter;
     if (!context->options.dry_run)
@@ -198,6 +205,7 @@ static rs_status finish(rs_run *run, rs_error *err)
 {
     warn_of_source(run->context);
     rs_source_paths_warn(run->context);
+    rs_run_log_outline(run->log, run->context->outline);
     rs_progress all;
     add_up(run, &all.read, all.counts, false);
     rs_status status = rs_source_check(run->context->source, err);

@@ -25,7 +25,8 @@ static rs_status run_before(rs_context *context, rs_error *err)
         return RS_OK;
     const rs_status status = context->in_transaction ? RS_OK : rs_store_begin(context->store, err);
     context->holds_before = status == RS_OK;
-    return status == RS_OK ? run_scripts(context, context->store, context->spec->before, err) : status;
+    return status == RS_OK ? run_scripts(context, context->store, context->spec->before, err)
+                           : status;
 }
 
 rs_status rs_scripts_before(rs_context *context, rs_error *err)
@@ -85,7 +86,8 @@ rs_status rs_scripts_after(rs_writer *writer, rs_error *err)
     if (status != RS_OK)
         return status;
     rs_batch_note_write(&writer->batch);
-    status = run_scripts(writer->context, writer->connection.store, writer->context->spec->after, err);
+    status =
+        run_scripts(writer->context, writer->connection.store, writer->context->spec->after, err);
     /* RS_EJOB would say that the run never began, but earlier batches may be committed. */
     return status == RS_EJOB ? (err->status = RS_EDATA) : status;
 }

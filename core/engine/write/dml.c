@@ -248,8 +248,8 @@ rs_status rs_rows_write(rs_writer *writer, rs_row *const *rows, size_t count, rs
     return status;
 }
 
-rs_status rs_writer_delete(rs_removal *out, rs_writer *writer,
-                           const rs_value *const *stored, size_t count, rs_error *err)
+rs_status rs_writer_delete(rs_removal *out, rs_writer *writer, const rs_value *const *stored,
+                           size_t count, rs_error *err)
 {
     rs_arena *arena = &writer->arena;
     rs_row **rows = rs_arena_take(arena, count * sizeof *rows);

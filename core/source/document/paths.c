@@ -65,7 +65,8 @@ static void mark_shape(rs_path_use *use, const rs_shape *shape, const char *from
     mark(use, from, false);
     for (size_t i = 0; i < shape->field_count; i++)
         mark(use, rs_path_join(from, shape->fields[i], use->arena),
-             shape->takings && (shape->takings[i] == RS_TAKE_JSON || shape->takings[i] == RS_TAKE_JSON_GROUP));
+             shape->takings &&
+                 (shape->takings[i] == RS_TAKE_JSON || shape->takings[i] == RS_TAKE_JSON_GROUP));
     for (size_t i = 0; i < shape->part_count; i++)
         mark_shape(use, &shape->parts[i], from);
 }
