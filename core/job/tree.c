@@ -84,7 +84,7 @@ static void copy_element(rs_element *to, const rs_element *from)
 
 rs_job *rs_job_copy(const rs_job *job)
 {
-    rs_job *copy = rs_job_new();
+    rs_job *copy = rs_job_new_as(job->root->type);
     copy_element(copy->root, job->root);
     copy_notes(copy, &copy->after, &job->after);
     copy->path = rs_arena_strdup(&copy->arena, job->path);

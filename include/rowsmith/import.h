@@ -1,4 +1,5 @@
-/* Convert a Kettle (.ktr) or Hop (.hpl) pipeline into a job. */
+/* Convert a Kettle (.ktr) or Hop (.hpl) pipeline into jobs, or a Kettle workflow (.kjb) into a
+ * sequence. */
 #ifndef ROWSMITH_IMPORT_H
 #define ROWSMITH_IMPORT_H
 
@@ -13,13 +14,26 @@ typedef struct {
     void *context;
 } rs_import_options;
 
-/* Whether the file's name is that of a pipeline. */
+/* Whether the file's name is that of a pipeline or a workflow. */
 RS_API bool rs_import_takes(const char *path);
 
 /* Make a job that has no path yet, and no password. If any step cannot be converted, the result is
  * RS_EJOB, with a line of the message for each such step; those that do not fit go to `on_note`.
- * On failure *out is NULL. */
+ * A file that becomes several is RS_EJOB too. On failure *out is NULL. */
 RS_API rs_status rs_job_import(rs_job **out, const char *path, const rs_import_options *options,
                                rs_error *err);
+
+/* Each may be NULL, and is given the options' context. */
+typedef struct {
+    void (*on_saved)(void *context, const char *path);
+    void (*on_refused)(void *context, const char *step_type); /* Once for each such step. */
+} rs_import_listener;
+
+/* Convert as rs_job_import() does, make the folder of `output`, and save. If `output` is NAME.xml,
+ * a pipeline's further chains go to NAME.2.xml and so on. A workflow's sequence goes to `output`,
+ * and its jobs to NAME.1.xml and so on. If any step cannot be converted, nothing is written. */
+RS_API rs_status rs_import_save(const char *path, const char *output,
+                                const rs_import_options *options,
+                                const rs_import_listener *listener, rs_error *err);
 
 #endif

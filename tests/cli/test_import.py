@@ -4,35 +4,10 @@ import random
 import zipfile
 from xml.etree import ElementTree
 
-from harness import Case, needs
+from harness import needs
+from harness.importing import TABLE, Importing
 from harness.pipelines import (clause, csv_input, field, filter_rows, key, on_text, output,
                                pipeline, step, upsert)
-
-TABLE = "CREATE TABLE item (id TEXT, a TEXT, b TEXT);"
-
-
-class Importing(Case):
-    def setUp(self):
-        super().setUp()
-        self.schema(TABLE)
-
-    def convert(self, *chain, database=("--database", "shop.db"), status=0, **sections):
-        self.write("old.ktr", pipeline(*chain, **sections))
-        self.rowsmith("import", "old.ktr", "-o", "job.xml", *database, status=status)
-
-    def cannot(self, *chain, says, **sections):
-        (self.folder / "job.xml").unlink(missing_ok=True)
-        self.convert(*chain, status=2, **sections)
-        self.assert_said(*says)
-        self.assertFalse((self.folder / "job.xml").exists())
-
-    def gives(self, steps, cells, expected, column="a", a=field("a")):
-        """With `cells` in the field a, one a row, `column` ends up holding `expected`."""
-        self.schema(TABLE)
-        self.write("feed.csv", "id,a,b\n" + "".join(f'{n},"{c}",x\n' for n, c in enumerate(cells)))
-        self.convert(csv_input(field("id"), a, field("b")), *steps, upsert())
-        self.rowsmith("run", "job.xml", "-D", "SITE=north")
-        self.assert_rows(f"SELECT {column} FROM item ORDER BY id", *expected)
 
 
 class Inputs(Importing):
@@ -136,14 +111,15 @@ class Inputs(Importing):
 
     def test_a_query_that_spells_out_its_fields_needs_no_list_of_them_later(self):
         self.db.execute("CREATE TABLE old (id, a, \"b\", c); INSERT INTO old VALUES (1, 'p', 'q', 'r')")
-        for sql in ["SELECT id, a, b FROM old", 'select distinct\n  o.ID\n, main.o."a"\n, `b`\nfrom old o',
+        for sql in ["SELECT id, a, b FROM old", "-- all\nSELECT id /* , c AS */, a, [b] FROM old; -- end",
+                    'select distinct\n  o.ID\n, main.o."a"\n, `b`\nfrom old o',
                     "SELECT (SELECT min(id) FROM old) AS id, trim(a, ', from ') as \"a\", 'q' AS b FROM old"]:
             self.db.execute("DELETE FROM item")
             self.convert(step("TableInput", connection="shop", sql=sql), output())
             self.load(inserted=1)
             self.assert_rows("SELECT * FROM item", ("1", "p", "q"))
         for listed in ["*", "id, o.*", "id, a || b", "id, c b", "id, 1", "id, CAST(a AS text)", "id, 1.e",
-                       "id /* , a AS */"]:
+                       "id, a[b]"]:
             self.cannot(step("TableInput", connection="shop", sql=f"SELECT {listed} FROM old o"),
                         output(), says=["only the database knows"])
 
@@ -417,7 +393,8 @@ class Connections(Importing):
 class Refusals(Importing):
     def test_every_such_step_is_named_with_its_type(self):
         self.cannot(step("TableInput", name="Read", connection="shop", sql="SELECT ?"),
-                    step("Calculator", name="Add up"), on_text("ReplaceString", use_regex="yes"),
+                    step("Calculator", name="Add up", calculation={"calc_type": "SOUNDEX"}),
+                    on_text("ReplaceString", use_regex="yes", replace_string="("),
                     upsert(),
                     says=['"Read" (TableInput)', '"Add up" (Calculator)', "(ReplaceString)",
                           "3 steps"])
@@ -430,9 +407,9 @@ class Refusals(Importing):
         for between in [
             on_text("StringOperations", init_cap="yes"),
             on_text("StringOperations", digits="only"),
-            on_text("ReplaceString", replace_string="x", case_sensitive="no"),
+            on_text("ReplaceString", replace_string="[a-z&&[^x]]", use_regex="yes"),
             on_text("StringCut", cut_from=-1, cut_to=-3),
-            filter_rows(clause("a", "REGEXP", "x")),
+            filter_rows(clause("a", "REGEXP", r"\p{javaLowerCase}")),
             step("Unique", {"name": "a", "case_insensitive": True}),
             step("Unique", {"name": "a"}, count_rows=True),
             step("SystemInfo", field("host", "Hostname")),
@@ -441,7 +418,7 @@ class Refusals(Importing):
             with self.subTest(between):
                 self.cannot(csv_input(), between, upsert(),
                             says=[f"({between['type']})", "1 step "])
-        self.cannot(csv_input(), output(truncate=True), says=["empties"])
+        self.cannot(csv_input(), output(tablename_in_field=True), says=["from a field"])
         self.cannot(csv_input(separator="||"), output(), says=["(CsvInput)"])
         self.cannot(step("TextFileInput", footer=True, file={"name": "a"}), output(),
                     says=["footer"])

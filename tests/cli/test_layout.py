@@ -13,7 +13,7 @@ TUI = ["commands", "workbench", "screens", "forms", "shell", "model", "widgets"]
 CORE = ["advise", "engine", "state", "source", "store", "job", "expr", "scratch", "value", "net",
         "base"]
 ENGINE = ["run", "missing", "write", "journal", "report", "read", "access", "transform", "bind"]
-ADVISE = ["import", "draft", "trial", "preview", "profile"]
+ADVISE = ["import", "rejects", "draft", "trial", "preview", "profile"]
 
 
 def sources(folder):
@@ -49,7 +49,8 @@ class Layout(unittest.TestCase):
     def test_no_include_runs_upward_within_a_layer(self):
         for layer, folders in (("engine", ENGINE), ("advise", ADVISE)):
             for file in sources(f"core/{layer}"):
-                allowed = folders[folders.index(file.parent.name):]
+                folder = file.relative_to(ROOT / "core" / layer).parts[0]
+                allowed = folders[folders.index(folder):]
                 for name in includes(file):
                     if name.startswith(f"{layer}/"):
                         self.assertIn(name.split("/")[1], allowed, f"{file} includes {name}")

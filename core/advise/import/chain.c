@@ -1,5 +1,8 @@
-/* Find the one chain from an input to a table, and account for every step that is not on it. */
+/* Find a chain from an input to a table, and account for every step that is not on it. */
 #include "advise/import/ktr.h"
+
+#include "base/bounds.h"
+#include "job/variables.h"
 
 typedef struct {
     rs_ktr_step *from, *to;
@@ -106,7 +109,7 @@ static bool carries_rows(const hop *h)
 }
 
 /* The only hop into a step; NULL if there is none, or there are several. */
-static const hop *way_in(const graph *g, const rs_ktr_step *step, size_t *count)
+static const hop *only_hop_into(const graph *g, const rs_ktr_step *step, size_t *count)
 {
     const hop *found = NULL;
     *count = 0;
@@ -120,20 +123,65 @@ static const hop *way_in(const graph *g, const rs_ktr_step *step, size_t *count)
 static const hop *branch_to(const graph *g, const rs_ktr_step *step)
 {
     size_t count = 0;
-    const hop *h = way_in(g, step, &count);
+    const hop *h = only_hop_into(g, step, &count);
     for (size_t left = g->ktr->step_count; h && !h->from->on_chain && !h->errors && left; left--)
-        h = way_in(g, h->from, &count);
+        h = only_hop_into(g, h->from, &count);
     return h && (h->from->on_chain || h->errors) ? h : NULL;
+}
+
+static void mark_groups(const graph *g)
+{
+    for (size_t i = 0; i < g->ktr->step_count; i++)
+        g->ktr->steps[i].group = i;
+    for (bool spread = true; spread;) {
+        spread = false;
+        for (const hop *h = g->hops; h < g->end; h++) {
+            if (carries_rows(h) && h->from->group != h->to->group) {
+                h->from->group = h->to->group = rs_min(h->from->group, h->to->group);
+                spread = true;
+            }
+        }
+    }
+}
+
+/* The step that writes the table of a group's chain, or NULL. */
+static rs_ktr_step *output_of(const graph *g, size_t group)
+{
+    for (size_t i = 0; i < g->ktr->step_count; i++) {
+        rs_ktr_step *step = &g->ktr->steps[i];
+        if (step->group == group && step->runs && has_role(step, RS_KTR_OUTPUT) &&
+            !branch_to(g, step))
+            return step;
+    }
+    return NULL;
 }
 
 static rs_ktr_step *find_output(const graph *g)
 {
-    for (size_t i = 0; i < g->ktr->step_count; i++) {
-        rs_ktr_step *step = &g->ktr->steps[i];
-        if (step->runs && has_role(step, RS_KTR_OUTPUT) && !branch_to(g, step))
-            return step;
+    rs_ktr_step *found = NULL;
+    for (size_t group = 0; group < g->ktr->step_count; group++) {
+        rs_ktr_step *output = output_of(g, group);
+        if (output && g->ktr->chain_count++ == g->ktr->chain)
+            found = output;
     }
-    return NULL;
+    return found;
+}
+
+/* Whether the group does no more than write variables to the log. */
+static bool only_logs(const rs_ktr *ktr, size_t group)
+{
+    for (size_t i = 0; i < ktr->step_count; i++) {
+        const rs_ktr_step *step = &ktr->steps[i];
+        if (step->group == group && !has_role(step, RS_KTR_PASSES_ON) &&
+            !has_role(step, RS_KTR_ADDS_FIELDS))
+            return false;
+    }
+    return true;
+}
+
+static bool is_query(const rs_ktr_step *step)
+{
+    return rs_name_alike(step->type, "TableInput");
 }
 
 static rs_ktr_step *trace_back(const graph *g, rs_ktr_step *step)
@@ -141,17 +189,20 @@ static rs_ktr_step *trace_back(const graph *g, rs_ktr_step *step)
     rs_ktr *ktr = g->ktr;
     for (;;) {
         size_t count = 0;
-        const hop *h = way_in(g, step, &count);
+        const hop *h = only_hop_into(g, step, &count);
         ktr->step = step;
         step->on_chain = true;
+        step->feeds_query = step->next && (step->next->feeds_query || is_query(step->next));
         if (count > 1)
             rs_ktr_refuse(ktr, "several steps feed it, and a job is one chain");
-        else if (h && has_role(step, RS_KTR_INPUT))
+        else if (h && has_role(step, RS_KTR_INPUT) && !is_query(step))
             rs_ktr_refuse(ktr, "it takes its parameters from another step");
         else if (h && (h->errors || h->from->on_chain))
             rs_ktr_refuse(ktr, "an error hop or a loop feeds it");
-        else if (!h && !has_role(step, RS_KTR_INPUT))
+        else if (!h && !has_role(step, RS_KTR_INPUT) && !has_role(step, RS_KTR_ADDS_FIELDS))
             rs_ktr_refuse(ktr, "no input step feeds it");
+        else if (step->next && has_role(step, RS_KTR_OUTPUT))
+            rs_ktr_refuse(ktr, "its rows go on to a second table, and a job writes one");
         if (has_role(step, RS_KTR_INPUT) && rs_ktr_number(ktr, step->node, "copies") > 1 &&
             !rs_ktr_yes(ktr, step->node, "parallel"))
             rs_ktr_refuse(ktr, "each of its copies reads every row");
@@ -166,8 +217,11 @@ static void take_error_limit(rs_ktr *ktr, const xmlNode *errors)
 {
     rs_element *rejects = rs_element_add(rs_job_root(ktr->job), "rejects");
     const long percent = rs_ktr_number(ktr, errors, "max_pct_errors");
-    const char *rows = rs_ktr_live(ktr, errors, "max_errors");
-    if (*rows && strcmp(rows, "0") != 0)
+    const char *rows = rs_ktr_with_variables(ktr, errors, "max_errors");
+    if (rs_has_variable(rows))
+        rs_ktr_note(ktr, "a limit of 0 in %s stops the run at the first bad row; 100%% is no limit",
+                    rows);
+    if (rs_has_variable(rows) || rs_ktr_number(ktr, errors, "max_errors") > 0)
         rs_ktr_set(ktr, rejects, "limit", rows);
     else if (percent > 0)
         rs_ktr_set(ktr, rejects, "limit", rs_ktr_format(ktr, "%ld%%", percent));
@@ -193,11 +247,11 @@ static bool becomes_rejects(rs_ktr *ktr, const hop *branch)
         reports |= rs_name_alike(step->type, reporters[i]);
     if (!reports)
         return false;
-    ktr->bears_errors = true;
+    ktr->allows_rejects = true;
     take_error_limit(ktr, branch->errors);
     rs_ktr_note(ktr, "in its place, each row that fails anywhere goes to the job's rejects file");
-    const char *file = rs_ktr_live(ktr, step->node, "file/name");
-    const char *extension = rs_ktr_live(ktr, step->node, "file/extention");
+    const char *file = rs_ktr_with_variables(ktr, step->node, "file/name");
+    const char *extension = rs_ktr_with_variables(ktr, step->node, "file/extention");
     if (*file && rs_name_alike(step->type, "TextFileOutput"))
         rs_ktr_set(
             ktr, rs_element_add(rs_job_root(ktr->job), "rejects"), "path",
@@ -206,7 +260,7 @@ static bool becomes_rejects(rs_ktr *ktr, const hop *branch)
 }
 
 /* Whether rows can leave the chain at `from` without any fewer reaching the table. */
-static bool can_spare_rows(rs_ktr *ktr, const rs_ktr_step *from)
+static bool copies_rows(rs_ktr *ktr, const rs_ktr_step *from)
 {
     return !from->next || rs_ktr_is(ktr, from->node, "distribute", "N") ||
            *rs_ktr_text(ktr, from->node, "send_true_to") ||
@@ -228,10 +282,12 @@ static void account_for(const graph *g, rs_ktr_step *step, bool has_chain)
         step->refusal = "no job can do what this type of step does";
     else if (step->on_chain || !has_chain)
         return;
-    else if (!branch || !rs_name_alike(step->type, "Dummy"))
+    else if (!only_logs(ktr, step->group) && (!branch || !has_role(step, RS_KTR_PASSES_ON)))
         rs_ktr_refuse(ktr, "it is not on the one chain from the input to the table");
-    else if (!can_spare_rows(ktr, branch->from))
+    else if (branch && !copies_rows(ktr, branch->from))
         rs_ktr_refuse(ktr, "it is dealt a share of the rows");
+    else if (!rs_name_alike(step->type, "Dummy"))
+        rs_ktr_note(ktr, "left out, as it changes no data");
 }
 
 static void refuse_dead_ends(const graph *g)
@@ -242,7 +298,7 @@ static void refuse_dead_ends(const graph *g)
         for (const hop *h = g->hops; h < g->end; h++)
             feeds |= h->enabled && h->from == step;
         if (step->runs && !feeds)
-            rs_ktr_refuse(g->ktr, "the rows end here, not in InsertUpdate, Update or TableOutput");
+            rs_ktr_refuse(g->ktr, "the rows end here, not in a step that writes a table");
     }
 }
 
@@ -254,10 +310,16 @@ rs_ktr_step *rs_ktr_chain(rs_ktr *ktr)
     read_hops(&g);
     read_error_hops(&g, noun);
     mark_running(&g);
+    mark_groups(&g);
     rs_ktr_step *output = find_output(&g);
     rs_ktr_step *first = output ? trace_back(&g, output) : NULL;
-    for (size_t i = 0; i < ktr->step_count; i++)
-        account_for(&g, &ktr->steps[i], first);
+    for (size_t i = 0; i < ktr->step_count; i++) {
+        rs_ktr_step *step = &ktr->steps[i];
+        /* The first chain also accounts for the steps that belong to none. */
+        if ((output && step->group == output->group) ||
+            (ktr->chain == 0 && !output_of(&g, step->group)))
+            account_for(&g, step, first);
+    }
     if (!first)
         refuse_dead_ends(&g);
     return first;

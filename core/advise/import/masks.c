@@ -23,7 +23,7 @@ bool rs_ktr_has_type(const rs_ktr_field *field, const char *type)
     return type_called(type) == (rs_ktr_is_date(field) ? RS_TYPE_DATETIME : field->type);
 }
 
-void rs_ktr_bare_type(rs_ktr_field *field, const char *type)
+void rs_ktr_set_type(rs_ktr_field *field, const char *type)
 {
     field->type = type_called(type);
 }
@@ -65,7 +65,7 @@ const char *rs_ktr_date_format(rs_ktr *ktr, const char *mask)
             rs_buffer_format(&format, "%c%s", *mask, *mask == '%' ? "%" : "");
         }
     }
-    char *text = rs_arena_strdup(&ktr->arena, rs_ktr_keep(ktr, &format));
+    char *text = rs_arena_strdup(&ktr->arena, rs_ktr_take_buffer(ktr, &format));
     /* Without AM or PM, Java reads an hour past 12 as it is. */
     char *hour = strstr(text, "%p") ? NULL : strstr(text, "%I");
     if (hour)
@@ -75,9 +75,9 @@ const char *rs_ktr_date_format(rs_ktr *ktr, const char *mask)
     return known && rs_conversion_check(&trial, NULL, &ignored) == RS_OK ? text : NULL;
 }
 
-static void spoil(rs_ktr *ktr, rs_ktr_field *field, const char *mask)
+static void refuse_if_used(rs_ktr *ktr, rs_ktr_field *field, const char *mask)
 {
-    field->maker = ktr->step;
+    field->made_by = ktr->step;
     field->reason =
         rs_ktr_format(ktr, "the mask \"%s\" of \"%s\" has no counterpart", mask, field->name);
 }
@@ -88,11 +88,11 @@ static void read_as_date(rs_ktr *ktr, rs_ktr_field *field, const char *mask)
         return;
     field->format = rs_ktr_date_format(ktr, mask);
     if (!field->format)
-        spoil(ktr, field, mask);
+        refuse_if_used(ktr, field, mask);
     else if (!strstr(field->format, "%H") && !strstr(field->format, "%I"))
         field->type = RS_TYPE_DATE;
     if (field->format && strstr(field->format, "%y"))
-        rs_ktr_note(ktr, "the two-digit years of \"%s\" now mean 1969 to 2068", field->name);
+        rs_ktr_note(ktr, "the two-digit years of \"%s\" mean 1969 to 2068", field->name);
     if (field->format && strstr(field->format, "%z"))
         rs_ktr_note(ktr, "the times in \"%s\" are stored in UTC, not in local time", field->name);
 }
@@ -111,8 +111,8 @@ static void strip_affix(rs_ktr *ktr, rs_ktr_field *field, const xmlNode *node, r
     if (strcmp(text, "¤") == 0)
         text = either(ktr, node, "currency", "currency_symbol");
     if (*text)
-        rs_ktr_become(ktr, field, "REPLACE(%s, %s, \"\")", field->formula,
-                      rs_ktr_quote(ktr, text, '"'));
+        rs_ktr_set_formula(ktr, field, "REPLACE(%s, %s, \"\")", field->formula,
+                           rs_ktr_quote(ktr, text, '"'));
 }
 
 static void read_as_number(rs_ktr *ktr, rs_ktr_field *field, const xmlNode *node, const char *mask)
@@ -123,7 +123,7 @@ static void read_as_number(rs_ktr *ktr, rs_ktr_field *field, const xmlNode *node
     const char *suffix = digits + strspn(digits, "#0,.E");
     const char *negative = strchr(mask, ';');
     if (strpbrk(mask, "%'(") || strstr(mask, "‰") || (negative && !strstr(negative, ";-"))) {
-        spoil(ktr, field, mask);
+        refuse_if_used(ktr, field, mask);
         return;
     }
     strip_affix(ktr, field, node, (rs_text){mask, (size_t)(digits - mask)});
@@ -139,8 +139,13 @@ static void read_as_number(rs_ktr *ktr, rs_ktr_field *field, const xmlNode *node
 
 void rs_ktr_type(rs_ktr *ktr, rs_ktr_field *field, const xmlNode *node)
 {
+    rs_ktr_read_as(ktr, field, node, rs_ktr_text(ktr, node, "type"));
+}
+
+void rs_ktr_read_as(rs_ktr *ktr, rs_ktr_field *field, const xmlNode *node, const char *type)
+{
     const char *mask = either(ktr, node, "format", "conversion_mask");
-    field->type = type_called(rs_ktr_text(ktr, node, "type"));
+    field->type = type_called(type);
     if (rs_ktr_is_date(field))
         read_as_date(ktr, field, mask);
     else if (rs_ktr_is_number(field))
@@ -148,7 +153,7 @@ void rs_ktr_type(rs_ktr *ktr, rs_ktr_field *field, const xmlNode *node)
 }
 
 /* Write a date that is in ISO form in another that has only numbers. False if it has more. */
-static bool respell_date(rs_ktr *ktr, rs_ktr_field *field, const char *mask)
+static bool reformat_date(rs_ktr *ktr, rs_ktr_field *field, const char *mask)
 {
     static const char iso[] = "yyyy-MM-dd HH:mm:ss";
     const char *whole = strpbrk(mask, "Hms")
@@ -167,8 +172,8 @@ static bool respell_date(rs_ktr *ktr, rs_ktr_field *field, const char *mask)
             rs_buffer_format(&parts, ", \"%s\"", part);
         known &= place || strchr("-/.:_ ", *mask);
     }
-    rs_ktr_become(ktr, field, "IF(%s = $NULL$, $NULL$, CONCAT(%s))", field->formula,
-                  rs_ktr_keep(ktr, &parts) + 2);
+    rs_ktr_set_formula(ktr, field, "IF(%s = $NULL$, $NULL$, CONCAT(%s))", field->formula,
+                       rs_ktr_take_buffer(ktr, &parts) + 2);
     return known;
 }
 
@@ -182,7 +187,7 @@ static bool date_as_text(rs_ktr *ktr, rs_ktr_field *field, const char *mask)
         return true;
     }
     const bool iso = !field->format || strcmp(field->format, "%Y-%m-%d") == 0;
-    return iso && respell_date(ktr, field, mask);
+    return iso && reformat_date(ktr, field, mask);
 }
 
 void rs_ktr_as_text(rs_ktr *ktr, rs_ktr_field *field, const char *mask)
@@ -196,10 +201,10 @@ void rs_ktr_as_text(rs_ktr *ktr, rs_ktr_field *field, const char *mask)
     } else if (rs_ktr_is_number(field)) {
         if (field->type != RS_TYPE_INTEGER)
             rs_ktr_note(ktr, "as text, \"%s\" has a point and is not rounded", field->name);
-        rs_ktr_become(ktr, field, "TRIM(%s + 0)", rs_ktr_plain(ktr, field));
+        rs_ktr_set_formula(ktr, field, "TRIM(%s + 0)", rs_ktr_plain_number(ktr, field));
     } else if (field->type == RS_TYPE_BOOLEAN) {
-        rs_ktr_become(ktr, field, "IF(%s = $NULL$, $NULL$, IF(%s, \"Y\", \"N\"))", field->formula,
-                      field->formula);
+        rs_ktr_set_formula(ktr, field, "IF(%s = $NULL$, $NULL$, IF(%s, \"Y\", \"N\"))",
+                           field->formula, field->formula);
     }
     if (!plain && field->type != RS_TYPE_TEXT)
         rs_ktr_refuse(ktr, "it writes \"%s\" with the mask \"%s\"", field->name, mask);

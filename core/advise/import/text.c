@@ -29,7 +29,7 @@ const xmlNode *rs_ktr_next(const xmlNode *node)
     return first_called(node->next, rs_text_of((const char *)node->name));
 }
 
-const char *rs_ktr_keep(rs_ktr *ktr, rs_buffer *buffer)
+const char *rs_ktr_take_buffer(rs_ktr *ktr, rs_buffer *buffer)
 {
     const char *text = rs_arena_strdup(&ktr->arena, rs_buffer_string(buffer));
     rs_buffer_free(buffer);
@@ -43,7 +43,7 @@ const char *rs_ktr_text(rs_ktr *ktr, const xmlNode *node, const char *path)
     for (const xmlNode *part = node ? node->children : NULL; part; part = part->next)
         if (part->type == XML_TEXT_NODE || part->type == XML_CDATA_SECTION_NODE)
             rs_buffer_text(&text, (const char *)part->content);
-    return rs_ktr_keep(ktr, &text);
+    return rs_ktr_take_buffer(ktr, &text);
 }
 
 bool rs_ktr_is(rs_ktr *ktr, const xmlNode *node, const char *path, const char *word)
@@ -85,7 +85,7 @@ static const char *take_hex(rs_buffer *out, const char *at)
     return at + length + 3;
 }
 
-const char *rs_ktr_live(rs_ktr *ktr, const xmlNode *node, const char *path)
+const char *rs_ktr_with_variables(rs_ktr *ktr, const xmlNode *node, const char *path)
 {
     rs_buffer live = {0};
     for (const char *at = rs_ktr_text(ktr, node, path); *at;) {
@@ -95,10 +95,10 @@ const char *rs_ktr_live(rs_ktr *ktr, const xmlNode *node, const char *path)
             rs_buffer_byte(&live, *at);
         at = rest ? rest : at + 1;
     }
-    return rs_ktr_keep(ktr, &live);
+    return rs_ktr_take_buffer(ktr, &live);
 }
 
-const char *rs_ktr_fixed(rs_ktr *ktr, const xmlNode *node, const char *path)
+const char *rs_ktr_literal(rs_ktr *ktr, const xmlNode *node, const char *path)
 {
     return rs_variables_escape(&ktr->arena, rs_ktr_text(ktr, node, path));
 }
@@ -107,7 +107,7 @@ const char *rs_ktr_quote(rs_ktr *ktr, const char *text, char quote)
 {
     rs_buffer quoted = {0};
     rs_buffer_quoted(&quoted, rs_text_of(text), quote);
-    return rs_ktr_keep(ktr, &quoted);
+    return rs_ktr_take_buffer(ktr, &quoted);
 }
 
 const char *rs_ktr_vformat(rs_ktr *ktr, const char *format, va_list arguments)
@@ -127,4 +127,33 @@ const char *rs_ktr_format(rs_ktr *ktr, const char *format, ...)
     const char *text = rs_ktr_vformat(ktr, format, arguments);
     va_end(arguments);
     return text;
+}
+
+void rs_ktr_push(rs_arena *arena, rs_ktr_texts *texts, const char *text)
+{
+    texts->items = rs_arena_append(arena, texts->items, texts->count, sizeof *texts->items);
+    texts->items[texts->count++] = rs_arena_strdup(arena, text);
+}
+
+const char *rs_ktr_variable_name(rs_ktr *ktr, const char *text)
+{
+    rs_buffer name = {0};
+    for (const char *at = text; *at; at++) {
+        const bool lower = *at >= 'a' && *at <= 'z';
+        if (lower || (*at >= 'A' && *at <= 'Z') || (*at >= '0' && *at <= '9'))
+            rs_buffer_byte(&name, (char)(lower ? *at - ('a' - 'A') : *at));
+        else if (name.length && name.bytes[name.length - 1] != '_')
+            rs_buffer_byte(&name, '_');
+    }
+    return rs_ktr_take_buffer(ktr, &name);
+}
+
+bool rs_ktr_is_variable(const char *text)
+{
+    return strncmp(text, "${", 2) == 0 && strcspn(text, "}") + 1 == strlen(text);
+}
+
+bool rs_ktr_starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
 }

@@ -9,7 +9,7 @@ static bool is_secret(rs_ktr *ktr, const char *name)
     for (size_t i = 0; i < RS_COUNT(words); i++)
         secret |= strcasestr(name, words[i]) != NULL;
     for (const xmlNode *node = rs_ktr_find(ktr->root, "connection"); node; node = rs_ktr_next(node))
-        secret |= strstr(rs_ktr_live(ktr, node, "password"), use) != NULL;
+        secret |= strstr(rs_ktr_with_variables(ktr, node, "password"), use) != NULL;
     return secret;
 }
 
@@ -22,17 +22,34 @@ static bool is_declared(const rs_ktr *ktr, const char *name)
     return variable;
 }
 
-static void declare(rs_ktr *ktr, const char *name)
+static const xmlNode *parameter_called(rs_ktr *ktr, const char *name)
 {
     const xmlNode *parameter = rs_ktr_find(ktr->root, "info/parameters/parameter");
     while (parameter && strcmp(rs_ktr_text(ktr, parameter, "name"), name) != 0)
         parameter = rs_ktr_next(parameter);
+    return parameter;
+}
+
+/* What the workflow gives the variable, or else its parameter's default, or else "". */
+static const char *default_of(rs_ktr *ktr, const char *name)
+{
+    const char *own = rs_ktr_with_variables(ktr, parameter_called(ktr, name), "default_value");
+    const rs_ktr_caller *caller = ktr->caller;
+    for (size_t i = caller ? caller->names.count : 0;
+         i > (caller && *own ? caller->first_parameter : 0); i--)
+        if (strcmp(caller->names.items[i - 1], name) == 0)
+            return caller->values.items[i - 1];
+    return own;
+}
+
+static void declare(rs_ktr *ktr, const char *name, const char *last_resort)
+{
+    const xmlNode *parameter = parameter_called(ktr, name);
     rs_element *variable = rs_element_add(rs_job_root(ktr->job), "variable");
     rs_ktr_set(ktr, variable, "name", name);
     const bool secret = is_secret(ktr, name);
-    char *safe =
-        rs_url_without_password(secret ? "" : rs_ktr_live(ktr, parameter, "default_value"));
-    const char *fallback = rs_ktr_format(ktr, "%s", safe);
+    char *safe = rs_url_without_password(secret ? "" : default_of(ktr, name));
+    const char *fallback = rs_ktr_format(ktr, "%s", *safe ? safe : last_resort);
     free(safe);
     if (strncmp(fallback, "${Internal.", strlen("${Internal.")) == 0)
         fallback = rs_ktr_path(ktr, fallback);
@@ -50,6 +67,41 @@ static void declare(rs_ktr *ktr, const char *name)
     ktr->step = step;
 }
 
+void rs_ktr_declare_optional(rs_ktr *ktr, const char *text, const char *fallback)
+{
+    if (!rs_ktr_is_variable(text))
+        return;
+    const char *name = rs_arena_copy(&ktr->arena, text + 2, strlen(text) - 3);
+    if (!is_declared(ktr, name))
+        declare(ktr, name, fallback);
+}
+
+/* Whether the pipeline has ${name} or %%name%% anywhere. */
+static bool is_mentioned(rs_ktr *ktr, const char *name)
+{
+    xmlChar *all = xmlNodeGetContent(ktr->root);
+    const bool found = all && (strstr((const char *)all, rs_ktr_format(ktr, "${%s}", name)) ||
+                               strstr((const char *)all, rs_ktr_format(ktr, "%%%%%s%%%%", name)));
+    xmlFree(all);
+    return found;
+}
+
+const char *rs_ktr_query_variable(rs_ktr *ktr, const char *name, const char *connection,
+                                  const char *sql)
+{
+    const char *stem = rs_ktr_variable_name(ktr, name);
+    name = stem = *stem ? stem : "PARAMETER";
+    for (int copy = 2; is_declared(ktr, name) || is_mentioned(ktr, name) || *default_of(ktr, name);
+         copy++)
+        name = rs_ktr_format(ktr, "%s_%d", stem, copy);
+    rs_element *variable = rs_element_add(rs_job_root(ktr->job), "variable");
+    rs_ktr_set(ktr, variable, "name", name);
+    rs_ktr_set(ktr, variable, RS_CONTENT, sql);
+    rs_ktr_set(ktr, variable, "connection", connection);
+    ktr->has_query_variables = true;
+    return rs_ktr_format(ktr, "${%s}", name);
+}
+
 /* True if there was a new one. */
 static bool declare_those_in(rs_ktr *ktr, const char *text)
 {
@@ -58,7 +110,7 @@ static bool declare_those_in(rs_ktr *ktr, const char *text)
         const char *name = rs_arena_copy(&ktr->arena, at + 2, strcspn(at + 2, "}"));
         if ((at == text || at[-1] != '$') && *name && !ktr->step->refusal &&
             !is_declared(ktr, name)) {
-            declare(ktr, name);
+            declare(ktr, name, "");
             found = true;
         }
     }

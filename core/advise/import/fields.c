@@ -13,7 +13,7 @@ void rs_ktr_append(rs_ktr *ktr, rs_ktr_fields *fields, rs_ktr_field field)
     fields->items[fields->count++] = field;
 }
 
-bool rs_ktr_among(const rs_ktr_fields *fields, const rs_ktr_field *field)
+bool rs_ktr_contains(const rs_ktr_fields *fields, const rs_ktr_field *field)
 {
     for (size_t i = 0; i < fields->count; i++)
         if (strcmp(fields->items[i].formula, field->formula) == 0)
@@ -28,31 +28,32 @@ rs_ktr_field rs_ktr_source_field(rs_ktr *ktr, const char *name)
     bool padded = name[0] == '$' || name[0] == '{';
     for (size_t i = 0; i < RS_COUNT(keywords); i++)
         padded |= strcmp(name, keywords[i]) == 0;
+    rs_ktr_push(&ktr->arena, &ktr->taken_names, name);
     const char *spelt = padded ? rs_ktr_format(ktr, " %s", name) : name;
     return (rs_ktr_field){.name = name, .formula = rs_ktr_quote(ktr, spelt, '$'), .source = name};
 }
 
 static rs_ktr_field *find(const rs_ktr *ktr, const char *name)
 {
-    for (size_t i = 0; i < ktr->stream.count; i++)
-        if (rs_name_alike(ktr->stream.items[i].name, name))
-            return &ktr->stream.items[i];
+    for (size_t i = 0; i < ktr->fields.count; i++)
+        if (rs_name_alike(ktr->fields.items[i].name, name))
+            return &ktr->fields.items[i];
     return NULL;
 }
 
-rs_ktr_field rs_ktr_peek(rs_ktr *ktr, const char *name)
+rs_ktr_field rs_ktr_field_called(rs_ktr *ktr, const char *name)
 {
     const rs_ktr_field *field = find(ktr, name);
-    if (!*name || (!field && !ktr->open && !ktr->lost))
+    if (!*name || (!field && !ktr->has_unknown_fields && !ktr->after_refusal))
         rs_ktr_refuse(ktr, "no field called \"%s\" reaches it", name);
     return field ? *field : rs_ktr_source_field(ktr, name);
 }
 
 rs_ktr_field rs_ktr_use(rs_ktr *ktr, const char *name)
 {
-    const rs_ktr_field field = rs_ktr_peek(ktr, name);
-    if (field.reason && !field.maker->refusal)
-        field.maker->refusal = field.reason;
+    const rs_ktr_field field = rs_ktr_field_called(ktr, name);
+    if (field.reason && !field.made_by->refusal)
+        field.made_by->refusal = field.reason;
     return field;
 }
 
@@ -62,7 +63,7 @@ void rs_ktr_put(rs_ktr *ktr, const char *name, rs_ktr_field field)
     if (old)
         *old = field;
     else
-        rs_ktr_append(ktr, &ktr->stream, field);
+        rs_ktr_append(ktr, &ktr->fields, field);
 }
 
 void rs_ktr_add(rs_ktr *ktr, const char *name, rs_ktr_field field)
@@ -71,7 +72,7 @@ void rs_ktr_add(rs_ktr *ktr, const char *name, rs_ktr_field field)
     for (int copy = 1; find(ktr, field.name); copy++)
         field.name = rs_ktr_format(ktr, "%s_%d", name, copy);
     if (*name)
-        rs_ktr_append(ktr, &ktr->stream, field);
+        rs_ktr_append(ktr, &ktr->fields, field);
 }
 
 void rs_ktr_store(rs_ktr *ktr, const char *new_name, rs_ktr_field field)
@@ -82,10 +83,11 @@ void rs_ktr_store(rs_ktr *ktr, const char *new_name, rs_ktr_field field)
         rs_ktr_put(ktr, field.name, field);
 }
 
-void rs_ktr_absorb(rs_ktr_field *whole, const rs_ktr_field *part)
+void rs_ktr_merge_flags(rs_ktr_field *whole, const rs_ktr_field *part)
 {
     whole->looks_up |= part->looks_up;
     whole->varies |= part->varies;
+    whole->from_position |= part->from_position;
     whole->constant &= part->constant;
 }
 
@@ -93,20 +95,21 @@ void rs_ktr_drop(rs_ktr *ktr, const char *name)
 {
     rs_ktr_fields kept = {0};
     const rs_ktr_field *dropped = find(ktr, name);
-    for (size_t i = 0; dropped && i < ktr->stream.count; i++)
-        if (&ktr->stream.items[i] != dropped)
-            rs_ktr_append(ktr, &kept, ktr->stream.items[i]);
+    for (size_t i = 0; dropped && i < ktr->fields.count; i++)
+        if (&ktr->fields.items[i] != dropped)
+            rs_ktr_append(ktr, &kept, ktr->fields.items[i]);
     if (dropped)
-        ktr->stream = kept;
+        ktr->fields = kept;
 }
 
-void rs_ktr_become(rs_ktr *ktr, rs_ktr_field *field, const char *format, ...)
+void rs_ktr_set_formula(rs_ktr *ktr, rs_ktr_field *field, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     field->formula = rs_ktr_vformat(ktr, format, arguments);
     va_end(arguments);
-    field->source = NULL;
+    field->source = field->constant_text = NULL;
+    field->column = 0;
     if (strlen(field->formula) > RS_KTR_LONGEST_FORMULA) {
         rs_ktr_refuse(ktr, "it makes a formula longer than the limit of 32 KiB");
         field->formula = "$NULL$";
@@ -120,7 +123,7 @@ const char *rs_ktr_value(rs_ktr *ktr, const rs_ktr_field *field)
     return rs_ktr_format(ktr, "IF(%s = \"\", $NULL$, %s)", field->formula, field->formula);
 }
 
-const char *rs_ktr_plain(rs_ktr *ktr, const rs_ktr_field *field)
+const char *rs_ktr_plain_number(rs_ktr *ktr, const rs_ktr_field *field)
 {
     const char *value = rs_ktr_value(ktr, field);
     if (field->grouping)
@@ -130,6 +133,40 @@ const char *rs_ktr_plain(rs_ktr *ktr, const rs_ktr_field *field)
         value = rs_ktr_format(ktr, "REPLACE(%s, %s, \".\")", value,
                               rs_ktr_quote(ktr, field->decimal, '"'));
     return value;
+}
+
+const char *rs_ktr_argument(rs_ktr *ktr, const rs_ktr_field *field)
+{
+    if (!rs_ktr_is_date(field) || !field->format)
+        return rs_ktr_plain_number(ktr, field);
+    return rs_ktr_format(ktr, "PARSEDATE(%s, %s)", rs_ktr_value(ktr, field),
+                         rs_ktr_quote(ktr, field->format, '"'));
+}
+
+static bool is_taken(const rs_ktr *ktr, const char *name)
+{
+    for (size_t i = 0; i < ktr->taken_names.count; i++)
+        if (rs_text_alike(rs_text_trim(rs_text_of(ktr->taken_names.items[i])),
+                          rs_text_trim(rs_text_of(name))))
+            return true;
+    return false;
+}
+
+void rs_ktr_derive(rs_ktr *ktr, const char *name, rs_ktr_field *field)
+{
+    /* A lookup that finds nothing is up to the mapping whose formula holds it. */
+    if (field->looks_up || field->source || ktr->step->feeds_query || !*name || strchr(name, '$'))
+        return;
+    /* A derived field hides a source field of its name, which other formulas may still need. */
+    const char *free_name = name;
+    for (int copy = 2; is_taken(ktr, free_name); copy++)
+        free_name = rs_ktr_format(ktr, "%s %d", name, copy);
+    rs_element *derive = rs_element_add(rs_job_root(ktr->job), "derive");
+    rs_ktr_set(ktr, derive, "name", free_name);
+    rs_ktr_set(ktr, derive, RS_CONTENT, rs_ktr_value(ktr, field));
+    field->formula = rs_ktr_source_field(ktr, free_name).formula;
+    field->source = free_name;
+    field->may_be_empty = false;
 }
 
 bool rs_ktr_is_number(const rs_ktr_field *field)

@@ -7,11 +7,11 @@ static rs_ktr_fields listed_keys(rs_ktr *ktr, const xmlNode *step)
 {
     rs_ktr_fields keys = {0};
     const xmlNode *first = rs_ktr_find(step, "fields/field");
-    if (!first && ktr->open)
+    if (!first && ktr->has_unknown_fields)
         rs_ktr_refuse(ktr, "only the database knows which fields it compares; name them");
-    for (size_t i = 0; !first && i < ktr->stream.count; i++)
-        if (!ktr->stream.items[i].constant)
-            rs_ktr_append(ktr, &keys, rs_ktr_use(ktr, ktr->stream.items[i].name));
+    for (size_t i = 0; !first && i < ktr->fields.count; i++)
+        if (!ktr->fields.items[i].constant)
+            rs_ktr_append(ktr, &keys, rs_ktr_use(ktr, ktr->fields.items[i].name));
     for (const xmlNode *node = first; node; node = rs_ktr_next(node)) {
         const rs_ktr_field key = rs_ktr_use(ktr, rs_ktr_text(ktr, node, "name"));
         if (!key.constant)
@@ -23,7 +23,7 @@ static rs_ktr_fields listed_keys(rs_ktr *ktr, const xmlNode *step)
 static const rs_ktr_field *first_outside(const rs_ktr_fields *some, const rs_ktr_fields *all)
 {
     for (size_t i = 0; i < some->count; i++)
-        if (!rs_ktr_among(all, &some->items[i]))
+        if (!rs_ktr_contains(all, &some->items[i]))
             return &some->items[i];
     return NULL;
 }
@@ -31,7 +31,7 @@ static const rs_ktr_field *first_outside(const rs_ktr_fields *some, const rs_ktr
 static void check_case(rs_ktr *ktr, const xmlNode *step)
 {
     for (const xmlNode *node = rs_ktr_find(step, "fields/field"); node; node = rs_ktr_next(node)) {
-        const rs_ktr_field key = rs_ktr_peek(ktr, rs_ktr_text(ktr, node, "name"));
+        const rs_ktr_field key = rs_ktr_field_called(ktr, rs_ktr_text(ktr, node, "name"));
         const bool any_case = rs_ktr_yes(ktr, node, "case_insensitive") ||
                               rs_ktr_is(ktr, node, "case_sensitive", "N");
         const bool one_case =
@@ -66,7 +66,7 @@ void rs_ktr_unique_sorted(rs_ktr *ktr, const xmlNode *step)
         rs_ktr_refuse(ktr, "it counts the rows of each key (count_rows)");
     rs_ktr_unique_hashed(ktr, step);
     if (first_outside(&ktr->keys, &ktr->sort_keys))
-        rs_ktr_note(ktr, "repeated rows are now dropped even where they are not neighbours");
+        rs_ktr_note(ktr, "repeated rows are dropped even where they are not neighbours");
 }
 
 void rs_ktr_sort(rs_ktr *ktr, const xmlNode *step)
@@ -89,7 +89,7 @@ static void add_unique(rs_ktr *ktr)
 {
     rs_element *unique = rs_element_add(rs_job_root(ktr->job), "unique");
     rs_ktr_set(ktr, unique, "keep", "first");
-    rs_ktr_note(ktr, "rows whose key fields are all NULL no longer count as repeats of each other");
+    rs_ktr_note(ktr, "rows whose key fields are all NULL do not count as repeats of each other");
     if (ktr->keys.count == 0)
         rs_ktr_refuse(ktr, "it compares no field of the source");
     if (are_match_keys(ktr, &ktr->keys))

@@ -33,13 +33,13 @@ static const char *like(rs_ktr *ktr, const char *before, const char *text, const
             rs_buffer_format(&pattern, strchr("%_[", *text) ? "[%c]" : "%c", *text);
     }
     rs_buffer_text(&pattern, after);
-    return rs_ktr_quote(ktr, rs_ktr_keep(ktr, &pattern), '"');
+    return rs_ktr_quote(ktr, rs_ktr_take_buffer(ktr, &pattern), '"');
 }
 
 /* The field in a form that compares as its type does. */
 static const char *comparable(rs_ktr *ktr, const rs_ktr_field *field)
 {
-    const char *value = rs_ktr_plain(ktr, field);
+    const char *value = rs_ktr_plain_number(ktr, field);
     if (field->type == RS_TYPE_BOOLEAN)
         return rs_ktr_format(ktr, "IF(%s = $NULL$, $NULL$, IF(%s, 1, 0))", value, value);
     if (!rs_ktr_is_date(field))
@@ -80,7 +80,7 @@ static const char *list(rs_ktr *ktr, const rs_ktr_field *field, const char *text
     for (char *rest = rs_arena_strdup(&ktr->arena, text); rest;)
         rs_buffer_format(&items, "%s%s", items.length ? ", " : "",
                          constant(ktr, field, strsep(&rest, ";"), ""));
-    return rs_ktr_keep(ktr, &items);
+    return rs_ktr_take_buffer(ktr, &items);
 }
 
 /* NULL if the function is no comparison. */
@@ -95,14 +95,14 @@ static const char *comparison(rs_ktr *ktr, rs_ktr_field *left, const char *funct
     if (i == RS_COUNT(operators))
         return NULL;
     const char *right = "$NULL$";
-    const char *text = rs_ktr_fixed(ktr, node, "value/text");
+    const char *text = rs_ktr_literal(ktr, node, "value/text");
     if (*rs_ktr_text(ktr, node, "rightvalue")) {
         const rs_ktr_field other = rs_ktr_use(ktr, rs_ktr_text(ktr, node, "rightvalue"));
         right = rs_ktr_format(ktr, "%s%s", comparable(ktr, &other),
                               rs_ktr_is_number(left) ? " + 0" : "");
     } else if (*text && !rs_ktr_yes(ktr, node, "value/isnull")) {
         if (left->type == RS_TYPE_AUTO)
-            rs_ktr_bare_type(left, rs_ktr_text(ktr, node, "value/type"));
+            rs_ktr_set_type(left, rs_ktr_text(ktr, node, "value/type"));
         right = constant(ktr, left, text, rs_ktr_text(ktr, node, "value/mask"));
     }
     return rs_ktr_format(ktr, "%s %s %s", comparable(ktr, left), operators[i][1], right);
@@ -116,7 +116,7 @@ static const char *test(rs_ktr *ktr, const xmlNode *node)
     if (rs_name_alike(function, "TRUE"))
         return "1 = 1";
     rs_ktr_field left = rs_ktr_use(ktr, rs_ktr_text(ktr, node, "leftvalue"));
-    const char *text = rs_ktr_fixed(ktr, node, "value/text");
+    const char *text = rs_ktr_literal(ktr, node, "value/text");
     const char *compared = comparison(ktr, &left, function, node);
     if (compared)
         return compared;
@@ -128,6 +128,9 @@ static const char *test(rs_ktr *ktr, const xmlNode *node)
     if (rs_name_alike(function, "IN LIST"))
         return rs_ktr_format(ktr, "%s IN (%s)", comparable(ktr, &left), list(ktr, &left, text));
     rs_ktr_as_text(ktr, &left, "");
+    if (rs_name_alike(function, "REGEXP"))
+        return rs_ktr_format(ktr, "COALESCE(MATCHES(%s, %s), 0)", rs_ktr_value(ktr, &left),
+                             rs_ktr_pattern(ktr, text, "", true));
     for (size_t i = 0; i < RS_COUNT(patterns); i++)
         if (rs_name_alike(function, patterns[i][0]))
             return rs_ktr_format(ktr, "%s LIKE %s", left.formula,
@@ -162,7 +165,7 @@ static clause condition(rs_ktr *ktr, const xmlNode *node)
     return rs_ktr_yes(ktr, node, "negated") ? negated(ktr, whole) : whole;
 }
 
-void rs_ktr_narrow(rs_ktr *ktr, const char *condition)
+void rs_ktr_add_filter(rs_ktr *ktr, const char *condition)
 {
     /* A job filters before it looks for repeated keys, so a later filter becomes its flow. */
     const char **filter = ktr->unique ? &ktr->late_filter : &ktr->filter;
@@ -176,5 +179,5 @@ void rs_ktr_filter(rs_ktr *ktr, const xmlNode *step)
     const bool if_true = rs_name_alike(rs_ktr_text(ktr, step, "send_true_to"), next);
     const bool if_false = rs_name_alike(rs_ktr_text(ktr, step, "send_false_to"), next);
     if (!if_true || !if_false)
-        rs_ktr_narrow(ktr, if_false ? negated(ktr, whole).text : whole.text);
+        rs_ktr_add_filter(ktr, if_false ? negated(ktr, whole).text : whole.text);
 }

@@ -13,59 +13,14 @@ static rs_element *add_source(rs_ktr *ktr, const char *type, const char *path)
     return source;
 }
 
-static const char *glob_for(rs_ktr *ktr, const char *expression)
+rs_element *rs_ktr_file_source(rs_ktr *ktr, const xmlNode *step, const char *type)
 {
-    static const char *const forms[][2] = {
-        {".*", "*"},      {".+", "?*"}, {"\\.", "."}, {"\\-", "-"},
-        {"\\d", "[0-9]"}, {".", "?"},   {"^", ""},    {"$", ""},
-    };
-    rs_buffer glob = {0};
-    for (const char *at = expression; *at;) {
-        size_t form = 0;
-        while (form < RS_COUNT(forms) && strncmp(at, forms[form][0], strlen(forms[form][0])) != 0)
-            form++;
-        size_t length = strncmp(at, "${", 2) == 0 ? strcspn(at, "}")
-                        : *at == '['              ? strcspn(at, "]")
-                                                  : 0;
-        if (!length && form < RS_COUNT(forms)) {
-            rs_buffer_text(&glob, forms[form][1]);
-            at += strlen(forms[form][0]);
-            continue;
-        }
-        if (strchr("\\*+?(){|", *at))
-            rs_ktr_refuse(ktr, "no glob says what its file mask \"%s\" does", expression);
-        length += at[length] != '\0';
-        rs_buffer_add(&glob, at, length);
-        at += length;
-    }
-    return rs_ktr_keep(ktr, &glob);
-}
-
-/* The path or glob of a step that has a list of files. */
-static const char *listed_path(rs_ktr *ktr, const xmlNode *step)
-{
-    static const rs_ktr_obstacle obstacles[] = {
-        {"accept_filenames", "takes its files from another step"},
-        {"file/exclude_filemask", "leaves out some files"},
-        {"file/include_subfolders", "reads subfolders"},
-        {"limit", "reads only the first rows"},
-        {0},
-    };
-    rs_ktr_refuse_any(ktr, step, obstacles);
-    const xmlNode *name = rs_ktr_find(step, "file/name");
-    if (name && (rs_ktr_next(name) || rs_ktr_next(name->parent)))
-        rs_ktr_refuse(ktr, "it lists several files; name them with one wildcard");
     if (rs_ktr_yes(ktr, step, "error_ignored") && !rs_ktr_yes(ktr, step, "error_line_skipped"))
         rs_ktr_refuse(ktr, "it makes NULLs of the values that it cannot read (error_ignored)");
-    ktr->bears_errors |= rs_ktr_yes(ktr, step, "error_ignored");
+    ktr->allows_rejects |= rs_ktr_yes(ktr, step, "error_ignored");
     if (rs_ktr_is(ktr, step, "noempty", "N"))
-        rs_ktr_note(ktr, "empty lines are no longer rows");
-    const char *path = rs_ktr_path(ktr, rs_ktr_live(ktr, name, ""));
-    const char *mask = rs_ktr_live(ktr, step, "file/filemask");
-    if (!*mask)
-        return path;
-    return rs_ktr_format(ktr, "%s%s%s", path, !*path || path[strlen(path) - 1] == '/' ? "" : "/",
-                         glob_for(ktr, mask));
+        rs_ktr_note(ktr, "empty lines are not rows");
+    return add_source(ktr, type, rs_ktr_listed_path(ktr, step));
 }
 
 typedef struct {
@@ -104,24 +59,24 @@ static rs_ktr_fields read_header(rs_ktr *ktr, long line)
     return names;
 }
 
-static void add_field(rs_ktr *ktr, const xmlNode *node, const char *in_file, const layout *file)
+void rs_ktr_add_file_field(rs_ktr *ktr, const xmlNode *node, const char *in_file, bool is_text)
 {
     rs_ktr_field field = rs_ktr_source_field(ktr, in_file);
     field.name = rs_ktr_text(ktr, node, "name");
-    rs_ktr_bare_type(&field, rs_ktr_text(ktr, node, "type"));
+    rs_ktr_set_type(&field, rs_ktr_text(ktr, node, "type"));
     if (field.type == RS_TYPE_TEXT)
         rs_ktr_trim(ktr, &field, node);
     const rs_type type = field.type;
     field.type = RS_TYPE_TEXT;
     if (*rs_ktr_text(ktr, node, "nullif"))
-        rs_ktr_null_if(ktr, &field, rs_ktr_fixed(ktr, node, "nullif"));
+        rs_ktr_null_if(ktr, &field, rs_ktr_literal(ktr, node, "nullif"));
     if (*rs_ktr_text(ktr, node, "ifnull"))
-        rs_ktr_if_null(ktr, &field, rs_ktr_fixed(ktr, node, "ifnull"), "");
+        rs_ktr_if_null(ktr, &field, rs_ktr_literal(ktr, node, "ifnull"), "");
     field.type = type;
-    if (file->is_text)
+    if (is_text)
         rs_ktr_type(ktr, &field, node);
     if (rs_ktr_yes(ktr, node, "repeat")) {
-        field.maker = ktr->step;
+        field.made_by = ktr->step;
         field.reason =
             rs_ktr_format(ktr, "it fills the gaps in \"%s\" from the row above", field.name);
     }
@@ -137,7 +92,7 @@ static void add_fields(rs_ktr *ktr, const xmlNode *step, rs_element *source, con
     const rs_ktr_fields names =
         file->header && !ktr->step->refusal ? read_header(ktr, file->header) : (rs_ktr_fields){0};
     if (file->header && !names.count)
-        rs_ktr_note(ktr, "fields are now found by their names in the header, not by position; the "
+        rs_ktr_note(ktr, "fields are found by their names in the header, not by position; the "
                          "file could not be read to check those names");
     size_t column = file->first;
     for (const xmlNode *f = rs_ktr_find(step, "fields/field"); f; f = rs_ktr_next(f), column++) {
@@ -145,85 +100,88 @@ static void add_fields(rs_ktr *ktr, const xmlNode *step, rs_element *source, con
             file->header ? rs_ktr_text(ktr, f, "name") : rs_ktr_format(ktr, "%zu", column + 1);
         if (column < names.count && *names.items[column].name)
             name = names.items[column].name;
-        add_field(ktr, f, name, file);
+        rs_ktr_add_file_field(ktr, f, name, file->is_text);
     }
 }
 
-static void add_file_facts(rs_ktr *ktr, const xmlNode *step)
+/* In one file, the line gives a row's number. */
+static void count_rows_by_line(rs_ktr *ktr, const xmlNode *step, long header_lines)
 {
-    static const char *const properties[] = {
-        "rownum_field",
-        "filename_field",
-        "include_field",
-        "filefield",
-        "sheetfield",
-        "sheetrownumfield",
-        "rownumfield",
-        "shortFileFieldName",
-        "pathFieldName",
-        "hiddenFieldName",
-        "lastModificationTimeFieldName",
-        "uriNameFieldName",
-        "rootUriNameFieldName",
-        "extensionFieldName",
-        "sizeFieldName",
-    };
-    for (size_t i = 0; i < RS_COUNT(properties); i++) {
-        rs_ktr_field field = rs_ktr_source_field(ktr, rs_ktr_text(ktr, step, properties[i]));
-        field.maker = ktr->step;
-        field.reason = rs_ktr_format(ktr, "it adds \"%s\", which is not in the file (%s)",
-                                     field.name, properties[i]);
-        rs_ktr_add(ktr, field.name, field);
-    }
+    if (!*rs_ktr_text(ktr, step, "file/filemask"))
+        ktr->rows_before = rs_ktr_format(ktr, "LINE() - %ld", header_lines + 1);
 }
 
-static void convert_text(rs_ktr *ktr, const xmlNode *step, const char *path, long header_lines)
+static void convert_fixed(rs_ktr *ktr, const xmlNode *step, long header_lines)
 {
-    rs_element *source = add_source(ktr, "csv", path);
-    const char *separator = rs_ktr_live(ktr, step, "separator");
-    const char *quote = rs_ktr_live(ktr, step, "enclosure");
+    rs_element *source = rs_ktr_file_source(ktr, step, "fixed");
+    rs_ktr_set(ktr, source, "encoding", rs_ktr_with_variables(ktr, step, "encoding"));
+    rs_ktr_set(ktr, source, "skip-lines", rs_ktr_format(ktr, "%ld", header_lines));
+    for (const xmlNode *node = rs_ktr_find(step, "fields/field"); node; node = rs_ktr_next(node)) {
+        rs_element *field = rs_element_add(source, "field");
+        rs_ktr_set(ktr, field, "name", rs_ktr_literal(ktr, node, "name"));
+        rs_ktr_set(ktr, field, "start",
+                   rs_ktr_format(ktr, "%ld", rs_ktr_number(ktr, node, "position") + 1));
+        rs_ktr_set(ktr, field, "width",
+                   rs_ktr_format(ktr, "%ld", rs_ktr_number(ktr, node, "length")));
+        rs_ktr_add_file_field(ktr, node, rs_ktr_text(ktr, node, "name"), true);
+    }
+    if (rs_ktr_is(ktr, step, "length", "Bytes"))
+        rs_ktr_note(ktr, "widths count characters, not bytes");
+    rs_ktr_note(ktr, "every field is trimmed, and a line that ends inside a field other than the "
+                     "last is rejected");
+    count_rows_by_line(ktr, step, header_lines);
+    rs_ktr_add_file_names(ktr, step);
+}
+
+static void convert_text(rs_ktr *ktr, const xmlNode *step, rs_element *source, long header_lines)
+{
+    const char *separator = rs_ktr_with_variables(ktr, step, "separator");
+    const char *quote = rs_ktr_with_variables(ktr, step, "enclosure");
     const bool tab = strcmp(separator, "\t") == 0 || strcmp(separator, "\\t") == 0;
     rs_ktr_set(ktr, source, "separator", tab ? "tab" : separator);
     rs_ktr_set(ktr, source, "quote", *quote ? quote : "none");
-    rs_ktr_set(ktr, source, "encoding", rs_ktr_live(ktr, step, "encoding"));
+    rs_ktr_set(ktr, source, "encoding", rs_ktr_with_variables(ktr, step, "encoding"));
     rs_ktr_set(ktr, source, "trim", "no");
-    const layout file = {.header = rs_ktr_yes(ktr, step, "header") ? header_lines : 0,
-                         .is_text = true};
-    add_fields(ktr, step, source, &file);
-    add_file_facts(ktr, step);
+    add_fields(ktr, step, source, &(layout){.header = header_lines, .is_text = true});
+    count_rows_by_line(ktr, step, header_lines);
+    rs_ktr_add_file_names(ktr, step);
 }
 
 void rs_ktr_csv_input(rs_ktr *ktr, const xmlNode *step)
 {
-    convert_text(ktr, step, rs_ktr_path(ktr, rs_ktr_live(ktr, step, "filename")), 1);
+    const char *path = rs_ktr_path(ktr, rs_ktr_with_variables(ktr, step, "filename"));
+    convert_text(ktr, step, add_source(ktr, "csv", path), rs_ktr_yes(ktr, step, "header"));
 }
 
 void rs_ktr_text_input(rs_ktr *ktr, const xmlNode *step)
 {
-    static const rs_ktr_obstacle obstacles[] = {
+    static const rs_ktr_unsupported unsupported[] = {
         {"footer", "skips a footer"},
         {"line_wrapped", "joins wrapped lines"},
         {"layout_paged", "reads a paged printout"},
         {"filters/filter/filter_string", "filters lines by their text"},
         {0},
     };
-    rs_ktr_refuse_any(ktr, step, obstacles);
-    if (rs_ktr_is(ktr, step, "file/type", "Fixed"))
-        rs_ktr_refuse(ktr, "its fields have fixed widths");
+    rs_ktr_refuse_any(ktr, step, unsupported);
     if (!rs_ktr_is(ktr, step, "file/compression", "GZip"))
         rs_ktr_refuse_any(ktr, step,
-                          (rs_ktr_obstacle[]){{"file/compression", "unpacks an archive"}, {0}});
+                          (rs_ktr_unsupported[]){{"file/compression", "unpacks an archive"}, {0}});
     if (!rs_ktr_is(ktr, step, "escapechar", rs_ktr_text(ktr, step, "enclosure")))
         rs_ktr_refuse_any(ktr, step,
-                          (rs_ktr_obstacle[]){{"escapechar", "has an escape character"}, {0}});
+                          (rs_ktr_unsupported[]){{"escapechar", "has an escape character"}, {0}});
     const long lines = rs_ktr_number(ktr, step, "nr_headerlines");
-    convert_text(ktr, step, listed_path(ktr, step), lines > 1 ? lines : 1);
+    const long header_lines = !rs_ktr_yes(ktr, step, "header") ? 0 : lines > 1 ? lines : 1;
+    if (rs_ktr_is(ktr, step, "file/type", "Fixed"))
+        convert_fixed(ktr, step, header_lines);
+    else
+        convert_text(ktr, step, rs_ktr_file_source(ktr, step, "csv"), header_lines);
 }
 
 void rs_ktr_excel_input(rs_ktr *ktr, const xmlNode *step)
 {
-    const char *path = listed_path(ktr, step);
-    const char *extension = strrchr(path, '.');
+    rs_element *source = rs_ktr_file_source(ktr, step, "xlsx");
+    const char *path = rs_element_get(source, "path");
+    const char *extension = path ? strrchr(path, '.') : NULL;
     const xmlNode *sheet = rs_ktr_find(step, "sheets/sheet");
     const long row = rs_ktr_number(ktr, sheet, "startrow"),
                column = rs_ktr_number(ktr, sheet, "startcol");
@@ -235,13 +193,13 @@ void rs_ktr_excel_input(rs_ktr *ktr, const xmlNode *step)
     if (row > 0 && !has_header)
         rs_ktr_refuse(ktr, "it skips rows but has no header");
     rs_ktr_refuse_any(ktr, step,
-                      (rs_ktr_obstacle[]){{"stoponempty", "stops at an empty row"}, {0}});
-    rs_element *source = add_source(ktr, "xlsx", path);
-    rs_ktr_set(ktr, source, "sheet", rs_ktr_live(ktr, sheet, "name"));
+                      (rs_ktr_unsupported[]){{"stoponempty", "stops at an empty row"}, {0}});
+    rs_ktr_set(ktr, source, "sheet", rs_ktr_with_variables(ktr, sheet, "name"));
     if (!*rs_ktr_text(ktr, sheet, "name"))
         rs_ktr_note(ktr, "only the first sheet is read, not all of them");
     const layout file = {.header = has_header ? row + 1 : 0,
                          .first = column > 0 ? (size_t)column : 0};
     add_fields(ktr, step, source, &file);
-    add_file_facts(ktr, step);
+    count_rows_by_line(ktr, step, file.header);
+    rs_ktr_add_file_names(ktr, step);
 }

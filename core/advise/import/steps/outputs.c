@@ -3,13 +3,12 @@
 
 #include "job/variables.h"
 
-/* `place` holds the schema and the table. */
-static rs_element *add_target(rs_ktr *ktr, const xmlNode *step, const xmlNode *place,
+rs_element *rs_ktr_add_target(rs_ktr *ktr, const xmlNode *step, const xmlNode *place,
                               const char *mode)
 {
     rs_element *root = rs_job_root(ktr->job);
     rs_element *target = rs_element_add(root, "target");
-    const char *size = rs_ktr_live(ktr, step, "commit");
+    const char *size = rs_ktr_with_variables(ktr, step, "commit");
     rs_ktr_set(ktr, target, "table", rs_ktr_table(ktr, "", place));
     rs_ktr_set(ktr, target, "mode", mode);
     if (rs_has_variable(size) || rs_ktr_number(ktr, step, "commit") > 0)
@@ -25,7 +24,7 @@ static rs_element *map_to(const rs_element *target, const char *column)
     return map;
 }
 
-static void add_map(rs_ktr *ktr, rs_element *target, const char *column, const char *name,
+void rs_ktr_add_map(rs_ktr *ktr, rs_element *target, const char *column, const char *name,
                     bool updated)
 {
     const rs_ktr_field field = rs_ktr_use(ktr, name);
@@ -46,6 +45,8 @@ static void add_map(rs_ktr *ktr, rs_element *target, const char *column, const c
     rs_ktr_set(ktr, map, "grouping", field.grouping);
     rs_ktr_set(ktr, map, "not-found", field.looks_up ? "null" : NULL);
     rs_ktr_set(ktr, map, "update", updated ? NULL : "no");
+    if (updated && field.from_position && rs_element_child(target, "match"))
+        rs_ktr_set(ktr, map, "checksum", "yes");
     if (updated && field.varies && rs_element_child(target, "match")) {
         rs_ktr_set(ktr, map, "checksum", "yes");
         rs_element_set_comment(
@@ -65,10 +66,10 @@ static const char *operand(rs_ktr *ktr, rs_element *target, const char *column, 
     const rs_ktr_field field = rs_ktr_use(ktr, name);
     if (field.format && !map_to(target, column) &&
         same(rs_element_get(target, "mode"), "update-only"))
-        add_map(ktr, target, column, name, false);
+        rs_ktr_add_map(ktr, target, column, name, false);
     const rs_element *map = map_to(target, column);
     if (!map && !field.format)
-        return rs_ktr_plain(ktr, &field);
+        return rs_ktr_plain_number(ktr, &field);
     if (!same(field.format, rs_element_get(map, "format")) ||
         !same(field.decimal, rs_element_get(map, "decimal")) ||
         !same(field.grouping, rs_element_get(map, "grouping")))
@@ -99,7 +100,7 @@ static const char *key_test(rs_ktr *ktr, rs_element *target, const xmlNode *key)
         return rs_ktr_format(ktr, "%s >= %s AND %s <= %s", column, value, column,
                              operand(ktr, target, name, rs_ktr_text(ktr, key, "name2")));
     if (rs_ktr_is(ktr, key, "condition", "LIKE"))
-        rs_ktr_note(ktr, "LIKE is now case-sensitive, and [ ] in a pattern is a set of characters");
+        rs_ktr_note(ktr, "LIKE is case-sensitive, and [ ] in a pattern is a set of characters");
     for (size_t i = 0; i < RS_COUNT(tests); i++) {
         if (!rs_ktr_is(ktr, key, "condition", tests[i].kettle) &&
             (i > 0 || !rs_ktr_is(ktr, key, "condition", "")))
@@ -123,22 +124,23 @@ static void qualify(rs_ktr *ktr, rs_element *target, const xmlNode *lookup)
                          key_test(ktr, target, key));
         equalities &=
             rs_ktr_is(ktr, key, "condition", "=") || rs_ktr_is(ktr, key, "condition", "= ~NULL");
-        if (equalities && !rs_ktr_peek(ktr, rs_ktr_text(ktr, key, "name")).constant)
-            rs_ktr_append(ktr, &ktr->match_keys, rs_ktr_peek(ktr, rs_ktr_text(ktr, key, "name")));
+        if (equalities && !rs_ktr_field_called(ktr, rs_ktr_text(ktr, key, "name")).constant)
+            rs_ktr_append(ktr, &ktr->match_keys,
+                          rs_ktr_field_called(ktr, rs_ktr_text(ktr, key, "name")));
     }
     if (!equalities)
         ktr->match_keys = (rs_ktr_fields){0};
     if (!tests.length)
         rs_ktr_refuse(ktr, "it has no keys");
     rs_element *match = rs_element_add(target, "match");
-    rs_ktr_set(ktr, match, RS_CONTENT, rs_ktr_keep(ktr, &tests));
+    rs_ktr_set(ktr, match, RS_CONTENT, rs_ktr_take_buffer(ktr, &tests));
     rs_ktr_set(ktr, match, "empty-key", "match");
 }
 
 static void convert_lookup(rs_ktr *ktr, const xmlNode *step, const char *mode, const char *compare)
 {
     const xmlNode *lookup = rs_ktr_find(step, "lookup");
-    rs_element *target = add_target(ktr, step, lookup, mode);
+    rs_element *target = rs_ktr_add_target(ktr, step, lookup, mode);
     rs_ktr_set(ktr, target, "compare", compare);
     rs_ktr_set(ktr, target, "multi-match", "all");
     rs_element_add(target, "match");
@@ -147,8 +149,8 @@ static void convert_lookup(rs_ktr *ktr, const xmlNode *step, const char *mode, c
     for (const xmlNode *value = rs_ktr_find(lookup, "value"); value; value = rs_ktr_next(value)) {
         const char *column = rs_ktr_text(ktr, value, "name");
         const char *field = rs_ktr_text(ktr, value, "rename");
-        add_map(ktr, target, column, *field ? field : column,
-                !rs_ktr_is(ktr, value, "update", "N"));
+        rs_ktr_add_map(ktr, target, column, *field ? field : column,
+                       !rs_ktr_is(ktr, value, "update", "N"));
     }
     qualify(ktr, target, lookup);
 }
@@ -164,29 +166,104 @@ void rs_ktr_update(rs_ktr *ktr, const xmlNode *step)
     const bool blind = rs_ktr_yes(ktr, step, "skip_lookup");
     convert_lookup(ktr, step, "update-only", blind ? "none" : "fields");
     if (!blind && !rs_ktr_yes(ktr, step, "error_ignored"))
-        rs_ktr_note(ktr, "a row that matches nothing is now skipped, and is no error");
+        rs_ktr_note(ktr, "a row that matches nothing is skipped, and is no error");
+}
+
+/* `where` is "" or a WHERE clause. */
+static void delete_before(rs_ktr *ktr, const rs_element *target, const char *where)
+{
+    rs_element *root = rs_job_root(ktr->job);
+    const char *table = rs_element_get(target, "table");
+    const char *sql =
+        rs_ktr_quote_names(ktr, rs_ktr_format(ktr, "DELETE FROM %s", table ? table : ""));
+    rs_ktr_set(ktr, rs_element_add(root, "before"), RS_CONTENT,
+               rs_ktr_format(ktr, "%s%s", sql, where));
+    rs_ktr_set(ktr, rs_element_add(root, "guard"), "min-rows", "1");
+}
+
+static void note_emptying(rs_ktr *ktr)
+{
+    rs_ktr_note(ktr,
+                "the table is emptied by DELETE and filled in one transaction, so a run that fails "
+                "leaves the old rows; a run that reads no rows stops, and leaves them too");
+}
+
+static void empty_table(rs_ktr *ktr, rs_element *target)
+{
+    rs_element_remove(rs_element_child(rs_job_root(ktr->job), "commit"));
+    /* The mode "replace" refuses a source that reads a window. */
+    if (ktr->has_query_variables)
+        delete_before(ktr, target, "");
+    else
+        rs_ktr_set(ktr, target, "mode", "replace");
+    note_emptying(ktr);
+}
+
+static void add_bulk_mapping(rs_ktr *ktr, rs_element *target, const xmlNode *node)
+{
+    /* Kettle stores the column in stream_name, and the field in field_name. */
+    const char *column = rs_ktr_text(ktr, node, "stream_name");
+    const char *name =
+        *rs_ktr_text(ktr, node, "field_name") ? rs_ktr_text(ktr, node, "field_name") : column;
+    const rs_ktr_field whole = rs_ktr_use(ktr, name);
+    rs_ktr_field field = whole;
+    if (rs_ktr_is(ktr, node, "date_mask", "DATE") &&
+        (field.type == RS_TYPE_DATETIME || field.type == RS_TYPE_AUTO)) {
+        rs_ktr_set_formula(ktr, &field, "LEFT(%s, 10)", rs_ktr_argument(ktr, &field));
+        field.format = NULL;
+    } else if (rs_ktr_is(ktr, node, "date_mask", "DATETIME") && field.type == RS_TYPE_AUTO) {
+        rs_ktr_note(ktr, "times from the query are not cut to milliseconds");
+    }
+    rs_ktr_put(ktr, name, field);
+    rs_ktr_add_map(ktr, target, column, name, true);
+    rs_ktr_put(ktr, name, whole);
+}
+
+void rs_ktr_bulk_loader(rs_ktr *ktr, const xmlNode *step)
+{
+    static const rs_ktr_unsupported unsupported[] = {
+        {"dbname_override", "writes to another database than its connection's"},
+        {"db_override", "writes to another database than its connection's"},
+        {0},
+    };
+    rs_ktr_refuse_any(ktr, step, unsupported);
+    rs_element *target = rs_ktr_add_target(ktr, step, step, "append");
+    const char *action = rs_ktr_with_variables(ktr, step, "load_action");
+    if (rs_has_variable(action)) {
+        delete_before(
+            ktr, target,
+            rs_ktr_format(ktr, " WHERE upper(%s) = 'TRUNCATE'", rs_ktr_quote(ktr, action, '\'')));
+        note_emptying(ktr);
+    } else if (rs_name_alike(action, "TRUNCATE")) {
+        empty_table(ktr, target);
+    }
+    if (!rs_ktr_find(step, "mapping"))
+        rs_ktr_refuse(ktr, "it writes no column");
+    for (const xmlNode *node = rs_ktr_find(step, "mapping"); node; node = rs_ktr_next(node))
+        add_bulk_mapping(ktr, target, node);
 }
 
 void rs_ktr_table_output(rs_ktr *ktr, const xmlNode *step)
 {
-    static const rs_ktr_obstacle obstacles[] = {
-        {"truncate", "empties the table first"},
+    static const rs_ktr_unsupported unsupported[] = {
         {"partitioning_enabled", "spreads rows over dated tables"},
         {"tablename_in_field", "takes the table from a field"},
         {0},
     };
-    rs_ktr_refuse_any(ktr, step, obstacles);
-    rs_element *target = add_target(ktr, step, step, "append");
-    ktr->bears_errors |= rs_ktr_yes(ktr, step, "ignore_errors");
+    rs_ktr_refuse_any(ktr, step, unsupported);
+    rs_element *target = rs_ktr_add_target(ktr, step, step, "append");
+    if (rs_ktr_yes(ktr, step, "truncate"))
+        empty_table(ktr, target);
+    ktr->allows_rejects |= rs_ktr_yes(ktr, step, "ignore_errors");
     if (rs_ktr_yes(ktr, step, "specify_fields")) {
         for (const xmlNode *node = rs_ktr_find(step, "fields/field"); node;
              node = rs_ktr_next(node))
-            add_map(ktr, target, rs_ktr_text(ktr, node, "column_name"),
-                    rs_ktr_text(ktr, node, "stream_name"), true);
+            rs_ktr_add_map(ktr, target, rs_ktr_text(ktr, node, "column_name"),
+                           rs_ktr_text(ktr, node, "stream_name"), true);
         return;
     }
-    if (ktr->open)
+    if (ktr->has_unknown_fields)
         rs_ktr_refuse(ktr, "only the database knows which fields it writes; specify them");
-    for (size_t i = 0; i < ktr->stream.count; i++)
-        add_map(ktr, target, ktr->stream.items[i].name, ktr->stream.items[i].name, true);
+    for (size_t i = 0; i < ktr->fields.count; i++)
+        rs_ktr_add_map(ktr, target, ktr->fields.items[i].name, ktr->fields.items[i].name, true);
 }

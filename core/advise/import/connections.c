@@ -1,6 +1,7 @@
 /* Where a pipeline's data is: its connections, tables and files. */
 #include "advise/import/ktr.h"
 
+#include "job/odbc_string.h"
 #include "job/paths.h"
 #include "job/url.h"
 #include "job/variables.h"
@@ -8,11 +9,9 @@
 static const char *without_own_folder(const char *name)
 {
     static const char *const folders[] = {
-        "${Internal.Transformation.Filename.Directory}",
-        "${Internal.Entry.Current.Directory}",
-        "${Internal.Pipeline.Filename.Directory}",
-        "${Internal.Pipeline.Filename.Folder}",
-        "${Internal.Entry.Current.Folder}",
+        "${Internal.Transformation.Filename.Directory}", "${Internal.Job.Filename.Directory}",
+        "${Internal.Entry.Current.Directory}",           "${Internal.Pipeline.Filename.Directory}",
+        "${Internal.Pipeline.Filename.Folder}",          "${Internal.Entry.Current.Folder}",
     };
     for (size_t i = 0; i < RS_COUNT(folders); i++) {
         const size_t length = strlen(folders[i]);
@@ -40,11 +39,11 @@ const char *rs_ktr_path(rs_ktr *ktr, const char *name)
 static const char *url_part(rs_ktr *ktr, const xmlNode *connection, const char *path)
 {
     rs_buffer part = {0};
-    const char *text = rs_ktr_live(ktr, connection, path);
+    const char *text = rs_ktr_with_variables(ktr, connection, path);
     const char *special = rs_has_variable(text) ? "" : "%:/?@&# ";
     for (; *text; text++)
         rs_buffer_format(&part, strchr(special, *text) ? "%%%02X" : "%c", *text);
-    return rs_ktr_keep(ktr, &part);
+    return rs_ktr_take_buffer(ktr, &part);
 }
 
 static const xmlNode *connection_called(rs_ktr *ktr, const char *name)
@@ -55,13 +54,12 @@ static const xmlNode *connection_called(rs_ktr *ktr, const char *name)
     return node;
 }
 
-/* Where a connection looks for the tables of steps that name no schema. */
-static const char *preferred_schema(rs_ktr *ktr, const xmlNode *connection)
+static const char *attribute(rs_ktr *ktr, const xmlNode *connection, const char *code)
 {
     const xmlNode *node = rs_ktr_find(connection, "attributes/attribute");
-    while (node && !rs_ktr_is(ktr, node, "code", "PREFERRED_SCHEMA_NAME"))
+    while (node && !rs_ktr_is(ktr, node, "code", code))
         node = rs_ktr_next(node);
-    return rs_ktr_live(ktr, node, "attribute");
+    return rs_ktr_with_variables(ktr, node, "attribute");
 }
 
 /* Only their names, since an option may be a password. */
@@ -73,47 +71,109 @@ static void note_options(rs_ktr *ktr, const xmlNode *connection)
     for (const xmlNode *node = rs_ktr_find(connection, "attributes/attribute"); node;
          node = rs_ktr_next(node)) {
         const char *code = rs_ktr_text(ktr, node, "code");
-        if (rs_ktr_is(ktr, node, "attribute", ""))
+        if (rs_ktr_is(ktr, node, "attribute", "") || strstr(code, ".instance"))
             continue;
         if (strcmp(code, "SQL_CONNECT") == 0)
-            rs_ktr_note(ktr, "the SQL that \"%s\" ran on connecting is no longer run", name);
+            rs_ktr_note(ktr, "the SQL that \"%s\" ran on connecting is not run", name);
         else if (strncmp(code, prefix, strlen(prefix)) == 0)
             rs_ktr_note(ktr, "the JDBC option %s of \"%s\" is not in the job's URL",
                         code + strlen(prefix), name);
     }
 }
 
+/* What the names of a connection's variables start with: "SHOP_" for "shop". */
+static const char *variable_prefix(rs_ktr *ktr, const char *name)
+{
+    return rs_ktr_variable_name(ktr, rs_ktr_format(ktr, "%s_", name));
+}
+
+static const char *own_variable(rs_ktr *ktr, const xmlNode *connection, const char *suffix)
+{
+    return rs_ktr_format(ktr, "${%s%s}", variable_prefix(ktr, rs_ktr_text(ktr, connection, "name")),
+                         suffix);
+}
+
+/* The variable that gives the password, or "" if the URL has none. A stored password belongs in
+ * `place`; or, if that is NULL, in a new variable. */
+static const char *password_variable(rs_ktr *ktr, const xmlNode *connection, const char *place)
+{
+    const char *password = rs_ktr_with_variables(ktr, connection, "password");
+    if (rs_ktr_is_variable(password))
+        return password;
+    if (!*password || strcmp(password, "Encrypted ") == 0)
+        return "";
+    const char *variable = place ? "" : own_variable(ktr, connection, "PASSWORD");
+    rs_ktr_note(ktr, "the password of \"%s\" was left out; put it in %s",
+                rs_ktr_text(ktr, connection, "name"), place ? place : variable);
+    return variable;
+}
+
+/* `mark` and the port; or "" for the usual port. */
+static const char *port_after(rs_ktr *ktr, const xmlNode *connection, char mark)
+{
+    const char *port = url_part(ktr, connection, "port");
+    return *port && *port != '-' ? rs_ktr_format(ktr, "%c%s", mark, port) : "";
+}
+
 static const char *server_url(rs_ktr *ktr, const xmlNode *connection, const char *scheme,
                               const char *password_place)
 {
     const char *user = url_part(ktr, connection, "username");
-    const char *port = url_part(ktr, connection, "port");
-    const char *password = rs_ktr_live(ktr, connection, "password");
-    const bool variable =
-        rs_url_starts_with_variable(password) && strcspn(password, "}") + 1 == strlen(password);
-    if (!variable && *password && strcmp(password, "Encrypted ") != 0)
-        rs_ktr_note(ktr, "the password of \"%s\" was left out; put it in %s",
-                    rs_ktr_text(ktr, connection, "name"), password_place);
-    const char *login = variable ? rs_ktr_format(ktr, "%s:%s", user, password) : user;
-    const bool has_port = *port && *port != '-';
-    return rs_ktr_format(ktr, "%s://%s%s%s%s%s/%s", scheme, login, *login ? "@" : "",
-                         url_part(ktr, connection, "server"), has_port ? ":" : "",
-                         has_port ? port : "", url_part(ktr, connection, "database"));
+    const char *password = password_variable(ktr, connection, password_place);
+    const char *login = *password ? rs_ktr_format(ktr, "%s:%s", user, password) : user;
+    return rs_ktr_format(ktr, "%s://%s%s%s%s/%s", scheme, login, *login ? "@" : "",
+                         url_part(ktr, connection, "server"), port_after(ktr, connection, ':'),
+                         url_part(ktr, connection, "database"));
+}
+
+/* ";KEY=VALUE" for a connection string, or "" if there is no value. */
+static const char *odbc_pair(rs_ktr *ktr, const char *key, const char *value)
+{
+    if (!*value)
+        return "";
+    return rs_ktr_format(ktr, strchr(value, ';') ? ";%s={%s}" : ";%s=%s", key, value);
+}
+
+static const char *sql_server_address(rs_ktr *ktr, const xmlNode *connection)
+{
+    const char *instance = attribute(
+        ktr, connection,
+        rs_ktr_format(ktr, "EXTRA_OPTION_%s.instance", rs_ktr_text(ktr, connection, "type")));
+    const char *server =
+        rs_ktr_format(ktr, "%s%s%s%s", rs_ktr_with_variables(ktr, connection, "server"),
+                      *instance ? "\\" : "", instance, port_after(ktr, connection, ','));
+    return rs_ktr_format(
+        ktr, "%s%s", odbc_pair(ktr, "Server", server),
+        odbc_pair(ktr, "Database", rs_ktr_with_variables(ktr, connection, "database")));
+}
+
+static const char *oracle_address(rs_ktr *ktr, const xmlNode *connection)
+{
+    const char *server = rs_ktr_with_variables(ktr, connection, "server");
+    const char *database = rs_ktr_with_variables(ktr, connection, "database");
+    if (!*server)
+        return odbc_pair(ktr, "DBQ", database);
+    if (*database != '/')
+        rs_ktr_note(ktr, "the SID of \"%s\" is taken for its service name",
+                    rs_ktr_text(ktr, connection, "name"));
+    return odbc_pair(ktr, "DBQ",
+                     rs_ktr_format(ktr, "%s%s/%s", server, port_after(ktr, connection, ':'),
+                                   database + strspn(database, "/:")));
+}
+
+static const char *odbc_url(rs_ktr *ktr, const xmlNode *connection, const char *address)
+{
+    const char *driver = own_variable(ktr, connection, "DRIVER");
+    rs_ktr_note(ktr, "\"%s\" is read through ODBC, and %s names its driver",
+                rs_ktr_text(ktr, connection, "name"), driver);
+    return rs_ktr_format(ktr, "odbc:Driver=%s%s%s%s", driver, address,
+                         odbc_pair(ktr, "UID", rs_ktr_with_variables(ktr, connection, "username")),
+                         odbc_pair(ktr, "PWD", password_variable(ktr, connection, NULL)));
 }
 
 static const char *url_to_fill_in(rs_ktr *ktr, const char *name, const char *why)
 {
-    rs_buffer variable = {0};
-    for (const char *at = name; *at; at++) {
-        const bool lower = *at >= 'a' && *at <= 'z';
-        if (lower || (*at >= 'A' && *at <= 'Z') || (*at >= '0' && *at <= '9'))
-            rs_buffer_byte(&variable, (char)(lower ? *at - ('a' - 'A') : *at));
-        else if (variable.length && variable.bytes[variable.length - 1] != '_')
-            rs_buffer_byte(&variable, '_');
-    }
-    if (variable.length && variable.bytes[variable.length - 1] != '_')
-        rs_buffer_byte(&variable, '_');
-    const char *stem = rs_ktr_keep(ktr, &variable);
+    const char *stem = variable_prefix(ktr, name);
     const char *url = rs_ktr_format(ktr, "${%sURL}", stem);
     /* Names that differ only in their punctuation must not share a database. */
     int copy = 1;
@@ -121,12 +181,11 @@ static const char *url_to_fill_in(rs_ktr *ktr, const char *name, const char *why
          e = rs_element_next(e, "connection"))
         if (rs_text_equal(rs_text_of(rs_element_get(e, "url")), rs_text_of(url)))
             url = rs_ktr_format(ktr, "${%sURL_%d}", stem, ++copy);
-    rs_ktr_note(ktr, "the connection \"%s\" %s, so it is now the variable %s, for a database's URL",
-                name, why, url);
+    rs_ktr_note(ktr, "the connection \"%s\" %s, so the variable %s gives its URL", name, why, url);
     return url;
 }
 
-static const char *url_for(rs_ktr *ktr, const char *name)
+static const char *url_for(rs_ktr *ktr, const char *name, bool is_target)
 {
     const xmlNode *node = connection_called(ktr, name);
     note_options(ktr, node);
@@ -142,16 +201,22 @@ static const char *url_for(rs_ktr *ktr, const char *name)
         return server_url(ktr, node, "mysql", "MYSQL_PWD");
     if (rs_ktr_is(ktr, node, "type", "MARIADB"))
         return server_url(ktr, node, "mariadb", "MYSQL_PWD");
+    /* ODBC is only read from. */
+    if (!is_target &&
+        (rs_ktr_is(ktr, node, "type", "MSSQL") || rs_ktr_is(ktr, node, "type", "MSSQLNATIVE")))
+        return odbc_url(ktr, node, sql_server_address(ktr, node));
+    if (!is_target && rs_ktr_is(ktr, node, "type", "ORACLE"))
+        return odbc_url(ktr, node, oracle_address(ktr, node));
     if (rs_ktr_is(ktr, node, "type", "SQLITE"))
         return rs_ktr_format(ktr, "sqlite:%s",
-                             rs_ktr_path(ktr, rs_ktr_live(ktr, node, "database")));
+                             rs_ktr_path(ktr, rs_ktr_with_variables(ktr, node, "database")));
     return url_to_fill_in(ktr, name,
                           rs_ktr_format(ktr, "is to %s", rs_ktr_text(ktr, node, "type")));
 }
 
 static const char *given_url(rs_ktr *ktr, const rs_element *connection)
 {
-    const char *given = ktr->options->database;
+    const char *given = ktr->import->options->database;
     char *safe = rs_url_without_password(given);
     if (strcmp(safe, given) != 0)
         rs_ktr_note(ktr,
@@ -180,21 +245,28 @@ const char *rs_ktr_connection(rs_ktr *ktr, const char *name)
     rs_element *element = rs_element_add(rs_job_root(ktr->job), "connection");
     rs_ktr_set(ktr, element, "name", ours);
     rs_ktr_set(ktr, element, "url",
-               is_target && ktr->options->database ? given_url(ktr, element) : url_for(ktr, name));
+               is_target && ktr->import->options->database ? given_url(ktr, element)
+                                                           : url_for(ktr, name, is_target));
     return ours;
+}
+
+bool rs_ktr_takes_limit(const rs_ktr *ktr, const char *connection)
+{
+    const char *url = rs_element_get(element_called(ktr, connection), "url");
+    return !*connection || (url && !rs_url_starts_with_variable(url) && !rs_odbc_string(url));
 }
 
 const char *rs_ktr_table(rs_ktr *ktr, const char *connection, const xmlNode *node)
 {
     const char *url = rs_element_get(element_called(ktr, connection), "url");
-    const char *schema = rs_ktr_live(ktr, node, "schema");
-    const char *table = rs_ktr_live(ktr, node, "table");
+    const char *schema = rs_ktr_with_variables(ktr, node, "schema");
+    const char *table = rs_ktr_with_variables(ktr, node, "table");
     if (!*table)
         rs_ktr_refuse(ktr, "it names no table");
     if (!url || !rs_url_file(url)) {
         const char *name = *connection ? connection : ktr->target_connection;
         if (!*schema && !strchr(table, '.'))
-            schema = preferred_schema(ktr, connection_called(ktr, name));
+            schema = attribute(ktr, connection_called(ktr, name), "PREFERRED_SCHEMA_NAME");
         return *schema ? rs_ktr_format(ktr, "%s.%s", schema, table) : table;
     }
     const char *dot = *schema || rs_has_variable(table) ? NULL : strchr(table, '.');

@@ -14,24 +14,24 @@ static void select_fields(rs_ktr *ktr, const xmlNode *fields)
 {
     rs_ktr_fields chosen = {0};
     for (const xmlNode *node = rs_ktr_find(fields, "field"); node; node = rs_ktr_next(node)) {
-        rs_ktr_field field = rs_ktr_peek(ktr, rs_ktr_text(ktr, node, "name"));
+        rs_ktr_field field = rs_ktr_field_called(ktr, rs_ktr_text(ktr, node, "name"));
         field.name = new_name(ktr, node);
         rs_ktr_append(ktr, &chosen, field);
     }
     for (const xmlNode *node = rs_ktr_find(fields, "field"); node; node = rs_ktr_next(node))
         rs_ktr_drop(ktr, rs_ktr_text(ktr, node, "name"));
     const bool others_too = rs_ktr_yes(ktr, fields, "select_unspecified");
-    for (size_t i = 0; others_too && i < ktr->stream.count; i++)
-        rs_ktr_append(ktr, &chosen, ktr->stream.items[i]);
-    ktr->stream = chosen;
-    ktr->open &= others_too;
+    for (size_t i = 0; others_too && i < ktr->fields.count; i++)
+        rs_ktr_append(ktr, &chosen, ktr->fields.items[i]);
+    ktr->fields = chosen;
+    ktr->has_unknown_fields &= others_too;
 }
 
 static void change_type(rs_ktr *ktr, rs_ktr_field *field, const xmlNode *meta)
 {
     rs_ktr_field wanted = {0};
     const char *type = rs_ktr_text(ktr, meta, "type");
-    rs_ktr_bare_type(&wanted, type);
+    rs_ktr_set_type(&wanted, type);
     if (wanted.type == RS_TYPE_AUTO || rs_ktr_has_type(field, type))
         return;
     if (wanted.type == RS_TYPE_TEXT) {
@@ -39,7 +39,7 @@ static void change_type(rs_ktr *ktr, rs_ktr_field *field, const xmlNode *meta)
     } else if (field->type == RS_TYPE_TEXT || field->type == RS_TYPE_AUTO) {
         rs_ktr_type(ktr, field, meta);
     } else if (rs_ktr_is_number(field) && wanted.type == RS_TYPE_INTEGER) {
-        rs_ktr_become(ktr, field, "ROUND(%s)", rs_ktr_plain(ktr, field));
+        rs_ktr_set_formula(ktr, field, "ROUND(%s)", rs_ktr_plain_number(ktr, field));
         rs_ktr_note(ktr, "\"%s\" is rounded to a whole number, halves away from zero", field->name);
         field->type = wanted.type;
         field->decimal = field->grouping = NULL;
@@ -60,7 +60,7 @@ void rs_ktr_select(rs_ktr *ktr, const xmlNode *step)
         rs_ktr_drop(ktr, rs_ktr_text(ktr, node, "name"));
     for (const xmlNode *meta = rs_ktr_find(fields, "meta"); meta; meta = rs_ktr_next(meta)) {
         const char *name = rs_ktr_text(ktr, meta, "name");
-        rs_ktr_field field = rs_ktr_peek(ktr, name);
+        rs_ktr_field field = rs_ktr_field_called(ktr, name);
         change_type(ktr, &field, meta);
         if (rs_ktr_is_date(&field) && *rs_ktr_text(ktr, meta, "date_format_timezone"))
             rs_ktr_refuse(ktr, "it reads \"%s\" in a time zone", name);
@@ -74,11 +74,16 @@ static const char *literal(rs_ktr *ktr, const char *text)
     return *text ? rs_ktr_quote(ktr, text, '"') : "$NULL$";
 }
 
-static void add_constant(rs_ktr *ktr, const xmlNode *node, const char *formula)
+static void add_constant(rs_ktr *ktr, const xmlNode *node, const char *text)
 {
-    rs_ktr_field field = {
-        .name = rs_ktr_text(ktr, node, "name"), .formula = formula, .constant = true};
+    const bool is_empty = rs_ktr_yes(ktr, node, "set_empty_string");
+    rs_ktr_field field = {.name = rs_ktr_text(ktr, node, "name"),
+                          .formula = is_empty ? "\"\"" : literal(ktr, text),
+                          .constant = true};
     rs_ktr_trim(ktr, &field, node);
+    field.constant_text = is_empty ? NULL : text;
+    if (ktr->step->feeds_query && field.may_be_empty)
+        rs_ktr_note(ktr, "\"%s\" is not trimmed", field.name);
     rs_ktr_type(ktr, &field, node);
     rs_ktr_add(ktr, field.name, field);
 }
@@ -87,16 +92,13 @@ void rs_ktr_constants(rs_ktr *ktr, const xmlNode *step)
 {
     /* The value really is kept in <nullif>. */
     for (const xmlNode *node = rs_ktr_find(step, "fields/field"); node; node = rs_ktr_next(node))
-        add_constant(ktr, node,
-                     rs_ktr_yes(ktr, node, "set_empty_string")
-                         ? "\"\""
-                         : literal(ktr, rs_ktr_fixed(ktr, node, "nullif")));
+        add_constant(ktr, node, rs_ktr_literal(ktr, node, "nullif"));
 }
 
 void rs_ktr_get_variables(rs_ktr *ktr, const xmlNode *step)
 {
     for (const xmlNode *node = rs_ktr_find(step, "fields/field"); node; node = rs_ktr_next(node))
-        add_constant(ktr, node, literal(ktr, rs_ktr_live(ktr, node, "variable")));
+        add_constant(ktr, node, rs_ktr_with_variables(ktr, node, "variable"));
 }
 
 void rs_ktr_system_info(rs_ktr *ktr, const xmlNode *step)
@@ -126,8 +128,8 @@ void rs_ktr_system_info(rs_ktr *ktr, const xmlNode *step)
 }
 
 /* `text` as a constant that the field's own mapping reads. */
-static const char *spelt_like(rs_ktr *ktr, const rs_ktr_field *field, const char *text,
-                              const char *mask)
+static const char *in_field_format(rs_ktr *ktr, const rs_ktr_field *field, const char *text,
+                                   const char *mask)
 {
     const char *format =
         rs_ktr_is_date(field) && *mask ? rs_ktr_date_format(ktr, mask) : field->format;
@@ -143,17 +145,17 @@ static const char *spelt_like(rs_ktr *ktr, const rs_ktr_field *field, const char
 
 void rs_ktr_if_null(rs_ktr *ktr, rs_ktr_field *field, const char *text, const char *mask)
 {
-    rs_ktr_become(ktr, field, "COALESCE(%s, %s)", rs_ktr_value(ktr, field),
-                  spelt_like(ktr, field, text, mask));
+    rs_ktr_set_formula(ktr, field, "COALESCE(%s, %s)", rs_ktr_value(ktr, field),
+                       in_field_format(ktr, field, text, mask));
     field->may_be_empty = false;
 }
 
 void rs_ktr_null_if(rs_ktr *ktr, rs_ktr_field *field, const char *text)
 {
     const bool numeric = rs_ktr_is_number(field) && *text && !text[strspn(text, "-0123456789.")];
-    rs_ktr_become(ktr, field, "IF(%s = %s, $NULL$, %s)",
-                  numeric ? rs_ktr_plain(ktr, field) : field->formula,
-                  numeric ? text : rs_ktr_quote(ktr, text, '"'), field->formula);
+    rs_ktr_set_formula(ktr, field, "IF(%s = %s, $NULL$, %s)",
+                       numeric ? rs_ktr_plain_number(ktr, field) : field->formula,
+                       numeric ? text : rs_ktr_quote(ktr, text, '"'), field->formula);
 }
 
 /* The names of one replacement's value, mask and "empty text" flag. */
@@ -162,8 +164,8 @@ typedef const char *const replacement[3];
 static void replace_null(rs_ktr *ktr, const char *name, const xmlNode *node, replacement tags)
 {
     const bool empty = rs_ktr_yes(ktr, node, tags[2]);
-    const char *text = empty ? "" : rs_ktr_live(ktr, node, tags[0]);
-    rs_ktr_field field = rs_ktr_peek(ktr, name);
+    const char *text = empty ? "" : rs_ktr_with_variables(ktr, node, tags[0]);
+    rs_ktr_field field = rs_ktr_field_called(ktr, name);
     if (*text || (empty && (field.type == RS_TYPE_TEXT || field.type == RS_TYPE_AUTO)))
         rs_ktr_if_null(ktr, &field, text, rs_ktr_text(ktr, node, tags[1]));
     rs_ktr_put(ktr, name, field);
@@ -171,9 +173,9 @@ static void replace_null(rs_ktr *ktr, const char *name, const xmlNode *node, rep
 
 static void replace_nulls_of_type(rs_ktr *ktr, const xmlNode *type)
 {
-    for (size_t i = 0; i < ktr->stream.count; i++)
-        if (rs_ktr_has_type(&ktr->stream.items[i], rs_ktr_text(ktr, type, "name")))
-            replace_null(ktr, ktr->stream.items[i].name, type,
+    for (size_t i = 0; i < ktr->fields.count; i++)
+        if (rs_ktr_has_type(&ktr->fields.items[i], rs_ktr_text(ktr, type, "name")))
+            replace_null(ktr, ktr->fields.items[i].name, type,
                          (replacement){"value", "mask", "set_type_empty_string"});
 }
 
@@ -187,24 +189,24 @@ void rs_ktr_replace_nulls(rs_ktr *ktr, const xmlNode *step)
         return;
     }
     const bool by_type = rs_ktr_yes(ktr, step, "selectValuesType");
-    bool unknown = ktr->open;
-    for (size_t i = 0; i < ktr->stream.count; i++)
-        unknown |= by_type && ktr->stream.items[i].type == RS_TYPE_AUTO;
+    bool unknown = ktr->has_unknown_fields;
+    for (size_t i = 0; i < ktr->fields.count; i++)
+        unknown |= by_type && ktr->fields.items[i].type == RS_TYPE_AUTO;
     if (unknown)
         rs_ktr_refuse(ktr, "only the database knows which fields it applies to; name them");
     for (const xmlNode *type = rs_ktr_find(step, "valuetypes/valuetype"); by_type && type;
          type = rs_ktr_next(type))
         replace_nulls_of_type(ktr, type);
-    for (size_t i = 0; !by_type && i < ktr->stream.count; i++)
-        replace_null(ktr, ktr->stream.items[i].name, step,
+    for (size_t i = 0; !by_type && i < ktr->fields.count; i++)
+        replace_null(ktr, ktr->fields.items[i].name, step,
                      (replacement){"replaceAllByValue", "replaceAllMask", "setEmptyStringAll"});
 }
 
 void rs_ktr_make_nulls(rs_ktr *ktr, const xmlNode *step)
 {
     for (const xmlNode *node = rs_ktr_find(step, "fields/field"); node; node = rs_ktr_next(node)) {
-        rs_ktr_field field = rs_ktr_peek(ktr, rs_ktr_text(ktr, node, "name"));
-        rs_ktr_null_if(ktr, &field, rs_ktr_fixed(ktr, node, "value"));
+        rs_ktr_field field = rs_ktr_field_called(ktr, rs_ktr_text(ktr, node, "name"));
+        rs_ktr_null_if(ktr, &field, rs_ktr_literal(ktr, node, "value"));
         rs_ktr_put(ktr, field.name, field);
     }
 }
@@ -214,22 +216,23 @@ void rs_ktr_map_values(rs_ktr *ktr, const xmlNode *step)
 {
     rs_ktr_field field = rs_ktr_use(ktr, rs_ktr_text(ktr, step, "field_to_use"));
     const char *target = rs_ktr_text(ktr, step, "target_field");
-    const char *fallback = rs_ktr_live(ktr, step, "non_match_default");
+    const char *fallback = rs_ktr_with_variables(ktr, step, "non_match_default");
     rs_ktr_as_text(ktr, &field, "");
     const char *value = rs_ktr_value(ktr, &field);
     if (*fallback)
-        rs_ktr_become(ktr, &field, "IF(%s = $NULL$, $NULL$, %s)", value, literal(ktr, fallback));
+        rs_ktr_set_formula(ktr, &field, "IF(%s = $NULL$, $NULL$, %s)", value,
+                           literal(ktr, fallback));
     else
-        rs_ktr_become(ktr, &field, "%s", *target ? "$NULL$" : value);
+        rs_ktr_set_formula(ktr, &field, "%s", *target ? "$NULL$" : value);
     size_t count = 0;
     for (const xmlNode *node = rs_ktr_find(step, "fields/field"); node && !ktr->step->refusal;
          node = rs_ktr_next(node)) {
         if (++count > MOST_MAPPED_VALUES)
             rs_ktr_refuse(ktr, "it maps more than %d values; look them up in a table",
                           MOST_MAPPED_VALUES);
-        rs_ktr_become(ktr, &field, "IF(%s = %s, %s, %s)", value,
-                      literal(ktr, rs_ktr_fixed(ktr, node, "source_value")),
-                      literal(ktr, rs_ktr_fixed(ktr, node, "target_value")), field.formula);
+        rs_ktr_set_formula(ktr, &field, "IF(%s = %s, %s, %s)", value,
+                           literal(ktr, rs_ktr_literal(ktr, node, "source_value")),
+                           literal(ktr, rs_ktr_literal(ktr, node, "target_value")), field.formula);
     }
     field.may_be_empty = false;
     rs_ktr_store(ktr, target, field);
@@ -242,14 +245,14 @@ static const char *lookup_call(rs_ktr *ktr, const xmlNode *step, const rs_ktr_fi
     const char *connection = rs_ktr_connection(ktr, rs_ktr_text(ktr, step, "connection"));
     const bool only_one = rs_ktr_yes(ktr, lookup, "fail_on_multiple");
     if (!only_one)
-        rs_ktr_refuse_any(ktr, lookup,
-                          (rs_ktr_obstacle[]){{"orderby", "orders the rows that it finds"}, {0}});
+        rs_ktr_refuse_any(
+            ktr, lookup, (rs_ktr_unsupported[]){{"orderby", "orders the rows that it finds"}, {0}});
     if (key->format)
         rs_ktr_refuse(ktr, "its key \"%s\" is a date with a mask", key->name);
     return rs_ktr_format(ktr, "%s(%s, %s, %s, %s, ", only_one ? "XREFLOOKUP" : "DBLOOKUP",
-                         rs_ktr_plain(ktr, key), rs_ktr_quote(ktr, connection, '"'),
+                         rs_ktr_plain_number(ktr, key), rs_ktr_quote(ktr, connection, '"'),
                          rs_ktr_quote(ktr, rs_ktr_table(ktr, connection, lookup), '"'),
-                         rs_ktr_quote(ktr, rs_ktr_fixed(ktr, lookup, "key/field"), '"'));
+                         rs_ktr_quote(ktr, rs_ktr_literal(ktr, lookup, "key/field"), '"'));
 }
 
 void rs_ktr_look_up(rs_ktr *ktr, const xmlNode *step)
@@ -261,17 +264,17 @@ void rs_ktr_look_up(rs_ktr *ktr, const xmlNode *step)
     const rs_ktr_field by = rs_ktr_use(ktr, rs_ktr_text(ktr, key, "name"));
     const char *call = lookup_call(ktr, step, &by);
     const char *found = rs_ktr_format(ktr, "%s%s) != $NULL$", call,
-                                      rs_ktr_quote(ktr, rs_ktr_fixed(ktr, key, "field"), '"'));
+                                      rs_ktr_quote(ktr, rs_ktr_literal(ktr, key, "field"), '"'));
     if (rs_ktr_yes(ktr, step, "lookup/eat_row_on_failure"))
-        rs_ktr_narrow(ktr, found);
+        rs_ktr_add_filter(ktr, found);
     for (const xmlNode *node = rs_ktr_find(step, "lookup/value"); node; node = rs_ktr_next(node)) {
         rs_ktr_field field = {.looks_up = true};
-        const char *fallback = rs_ktr_live(ktr, node, "default");
-        rs_ktr_become(ktr, &field, "%s%s)", call,
-                      rs_ktr_quote(ktr, rs_ktr_fixed(ktr, node, "name"), '"'));
+        const char *fallback = rs_ktr_with_variables(ktr, node, "default");
+        rs_ktr_set_formula(ktr, &field, "%s%s)", call,
+                           rs_ktr_quote(ktr, rs_ktr_literal(ktr, node, "name"), '"'));
         if (*fallback)
-            rs_ktr_become(ktr, &field, "IF(%s, %s, %s)", found, field.formula,
-                          literal(ktr, fallback));
+            rs_ktr_set_formula(ktr, &field, "IF(%s, %s, %s)", found, field.formula,
+                               literal(ktr, fallback));
         rs_ktr_add(ktr, new_name(ktr, node), field);
     }
 }
