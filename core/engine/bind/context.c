@@ -371,7 +371,7 @@ rs_status rs_context_open_source(rs_context *context, rs_error *err)
         options.read_whole = options.store == context->store || (context->uses & RS_USES_LOOKUP);
         options.rewindable = true;
     }
-    if (spec->source.type == RS_SOURCE_JSON || spec->source.type == RS_SOURCE_XML)
+    if (rs_source_has(spec->source.type, RS_IS_DOCUMENT))
         options.outline = context->outline = rs_outline_new();
     if (spec->source.type == RS_SOURCE_JSON)
         take_json(context, context->root, &context->spec->shape);

@@ -28,7 +28,7 @@ struct rs_seen_rows {
     uint64_t bit_count;
     rs_buffer tag, entry;
     rs_value *unnamed;
-    rs_missing_log *checkpoint; /* Where names are saved, or NULL. */
+    rs_missing_log *missing_log; /* Where names are saved, or NULL. */
 };
 
 rs_seen_rows *rs_seen_rows_new(const rs_binding *root, size_t memory_bytes)
@@ -75,9 +75,9 @@ uint64_t rs_seen_rows_size(const rs_seen_rows *seen_rows)
     return seen_rows->size;
 }
 
-void rs_seen_rows_save_names(rs_seen_rows *seen_rows, rs_missing_log *checkpoint)
+void rs_seen_rows_save_names(rs_seen_rows *seen_rows, rs_missing_log *missing_log)
 {
-    seen_rows->checkpoint = checkpoint;
+    seen_rows->missing_log = missing_log;
     seen_rows->rows_have_tags = false;
 }
 
@@ -135,9 +135,9 @@ static rs_status name_values(void *context, const rs_value *values, rs_error *er
 {
     rs_seen_rows *seen_rows = context;
     const rs_status status = name_tag(seen_rows, tag_of(seen_rows, values), err);
-    if (status != RS_OK || !seen_rows->checkpoint)
+    if (status != RS_OK || !seen_rows->missing_log)
         return status;
-    return rs_missing_log_add(seen_rows->checkpoint, RS_MISSING_LOG_NAME,
+    return rs_missing_log_add(seen_rows->missing_log, RS_MISSING_LOG_NAME,
                               pack(seen_rows, values, tag_columns(seen_rows).count), err);
 }
 
@@ -192,7 +192,7 @@ static void make_set(rs_seen_rows *seen_rows)
     if (seen_rows->named)
         return;
     seen_rows->named = rs_keymap_new(seen_rows->memory_bytes / 2, 0);
-    if (seen_rows->root->table->identity.count > 1 || seen_rows->checkpoint)
+    if (seen_rows->root->table->identity.count > 1 || seen_rows->missing_log)
         return;
     seen_rows->bit_count = rs_min(seen_rows->size * BITS_PER_ROW, seen_rows->memory_bytes / 4 * 8);
     seen_rows->bits = rs_alloc(seen_rows->bit_count / 8 + 1, 1);
@@ -231,7 +231,7 @@ rs_status rs_seen_rows_mark(rs_seen_rows *seen_rows, rs_store *store, const rs_r
     for (size_t i = 0; status == RS_OK && i < count; i++) {
         if (i + LOOK_AHEAD < count)
             rs_keymap_prefetch_slot(seen_rows->named, rows[i + LOOK_AHEAD].key.hash);
-        if (seen_rows->checkpoint && rows[i].outcome == RS_RESUMED)
+        if (seen_rows->missing_log && rows[i].outcome == RS_RESUMED)
             continue;
         if (rows[i].key_state != RS_KEY_READ || rows[i].key_reason ||
             name_by_bit(seen_rows, &rows[i]))

@@ -20,7 +20,7 @@ rs_status rs_seen_rows_add(rs_seen_rows *seen_rows, const rs_value *stored, rs_e
 
 /* Add all that source rows name to `checkpoint`, and take no note of resumed rows: what they named
  * comes from rs_seen_rows_restore_name(). */
-void rs_seen_rows_save_names(rs_seen_rows *seen_rows, rs_missing_log *checkpoint);
+void rs_seen_rows_save_names(rs_seen_rows *seen_rows, rs_missing_log *missing_log);
 
 /* Count a row as rs_seen_rows_last() gave it, or name one as the checkpoint has it. */
 rs_status rs_seen_rows_restore_row(bool *sound, rs_seen_rows *seen_rows, rs_text entry,

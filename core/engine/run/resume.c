@@ -37,7 +37,7 @@ struct rs_checkpoints {
 
     uint64_t line; /* Of the last row that was verified. */
 
-    rs_missing_log *checkpoint; /* Or NULL. */
+    rs_missing_log *missing_log; /* Or NULL. */
     pending *pending;           /* By writer. */
     uint64_t position;
 };
@@ -132,7 +132,7 @@ void rs_checkpoints_close(rs_checkpoints *checkpoints)
         return;
     for (unsigned i = 0; i < checkpoints->plan->writers; i++)
         rs_hasher_free(checkpoints->pending[i].hasher);
-    rs_missing_log_free(checkpoints->checkpoint);
+    rs_missing_log_free(checkpoints->missing_log);
     free(checkpoints->open);
     rs_arena_free(&checkpoints->arena);
     free(checkpoints);
@@ -253,13 +253,13 @@ uint64_t rs_checkpoints_line(const rs_checkpoints *checkpoints)
     return checkpoints->count ? checkpoints->line : 0;
 }
 
-rs_missing_log *rs_checkpoints_checkpoint(rs_checkpoints *checkpoints)
+rs_missing_log *rs_checkpoints_start_missing_log(rs_checkpoints *checkpoints)
 {
-    assert(!checkpoints->checkpoint);
+    assert(!checkpoints->missing_log);
     uint64_t last = 0;
     for (size_t i = 0; i < checkpoints->count; i++)
         last = rs_max(last, checkpoints->records[i].last);
-    return checkpoints->checkpoint =
+    return checkpoints->missing_log =
                rs_missing_log_new(&checkpoints->owner, last, checkpoints->plan->resumable);
 }
 
@@ -347,9 +347,9 @@ rs_status rs_checkpoints_record(rs_checkpoints *checkpoints, rs_writer *writer,
     if (status == RS_OK && updated && context->spec->guard.max_updated.given)
         status = rs_resume_add_updated(writer->connection.state, &checkpoints->owner, updated,
                                        journal_run, err);
-    if (status == RS_OK && checkpoints->checkpoint)
+    if (status == RS_OK && checkpoints->missing_log)
         status =
-            rs_missing_log_save(checkpoints->checkpoint, writer->connection.state, &record, err);
+            rs_missing_log_save(checkpoints->missing_log, writer->connection.state, &record, err);
     return status == RS_OK
                ? rs_resume_add(writer->connection.state, &checkpoints->owner, &record, err)
                : status;

@@ -36,8 +36,8 @@ uint64_t rs_checkpoints_updated(const rs_checkpoints *checkpoints); /* Only with
 int64_t rs_checkpoints_journal_run(const rs_checkpoints *checkpoints);
 rs_earlier_rejects rs_checkpoints_rejects(const rs_checkpoints *checkpoints);
 
-/* Start a checkpoint, which the checkpoints owns, and saves with each record. */
-rs_missing_log *rs_checkpoints_checkpoint(rs_checkpoints *checkpoints);
+/* Start the log of <missing>. `checkpoints` owns it, and saves it with each record. */
+rs_missing_log *rs_checkpoints_start_missing_log(rs_checkpoints *checkpoints);
 
 /* Take each of the shard's rows in order, once it is known whether it is superseded, and decide it
  * as resumed if it was committed before. */

@@ -147,26 +147,10 @@ static rs_status start(rs_run *run, rs_error *err)
         status = rs_writer_begin(run->first, err);
     if (status == RS_OK && run->missing)
         status = rs_missing_begin(run->missing, run->first,
-                                  rs_checkpoints_checkpoint(run->checkpoints), err);
+                                  rs_checkpoints_start_missing_log(run->checkpoints), err);
     if (status == RS_OK)
         run->read_ahead = rs_read_ahead_open(run->context, &run->plan);
     return status;
-}
-
-static void add_up(rs_run *run, uint64_t *read, uint64_t counts[RS_OUTCOME_COUNT], bool committed)
-{
-    const uint64_t resumed =
-        committed && run->checkpoints ? rs_checkpoints_rows(run->checkpoints) : run->resumed;
-    *read = 0;
-    for (size_t outcome = 0; outcome < RS_OUTCOME_COUNT; outcome++) {
-        counts[outcome] = outcome == RS_RESUMED ? resumed : 0;
-        for (unsigned i = 0; i < run->plan.writers; i++) {
-            const rs_writer *writer = run->pool->writers[i];
-            counts[outcome] +=
-                (committed ? &writer->batch.committed : &writer->batch.counts)->outcomes[outcome];
-        }
-        *read += outcome == RS_VANISHED ? 0 : counts[outcome];
-    }
 }
 
 static rs_status check_guard(rs_run *run, bool at_end, rs_error *err)
@@ -174,7 +158,7 @@ static rs_status check_guard(rs_run *run, bool at_end, rs_error *err)
     if (rs_source_describe(run->context->source)->is_rejects)
         return RS_OK;
     rs_progress all;
-    add_up(run, &all.read, all.counts, false);
+    rs_run_add_up(run, &all.read, all.counts, false);
     const uint64_t updated = all.counts[RS_UPDATED] + rs_checkpoints_updated(run->checkpoints);
     return rs_guard_check_rows(&run->context->spec->guard, all.read, updated, at_end, err);
 }
@@ -207,7 +191,7 @@ static rs_status finish(rs_run *run, rs_error *err)
     rs_source_paths_warn(run->context);
     rs_run_log_outline(run->log, run->context->outline);
     rs_progress all;
-    add_up(run, &all.read, all.counts, false);
+    rs_run_add_up(run, &all.read, all.counts, false);
     rs_status status = rs_source_check(run->context->source, err);
     if (status == RS_OK)
         status = check_guard(run, true, err);
@@ -413,17 +397,6 @@ static rs_status advance(rs_run *run, size_t budget, rs_error *err)
     return status;
 }
 
-static void publish(rs_run *run)
-{
-    rs_progress progress = {.fraction = run->done        ? 1
-                                        : run->row_block ? run->row_block->block.fraction
-                                                         : -1,
-                            .committed_line = run->summary.committed_line,
-                            .batches = run->summary.executions};
-    add_up(run, &progress.read, progress.counts, false);
-    rs_monitor_publish(run->context->options.monitor, &progress);
-}
-
 /* Give the threads and the memory back for the sequence's next job. */
 static void make_room(rs_run *run)
 {
@@ -447,7 +420,7 @@ rs_status rs_run_step(rs_run *run, size_t max_rows, rs_error *err)
     if (status == RS_OK)
         status = advance(run, max_rows, err);
     run->done = status == RS_DONE;
-    publish(run);
+    rs_run_publish(run);
     if (run->done && run->context->outer)
         make_room(run);
     else if (run->done && rs_run_conclude(run, err) != RS_OK)
@@ -469,44 +442,4 @@ bool rs_run_in_batch(const rs_run *run)
 {
     return !run->done && run->first &&
            (run->batch_rows > 0 || (run->first->batch.open && !run->context->options.dry_run));
-}
-
-/* Two <child> elements may fill one table. */
-static void add_up_tables(rs_run *run)
-{
-    rs_context *context = run->context;
-    rs_summary *summary = &run->summary;
-    if (!run->tables)
-        run->tables = rs_arena_take(&context->arena, context->binding_count * sizeof *run->tables);
-    summary->tables = run->tables;
-    summary->table_count = 0;
-    for (const rs_binding *binding = context->root; binding; binding = rs_binding_next(binding)) {
-        rs_table_count *with_checksum = run->tables;
-        while (with_checksum < run->tables + summary->table_count &&
-               strcmp(with_checksum->table, binding->spec->table) != 0)
-            with_checksum++;
-        if (with_checksum == run->tables + summary->table_count)
-            run->tables[summary->table_count++] = (rs_table_count){.table = binding->spec->table};
-        for (unsigned i = 0; i < run->plan.writers; i++) {
-            const rs_table_count *part =
-                &run->pool->writers[i]->batch.committed.tables[binding->number];
-            with_checksum->inserted += part->inserted;
-            with_checksum->updated += part->updated;
-            with_checksum->deleted += part->deleted;
-        }
-    }
-}
-
-const rs_summary *rs_run_summary(rs_run *run)
-{
-    add_up(run, &run->summary.read, run->summary.counts, true);
-    add_up_tables(run);
-    run->summary.rules = run->broken.committed;
-    run->summary.rule_count = run->context->spec->rule_count;
-    run->summary.files = run->inputs.files;
-    run->summary.file_count = run->inputs.file_count;
-    run->summary.rejects_path = rs_outcome_log_rejects(run->outcome_log);
-    run->summary.seconds =
-        (run->ended_at > 0 ? run->ended_at : rs_clock_seconds()) - run->opened_at;
-    return &run->summary;
 }

@@ -26,7 +26,7 @@ struct rs_run {
 
     rs_read_ahead *read_ahead; /* NULL before the first step and after the last. */
     rs_row_block *row_block;
-    size_t next;         /* The load's first row that has not been handled. */
+    size_t next;         /* The block's first row that has not been handled. */
     uint64_t batch_rows; /* In the open batch. */
     uint64_t line;       /* Of the last row handled. */
     uint64_t position;   /* Of the last row that was counted. */
@@ -41,6 +41,12 @@ struct rs_run {
     double opened_at, writing_seconds;
     double ended_at; /* In a sequence, when its own work was done; else 0. */
 };
+
+/* The rows so far by outcome: those that are committed, or also those of the open batch. */
+void rs_run_add_up(rs_run *run, uint64_t *read, uint64_t counts[RS_OUTCOME_COUNT], bool committed);
+
+/* Give the monitor the latest figures. */
+void rs_run_publish(rs_run *run);
 
 /* Commit what must be in place before any row: Rowsmith's tables, and no void records. */
 rs_status rs_run_lay_groundwork(rs_run *run, rs_error *err);
