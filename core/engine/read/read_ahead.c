@@ -1,7 +1,8 @@
 /* The source as blocks of rows, in order: read and made ready ahead, on other threads.
  *
- * The blocks are a queue. One thread at a time reads the next; it then makes that block's rows ready
- * while another reads. The consumer takes them in order, and lends a hand when it would wait. */
+ * The blocks are a queue. One thread at a time reads the next; it then makes that block's rows
+ * ready while another reads. The consumer takes them in order, and lends a hand when it would wait.
+ */
 #include "engine/read/read_ahead.h"
 
 #include "base/monitor.h"

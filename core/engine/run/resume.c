@@ -38,7 +38,7 @@ struct rs_checkpoints {
     uint64_t line; /* Of the last row that was verified. */
 
     rs_missing_log *missing_log; /* Or NULL. */
-    pending *pending;           /* By writer. */
+    pending *pending;            /* By writer. */
     uint64_t position;
 };
 

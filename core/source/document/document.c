@@ -97,7 +97,7 @@ static rs_status parse_route(route *out, position *from, const char *path, const
     return RS_OK;
 }
 
-static void tell_apart(const route *a, const route *b)
+static void distinguish(const route *a, const route *b)
 {
     for (size_t i = 0; i < rs_min(a->count, b->count); i++) {
         if (rs_text_equal(a->steps[i].name, b->steps[i].name))
@@ -134,7 +134,7 @@ static rs_status parse_routes(routes *out, const rs_shape *shape, position from,
         status = parse_routes(&out->parts[i], &shape->parts[i], from, p);
     for (size_t i = 0; i < shape->field_count + shape->part_count; i++)
         for (size_t j = 0; j < i; j++)
-            tell_apart(route_at(out, i), route_at(out, j));
+            distinguish(route_at(out, i), route_at(out, j));
     return status;
 }
 

@@ -68,7 +68,7 @@ static rs_value decode_text(rs_text utf16, rs_arena *arena)
     return rs_value_text(text, (size_t)(end - text));
 }
 
-/* Whether a double holds the number. Drivers spell one in up to 17 digits. */
+/* Whether a double holds the number. Drivers write one in up to 17 digits. */
 static bool is_real(double *out, const rs_numeral *numeral)
 {
     enum { MOST_DIGITS = 17 };

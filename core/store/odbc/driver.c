@@ -75,7 +75,7 @@ static const char *column_sql(const rs_query *query, rs_columns columns, size_t 
     return query->table->columns[columns.at[i]].traits->value;
 }
 
-/* Databases spell LIMIT in many ways, so the reader stops instead. */
+/* Databases write LIMIT in many ways, so the reader stops instead. */
 static rs_bound_query write_select(const rs_query *query, const rs_value *keys, rs_arena *arena)
 {
     assert(query->verb == RS_SELECT && !query->condition);
