@@ -5,11 +5,11 @@
 
 #include <rowsmith/job.h>
 
-/* Zero this, then set what you need: later releases add members. */
+/* Zero this, then set what you need. */
 typedef struct {
     const char *database; /* A path or URL, in place of the pipeline's target connection. */
-    /* Told each way in which the job will differ from the pipeline, and each thing that is left
-     * to fill in. The job has the same words in its comments. */
+    /* Called with each way in which the job will differ from the pipeline, and each thing that is
+     * left to fill in. The job has the same words in its comments. */
     void (*on_note)(void *context, const char *text);
     void *context;
 } rs_import_options;

@@ -97,6 +97,14 @@ class Layout(unittest.TestCase):
             for name in includes(file, "<>"):
                 self.assertRegex(name, r"^(rowsmith/\w+|std\w+)\.h$")
 
+    def test_the_makefiles_list_every_source_and_header(self):
+        tops = ("include", "core", "tui")
+        makefiles = [ROOT / "Makefile.am", *(f for top in tops for f in (ROOT / top).rglob("*.am"))]
+        listed = {word for makefile in makefiles for word in makefile.read_text().split()
+                  if word.startswith(tops) and word.endswith((".c", ".h"))}
+        present = {str(file.relative_to(ROOT)) for top in tops for file in sources(top)}
+        self.assertEqual(listed, present)
+
     def test_only_the_widgets_include_curses(self):
         users = {file.parent for file in sources("tui") + sources("core")
                  if any("curses" in name for name in includes(file, "<>"))}
