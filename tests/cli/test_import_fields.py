@@ -1,7 +1,12 @@
 """`rowsmith import`: files' names and layouts, patterns, calculations and formulas."""
 
+import os
+import random
+from xml.etree import ElementTree
+
 from harness.importing import Importing
-from harness.pipelines import clause, csv_input, field, filter_rows, on_text, output, step, upsert
+from harness.pipelines import (clause, csv_input, field, filter_rows, on_text, output, pipeline,
+                               step, upsert)
 
 
 def text_input(*fields, file, **settings):
@@ -132,3 +137,27 @@ class Calculations(Importing):
         self.cannot(csv_input(), filter_rows(clause("a", "=", "p")), counter, output(),
                     says=["(Sequence)", "before any filter"])
         self.cannot(csv_input(), {**counter, "use_database": True}, output(), says=["default"])
+
+
+class Damage(Importing):
+    def test_any_damage_gives_a_job_or_a_refusal(self):
+        steps = [step("RegexEval", field("g"), matcher="a", script="(.)", allowcapturegroups=True),
+                 step("Calculator", calculation={"field_name": "c", "calc_type": "NVL",
+                                                 "field_a": "a", "field_b": "b"}),
+                 step("Formula", formula={"field_name": "f", "formula_string": "[a] & 1"}),
+                 step("Sequence", valuename="n", start_at=1, max_value=9), output(truncate=True)]
+        files = [text_input(*map(field, "ab"), include_field="p",
+                            file={"name": "in", "filemask": "a.*", "exclude_filemask": "b"})]
+        queries = [step("GetVariable", field("d", "Date", variable="${D}", format="dd.MM.yyyy")),
+                   step("TableInput", connection="shop", lookup="GetVariable", limit=1,
+                        variables_active=True, sql="SELECT a, b FROM t WHERE ? < b")]
+        odd = ["", "\\", "(", "[", "a{2", "${", "${V}", "SELECT [a]", "SELECT ,", "?/*", "'", "%",
+               "\\Q", "é+", "IF(", "-1", "Y"]
+        chance = random.Random(4)
+        for _ in range(int(os.environ.get("ROWSMITH_TEST_SEEDS", 100))):
+            root = ElementTree.fromstring(pipeline(*chance.choice([files, queries]), *steps))
+            leaves = [leaf for each in root.findall("step") for leaf in each.iter() if not len(leaf)]
+            chance.choice(leaves).text = chance.choice(odd)
+            self.write("old.ktr", ElementTree.tostring(root))
+            done = self.rowsmith("import", "old.ktr", "-o", "job.xml", status=None)
+            self.assertIn(done.returncode, (0, 2), self.stderr)
