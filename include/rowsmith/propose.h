@@ -45,6 +45,9 @@ RS_API rs_status rs_proposals_apply(rs_advice **out, rs_job *job, const rs_propo
 /* NULL is allowed. */
 RS_API void rs_proposals_free(rs_proposals *proposals);
 
+/* Have the job use the source field `to` wherever it uses `from`. The <source> is left as it is. */
+RS_API rs_status rs_rename_field(rs_job *job, const char *from, const char *to, rs_error *err);
+
 /* The first sampled row of `table` whose column number `search` holds `value`, or NULL. */
 RS_API const rs_text *rs_lookup_row(const rs_table_info *table, size_t search, rs_text value);
 

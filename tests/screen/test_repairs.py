@@ -110,6 +110,18 @@ class Keys(Screen):
         self.assertNotIn("job.xml *", self.press("H u", "z in History undoes a run"))
         self.press("2 u", "Undid the last edit")
 
+    def test_the_bar_leaves_out_a_key_that_would_be_refused(self):
+        self.open_items()
+        self.see("m Match", "x Checksum", "d Unmap")
+        bar = self.press("G", "> row_checksum").splitlines()[-1]
+        self.assertNotRegex(bar, "Match|Checksum|Unmap")
+
+    def test_a_screen_that_belongs_to_no_tab_marks_none(self):
+        self.open_items()
+        for key, title in ("H", "History"), ("r", "Rejects"), ("C", "Connections"):
+            self.assertNotIn("[2 Fields]", self.press(key, f"5 Run [{title}]"))
+        self.press("Escape", "[2 Fields]")
+
     def test_enter_opens_the_only_file_that_the_text_completes_to(self):
         self.open_items()
         self.press("q", "ended 0")

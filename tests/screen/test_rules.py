@@ -103,6 +103,17 @@ class SilentServer(Screen):
             self.press("Escape", "Stopped.")
         self.press("q", "ended 0")
 
+    @needs("HTTPS and SFTP")
+    def test_escape_does_not_wait_for_a_new_jobs_source(self):
+        with socket.create_server(("127.0.0.1", 0)) as server:
+            self.open(f"https://127.0.0.1:{server.getsockname()[1]}/feed.json", "shop.db",
+                      see=["Finding the source's layout"])
+            self.press("Escape", "Stopped.", "/feed.json", "Database shop.db")
+            self.write("feed.csv", feed([("A1", "Anvil")]))
+            self.press("C-u")
+            self.type("feed.csv\n", "1 row, 2 fields")
+            self.press("C-c", "ended 0")
+
     @needs("PostgreSQL")
     def test_escape_and_quitting_do_not_wait_for_postgresql(self):
         self.stop_waiting("postgresql")

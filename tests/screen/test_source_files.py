@@ -28,6 +28,19 @@ class SourceFiles(Screen):
                          [{"name": "sku", "start": "1", "width": "2"},
                           {"name": "name", "start": "3", "width": "8"}])
 
+    def test_a_field_renamed_on_the_ruler_is_renamed_wherever_it_is_used(self):
+        self.write("feed.txt", "A1Anvil\n")
+        self.open_source('<source type="fixed" path="feed.txt"><field name="sku" start="1" width="2"/>'
+                         '<field name="name" start="3" width="8"/></source>')
+        self.press("1 |", "in sku (1 to 2)")
+        self.press("Enter C-u", "Field name")
+        self.type("name\n", "Another field has that name")
+        self.press("C-u")
+        self.type("Stock no\n", "in Stock no (1 to 2)")
+        self.press("p", "1 insert")
+        self.assertEqual(self.saved().find(".//map[@to='sku']").get("from"), "Stock no")
+        self.press("3", "'sku' = $Stock no$")
+
     @needs("XLSX")
     def test_members_and_then_sheets_are_offered(self):
         with zipfile.ZipFile(self.folder / "feed.zip", "w") as archive:

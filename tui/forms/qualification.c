@@ -289,7 +289,6 @@ const struct screen qualification_screen = {
     .state_size = sizeof(struct builder),
     .release = release,
     .shows_trial = true,
-    .hides_disabled_keys = true,
     .own_keys_first = true,
     .update = update,
     .key = key,

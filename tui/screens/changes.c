@@ -297,10 +297,10 @@ static void release(void *state)
 
 const struct screen changes_screen = {
     .title = "Changes",
+    .is_outside_tabs = true,
     .actions = actions,
     .state_size = sizeof(struct changes),
     .release = release,
-    .hides_disabled_keys = true,
     .update = update,
     .key = key,
     .draw = draw,

@@ -305,6 +305,7 @@ static void release(void *state)
 
 const struct screen connections_screen = {
     .title = "Connections",
+    .is_outside_tabs = true,
     .actions = actions,
     .state_size = sizeof(struct connections),
     .release = release,

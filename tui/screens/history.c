@@ -364,10 +364,10 @@ static void release(void *state)
 
 const struct screen history_screen = {
     .title = "History",
+    .is_outside_tabs = true,
     .actions = actions,
     .state_size = sizeof(struct history),
     .release = release,
-    .hides_disabled_keys = true,
     .update = update,
     .key = key,
     .draw = draw,

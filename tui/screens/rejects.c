@@ -403,10 +403,10 @@ static void release(void *state)
 
 const struct screen rejects_screen = {
     .title = "Rejects",
+    .is_outside_tabs = true,
     .actions = actions,
     .state_size = sizeof(struct rejects),
     .release = release,
-    .hides_disabled_keys = true,
     .own_keys_first = true,
     .update = update,
     .key = key,

@@ -130,7 +130,14 @@ static void move_right(struct app *app)
 static rs_status accept_name(struct app *app, const char *text, void *context, rs_error *err)
 {
     (void)context;
-    return *text ? rs_element_set(field_at(app, self(app)->cursor), "name", text, err) : RS_OK;
+    rs_element *field = field_at(app, self(app)->cursor);
+    struct phrase old = phrase("%s", text_or(rs_element_get(field, "name"), ""));
+    if (!*text || text_same(text, old.text))
+        return RS_OK;
+    if (is_taken(app, text) || job_derive(app->open_job->job, text))
+        return refuse(err, "Another field has that name.");
+    rs_status status = rs_element_set(field, "name", text, err);
+    return status == RS_OK ? rs_rename_field(app->open_job->job, old.text, text, err) : status;
 }
 
 static void ask_name(struct app *app)
@@ -290,7 +297,8 @@ const char *ruler_needs_fixed_source(const struct app *app)
 static const struct action actions[] = {
     {"split", ' ', "Split/join", "Start a field here, or join this one to the one before",
      ruler_needs_fixed_source, split_or_join},
-    {"name", KEYS_ENTER, "Name", "Rename this field", needs_field, ask_name},
+    {"name", KEYS_ENTER, "Name", "Rename this field, wherever the job uses it", needs_field,
+     ask_name},
     {"start-left", '<', "Start left", "Start this field one character earlier", needs_field,
      move_left},
     {"start-right", '>', "Start right", "Start this field one character later", needs_field,

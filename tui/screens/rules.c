@@ -205,7 +205,6 @@ const struct screen rules_screen = {
     .title = "Rules",
     .actions = form_actions,
     .state_size = sizeof(struct rules),
-    .hides_disabled_keys = true,
     .release = form_release,
     .shows_trial = true,
     .update = update,

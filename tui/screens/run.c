@@ -298,7 +298,6 @@ const struct screen run_screen = {
     .actions = actions,
     .state_size = sizeof(struct run_state),
     .release = run_confirm_release,
-    .hides_disabled_keys = true,
     .update = update,
     .key = key,
     .draw = draw,

@@ -10,6 +10,8 @@
 #include "forms/setting.h"
 #include "model/job_tree.h"
 #include "model/metadata.h"
+#include "model/task.h"
+#include "model/undo_stack.h"
 #include "screens/home.h"
 #include "screens/screens.h"
 #include "screens/start_sample.h"
@@ -122,36 +124,6 @@ static const rs_note *weightiest(const rs_advice *advice)
     return &advice->notes[0];
 }
 
-static rs_status draft_source(struct app *app, const char *path, rs_error *err)
-{
-    enum { ROWS_EXAMINED = 50000 };
-    const char *why_not = why_once_only(path);
-    if (why_not)
-        return refuse(err, "%s", why_not);
-    rs_advice *layout = NULL;
-    rs_status status = rs_draft_source(app->open_job->job, path, NULL, err);
-    if (status == RS_OK)
-        status = rs_draft_layout(&layout, app->open_job->job, ROWS_EXAMINED, NULL, err);
-    if (status == RS_OK && layout->count)
-        notify(app->messages, STYLE_WARNING, "%s", weightiest(layout)->text);
-    rs_advice_free(layout);
-    return status;
-}
-
-static void take_source(struct app *app, const char *path)
-{
-    struct start *start = self(app);
-    rs_error err;
-    if (!text_same(path, start->answers[STEP_SOURCE]) && draft_source(app, path, &err) != RS_OK) {
-        entry_set(&start->picker.entry, path);
-        offer(app);
-        notify_error(app->messages, &err);
-        return;
-    }
-    text_replace(&start->answers[STEP_SOURCE], text_copy(path));
-    go_to(app, STEP_DATABASE);
-}
-
 /* A password stays in the override, where it is used but never saved or shown. */
 static void take_database(struct app *app, const char *path_or_url)
 {
@@ -174,21 +146,72 @@ static void take_database(struct app *app, const char *path_or_url)
         editor_open(app, job_source(app->open_job->job), "table");
 }
 
+/* Finding a source's layout may read many rows, or wait for a server. */
+struct source_draft {
+    char *path;
+    char *database; /* The next step's answer, or NULL to ask for it. */
+    bool wants_default_database;
+    rs_advice *layout;
+};
+
+static void free_source_draft(void *data)
+{
+    struct source_draft *draft = data;
+    free(draft->path);
+    free(draft->database);
+    rs_advice_free(draft->layout);
+    free(draft);
+}
+
+static rs_status draft_source(struct task *task, rs_error *err)
+{
+    enum { ROWS_EXAMINED = 50000 };
+    struct source_draft *draft = task->data;
+    const char *why_not = why_once_only(draft->path);
+    if (why_not)
+        return refuse(err, "%s", why_not);
+    rs_status status = rs_draft_source(task->job, draft->path, task->monitor, err);
+    if (status == RS_OK)
+        status = rs_draft_layout(&draft->layout, task->job, ROWS_EXAMINED, task->monitor, err);
+    return status;
+}
+
+static void take_drafted_source(struct app *app, struct task *task)
+{
+    const struct source_draft *draft = task->data;
+    undo_stack_replace_job(app->open_job, rs_job_copy(task->job));
+    if (draft->layout->count)
+        notify(app->messages, STYLE_WARNING, "%s", weightiest(draft->layout)->text);
+    text_replace(&self(app)->answers[STEP_SOURCE], text_copy(draft->path));
+    go_to(app, STEP_DATABASE);
+    if (draft->database)
+        take_database(app, draft->database);
+    else if (draft->wants_default_database)
+        take_database(app, phrase("%s.db", source_stem(app->open_job->job).text).text);
+}
+
+/* The path stays as typed text, so that it can be corrected after a failure or Esc. */
+static void take_source(struct app *app, const char *path, const char *database,
+                        bool wants_default_database)
+{
+    static const struct task_kind kind = {"Finding the source's layout", draft_source,
+                                          take_drafted_source, free_source_draft};
+    struct source_draft *draft = allocate(sizeof *draft);
+    *draft = (struct source_draft){.path = text_copy(path),
+                                   .database = text_copy(database),
+                                   .wants_default_database = wants_default_database};
+    entry_set(&self(app)->picker.entry, path);
+    offer(app);
+    task_await_read_only(app, &kind, draft);
+}
+
 void start_with(struct app *app, const char *source, const char *database)
 {
+    if (database)
+        take_database(app, database);
     go_to(app, STEP_SOURCE);
     if (source)
-        take_source(app, source);
-    if (self(app)->step == STEP_DATABASE) {
-        take_database(
-            app, text_or(database, phrase("%s.db", source_stem(app->open_job->job).text).text));
-    } else if (database) {
-        struct phrase typed = phrase("%s", self(app)->picker.entry.text);
-        take_database(app, database);
-        go_to(app, STEP_SOURCE);
-        entry_set(&self(app)->picker.entry, typed.text);
-        offer(app);
-    }
+        take_source(app, source, database, true);
 }
 
 static void take_sample(struct app *app)
@@ -221,8 +244,10 @@ static void accept_source(struct app *app, const char *text)
         take_query(app);
     else if (job_file_is_job(text))
         job_file_open(app, text);
+    else if (text_same(text, self(app)->answers[STEP_SOURCE]))
+        go_to(app, STEP_DATABASE);
     else
-        take_source(app, text);
+        take_source(app, text, NULL, false);
 }
 
 static void accept_table(struct app *app, const char *text)

@@ -77,8 +77,9 @@ static void draw_tabs(struct app *app, struct pen pen)
     }
     if (pass_is_active(app->runner->run) && app->ui->screen != SCREEN_RUN)
         pen_right(&pen, STYLE_WARNING, "a run is under way");
+    const struct screen *screen = screen_current(app->ui);
     for (int tab = 0; tab < TAB_COUNT; tab++) {
-        bool is_current = tab == (int)app->ui->tab;
+        bool is_current = !screen->is_outside_tabs && tab == (int)app->ui->tab;
         int left = pen.x;
         pen_format(&pen, is_current ? STYLE_CHOSEN : STYLE_PLAIN,
                    is_current ? "[%d %s]" : " %d %s ", tab + 1,
@@ -88,6 +89,8 @@ static void draw_tabs(struct app *app, struct pen pen)
         else
             pen.x++;
     }
+    if (screen->is_outside_tabs)
+        pen_format(&pen, STYLE_CHOSEN, "[%s]", screen->title);
 }
 
 void describe_progress(struct lines *lines, const struct task *task, const char *doing)

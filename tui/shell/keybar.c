@@ -4,11 +4,11 @@
 #include "model/runner.h"
 #include "shell/screen.h"
 
-/* A screen's first few actions are always shown, dimmed when they are disabled. */
-enum { FIXED_ACTIONS = 4, MOST_SLOTS = 32 };
+/* A screen's first few actions come before the global ones. A disabled action is never shown. */
+enum { MAIN_ACTIONS = 4, MOST_SLOTS = 32 };
 
 /* Priority when the bar is too narrow for every key. */
-enum rank { RANK_EXIT, RANK_FIXED, RANK_GLOBAL, RANK_OTHER, RANK_COUNT };
+enum rank { RANK_EXIT, RANK_MAIN, RANK_GLOBAL, RANK_OTHER, RANK_COUNT };
 
 struct slot {
     const struct action *action;
@@ -30,8 +30,7 @@ static void add_slot(struct bar *bar, const struct app *app, const struct action
         action->key == 'p' && app->ui->screen == SCREEN_PREVIEW && preview_is_current(app);
     if (!action->label || is_typed || is_here || action_for_key(app, action->key) != action)
         return;
-    bool is_fixed = rank == RANK_FIXED && !screen_current(app->ui)->hides_disabled_keys;
-    if ((is_fixed || !action_why_disabled(app, action)) && bar->count < MOST_SLOTS)
+    if (!action_why_disabled(app, action) && bar->count < MOST_SLOTS)
         bar->slots[bar->count++] = (struct slot){action, rank, false};
 }
 
@@ -54,9 +53,9 @@ void keybar_draw(struct app *app, struct pen pen)
     const struct action *own = screen_current(app->ui)->actions;
     for (const struct action *action = own; action->name; action++)
         add_slot(&bar, app, action,
-                 action->key == KEYS_ESCAPE     ? RANK_EXIT
-                 : action - own < FIXED_ACTIONS ? RANK_FIXED
-                                                : RANK_OTHER);
+                 action->key == KEYS_ESCAPE    ? RANK_EXIT
+                 : action - own < MAIN_ACTIONS ? RANK_MAIN
+                                               : RANK_OTHER);
     bool are_spare = screen_current(app->ui)->own_keys_first;
     for (const struct action *action = app->ui->global_actions; action->name; action++)
         add_slot(&bar, app, action,
@@ -64,11 +63,7 @@ void keybar_draw(struct app *app, struct pen pen)
                  : action->key == 'u' || are_spare        ? RANK_OTHER
                                                           : RANK_GLOBAL);
     share_room(&bar, pen.right - pen.x);
-    for (const struct slot *slot = bar.slots; slot < bar.slots + bar.count; slot++) {
-        const struct action *action = slot->action;
-        if (slot->fits && action_why_disabled(app, action))
-            pen_format(&pen, STYLE_FAINT, "%s %s  ", key_label(action->key).text, action->label);
-        else if (slot->fits)
-            ui_draw_key(app->ui, &pen, action->key, action->label);
-    }
+    for (const struct slot *slot = bar.slots; slot < bar.slots + bar.count; slot++)
+        if (slot->fits)
+            ui_draw_key(app->ui, &pen, slot->action->key, slot->action->label);
 }

@@ -26,8 +26,8 @@ struct screen {
     int refresh_ms;    /* Unless it is 0, `update` is called at least this often. */
     bool shows_trial;
     bool takes_text;
-    bool hides_disabled_keys; /* The key bar leaves out every disabled action. */
-    bool own_keys_first;      /* It has Preview, Save and Run only if there is room to spare. */
+    bool is_outside_tabs; /* It belongs to no tab, so its title is shown after them. */
+    bool own_keys_first;  /* It has Preview, Save and Run only if there is room to spare. */
 
     void (*update)(struct app *app, struct area area);
     /* Sees each key first, to move a cursor or take text, and says whether it did. */

@@ -39,15 +39,13 @@ static bool says(const rs_element *element, const char *setting, const char *val
 
 static const rs_field_info *field_called(const rs_profile *profile, const char *name)
 {
-    const rs_field_info *alike = NULL;
-    for (size_t i = 0; name && i < profile->field_count && !profile->fields[i].part; i++) {
-        const rs_field_info *field = &profile->fields[i];
-        if (strcmp(field->name, name) == 0)
-            return field;
-        if (!alike && rs_field_alike(rs_text_of(field->name), rs_text_of(name)))
-            alike = field;
-    }
-    return alike;
+    for (size_t i = 0; name && i < profile->field_count && !profile->fields[i].part; i++)
+        if (strcmp(profile->fields[i].name, name) == 0)
+            return &profile->fields[i];
+    for (size_t i = 0; name && i < profile->field_count && !profile->fields[i].part; i++)
+        if (rs_field_alike(rs_text_of(profile->fields[i].name), rs_text_of(name)))
+            return &profile->fields[i];
+    return NULL;
 }
 
 static void propose(proposer *self, rs_proposal proposal)
@@ -362,4 +360,12 @@ rs_status rs_proposals_apply(rs_advice **out, rs_job *job, const rs_proposals *p
         if (accepted[i])
             apply(edit, job, &proposals->items[i]);
     return rs_draft_edit_finish(out, edit);
+}
+
+rs_status rs_rename_field(rs_job *job, const char *from, const char *to, rs_error *err)
+{
+    rs_draft_edit edit = {.err = err};
+    rs_draft_edit_rename(&edit, job, from, to);
+    rs_arena_free(&edit.arena);
+    return edit.status;
 }

@@ -126,12 +126,16 @@ typedef struct {
     rs_table_info *info;
     rs_text *cells;
     rs_arena *arena;
+    size_t room;   /* The rows that `cells` can hold. */
+    uint64_t seen; /* One more than that shows that the table has more. */
 } sampler;
 
 static rs_status keep_row(void *context, const rs_value *row, rs_error *err)
 {
     (void)err;
     sampler *self = context;
+    if (self->seen++ >= self->room)
+        return RS_OK;
     rs_text *cells = self->cells + self->info->sample_rows++ * self->info->column_count;
     for (size_t i = 0; i < self->info->column_count; i++) {
         cells[i] = rs_value_show(self->arena, &row[i]);
@@ -149,19 +153,18 @@ static rs_status read_rows(rs_table_info *info, rs_table_properties *properties,
     size_t *all = rs_arena_array(arena, info->column_count, sizeof *all);
     for (size_t i = 0; i < info->column_count; i++)
         all[i] = i;
-    rs_query query = {.verb = RS_SELECT,
-                      .table = table,
-                      .returns = {all, info->column_count},
-                      .limit = rows_to_sample(table)};
-    sampler self = {info, rs_arena_array(arena, query.limit * info->column_count, sizeof(rs_text)),
-                    arena};
+    const size_t room = rows_to_sample(table);
+    rs_query query = {
+        .verb = RS_SELECT, .table = table, .returns = {all, info->column_count}, .limit = room + 1};
+    sampler self = {info, rs_arena_array(arena, room * info->column_count, sizeof(rs_text)), arena,
+                    room, 0};
     info->sample = self.cells;
     rs_status status = rs_store_scan(store, &query, NULL, keep_row, &self, err);
-    properties->sample_is_whole = status == RS_OK && info->sample_rows < query.limit;
+    properties->sample_is_whole = status == RS_OK && self.seen <= room;
     info->rows = info->sample_rows;
     if (status == RS_OK && !properties->sample_is_whole)
         status = rs_store_estimate(&info->rows, store, table, err);
-    info->rows = rs_max(info->rows, info->sample_rows);
+    info->rows = rs_max(info->rows, self.seen);
     return status;
 }
 

@@ -68,14 +68,20 @@ static void take_latest(struct app *app, struct task *task)
     take(&self(app)->latest, task);
 }
 
+static bool has_seen_job(const struct app *app)
+{
+    const struct proposals *state = self(app);
+    const struct metadata *metadata = app->metadata;
+    return state->epoch == metadata->epoch && state->profile == metadata->profile &&
+           state->catalog == metadata->catalog;
+}
+
 void proposals_watch(struct app *app)
 {
     static const struct task_kind kind = {NULL, propose, take_latest, free_request};
     struct proposals *state = self(app);
     const struct metadata *metadata = app->metadata;
-    if (needs_metadata(app) || state->watching ||
-        (state->epoch == metadata->epoch && state->profile == metadata->profile &&
-         state->catalog == metadata->catalog))
+    if (needs_metadata(app) || state->watching || has_seen_job(app))
         return;
     state->epoch = metadata->epoch;
     state->profile = metadata->profile;
@@ -202,10 +208,9 @@ static void apply(struct app *app)
     draft_ask_next(app);
 }
 
-static void take_listed(struct app *app, struct task *task)
+static void offer_listed(struct app *app)
 {
     struct proposals *state = self(app);
-    take(&state->listed, task);
     const rs_proposals *listed = state->listed;
     bool repairs = likely_repairs(listed) > 0;
     free(state->accepted);
@@ -221,11 +226,26 @@ static void take_listed(struct app *app, struct task *task)
         notify(app->messages, STYLE_PLAIN, "No unused field suits a column that is left.");
 }
 
+static void take_listed(struct app *app, struct task *task)
+{
+    take(&self(app)->listed, task);
+    offer_listed(app);
+}
+
 void proposals_start(struct app *app)
 {
     static const struct task_kind kind = {"Comparing fields and columns", propose, take_listed,
                                           free_request};
-    task_await_read_only(app, &kind, new_request(app));
+    struct proposals *state = self(app);
+    if (!state->latest || state->watching || !has_seen_job(app)) {
+        task_await_read_only(app, &kind, new_request(app));
+        return;
+    }
+    rs_proposals_free(state->listed);
+    state->listed = state->latest;
+    state->latest = NULL;
+    state->profile = NULL; /* So that Fields proposes again, even if nothing is accepted. */
+    offer_listed(app);
 }
 
 static void update(struct app *app, struct area area)
