@@ -1,11 +1,13 @@
 /* Requests by libcurl. */
 #include "base/bounds.h"
 #include "base/text.h"
+#include "net/known_hosts.h"
 #include "net/request.h"
 
 #include <curl/curl.h>
 #include <errno.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <unistd.h>
 
 enum { CONNECT_TIMEOUT_S = 30 };
@@ -177,6 +179,8 @@ static const struct {
     {CURLE_SEND_ERROR, true, "the connection was lost", "try again later"},
     {CURLE_HTTP2_STREAM, true, "the connection was lost", "try again later"},
     {CURLE_SSH, true, "the SSH connection failed", "try the same address with `sftp`"},
+    {CURLE_FAILED_INIT, true, "no SSH session could be made",
+     "check the port; if only the server's RSA key is known, add its others from `ssh-keyscan`"},
     {CURLE_SSL_CONNECT_ERROR, true, "no TLS connection could be made", "check the URL's port"},
     {CURLE_PEER_FAILED_VERIFICATION, false, "the server's identity cannot be verified",
      "if a private authority signed its certificate, name that authority's file in ca-file"},
@@ -241,6 +245,31 @@ static void describe_answer(rs_response *response, CURL *curl)
         rs_text_alike(rs_response_header(response, "Transfer-Encoding"), rs_text_of("chunked"));
 }
 
+/* Try each type of known key until the server shows one. No login is sent before that. */
+static CURLcode perform(CURL *curl, transfer *t)
+{
+    const char *known_hosts = t->request->known_hosts;
+    CURLcode code = CURLE_OK;
+    bool is_unknown = false;
+    for (size_t type = 0; known_hosts && type < RS_HOST_KEY_TYPES; type++) {
+        const int fd = rs_known_hosts_of_type(known_hosts, type);
+        if (fd < 0)
+            continue;
+        char path[32];
+        snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+        curl_easy_setopt(curl, CURLOPT_SSH_KNOWNHOSTS, path);
+        t->host_key = CURLKHMATCH_OK;
+        code = curl_easy_perform(curl);
+        close(fd);
+        if (t->host_key != CURLKHMATCH_MISSING && code != CURLE_FAILED_INIT)
+            return code;
+        is_unknown |= t->host_key == CURLKHMATCH_MISSING;
+    }
+    if (is_unknown)
+        t->host_key = CURLKHMATCH_MISSING;
+    return code == CURLE_OK ? curl_easy_perform(curl) : code;
+}
+
 rs_status rs_client_send(rs_response *response, rs_client *client, const rs_request *request,
                          rs_error *err)
 {
@@ -260,7 +289,7 @@ rs_status rs_client_send(rs_response *response, rs_client *client, const rs_requ
     set_credentials(client->curl, request);
     set_request(client->curl, request);
     curl_easy_setopt(client->curl, CURLOPT_HTTPHEADER, headers);
-    const CURLcode code = curl_easy_perform(client->curl);
+    const CURLcode code = perform(client->curl, &t);
     describe_answer(response, client->curl);
     curl_easy_reset(client->curl);
     curl_slist_free_all(headers);

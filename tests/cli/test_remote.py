@@ -1,6 +1,9 @@
 """Sources on HTTPS and SFTP servers."""
 
 import gzip
+import signal
+import socket
+import subprocess
 
 from harness import ITEM, Case, maps, needs, target
 from harness.servers import HttpsServer, SftpServer, answer, make_key
@@ -154,9 +157,57 @@ class Sftp(Remote):
         self.fails("no file matches", status=2)
         self.feed("in 1%.csv")
         (self.folder / "key").unlink()
+        self.fails("cannot read the SSH key", status=2)
         stranger = make_key(self.folder / "key")
         self.fails("refused the login")
         self.write("known_hosts", f"{self.server.host} {stranger}\n")
         self.fails("host key has changed")
         self.write("known_hosts", "")
         self.fails("host key is unknown")
+
+
+@needs("HTTPS and SFTP")
+class HostKeys(Remote):
+    def test_any_known_key_serves_whatever_comes_before_it(self):
+        server = SftpServer(self, kinds=("rsa", "ecdsa", "ed25519"))
+        (server.folder / "feed.csv").write_text(ROWS)
+        self.source(f"{server.url}/*.csv", 'key-file="key" known-hosts="known_hosts" retries="0"')
+        rsa, ecdsa, ed25519 = (f"{server.host} {key}\n" for key in server.keys.values())
+        stranger = make_key(self.folder / "stranger")
+        other, changed = f"other.example {stranger}\n", f"{server.host} {stranger}\n"
+        for entries, failure in ((rsa + ecdsa + ed25519, None), (other + rsa + ecdsa, None),
+                                 (other, "is unknown"), (ecdsa + changed, "has changed")):
+            for hashed in (False, True):
+                with self.subTest(entries=entries, hashed=hashed):
+                    self.schema(ITEM)
+                    path = self.write("known_hosts", entries)
+                    if hashed:
+                        subprocess.run(["ssh-keygen", "-Hf", path], check=True, capture_output=True)
+                    if failure:
+                        self.fails(failure)
+                    else:
+                        self.assert_counts(self.run_job(), inserted=2)
+
+
+@needs("HTTPS and SFTP")
+class SilentServer(Remote):
+    def each_scheme(self, remote):
+        self.write("known_hosts", "")
+        for scheme, more in (("https", ""), ("sftp", 'known-hosts="known_hosts"')):
+            with socket.create_server(("127.0.0.1", 0)) as server:
+                server.settimeout(120)
+                self.source(f"{scheme}://127.0.0.1:{server.getsockname()[1]}/feed.csv",
+                            f"{remote} {more}")
+                yield server
+
+    def test_the_time_limit_ends_the_wait(self):
+        for _ in self.each_scheme('timeout="1" retries="0"'):
+            self.fails("time limit")
+
+    def test_an_interrupt_ends_the_wait(self):
+        for server in self.each_scheme(""):
+            process = self.spawn("run", "job.xml")
+            with server.accept()[0]:
+                process.send_signal(signal.SIGINT)
+                self.assertEqual(process.wait(25), -signal.SIGINT)
+                self.assertIn("Nothing was committed", process.stderr.read())

@@ -59,34 +59,38 @@ class HttpsServer(http.server.HTTPServer):
         self.answers[path] = list(answers)
 
 
-def make_key(path, passphrase=""):
+def make_key(path, passphrase="", kind="ed25519"):
     """Write a private key, and give its public half."""
-    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", passphrase, "-f", path], check=True)
+    subprocess.run(["ssh-keygen", "-q", "-t", kind, "-N", passphrase, "-f", path,
+                    *(["-b", "2048"] if kind == "rsa" else [])], check=True)
     return " ".join(pathlib.Path(f"{path}.pub").read_text().split()[:2])
 
 
 class SftpServer:
-    """Serves `folder` at `url`. The test's folder gets the files `key` and `known_hosts`."""
+    """Serves `folder` at `url`. The test's folder gets the files `key` and `known_hosts`.
+    `keys` has its public key of each of `kinds`."""
 
-    def __init__(self, case):
+    def __init__(self, case, kinds=("ed25519",)):
         scratch = tempfile.TemporaryDirectory(prefix="rowsmith-sshd-")
         case.addCleanup(scratch.cleanup)
         self.folder = pathlib.Path(scratch.name)
         with socket.create_server(("127.0.0.1", 0)) as unused:
             self.port = unused.getsockname()[1]
         self.host = f"[127.0.0.1]:{self.port}"
-        case.write("known_hosts", f"{self.host} {make_key(self.folder / 'host')}\n")
+        self.keys = {kind: make_key(self.folder / kind, kind=kind) for kind in kinds}
+        case.write("known_hosts", "".join(f"{self.host} {key}\n" for key in self.keys.values()))
         (self.folder / "authorized").write_text(make_key(case.folder / "key"))
         if os.getuid() == 0:
             os.makedirs("/run/sshd", exist_ok=True)  # Its service would make this; root needs it.
         account = pwd.getpwuid(os.getuid())
         self.url = f"sftp://{account.pw_name}@127.0.0.1:{self.port}{self.folder}"
-        options = {"ListenAddress": f"127.0.0.1:{self.port}", "HostKey": self.folder / "host",
+        options = {"ListenAddress": f"127.0.0.1:{self.port}",
                    "AuthorizedKeysFile": self.folder / "authorized", "PidFile": "none",
                    "StrictModes": "no", "PasswordAuthentication": "no",
                    "DisableForwarding": "yes", "ForceCommand": "internal-sftp -R",
                    "Subsystem": "sftp internal-sftp"}
-        (self.folder / "config").write_text("".join(f"{k} {v}\n" for k, v in options.items()))
+        lines = [*options.items(), *(("HostKey", self.folder / kind) for kind in kinds)]
+        (self.folder / "config").write_text("".join(f"{k} {v}\n" for k, v in lines))
         sshd = shutil.which("sshd", path=os.environ["PATH"] + ":/usr/sbin")
         process = subprocess.Popen([sshd, "-D", "-e", "-f", self.folder / "config"],
                                    stderr=subprocess.DEVNULL)

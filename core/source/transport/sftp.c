@@ -3,6 +3,7 @@
 #include "source/transport/download.h"
 
 #include <fnmatch.h>
+#include <unistd.h>
 
 /* Where the path on the server starts. */
 static const char *after_server(const char *url)
@@ -45,6 +46,9 @@ static rs_status sftp_list(rs_file_list *out, const rs_source_spec *spec, rs_mon
     if (!slash || !slash[1])
         return rs_fail(err, RS_EJOB, path, "name a file, or several as FOLDER/*.csv",
                        "the source is a folder");
+    /* libcurl would say that the server refused the login. */
+    if (spec->remote.key_file && access(spec->remote.key_file, R_OK) != 0)
+        return rs_fail_errno(err, RS_EJOB, spec->remote.key_file, "read the SSH key");
     const char *pattern = slash + 1;
     if (!strpbrk(pattern, "*?[")) {
         out->identity = path;
