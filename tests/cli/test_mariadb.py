@@ -61,6 +61,22 @@ class Values(MariaDbCase):
         query = "SELECT f + 0e0, u, b + 0, t, x FROM {} ORDER BY sku"
         self.assertEqual(self.db.rows(query.format("item")), self.db.rows(query.format("old")))
 
+    def test_no_limit_of_the_server_cuts_an_answer_silently(self):
+        numbers = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i != {})"
+        count = 900 if IS_MYSQL else 3000  # At its limit, MySQL fails by itself.
+
+        def select(name):
+            self.schema(ITEM)
+            self.job(target(), source=f"""<source type="sql">{numbers.format(count)}
+                SELECT count(*) sku, {name} name FROM n</source>""")
+
+        select("length(group_concat(repeat('x', 999)))")
+        self.load(inserted=1)
+        self.assert_rows("SELECT sku, name FROM item", (str(count), str(count * 1000 - 1)))
+        for name in ("length(group_concat(repeat('x', 9999)))", "repeat('x', count(*) * 9999)"):
+            select(name)
+            self.stopped(None, "cut the query's answer")
+
     def test_a_query_may_only_read(self):
         self.schema(ITEM + "INSERT INTO item (sku) VALUES ('a')")
         for query in ("DELETE FROM item", "SELECT 1 sku, 2 name; DELETE FROM item", "DROP TABLE item"):

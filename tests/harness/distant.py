@@ -1,4 +1,4 @@
-"""Jobs of many shapes, and a relay that counts how often each waits for its PostgreSQL server."""
+"""Jobs of many shapes, and a relay that counts how often each waits for its server."""
 
 import contextlib
 import json
@@ -83,12 +83,16 @@ class WaitCounter:
     query, the sync that ends a pipeline, and the end of a COPY."""
 
     def __init__(self, url, folder):
-        self.server = parse_qs(urlsplit(url).query)["host"][0]
-        self.url = url.replace(self.server, str(folder))
-        self.waits = 0
         self.path = folder / SOCKET
+        self.server, self.url = self._divert(url)
+        self.waits = 0
         self.listener = socket.create_server(str(self.path), family=socket.AF_UNIX)
         threading.Thread(target=self._accept, daemon=True).start()
+
+    def _divert(self, url):
+        """The server's socket, and the URL that names ours instead."""
+        folder = parse_qs(urlsplit(url).query)["host"][0]
+        return f"{folder}/{SOCKET}", url.replace(folder, str(self.path.parent))
 
     def _accept(self):
         with contextlib.suppress(OSError):
@@ -116,7 +120,7 @@ class WaitCounter:
 
     def _serve(self, client):
         with contextlib.suppress(OSError), client, socket.socket(socket.AF_UNIX) as server:
-            server.connect(f"{self.server}/{SOCKET}")
+            server.connect(self.server)
             threading.Thread(target=self._answer, args=[server, client], daemon=True).start()
             rest, head = b"", 0
             while data := client.recv(65536):
@@ -128,3 +132,17 @@ class WaitCounter:
         self.listener.shutdown(socket.SHUT_RDWR)
         self.listener.close()
         self.path.unlink()
+
+
+class MariaDbWaitCounter(WaitCounter):
+    """There a client waits after each command, which is a packet whose number is 0."""
+
+    def _divert(self, url):
+        path = parse_qs(urlsplit(url).query)["socket"][0]
+        return path, url.replace(path, str(self.path))
+
+    def _count(self, data, head):
+        while len(data) >= (end := 4 + int.from_bytes(data[:3], "little")):
+            self.waits += data[3] == 0
+            data = data[end:]
+        return data, head

@@ -8,13 +8,15 @@ enum { CONNECT_SECONDS = 10, PACKET_OVERHEAD = 64 };
 typedef enum { TLS_OFF, TLS_PREFERRED, TLS_REQUIRED, TLS_VERIFIED } tls;
 
 /* Zero dates are allowed so that an undo can put them back. A row's own never get this far.
- * Variables enter the user's SQL as standard literals, in which a backslash is no escape. */
+ * Variables enter the user's SQL as standard literals, in which a backslash is no escape.
+ * At its limits on GROUP_CONCAT and on recursion, the server would cut a query's answer short. */
 static const char session_sql[] =
     "SET NAMES utf8mb4; SET sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,"
     "NO_BACKSLASH_ESCAPES,"
     "ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00',"
     " lc_messages = 'en_US', autocommit = 1, completion_type = 0, sql_safe_updates = 0,"
     " sql_auto_is_null = 0, sql_select_limit = 18446744073709551615, wait_timeout = 604800,"
+    " group_concat_max_len = @@max_allowed_packet /*M! , max_recursive_iterations = 4294967295 */,"
     " net_write_timeout = 86400 /*!80003 , information_schema_stats_expiry = 0 */";
 
 static const char properties_sql[] =

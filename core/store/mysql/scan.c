@@ -3,6 +3,8 @@
 #include "store/mysql/driver.h"
 #include "value/numeral.h"
 
+#include <mysqld_error.h>
+
 enum { ROWS_BETWEEN_CHECKS = 4096, BINARY_CHARACTER_SET = 63, FIRST_CELL_BYTES = 128 };
 
 static rs_status visit_rows(rs_my *my, const rs_query *query, MYSQL_RES *result, rs_scan_fn *visit,
@@ -169,15 +171,36 @@ static bool fetch_long_cells(cursor *own)
     return mysql_stmt_bind_result(own->statement, own->binds) == 0;
 }
 
+/* The server only warns when it has cut a value, made it NULL for its size, or left rows out. */
+static rs_status check_warnings(rs_my *my, const char *where, rs_error *err)
+{
+    enum { LEVEL, CODE, MESSAGE };
+    enum { ANSWER_INCOMPLETE = 1931 }; /* Its name differs between versions of libmariadb. */
+    rs_answer warnings;
+    const rs_status status =
+        rs_my_ask(&warnings, &my->base, "SHOW WARNINGS", NULL, &my->scratch, err);
+    for (size_t i = 0; status == RS_OK && i < warnings.count; i++) {
+        const char *const *row = rs_answer_row(&warnings, i);
+        const long code = strtol(row[CODE], NULL, 10);
+        if (code == ER_CUT_VALUE_GROUP_CONCAT || code == ER_WARN_ALLOWED_PACKET_OVERFLOWED ||
+            code == ANSWER_INCOMPLETE)
+            return rs_fail(err, RS_EDATA, where, "raise that limit, or change the query",
+                           "the server cut the query's answer: %s", row[MESSAGE]);
+    }
+    return status == RS_OK ? RS_DONE : status;
+}
+
 static rs_status next_row(rs_cursor *base, rs_error *err)
 {
     cursor *own = (cursor *)base;
     rs_my *my = rs_my_of(own->connection);
+    if (!own->unfinished)
+        return RS_DONE;
     rs_my_use(my);
-    const int outcome = own->unfinished ? mysql_stmt_fetch(own->statement) : MYSQL_NO_DATA;
+    const int outcome = mysql_stmt_fetch(own->statement);
     own->unfinished = outcome == 0 || (outcome == MYSQL_DATA_TRUNCATED && fetch_long_cells(own));
     if (outcome == MYSQL_NO_DATA)
-        return RS_DONE;
+        return check_warnings(my, base->where, err);
     if (!own->unfinished)
         return rs_my_fail_statement(my, own->statement, base->where, err);
     rs_arena_reset(&my->scratch);
