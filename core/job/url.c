@@ -43,13 +43,6 @@ bool rs_url_starts_with_variable(const char *url)
     return after(url, "${");
 }
 
-const char *rs_url_of(rs_arena *arena, const char *path_or_url)
-{
-    if (rs_url_scheme_of(path_or_url) || strstr(path_or_url, "://"))
-        return path_or_url;
-    return rs_arena_format(arena, "sqlite:%s", path_or_url);
-}
-
 /* People leave "@" and "/" unescaped in passwords, so the last "@" that could end one does. */
 static bool find_user_password(password *out, const char *authority)
 {
@@ -73,11 +66,29 @@ static bool find_odbc_password(password *out, const char *rest)
     return false;
 }
 
+/* An ODBC string with a password, whose "odbc:" was forgotten. Taken for a path, it would be shown.
+ */
+static bool is_bare_odbc_string(const char *text)
+{
+    return !rs_url_scheme_of(text) && (strcasestr(text, "dsn=") || strcasestr(text, "driver=")) &&
+           !strstr(text, "://") && find_odbc_password(&(password){0}, text);
+}
+
+const char *rs_url_of(rs_arena *arena, const char *path_or_url)
+{
+    if (rs_url_scheme_of(path_or_url) || strstr(path_or_url, "://") ||
+        is_bare_odbc_string(path_or_url))
+        return path_or_url;
+    return rs_arena_format(arena, "sqlite:%s", path_or_url);
+}
+
 /* Find the first password that starts at or after `from`. */
 static bool find_password(password *out, const char *url, const char *from)
 {
     if (rs_odbc_string(url))
         return find_odbc_password(out, from == url ? rs_odbc_string(url) : from);
+    if (is_bare_odbc_string(url))
+        return find_odbc_password(out, from);
     const char *scheme_end = rs_url_file(url) ? NULL : strstr(url, "://");
     if (scheme_end && from == url && find_user_password(out, scheme_end + 3))
         return true;

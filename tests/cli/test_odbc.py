@@ -66,6 +66,16 @@ class Odbc(Case):
         self.assertTrue(self.db.rows("SELECT name FROM item ORDER BY rowid") ==
                         [(text,) for text in texts])
 
+    def test_floats_and_bits_keep_their_values(self):
+        real, bit = self.pick(sqlite=("REAL", "BOOLEAN"), postgres=("real", "boolean"),
+                              mariadb=("FLOAT", "BIT(1)"))
+        self.far.execute(f"""CREATE TABLE odd (sku {real}, name {bit});
+            INSERT INTO odd VALUES (-0.1, FALSE), (1.2345678, TRUE), (16777216, NULL)""")
+        self.far_job(target(), query="SELECT * FROM odd ORDER BY sku")
+        self.load(inserted=3)
+        self.assert_rows("SELECT sku, name FROM item", ("-0.1", "0"), ("1.2345678", "1"),
+                         ("16777216", None))
+
     def test_variables_are_values(self):
         self.far_job(target(), query="""SELECT * FROM part -- ${N} isn't here
             WHERE name = ${NAME} OR name LIKE '${START}%' OR sku = ${N}""")
@@ -150,6 +160,18 @@ class ConnectionStrings(Case):
                     self.rowsmith("run", "job.xml", "--json", f"-DP={SECRET}", status=status)
                     self.assertNotRegex(self.stdout + self.stderr, r"s3|r\{et")
         self.assertFalse((self.folder / "absent.db").exists())
+
+    def test_a_string_without_its_prefix_shows_no_password(self):
+        self.write("feed.csv", "sku,name\n1,bolt\n")
+        for string in ("DSN=erp;PWD=hunter2", "ODBC:DSN=erp;Password=hunter2;UID=ada"):
+            self.job(target())
+            self.job(f'<connection name="far" url="{string}"/>', target(), name="far")
+            for command in (["check", "job.xml", "--database", string], ["check", "far.xml"],
+                            ["prepare", "job.xml", "--database", string],
+                            ["new", "feed.csv", string, "item", "--output", "new.xml"]):
+                with self.subTest(command):
+                    self.rowsmith(*command, status=2)
+                    self.assertNotIn("hunter2", self.stdout + self.stderr)
 
     def test_a_variable_is_no_name(self):
         self.far_job("Driver=SQLite3;Database=shop.db", 'SELECT * FROM "${T}"')

@@ -3,7 +3,7 @@
 import re
 import shutil
 
-from harness import ITEM, ITEM_MAPS, ITEM_MATCH, ROOT, feed, maps, target
+from harness import ITEM, ITEM_MAPS, ITEM_MATCH, ROOT, feed, maps, needs, target
 from terminal import Screen
 
 
@@ -268,3 +268,19 @@ class Connections(Screen):
         self.press("b Enter", "name TEXT Quoin")
         self.press("q")
         self.assertEqual(self.saved().find("connection[@name='crm']").get("url"), "sqlite:crm.db")
+
+    @needs("ODBC")
+    def test_an_odbc_string_is_taken_only_without_its_password(self):
+        self.open_items(target(ITEM_MATCH + ITEM_MAPS))
+        url = f"odbc:Driver=SQLite3;Database={self.folder}/shop.db"
+        self.press("C", "Connected: 1 table")
+        self.press("+", "Add a connection")
+        self.type(f"{url};PWD=hunter2\nerp\n", "a password is never saved")
+        self.press("Escape")
+        self.see_no("hunter2")
+        self.press("+", "Add a connection")
+        self.type(f"{url}\nerp\n", ">erp odbc:", "Connected: 1 table")
+        self.press("b Enter", "name text")
+        self.press("q")
+        self.assertEqual([connection.get("url") for connection in self.saved().findall("connection")],
+                         ["sqlite:shop.db", url])

@@ -175,7 +175,8 @@ static void report(const struct draft *draft, struct call *call)
 
     char *shown = rs_url_without_password(call->args.operands[DATABASE]);
     if (strcmp(shown, call->args.operands[DATABASE]) != 0)
-        remark(call, "warning: the password is not saved; give it in PGPASSWORD or ~/.pgpass");
+        remark(call,
+               "warning: the password is not saved; give it in PGPASSWORD, ~/.pgpass or MYSQL_PWD");
     free(shown);
     say(call, "Wrote %s: %zu field%s mapped, from %" PRIu64 " row%s.", path, maps, plural(maps),
         draft->profile->rows, plural(draft->profile->rows));

@@ -1,4 +1,4 @@
-/* Values to and from ODBC. All but bytes are read as UTF-16 text, whatever their column declares:
+/* Values to and from ODBC. Nearly all are read as UTF-16 text, whatever their column declares:
  * asked for a C number, a driver may round or wrap it and report success. */
 #include "base/text.h"
 #include "store/odbc/driver.h"
@@ -38,6 +38,16 @@ rs_type rs_odbc_type(SQLSMALLINT sql_type)
     default:
         return RS_TYPE_TEXT;
     }
+}
+
+/* As wide text, MariaDB's driver gives a FLOAT in six digits, and a bit of 0 as nothing. */
+SQLSMALLINT rs_odbc_c_type(SQLSMALLINT sql_type)
+{
+    if (sql_type == SQL_REAL)
+        return SQL_C_FLOAT;
+    if (sql_type == SQL_BIT)
+        return SQL_C_CHAR;
+    return rs_odbc_type(sql_type) == RS_TYPE_ATTACH ? SQL_C_BINARY : SQL_C_WCHAR;
 }
 
 static rs_value fault(const char *why)
@@ -80,9 +90,31 @@ static bool is_real(double *out, const rs_numeral *numeral)
     return rs_numeral_compare(&back, numeral) == 0;
 }
 
-rs_value rs_odbc_decode(rs_text utf16, rs_type type, rs_arena *arena)
+static rs_value decode_float(rs_text bytes)
 {
-    const rs_value value = decode_text(utf16, arena);
+    float real = 0;
+    memcpy(&real, bytes.bytes, sizeof real);
+    if (isfinite(real))
+        return rs_value_real(rs_real_through_float(real));
+    return rs_value_string(isnan(real) ? "NaN" : real > 0 ? "Infinity" : "-Infinity");
+}
+
+/* A digit or the bit itself; but SQLite's driver gives whatever the column holds. */
+static rs_value decode_bit(rs_text bytes, rs_arena *arena)
+{
+    if (bytes.length == 1 && (unsigned char)*bytes.bytes <= 1)
+        return rs_value_integer(*bytes.bytes);
+    return rs_value_text(rs_arena_copy(arena, bytes.bytes, bytes.length), bytes.length);
+}
+
+rs_value rs_odbc_decode(rs_text bytes, SQLSMALLINT c_type, rs_type type, rs_arena *arena)
+{
+    if (c_type == SQL_C_BINARY)
+        return rs_value_blob(rs_arena_copy(arena, bytes.bytes, bytes.length), bytes.length);
+    if (c_type == SQL_C_FLOAT)
+        return decode_float(bytes);
+    const rs_value value =
+        c_type == SQL_C_CHAR ? decode_bit(bytes, arena) : decode_text(bytes, arena);
     const bool is_whole = type == RS_TYPE_INTEGER || type == RS_TYPE_BOOLEAN;
     rs_numeral numeral;
     if (value.kind != RS_TEXT || !(is_whole || type == RS_TYPE_REAL || type == RS_TYPE_DECIMAL) ||

@@ -27,8 +27,9 @@ typedef struct {
     size_t width;
     const char **names;
     rs_type *types;
-    rs_arena arena;  /* Lives as long as the result. */
-    rs_buffer piece; /* The value that is being read. */
+    SQLSMALLINT *c_types; /* What each column is fetched as. */
+    rs_arena arena;       /* Lives as long as the result. */
+    rs_buffer piece;      /* The value that is being read. */
 } rs_odbc_result;
 
 static inline rs_odbc *rs_odbc_of(rs_store *store)
@@ -73,8 +74,11 @@ void rs_odbc_result_free(rs_odbc_result *result);
 /* The type of a column that the driver declares as `sql_type`. */
 rs_type rs_odbc_type(SQLSMALLINT sql_type);
 
-/* The value of a column of `type` whose text is `utf16`, in the machine's byte order. */
-rs_value rs_odbc_decode(rs_text utf16, rs_type type, rs_arena *arena);
+/* The C type in which such a column arrives whole. */
+SQLSMALLINT rs_odbc_c_type(SQLSMALLINT sql_type);
+
+/* The value of a column of `type` that was fetched as `c_type`, with its bytes in `arena`. */
+rs_value rs_odbc_decode(rs_text bytes, SQLSMALLINT c_type, rs_type type, rs_arena *arena);
 
 /* `arena` must last until the statement has run. */
 SQLRETURN rs_odbc_bind(SQLHSTMT statement, size_t index, const rs_parameter *parameter,

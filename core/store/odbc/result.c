@@ -30,6 +30,7 @@ rs_status rs_odbc_result_describe(rs_odbc_result *result, SQLRETURN returned, rs
     result->width = (size_t)width;
     result->names = rs_arena_array(&result->arena, result->width, sizeof *result->names);
     result->types = rs_arena_array(&result->arena, result->width, sizeof *result->types);
+    result->c_types = rs_arena_array(&result->arena, result->width, sizeof *result->c_types);
     for (size_t i = 0; i < result->width; i++) {
         char name[1024] = "";
         SQLSMALLINT type = 0, unused = 0;
@@ -39,6 +40,7 @@ rs_status rs_odbc_result_describe(rs_odbc_result *result, SQLRETURN returned, rs
             return fail(result, result->where, err);
         result->names[i] = rs_arena_strdup(&result->arena, name);
         result->types[i] = rs_odbc_type(type);
+        result->c_types[i] = rs_odbc_c_type(type);
     }
     return RS_OK;
 }
@@ -56,15 +58,16 @@ rs_status rs_odbc_result_run(rs_odbc_result *result, const rs_bound_query *query
 /* Leave the value in `piece`. RS_DONE if it is NULL. */
 static rs_status read_pieces(rs_odbc_result *result, size_t column, rs_error *err)
 {
-    const bool is_binary = result->types[column] == RS_TYPE_ATTACH;
-    const size_t terminator = is_binary ? 0 : sizeof(SQLWCHAR);
+    const SQLSMALLINT c_type = result->c_types[column];
+    const size_t unit = c_type == SQL_C_WCHAR ? sizeof(SQLWCHAR) : 1;
+    const size_t terminator = c_type == SQL_C_WCHAR || c_type == SQL_C_CHAR ? unit : 0;
     rs_buffer *piece = &result->piece;
-    for (piece->length = 0; piece->length <= RS_MAX_RECORD_BYTES * (is_binary ? 1 : 2);) {
+    for (piece->length = 0; piece->length <= RS_MAX_RECORD_BYTES * unit;) {
         const size_t room = rs_max(piece->length, FIRST_PIECE_BYTES);
         SQLLEN left = 0; /* Before this piece. */
-        const SQLRETURN returned = SQLGetData(
-            result->handle, (SQLUSMALLINT)(column + 1), is_binary ? SQL_C_BINARY : SQL_C_WCHAR,
-            rs_buffer_room(piece, room + terminator), (SQLLEN)(room + terminator), &left);
+        const SQLRETURN returned = SQLGetData(result->handle, (SQLUSMALLINT)(column + 1), c_type,
+                                              rs_buffer_room(piece, room + terminator),
+                                              (SQLLEN)(room + terminator), &left);
         if (returned == SQL_NO_DATA)
             return RS_OK;
         if (!SQL_SUCCEEDED(returned))
@@ -95,10 +98,8 @@ rs_status rs_odbc_result_next(rs_value *row, rs_odbc_result *result, rs_arena *a
             row[i] = (rs_value){.kind = RS_NULL};
         else if (status != RS_OK)
             return status;
-        else if (result->types[i] == RS_TYPE_ATTACH)
-            row[i] = rs_value_blob(rs_arena_copy(arena, bytes.bytes, bytes.length), bytes.length);
         else
-            row[i] = rs_odbc_decode(bytes, result->types[i], arena);
+            row[i] = rs_odbc_decode(bytes, result->c_types[i], result->types[i], arena);
     }
     return RS_OK;
 }
