@@ -3,8 +3,6 @@
 
 #include <pthread.h>
 
-enum { DEPTH = 4 };
-
 struct rs_consumer {
     rs_consumer_fn *work;
     void *context;
@@ -13,7 +11,7 @@ struct rs_consumer {
 
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    rs_buffer buffers[DEPTH];
+    rs_buffer buffers[RS_CONSUMER_DEPTH];
     uint64_t passed, worked;
     bool finishing;
     rs_status status;
@@ -23,7 +21,7 @@ struct rs_consumer {
 /* Called, and returns, with the lock held. */
 static void work_one(rs_consumer *consumer)
 {
-    const rs_text bytes = rs_buffer_view(&consumer->buffers[consumer->worked % DEPTH]);
+    const rs_text bytes = rs_buffer_view(&consumer->buffers[consumer->worked % RS_CONSUMER_DEPTH]);
     pthread_mutex_unlock(&consumer->lock);
     const rs_status status = consumer->work(consumer->context, bytes, &consumer->error);
     pthread_mutex_lock(&consumer->lock);
@@ -68,10 +66,10 @@ static rs_status outcome(const rs_consumer *consumer, rs_error *err)
 rs_status rs_consumer_send(rs_consumer *consumer, rs_buffer *buffer, rs_error *err)
 {
     pthread_mutex_lock(&consumer->lock);
-    while (consumer->status == RS_OK && consumer->passed - consumer->worked == DEPTH)
+    while (consumer->status == RS_OK && consumer->passed - consumer->worked == RS_CONSUMER_DEPTH)
         pthread_cond_wait(&consumer->changed, &consumer->lock);
     if (consumer->status == RS_OK) {
-        rs_buffer *slot = &consumer->buffers[consumer->passed++ % DEPTH];
+        rs_buffer *slot = &consumer->buffers[consumer->passed++ % RS_CONSUMER_DEPTH];
         const rs_buffer spare = *slot;
         *slot = *buffer;
         *buffer = spare;
@@ -96,7 +94,7 @@ rs_status rs_consumer_finish(rs_consumer *consumer, rs_error *err)
         pthread_join(consumer->thread, NULL);
 
     const rs_status status = outcome(consumer, err);
-    for (size_t i = 0; i < DEPTH; i++)
+    for (size_t i = 0; i < RS_CONSUMER_DEPTH; i++)
         rs_buffer_free(&consumer->buffers[i]);
     pthread_cond_destroy(&consumer->changed);
     pthread_mutex_destroy(&consumer->lock);

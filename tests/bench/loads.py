@@ -92,7 +92,7 @@ def xmllint(_database: Path, source: Path) -> Command:
 
 def xmllint_sheet(_database: Path, source: Path) -> Command:
     with ZipFile(source) as book:
-        return xmllint(_database, Path(book.extract("xl/sheet.xml", source.parent)))
+        return ["xmllint", "--sax", "--noout", book.extract("xl/sheet.xml", source.parent)]
 
 
 def psql(url: str, *commands: str) -> Command:

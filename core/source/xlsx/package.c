@@ -4,6 +4,7 @@
 #include "base/bounds.h"
 #include "base/text.h"
 #include "source/xlsx/alternate.h"
+#include "source/xml/parse_ahead.h"
 
 #include <unistd.h>
 #include <zip.h>
@@ -14,10 +15,9 @@ struct rs_package {
     const rs_reader *reader;
     zip_t *archive;
     zip_file_t *member;
-    rs_sax *sax;
+    rs_parse_ahead *parser;
     rs_alternate alternate;
-    uint64_t size, done;
-    char piece[PIECE_BYTES];
+    uint64_t size, inflated, handled;
 };
 
 rs_status rs_fail_workbook(rs_error *err, const char *name, const char *cause)
@@ -77,9 +77,9 @@ static void leave_member(rs_package *package)
 {
     if (package->member)
         zip_fclose(package->member);
-    rs_sax_free(package->sax);
+    rs_parse_ahead_free(package->parser);
     package->member = NULL;
-    package->sax = NULL;
+    package->parser = NULL;
 }
 
 void rs_package_close(rs_package *package)
@@ -106,6 +106,21 @@ static rs_status check_member(const rs_package *package, const zip_stat_t *about
     return RS_OK;
 }
 
+static rs_status inflate_piece(rs_buffer *piece, void *source, rs_error *err)
+{
+    rs_package *package = source;
+    const char *name = package->reader->name;
+    const zip_int64_t got =
+        zip_fread(package->member, rs_buffer_room(piece, PIECE_BYTES), PIECE_BYTES);
+    if (got < 0)
+        return rs_fail_workbook(err, name, zip_file_strerror(package->member));
+    piece->length = (size_t)got;
+    package->inflated += piece->length;
+    if (package->inflated > package->size)
+        return rs_fail_workbook(err, name, "a part inflates beyond its stated size");
+    return RS_OK;
+}
+
 rs_status rs_package_begin(rs_package *package, const char *path, const rs_sax_handlers *handlers,
                            void *context, rs_error *err)
 {
@@ -123,30 +138,24 @@ rs_status rs_package_begin(rs_package *package, const char *path, const rs_sax_h
         return rs_fail_workbook(err, reader->name, zip_strerror(package->archive));
     const char *name = rs_arena_format(reader->arena, "%s(%s)", reader->name, path);
     package->alternate = (rs_alternate){.handlers = handlers, .context = context};
-    package->sax = rs_sax_new(&rs_alternate_handlers, &package->alternate, name);
+    package->parser = rs_parse_ahead_new(inflate_piece, package, &rs_alternate_handlers, &package->alternate, name);
     package->size = about.size;
-    package->done = 0;
+    package->inflated = package->handled = 0;
     return RS_OK;
 }
 
 rs_status rs_package_step(rs_package *package, rs_error *err)
 {
-    const rs_reader *reader = package->reader;
-    const rs_status status = rs_monitor_check(reader->options->monitor, err);
+    const rs_status status = rs_monitor_check(package->reader->options->monitor, err);
     if (status != RS_OK)
         return status;
-    const zip_int64_t got = zip_fread(package->member, package->piece, PIECE_BYTES);
-    if (got < 0)
-        return rs_fail_workbook(err, reader->name, zip_file_strerror(package->member));
-    package->done += (uint64_t)got;
-    if (package->done > package->size)
-        return rs_fail_workbook(err, reader->name, "a part inflates beyond its stated size");
-    return rs_sax_feed(package->sax, (rs_text){package->piece, (size_t)got}, err);
+    package->handled = rs_min(package->handled + PIECE_BYTES, package->size);
+    return rs_parse_ahead_step(package->parser, err);
 }
 
 double rs_package_fraction(const rs_package *package)
 {
-    return package->size ? (double)package->done / (double)package->size : 1;
+    return package->size ? (double)package->handled / (double)package->size : 1;
 }
 
 rs_status rs_package_parse(rs_package *package, const char *path, const rs_sax_handlers *handlers,
