@@ -23,8 +23,11 @@ typedef struct {
     bool one_spelling;       /* Values that are equal in it are known to be stored alike. */
     bool normalizes;         /* It may give a value back in another spelling than it was given. */
     bool parses_json;        /* It is json or jsonb, or a domain over one. */
-    bool hidden;             /* Not the user's: a rowid or the like. These come after all others. */
-    unsigned denied;         /* The RS_MAY_ privileges that the connection lacks on it. */
+    /* It is known to take any value of its type that rs_column_fits() passes, unless NOT NULL, an
+     * index, a foreign key, a trigger or a policy objects. */
+    bool is_unchecked;
+    bool hidden;     /* Not the user's: a rowid or the like. These come after all others. */
+    unsigned denied; /* The RS_MAY_ privileges that the connection lacks on it. */
     const char *denied_sequence; /* One that its default needs and the connection may not use. */
     const struct rs_column_traits *traits; /* The store's own. */
 } rs_column;

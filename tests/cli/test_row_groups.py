@@ -12,6 +12,10 @@ from harness.distant import SHAPES, SOURCE, WaitCounter, parts
 SEEDS = range(int(os.environ.get("ROWSMITH_TEST_SEEDS", 7)))
 
 
+def lines_of(records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
 class RoundTrips(PostgresCase):
     def test_no_shape_of_job_waits_for_each_row(self):
         rows = 600
@@ -28,6 +32,17 @@ class RoundTrips(PostgresCase):
                 self.assertIn(counter.waits, range(5, 120))
                 left = {"undo": 0, "2% refused": rows - rows // 50}.get(title, rows)
                 self.assert_rows("SELECT count(*) FROM part", (left,))
+
+    def test_updates_that_a_later_row_overwrites_are_counted_but_not_sent(self):
+        self.schema("CREATE TABLE item (code int PRIMARY KEY, qty int, row_checksum text)")
+        self.job(target(f"<match>{BY_CODE}</match>" + maps("code", "qty"), mode="update"),
+                 source=SOURCE)
+        self.write("feed.jsonl", lines_of({"code": n % 3, "qty": n} for n in range(900)))
+        with closing(WaitCounter(self.db.url, self.folder)) as counter:
+            self.assert_counts(self.json("run", "job.xml", "--database", counter.url),
+                               inserted=3, updated=897)
+            self.assertLess(counter.waits, 60)
+        self.assert_rows("SELECT code, qty FROM item ORDER BY 1", (0, 897), (1, 898), (2, 899))
 
     def test_a_source_of_more_blocks_than_are_read_ahead(self):
         self.write("feed.jsonl", parts(40))
@@ -132,7 +147,7 @@ class DependentRows(PostgresCase):
     def results(self, schema, days, queries, *options):
         self.schema(schema)
         for records in days:
-            self.write("feed.jsonl", "".join(json.dumps(record) + "\n" for record in records))
+            self.write("feed.jsonl", lines_of(records))
             summary = self.json("run", "job.xml", "--changes", "changes.jsonl", *options, status=None)
             self.assertNotIn("error", summary)
             yield {name: summary[name] for name in (*OUTCOMES, "tables")}
@@ -193,6 +208,16 @@ class DependentRows(PostgresCase):
                 UPDATE item SET spare = id + 1 WHERE id < 4; UPDATE item SET code = -id"""])),
             random_job(chance, BY_CODE, "$tag$", f'<missing {actions[seed % 2]} limit="100%"/>')))
 
+    def test_tables_that_share_a_sequence(self):
+        shared = "ALTER TABLE line ALTER id SET DEFAULT nextval('item_id_seq'); TRUNCATE item CASCADE"
+        self.schema(random_schema(random.Random(0), shared))
+        lines = '<child table="line" each="lines"><link parent="id" to="item"/>' + maps("no")
+        self.job(target(f"<match>{BY_CODE}</match>{maps('code')}{lines}</child>", mode="update"),
+                 source=SOURCE)
+        self.write("feed.jsonl", lines_of({"code": n, "lines": [{"no": n}]} for n in range(20)))
+        self.rowsmith("run", "job.xml")
+        self.assert_rows("SELECT DISTINCT id - item FROM line", (1,))
+
     def test_numbers_are_given_in_source_order(self):
         self.schema(random_schema(random.Random(0)) + "TRUNCATE item CASCADE")
         boss = """<map to="boss" formula='DBLOOKUP($boss$, "", "item", "code", "id")'/>"""
@@ -208,3 +233,52 @@ class DependentRows(PostgresCase):
         self.assert_rows("SELECT id - code, boss - code / 2, count(*) FROM item GROUP BY 1, 2 ORDER BY 3",
                          (10, None, 1), (10, 10, 98))
         self.assert_rows("SELECT DISTINCT no - id, item - no / 2 FROM line", (1, 10))
+
+
+# Each gives the database a way to see or refuse a value that a later row overwrites.
+OBSERVERS = [
+    "",
+    "ALTER TABLE item ALTER note SET NOT NULL; CREATE INDEX ON item (note)",
+    "ALTER TABLE item ADD CHECK (qty > 0)",
+    "CREATE DOMAIN positive AS int CHECK (VALUE > 0); ALTER TABLE item ALTER qty TYPE positive",
+    "CREATE UNIQUE INDEX ON item (qty)",
+    "CREATE INDEX ON item ((6 / qty))",
+    "CREATE INDEX ON item (code) WHERE 6 / qty > 1",
+    "ALTER TABLE item ADD share int GENERATED ALWAYS AS (6 / qty) STORED",
+    "ALTER TABLE item ADD FOREIGN KEY (qty) REFERENCES item",
+    "ALTER TABLE item ALTER note TYPE json USING note::json",
+    trigger("BEFORE UPDATE", "NEW.extra = OLD.extra + OLD.qty; RETURN NEW;"),
+]
+
+
+class RepeatedKeys(PostgresCase):
+    def result(self, observer, *options):
+        self.schema(f"""CREATE TABLE item (code int PRIMARY KEY, qty int, note text, day date,
+            cost numeric, extra int DEFAULT 0, row_checksum text); {observer}""")
+        summary = self.json("run", "job.xml", *options, status=None)
+        self.assertNotIn("error", summary)
+        return ({name: summary[name] for name in (*OUTCOMES, "tables")},
+                self.db.rows("SELECT item::text FROM item ORDER BY code"))
+
+    def test_the_result_is_that_of_sending_every_update(self):
+        for seed in range(max(len(SEEDS), len(OBSERVERS))):
+            chance = random.Random(seed)
+            observer = OBSERVERS[seed % len(OBSERVERS)]
+
+            def mostly(usual, *rare):
+                return chance.choice(usual if chance.random() < 0.9 else rare)
+
+            self.write("feed.jsonl", lines_of(
+                {"op": mostly(["upsert"], "update", "delete", "insert"),
+                 "code": chance.randrange(1, 4), "qty": mostly([0, 1, 2], None, 2**31),
+                 "note": mostly(["1", "2"], None, "a", "a\0", chance.randbytes(2000).hex()),
+                 "day": mostly(["2024-02-29"], None, "0000-01-01", "9999-12-31"),
+                 "cost": mostly(["1.5"], None, "1e200000", "1e-20000")} for _ in range(200)))
+            note = chance.choice(["", ' empty="keep"', ' checksum="no"'])
+            job = [target(f"<match>{BY_CODE}</match><flow>$op$</flow>"
+                          + maps("code", "qty", "day", "cost") + f'<map from="note" to="note"{note}/>',
+                          mode="update", compare=chance.choice(["checksum", "fields", "none"])),
+                   chance.choice(["", '<commit size="37"/>'])]
+            with self.subTest(seed=seed, observer=observer, job=job):
+                self.job(*job, source=SOURCE)
+                self.assertEqual(self.result(observer), self.result(observer, "--plain"))

@@ -96,6 +96,24 @@ static bool are_related(const rs_binding *one, const rs_binding *other, const rs
     return false;
 }
 
+/* The default that numbers a column which the job leaves out; or NULL. */
+static const char *numbering_of(const rs_binding *binding, size_t at)
+{
+    const rs_column *column = &binding->table->columns[at];
+    return column->automatic && !rs_columns_have(binding->written, at) ? column->default_sql : NULL;
+}
+
+static bool share_a_sequence(const rs_binding *one, const rs_binding *other)
+{
+    for (size_t i = 0; i < one->table->column_count; i++) {
+        const char *numbering = numbering_of(one, i);
+        for (size_t j = 0; numbering && j < other->table->column_count; j++)
+            if (numbering_of(other, j) && strcmp(numbering_of(other, j), numbering) == 0)
+                return true;
+    }
+    return false;
+}
+
 /* Whether a constraint ties a child row to the children of other parents. */
 static bool spans_parents(const rs_binding *child)
 {
@@ -133,9 +151,12 @@ static const char *why_documents_are_written_in_turn(const rs_context *context)
             return "a table has triggers, and a row makes several writes";
         if (cascades(binding, context))
             return "a foreign key cascades, and a row makes several writes";
-        for (const rs_binding *other = context->root; other; other = rs_binding_next(other))
+        for (const rs_binding *other = context->root; other; other = rs_binding_next(other)) {
             if (other != binding && are_related(binding, other, context))
                 return "two of the job's tables are related other than by a link";
+            if (other != binding && share_a_sequence(binding, other))
+                return "two of the job's tables are numbered from one sequence";
+        }
         const char *why =
             binding->parent ? why_child_is_written_in_turn(binding, context->spec) : NULL;
         if (why)
@@ -168,4 +189,58 @@ const char *rs_why_no_checked_groups(const rs_context *context)
     if (root->child_count || spec->xref_count)
         return why_documents_are_written_in_turn(context);
     return NULL;
+}
+
+static bool is_in_foreign_key(const rs_table *table, size_t column)
+{
+    for (size_t i = 0; i < table->foreign_key_count; i++) {
+        const rs_foreign_key *key = &table->foreign_keys[i];
+        for (size_t j = 0; is_named(table, key->child) && j < key->count; j++)
+            if (rs_table_find(table, key->child_columns[j]) == column)
+                return true;
+    }
+    return false;
+}
+
+/* A column that a foreign key refers to is in a unique index. */
+static bool is_unconstrained(const rs_table *table, size_t column)
+{
+    for (size_t i = 0; i < table->index_count; i++)
+        if (table->indexes[i].unique && rs_columns_have(table->indexes[i].columns, column))
+            return false;
+    return table->columns[column].is_unchecked && !is_in_foreign_key(table, column);
+}
+
+/* Whether a write evaluates an expression, which could fail. */
+static bool has_expressions(const rs_table *table)
+{
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->columns[i].computed)
+            return true;
+    for (size_t i = 0; i < table->index_count; i++)
+        if (!table->indexes[i].exact)
+            return true;
+    return false;
+}
+
+bool rs_updates_are_unchecked(const rs_context *context)
+{
+    const rs_binding *root = context->root;
+    const rs_table *table = root->table;
+    if (root->versions || context->spec->alternate_table || root->resets.count)
+        return false;
+    if (table->has_triggers || table->row_security || table->order_matters || table->shares_rows ||
+        table->is_view || table->identity_moves || has_expressions(table))
+        return false;
+    for (size_t i = 0; i < root->written.count; i++) {
+        const size_t at = root->written.at[i];
+        const rs_column *column = &table->columns[at];
+        const rs_type type =
+            i < root->mapping_count ? root->mappings[i].conversion.type : RS_TYPE_TEXT;
+        /* An update gives a key column the value that it has. */
+        const bool is_key = rs_columns_have(root->match.keys, at);
+        if (type != column->type || !(is_key ? column->is_unchecked : is_unconstrained(table, at)))
+            return false;
+    }
+    return true;
 }

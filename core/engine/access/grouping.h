@@ -15,4 +15,7 @@ bool rs_writes_have_side_effects(const rs_context *context);
 /* Why rows cannot be grouped even if each group is checked for dependent rows; or NULL. */
 const char *rs_why_no_checked_groups(const rs_context *context);
 
+/* Whether no constraint or trigger looks at what an update sets, other than NOT NULL. */
+bool rs_updates_are_unchecked(const rs_context *context);
+
 #endif

@@ -345,6 +345,8 @@ rs_status rs_plan_make(rs_plan *out, rs_context *context, rs_error *err)
     plan_reading(out, context);
     plan_commits(out, context);
     plan_images(out, context);
+    out->skips_overwritten = !out->why_no_row_groups && !out->checks_rows && !out->why_no_index &&
+                             !out->images.before && rs_updates_are_unchecked(context);
     plan_memory(out, context);
     return status;
 }

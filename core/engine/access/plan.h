@@ -26,6 +26,7 @@ typedef struct {
     bool checks_matches; /* Rows with different keys may match the same row. */
     bool rechecks;       /* Because of triggers, a group's selects are repeated among its writes. */
     bool resumable;      /* Batches leave records. */
+    bool skips_overwritten; /* An update that the next of its key overwrites need not be sent. */
     bool two_phase;
     size_t batch_rows;    /* 0 if the run is one batch. */
     bool writes_stand;    /* Nothing can be rolled back, so each row counts once it is written. */

@@ -82,7 +82,8 @@ typedef struct {
     bool foreign; /* It is another shard's, and has no outcome here. */
     bool refused; /* It is the database that rejected it. */
     bool has_row_hash;
-    bool from_index; /* Its matches came from memory. */
+    bool from_index;  /* Its matches came from memory. */
+    bool overwritten; /* If it is an update, the next row with its key replaces all that it sets. */
     rs_outcome outcome;
     const rs_reject_reason *reason; /* Why it is rejected, skipped or superseded. */
 

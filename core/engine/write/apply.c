@@ -5,6 +5,7 @@
 #include "engine/transform/compare.h"
 #include "engine/transform/derive.h"
 #include "engine/write/checked_group.h"
+#include "engine/write/overwritten.h"
 #include "engine/write/row_group.h"
 
 enum { MOST_RETRIES = 10 };
@@ -116,6 +117,8 @@ rs_status rs_writer_apply(rs_writer *writer, rs_row *const *rows, size_t count, 
     rs_status status = count ? rs_writer_begin(writer, err) : RS_OK;
     for (size_t done = 0, length; status == RS_OK && done < count; done += length) {
         length = rs_row_group_length(writer, rows + done, count - done);
+        if (!done && length < count && writer->plan->skips_overwritten)
+            rs_overwritten_mark(writer, rows, count);
         status = apply_with_retries(writer, rows + done, &length, err);
         for (size_t i = done; status == RS_OK && i < done + length; i++)
             assert(rows[i]->decided && (!i || rows[i - 1]->position < rows[i]->position));

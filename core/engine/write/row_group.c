@@ -6,6 +6,7 @@
 #include "engine/transform/compare.h"
 #include "engine/write/children.h"
 #include "engine/write/dml.h"
+#include "engine/write/overwritten.h"
 #include "engine/write/request_id.h"
 
 enum { LONGEST_GROUP = 2048, GROUP_SLOTS = 4 * LONGEST_GROUP };
@@ -284,7 +285,8 @@ rs_status rs_row_group_apply(rs_writer *writer, rs_row *const *rows, size_t coun
     rs_status status = rs_row_group_decide(busy, &busy_count, writer, rows, count, err);
     if (status != RS_OK)
         return status;
-    status = rs_rows_write(writer, busy, busy_count, err);
+    rs_row **sent = rs_arena_take(&writer->arena, busy_count * sizeof *sent);
+    status = rs_rows_write(writer, sent, rs_overwritten_skip(sent, writer, busy, busy_count), err);
     if (status != RS_OK && writer->plan->requests_at_once > 1)
         count_made(writer, busy, busy_count);
     return status == RS_OK ? rs_row_group_finish(writer, busy, busy_count, err) : status;

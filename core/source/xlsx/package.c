@@ -138,7 +138,8 @@ rs_status rs_package_begin(rs_package *package, const char *path, const rs_sax_h
         return rs_fail_workbook(err, reader->name, zip_strerror(package->archive));
     const char *name = rs_arena_format(reader->arena, "%s(%s)", reader->name, path);
     package->alternate = (rs_alternate){.handlers = handlers, .context = context};
-    package->parser = rs_parse_ahead_new(inflate_piece, package, &rs_alternate_handlers, &package->alternate, name);
+    package->parser = rs_parse_ahead_new(inflate_piece, package, &rs_alternate_handlers,
+                                         &package->alternate, name);
     package->size = about.size;
     package->inflated = package->handled = 0;
     return RS_OK;

@@ -98,7 +98,14 @@ static const char columns_sql[] =
     " (SELECT min(seqrelid::regclass::text) FROM pg_attrdef d JOIN pg_depend ON objid = d.oid"
     "  AND classid = 'pg_attrdef'::regclass JOIN pg_sequence ON seqrelid = refobjid"
     "  WHERE adrelid = attrelid AND adnum = attnum"
-    "  AND NOT has_sequence_privilege(seqrelid, 'USAGE, UPDATE'))"
+    "  AND NOT has_sequence_privilege(seqrelid, 'USAGE, UPDATE')),"
+    /* Any check, or constraint that stored rows may break, can refuse an update of any column. */
+    " type = atttypid AND getdatabaseencoding() = 'UTF8' AND typnamespace = "
+    "'pg_catalog'::regnamespace"
+    "  AND typname IN ('text', 'varchar', 'bytea', 'bool', 'int2', 'int4', 'int8', 'float8',"
+    "                  'numeric', 'date', 'timestamp', 'timestamptz')"
+    "  AND NOT EXISTS (SELECT FROM pg_constraint WHERE conrelid = $1"
+    "                  AND (contype = 'c' OR NOT convalidated))"
     " FROM typed JOIN pg_type t ON t.oid = type AND typtype <> 'd'"
     " JOIN pg_attribute ON attrelid = $1 AND attnum = number ORDER BY number";
 
@@ -122,6 +129,7 @@ enum {
     NO_UPDATE,
     NO_DELETE,
     DENIED_SEQUENCE,
+    UNCHECKED,
     COLUMN_PROPERTIES
 };
 
@@ -196,6 +204,7 @@ static void fill_column(rs_column *column, const char *const *row, rs_store *sto
                           .has_default = rs_cell_is_true(row[DEFAULTED]),
                           .automatic = row[SEQUENCE] && rs_cell_is_true(row[DEFAULTED]),
                           .computed = rs_cell_is_true(row[GENERATED]),
+                          .is_unchecked = rs_cell_is_true(row[UNCHECKED]),
                           .denied = denied_in(row),
                           .denied_sequence = row[DENIED_SEQUENCE]};
     rs_pg_classify(column, traits);
