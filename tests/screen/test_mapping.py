@@ -46,7 +46,7 @@ class Goals(Screen):
         self.write("wide.csv", feed(rows, fields))
         self.open("wide.csv", "shop.db", see=["no likely match"])
         self.press("w i d Enter", "Which column identifies")
-        self.press("Escape", "m Match")
+        self.press("Escape", "A Propose")
         self.press("A", "60 of 60 proposals ticked")
         self.press("Enter", "Made 60 changes")
         self.press("Down m", "ZZAA ? text key")
@@ -152,7 +152,7 @@ class Derived(Screen):
     def test_escape_leaves_no_unfinished_one(self):
         self.open_items()
         self.type("Dloud\nUPP", "Formula")
-        self.assertNotIn("job.xml *", self.press("Escape", "m Match"))
+        self.assertNotIn("job.xml *", self.press("Escape", "A Propose"))
 
 
 class Checksums(Screen):
