@@ -1,29 +1,17 @@
 /* Take a MariaDB or MySQL URL apart. Its parameters have the names that PostgreSQL's have. */
 #include "base/text.h"
+#include "net/request.h"
 #include "store/mysql/driver.h"
 
-#include <ctype.h>
 #include <stddef.h>
 
 /* Set *out unless the text is empty. False if a % is not followed by a byte in hex. */
 static bool unescape(const char **out, const char *from, const char *end, rs_arena *arena)
 {
-    char *text = rs_arena_copy(arena, from, (size_t)(end - from)), *to = text;
-    for (const char *at = text; *at; at++, to++) {
-        *to = *at;
-        if (*at != '%')
-            continue;
-        if (!isxdigit((unsigned char)at[1]) || !isxdigit((unsigned char)at[2]))
-            return false;
-        *to = (char)strtol((char[]){at[1], at[2], '\0'}, NULL, 16);
-        at += 2;
-        if (!*to)
-            return false;
-    }
-    *to = '\0';
-    if (*text)
+    const char *text = rs_percent_decode(arena, (rs_text){from, (size_t)(end - from)});
+    if (text && *text)
         *out = text;
-    return true;
+    return text != NULL;
 }
 
 static bool take_parameter(rs_my_url *out, const char *from, const char *end, rs_arena *arena)
