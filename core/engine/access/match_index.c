@@ -211,6 +211,15 @@ void rs_match_index_free(rs_match_index *index)
     free(index);
 }
 
+/* A row that is NULL but for its identity. */
+static const rs_value *bare_row(const rs_table *table, const rs_value *identity, rs_arena *arena)
+{
+    rs_value *row = rs_arena_array(arena, table->column_count, sizeof *row);
+    for (size_t i = 0; i < table->identity.count; i++)
+        row[table->identity.at[i]] = identity[i];
+    return row;
+}
+
 /* False if the entry does not say enough. */
 static bool take_one(rs_row *row, rs_text entry, const rs_match_index *index, rs_arena *arena)
 {
@@ -236,6 +245,10 @@ static bool take_one(rs_row *row, rs_text entry, const rs_match_index *index, rs
     row->matches = rs_arena_take(arena, sizeof(rs_matched_row));
     row->matches[0] = (rs_matched_row){.search = &root->search, .identity = identity, .same = same};
     row->match_count = 1;
+    /* An unchanged entry's cross references need only its request ID, which saves a request. */
+    if (same && identity && index->plan->images.of_unchanged && row->flow != RS_FLOW_DELETE &&
+        rs_store_about(index->context->store)->request_per_call)
+        row->matches->stored = bare_row(root->search.table, identity, arena);
     return true;
 }
 

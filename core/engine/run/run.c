@@ -15,8 +15,11 @@ static void warn_of_simulation(rs_context *context)
 {
     const rs_spec *spec = context->spec;
     rs_context_notice(context, RS_NOTICE_INFO,
-                      "the writes are simulated, so this preview cannot foresee what the "
-                      "database's constraints and triggers would refuse or change");
+                      "the writes are simulated, so this preview cannot foresee what the %s would "
+                      "refuse or change",
+                      rs_store_about(context->store)->request_per_call
+                          ? "server's workflow and unique indexes, which were not tried,"
+                          : "database's constraints and triggers");
     if (context->outer && (spec->source.type == RS_SOURCE_SQL || spec->variable_count))
         rs_context_notice(context, RS_NOTICE_WARNING,
                           "in a read-only preview a query reads the database as it is, without "
@@ -295,6 +298,7 @@ static rs_status apply_without_rollback(rs_run *run, rs_row *row, uint64_t expec
         account(run, row, 1, &(rs_error){0});
     else
         run->sent = row;
+    run->summary.in_doubt = run->sent && row->writes;
     return status;
 }
 
@@ -312,8 +316,14 @@ static rs_status apply_at_once(rs_run *run, rs_row *rows, size_t count, uint64_t
             run->sent = row;
         if (run->sent)
             run->line = line;
+        run->summary.in_doubt |= !row->decided && row->writes;
     }
     return status;
+}
+
+static bool batch_has_writes(const rs_batch *batch)
+{
+    return memcmp(batch->counts.tables, batch->committed.tables, sizeof(rs_table_count)) != 0;
 }
 
 /* After a failure, commit the record of what has been written and cannot be rolled back. */
@@ -322,13 +332,14 @@ static void keep_written(rs_run *run)
     rs_error ignored;
     if (!run->sent && rs_run_commit(run, true, &ignored) == RS_OK)
         return;
-    if (run->sent)
+    if (run->sent && !run->summary.in_doubt && !batch_has_writes(&run->first->batch))
+        rs_in_doubt_clear(run->first, &ignored);
+    else if (run->sent)
         rs_in_doubt_record(run->first, run->sent, 1, &ignored);
     rs_writer_pool_commit(run->pool, &ignored);
     rs_writer_committed(run->first);
     rs_outcome_log_committed(run->outcome_log);
     run->summary.committed_line = run->line;
-    run->summary.in_doubt = run->sent != NULL;
 }
 
 /* Handle up to *budget of the block's rows, none beyond the end of the batch. */
