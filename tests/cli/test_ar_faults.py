@@ -95,6 +95,24 @@ class LostAnswers(ArCase):
         self.stopped(None, "feed.csv:3", "rows are in doubt")
         self.assertEqual(self.values("Corporate ID"), list("AB"))
 
+    def test_a_read_that_fails_leaves_no_row_in_doubt(self):
+        self.write("feed.csv", THREE)
+        for elements in ([people()], [people(), WRITERS],
+                         [people(table="Staging", alternate_table=FORM)]):
+            self.form.entries.clear()
+            self.job(*elements)
+            self.server.fail("^GET.*'101' = ", Refusal(552, "The SQL database operation failed"))
+            self.rowsmith("run", "job.xml", status=1)
+            self.assert_said("ARERR 552", "Nothing was committed")
+            self.load(inserted=3)
+
+    def test_a_proxys_page_is_not_taken_for_a_write_that_was_made(self):
+        self.job(people())
+        self.server.fail(INSERT_B, "proxy page")
+        self.assert_counts(self.stopped(THREE, "not from the REST API"), inserted=1)
+        self.server.fail("^PUT", "proxy page")
+        self.assert_counts(self.stopped("id,name\nA,Anna\n", "not from the REST API"))
+
     def test_reads_updates_and_deletes_are_sent_again(self):
         self.job(people(MATCH + MAPS + '<missing action="delete" limit="1"/>'))
         for fault in ("drop before", "drop after", "time out after"):

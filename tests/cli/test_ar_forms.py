@@ -1,11 +1,13 @@
 """AR System forms as targets, lookups and sources, on a stand-in for the server."""
 
+import itertools
 import os
 import random
 from decimal import Decimal
 
 from harness import ITEM, Sqlite, checksum, feed, target
-from harness.ar_case import FORM, MAPS, MATCH, ArCase, people
+from harness.ar_case import FIELDS, FORM, MAPS, MATCH, ArCase, people
+from harness.ar_system import Form, field
 
 WRITES = "^(POST|PUT|DELETE) /api/arsys"
 
@@ -50,8 +52,8 @@ class Loading(ArCase):
         self.write("feed.csv", staff(count))
         self.job(people())
         self.assert_counts(self.json("run", "job.xml"), unchanged=count)
-        self.assertEqual(len(self.sent("^GET /api/arsys/v1/entry")), 51)
-        self.assertEqual(len(self.server.requests), 51 + 3)
+        self.assertEqual(len(self.sent("^GET /api/arsys/v1/entry.*limit=2000(?!.*'1' =)")), 51)
+        self.assertEqual(len(self.server.requests), 51 + 5)  # Login, fields, letter case, logout.
 
     def test_a_deletion_between_pages_hides_no_entry(self):
         self.job(people())
@@ -65,13 +67,15 @@ class Loading(ArCase):
         pieces = ['"', "'", '""', " OR ", "$NULL$", "%", "&q=", "\\", "é", "+", "#", "(", "a", "A"]
         keys = sorted({"k" + "".join(chance.choices(pieces, k=3)) + "z" for _ in range(25)}
                       | {'x" OR "1"="1', "ann", "ANN"})
+        self.form.minds_case = True
         self.job(people())
         self.load(feed([(key, 'a"\'b') for key in keys], ("id", "name")), inserted=len(keys))
         self.load(None, "--plain", unchanged=len(keys))
         self.assertEqual(self.values("Corporate ID"), keys)
         self.assertTrue(self.sent('''q=.*'101' = "x"" OR ""1""=""1"'''))
 
-    def test_a_qualification_means_the_same_whatever_the_server_makes_of_it(self):
+    def test_a_qualification_means_what_it_does_on_a_table(self):
+        self.form.minds_case = True
         self.form.write({"Corporate ID": "A", "Full Name": "ann", "Hired": "2020-01-02", "Grade": 3})
         self.write("feed.csv", "id,name,day\nA,ANN,2020-01-02\n")
         for rest, found in {"'Full Name' != $name$": 1, "'Full Name' = $name$": 0,
@@ -80,6 +84,39 @@ class Loading(ArCase):
                             """('Grade' = 9 OR 'Full Name' LIKE "a%")""": 1}.items():
             self.job(people(f"<match>'Corporate ID' = $id$ AND {rest}</match>{MAPS}"))
             self.assertEqual(self.json("preview", "job.xml")["updated"], found, rest)
+
+    def test_letter_case_matters_as_it_does_to_the_server(self):
+        self.job(people(MATCH + MAPS + '<missing action="delete" limit="100%"/>'))
+        for minds_case, count in itertools.product((False, True), (2, 110)):
+            self.form.minds_case, self.form.entries = minds_case, {}
+            for n in range(count):
+                self.form.write({"Corporate ID": f"e{n}", "Full Name": "N"})
+            counts = dict(inserted=count, vanished=count) if minds_case else dict(updated=count)
+            self.load(staff(count), **counts)
+            self.assertEqual(self.values("Corporate ID"), [f"E{n}" for n in range(count)])
+
+    def test_a_long_key_does_not_make_a_long_url(self):
+        self.server.forms[FORM] = Form(FIELDS + [field(111, "Path")])
+        self.job(people(f"""<match>'Path' = $p$</match><map from="p" to="Path"/>{MAPS}"""))
+        self.load(f"id,name,p\nA,Ann,{'é' * 400}\nA,Anna,{'é' * 400}\n", inserted=1, updated=1)
+
+    def test_an_update_sends_every_mapped_field(self):
+        self.form.resets = True
+        self.job(people())
+        self.load("id,name\nA,Ann\nA,Anna\n", inserted=1, updated=1)
+        self.assertEqual(self.values("Corporate ID", "Full Name"), [("A", "Anna")])
+
+    def test_an_entry_whose_id_was_not_given_is_found_again(self):
+        self.form.gives_ids = False
+        self.job(people())
+        self.load(staff(110) + "E0,Other\n", inserted=110, updated=1)
+
+    def test_one_login_serves_a_source_and_a_target(self):
+        self.server.forms["Staging"].write({"Corporate ID": "A"})
+        self.job(people("""<match>'101' = $Corporate ID$</match><map from="Corporate ID" to="101"/>"""),
+                 source='<source type="sql" table="Staging"/>')
+        self.assert_counts(self.json("run", "job.xml"), inserted=1)
+        self.assertEqual((len(self.sent("/login")), self.server.tokens), (1, {}))
 
     def test_each_type_is_given_back_and_bad_values_are_never_sent(self):
         names = {"Status": "s", "103": "r", "Grade": "g", "Hired": "h", "Last Seen": "l",
@@ -156,6 +193,17 @@ class Loading(ArCase):
         self.load("id,name\nA,Anna\n", unchanged=1)
         state = Sqlite(self.folder / "rowsmith-state.db")
         self.assertEqual(state.rows("SELECT source_key FROM rowsmith_xref"), [("A",)])
+
+    def test_cross_references_to_unchanged_entries_cost_no_request(self):
+        self.job(people())
+        self.load(staff(110), inserted=110)
+        self.job(people(MATCH + MAPS + '<xref label="HR" from="id"/>'))
+        self.server.requests.clear()
+        self.assert_counts(self.json("run", "job.xml"), unchanged=110)
+        self.assertLess(len(self.server.requests), 10)
+        pairs = Sqlite(self.folder / "rowsmith-state.db").rows(
+            "SELECT source_key, target_key FROM rowsmith_xref")
+        self.assertCountEqual(pairs, self.values("Corporate ID", "Person ID"))
 
     def test_explain_and_verify(self):
         self.job(people())

@@ -2,10 +2,13 @@
 descriptions, and where those are silent it takes the unkind reading:
 
 - a search is capped, and a capped page has no `next` link; without `sort` the order is shuffled;
-- `q` ignores letter case, and takes no dates and no IN; a long URL is refused;
+- `q` ignores letter case unless the form `minds_case`, and takes no dates and no IN; a long URL is refused;
 - extra decimal places are rounded and fractions of seconds cut, silently; empty text becomes NULL;
 - a row's faults come as status 500; a failed login repeats the password, a bad token the token;
 - an unknown user gets a guest's token; nothing lists the forms.
+
+An update keeps the fields that it omits, as public clients expect, unless the form `resets` them. A
+form without `gives_ids` answers an insert as a join form does.
 
 A form is {"fields": [...], "entries": [...]}, with "unique" naming a field that has a unique index,
 and "refuses" a qualification for which its workflow raises an error.
@@ -24,7 +27,7 @@ import threading
 import urllib.parse
 
 PASSWORD = 'p@ss/w%41"rd?'
-LONGEST_URL = 8000
+LONGEST_URL = 2000
 TOKEN = re.compile(r"""\s*('(?:[^']|'')*'|"(?:[^"]|"")*"|\$NULL\$|-?[\d.]+|[A-Z]+|[<>!]=|[()=<>])""")
 ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
@@ -52,6 +55,7 @@ def to_json(value):
 class Form:
     def __init__(self, fields, entries=(), unique=None, refuses=None):
         self.fields, self.unique, self.refuses = fields, unique, refuses
+        self.minds_case, self.resets, self.gives_ids = False, False, True
         self.id = self.field("1")["name"]
         self.entries = {entry[self.id]: entry for entry in entries}
         self.last = max(map(int, self.entries), default=0)
@@ -81,7 +85,7 @@ class Form:
         return value
 
     def write(self, values, entry_id=None):
-        entry = dict(self.entries.get(entry_id) or
+        entry = dict(not self.resets and self.entries.get(entry_id) or
                      {one["name"]: one.get("default_value") for one in self.fields})
         for name, value in values.items():
             one = self.field(name)
@@ -158,12 +162,13 @@ class Qualification:
             return lambda entry: (entry.get(one["name"]) is None) == (sign == "=")
         self.expect(one["datatype"] in (("CHAR", "ENUM") if given[0] == '"' else
                                         ("INTEGER", "REAL", "DECIMAL")))
-        value = given[1:-1].replace('""', '"').lower() if given[0] == '"' else decimal.Decimal(given)
+        value = given[1:-1].replace('""', '"') if given[0] == '"' else decimal.Decimal(given)
+        fold = str.lower if given[0] == '"' and not self.form.minds_case else lambda same: same
         compare = {"=": operator.eq, "!=": operator.ne, "LIKE": like, **ORDERS}[sign]
 
         def test(entry):
             held = entry.get(one["name"])
-            return held is not None and compare(held.lower() if given[0] == '"' else held, value)
+            return held is not None and compare(fold(held), fold(value))
 
         return test
 
@@ -185,9 +190,11 @@ class Handler(http.server.BaseHTTPRequestHandler):
             if isinstance(fault, Refusal):
                 raise fault
             with server.lock:
-                answer = None if fault == "drop before" else self.answer(body)
+                answer = None if fault in ("drop before", "proxy page") else self.answer(body)
         except Refusal as refusal:
             answer = refusal.status, to_json(refusal.body), {}
+        if fault == "proxy page":
+            answer = 200, "<html>Please sign in</html>", {}
         if fault == "time out after":
             answer = 500, to_json(Refusal(92, "Timeout during database update").body), {}
         if fault in ("drop before", "drop after"):
@@ -241,7 +248,9 @@ class Handler(http.server.BaseHTTPRequestHandler):
             del form.entries[entry_id]
             return 204, "", {}
         made = form.write(json.loads(body, parse_float=decimal.Decimal)["values"], entry_id)
-        return (204, "", {}) if entry_id else (201, "", {"Location": f"{url.path}/{made}"})
+        if entry_id or not form.gives_ids:
+            return 204, "", {}
+        return 201, "", {"Location": f"{url.path}/{made}"}
 
     def log_message(self, *arguments):
         pass
@@ -272,7 +281,7 @@ class StandIn(http.server.ThreadingHTTPServer):
 
     def fail(self, pattern, fault):
         """Once, for the next request that fits. The fault is "drop before", "drop after", "time out
-        after", a Refusal, or a function that is called first and may give one of those."""
+        after", "proxy page", a Refusal, or a function that is called first and may give one."""
         self.faults.append((pattern, fault))
 
     def before(self, request):

@@ -44,7 +44,13 @@ static void take_choices(rs_ar_field *field, rs_text list, rs_arena *arena)
     }
 }
 
-static const rs_ar_field *field_of(rs_text json, rs_ar_kind kind, rs_arena *arena)
+static bool limit_is_in_characters(rs_text limit)
+{
+    return says(limit, "length_unit", "CHAR") || says(limit, "length_unit", "CHARACTER") ||
+           says(limit, "length_unit", "CHARACTERS");
+}
+
+static rs_ar_field *field_of(rs_text json, rs_ar_kind kind, rs_arena *arena)
 {
     const rs_text limit = rs_ar_member(json, "limit");
     const rs_text precision = rs_ar_member(limit, "precision");
@@ -55,8 +61,7 @@ static const rs_ar_field *field_of(rs_text json, rs_ar_kind kind, rs_arena *aren
         .kind = kind,
         .is_stored = !says(json, "field_option", "DISPLAY"),
         .max_length = kind == RS_AR_CHAR && length > 0 ? (size_t)length : 0,
-        .counts_bytes =
-            !says(limit, "length_unit", "CHAR") && !says(limit, "length_unit", "CHARACTERS"),
+        .counts_bytes = !limit_is_in_characters(limit),
         .places =
             precision.length && *precision.bytes != 'n' ? rs_ar_integer(precision) : MOST_PLACES,
     };
@@ -80,7 +85,7 @@ static const char *declared_type(const rs_ar_field *field, const char *datatype,
 }
 
 /* False if the field holds no data. */
-static bool take_column(rs_column *out, rs_text json, rs_arena *arena)
+static bool take_column(rs_column *out, rs_text json, const bool *ignores_case, rs_arena *arena)
 {
     const struct datatype *type = datatypes;
     while (type < datatypes + RS_COUNT(datatypes) && !says(json, "datatype", type->name))
@@ -89,7 +94,8 @@ static bool take_column(rs_column *out, rs_text json, rs_arena *arena)
     if (!name || type == datatypes + RS_COUNT(datatypes))
         return false;
     const int64_t id = rs_ar_integer(rs_ar_member(json, "id"));
-    const rs_ar_field *field = field_of(json, type->kind, arena);
+    rs_ar_field *field = field_of(json, type->kind, arena);
+    field->ignores_case = type->kind == RS_AR_CHAR && id != 1 ? ignores_case : NULL;
     const rs_text given_default = rs_ar_member(json, "default_value");
     *out = (rs_column){
         .name = name,
@@ -100,7 +106,7 @@ static bool take_column(rs_column *out, rs_text json, rs_arena *arena)
         .has_default = given_default.length && *given_default.bytes != 'n',
         .automatic = id == 1,
         .computed = id != 1 && says(json, "field_option", "SYSTEM"),
-        .one_spelling = true,
+        .one_spelling = id == 1, /* So an update sends the key with the other mapped fields. */
         .normalizes = type->kind == RS_AR_ENUM,
         .is_unsupported = type->kind == RS_AR_COMPOUND,
         .traits = &field->base,
@@ -110,14 +116,15 @@ static bool take_column(rs_column *out, rs_text json, rs_arena *arena)
 }
 
 /* NULL if it has no request ID. */
-static const rs_table *form_of(const char *name, rs_text fields, rs_arena *arena)
+static const rs_table *form_of(const char *name, rs_text fields, const bool *ignores_case,
+                               rs_arena *arena)
 {
     rs_table *form = rs_arena_take(arena, sizeof *form);
     size_t *request_id = rs_arena_take(arena, sizeof *request_id);
     rs_column *columns = NULL, column;
     *form = (rs_table){.name = rs_arena_strdup(arena, name), .assigns_ids = true};
     for (rs_json_entry item; rs_json_next(&item, &fields);) {
-        if (!take_column(&column, item.value, arena))
+        if (!take_column(&column, item.value, ignores_case, arena))
             continue;
         if (column.automatic) {
             *request_id = form->column_count;
@@ -138,16 +145,19 @@ rs_status rs_ar_describe(const rs_table **out, rs_store *base, const char *name,
 {
     rs_ar_store *store = rs_ar_store_of(base);
     rs_ar_exchange exchange = {0};
+    bool *ignores_case = rs_arena_array(&base->arena, 1, sizeof *ignores_case);
     rs_text fields;
     *out = NULL;
     rs_ar_address(&exchange, "GET", "fields", name);
     rs_status status = rs_ar_send(&exchange, store, store->client, err);
     if (status == RS_OK && !exchange.refused &&
         rs_ar_json(&fields, rs_buffer_view(&exchange.response.body), '['))
-        *out = form_of(name, fields, &base->arena);
+        *out = form_of(name, fields, ignores_case, &base->arena);
     if (status == RS_OK && !*out && exchange.number != NO_SUCH_FORM)
         status = rs_ar_fail_reading(store, &exchange, name, err);
     rs_ar_exchange_free(&exchange);
+    if (*out && (status = rs_ar_learn_case(ignores_case, store, *out, err)) != RS_OK)
+        *out = NULL;
     return status;
 }
 

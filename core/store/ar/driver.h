@@ -125,7 +125,8 @@ typedef struct {
     bool is_stored;    /* False for a display-only field, which only workflow sees. */
     size_t max_length; /* 0 for no limit. */
     bool counts_bytes;
-    int64_t places; /* After a decimal's point. */
+    const bool *ignores_case; /* The form's, for a character field but the request ID; else NULL. */
+    int64_t places;           /* After a decimal's point. */
     const rs_ar_choice *choices;
     size_t choice_count;
 } rs_ar_field;
@@ -182,6 +183,12 @@ rs_status rs_ar_search_next(rs_ar_search *search, rs_error *err);
 
 /* A zeroed one is allowed. */
 void rs_ar_search_close(rs_ar_search *search);
+
+/* letter_case.c */
+
+/* Set the flag that the form's fields point to. It is false if no entry can show the answer. */
+rs_status rs_ar_learn_case(bool *ignores_case, rs_ar_store *store, const rs_table *form,
+                           rs_error *err);
 
 /* select.c */
 

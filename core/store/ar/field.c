@@ -121,9 +121,23 @@ static void add_canonical(rs_buffer *out, const rs_column *column, const rs_valu
     rs_arena_free(&arena);
 }
 
-/* Keys compare exactly, whatever the server's database makes of letter case. */
+static void add_key(rs_buffer *out, const rs_column *column, const rs_value *value)
+{
+    const bool *ignores_case = rs_ar_field_of(column)->ignores_case;
+    rs_arena arena = {0};
+    rs_value key;
+    if (!rs_ar_held(&key, column, value, &arena, &(rs_reject_reason){0}))
+        key = *value;
+    if (key.kind == RS_TEXT && ignores_case && *ignores_case) {
+        const rs_text lower = rs_text_lower(&arena, rs_value_bytes(&key));
+        key = rs_value_text(lower.bytes, lower.length);
+    }
+    rs_value_pack(out, &key);
+    rs_arena_free(&arena);
+}
+
 const rs_column_rules rs_ar_column_rules = {
-    .takes_all = takes_all, .fits = fits, .canonical = add_canonical, .key = add_canonical};
+    .takes_all = takes_all, .fits = fits, .canonical = add_canonical, .key = add_key};
 
 void rs_ar_encode(rs_buffer *out, const rs_column *column, const rs_value *held, rs_arena *arena)
 {

@@ -5,8 +5,8 @@
  * which depend on whether its database minds letter case. */
 #include "store/ar/driver.h"
 
-/* Percent-encoding may triple it, and servers commonly take 8 KiB for a request's head. */
-enum { LONGEST_QUALIFICATION = 1500 };
+/* Once it is percent-encoded. With the list of fields, a URL then stays within 2,000 bytes. */
+enum { LONGEST_QUALIFICATION = 1100 };
 
 /* The entries that a part reaches. Only for SOME has anything been written. */
 typedef enum { NONE, SOME, ALL } reach;
@@ -37,9 +37,18 @@ static void begin_part(writer *w, chain *c)
         rs_buffer_text(w->out, c->is_or ? " OR " : " AND ");
 }
 
+static bool is_too_long(const rs_buffer *qualification)
+{
+    rs_buffer encoded = {0};
+    rs_percent_encode(&encoded, rs_buffer_view(qualification), "");
+    const size_t length = encoded.length;
+    rs_buffer_free(&encoded);
+    return length > LONGEST_QUALIFICATION;
+}
+
 static void end_part(writer *w, chain *c, reach part)
 {
-    if (w->out->length > LONGEST_QUALIFICATION && part == SOME)
+    if (part == SOME && is_too_long(w->out))
         part = ALL;
     c->is_settled |= part == (c->is_or ? ALL : NONE);
     c->parts += part == SOME;

@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-enum { PAGE_ENTRIES = 2000, PAGE_VALUES = 40000, LONGEST_FIELD_LIST = 800 };
+enum { PAGE_ENTRIES = 2000, PAGE_VALUES = 40000, LONGEST_FIELD_LIST = 500 };
 
 static const rs_table *form_of(const rs_ar_search *search)
 {

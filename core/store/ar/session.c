@@ -216,11 +216,21 @@ rs_status rs_ar_log_in(rs_ar_store *store, rs_error *err)
     return get_token(&(const char *){NULL}, store, store->client, err);
 }
 
+/* A proxy may give its own page with status 200, and not pass the request on. */
+static bool is_foreign_page(const rs_response *response)
+{
+    const rs_text body = rs_text_trim(rs_buffer_view(&response->body));
+    return response->status == 200 && body.length && *body.bytes != '{' && *body.bytes != '[';
+}
+
 /* The HTTP status does not tell a row's fault from the run's, but for 401 and 403. */
 static rs_status judge(rs_ar_exchange *exchange, const rs_ar_store *store, rs_error *err)
 {
     enum { LOGIN_FAILED = 623, LOGGED_IN_ELSEWHERE = 9093 };
     const long status = exchange->response.status;
+    if (is_foreign_page(&exchange->response))
+        return fail_answer(store, exchange, "the answer is not from the REST API", see_requests,
+                           err);
     if (is_success(exchange))
         return RS_OK;
     if (status == 401 || status == 403 || exchange->number == LOGIN_FAILED ||
