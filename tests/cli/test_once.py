@@ -218,6 +218,10 @@ class Settings(Case):
         self.load()
         self.assertEqual(self.json("status")["jobs"][0]["state"], "ok")
 
+    def test_the_reject_limit_names_the_glob_and_not_its_first_file(self):
+        self.job(APPEND, '<rejects limit="0"/>', source=drop())
+        self.stopped("sku,name\n2,too,long\n", "in/*.csv: 1 rejected row is over", file="in/b.csv")
+
     def test_a_read_only_preview_passes_over_the_same_files(self):
         self.job(APPEND, source=drop())
         self.load(inserted=1)

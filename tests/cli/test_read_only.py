@@ -115,6 +115,16 @@ class ReadOnly(EachDatabase):
         self.assert_said("job.xml:4: a read-only preview does not run", "job.xml:6: a read-only")
         self.assert_rows("SELECT count(*) FROM audit", 0)
 
+    def test_a_sequence_warns_that_a_query_misses_earlier_writes(self):
+        self.schema(ITEM + "CREATE TABLE shelf (sku TEXT, name TEXT)")
+        self.write("feed.csv", feed([("A1", "bolt")]))
+        self.job(target(), name="first")
+        self.job(target(ITEM_MAPS, table="shelf", mode="append"), name="second",
+                 source='<source type="sql">SELECT sku, name FROM item</source>')
+        self.write("both.xml", '<sequence><job path="first.xml"/><job path="second.xml"/></sequence>')
+        self.assert_counts(self.json("preview", "both.xml", "--read-only"), inserted=1)
+        self.assert_said("second: in a read-only preview a query reads the database as it is")
+
     def test_replace_versions_and_marks_are_foreseen(self):
         missing = '<missing action="{}" limit="100%" {}/>'.format
         for element in (target(ITEM_MAPS, mode="replace"),

@@ -257,12 +257,15 @@ static const rs_limit *reject_limit(const rs_context *context)
 
 static rs_status over_limit(const rs_outcome_log *outcome_log, rs_error *err)
 {
-    const rs_limit *limit = reject_limit(outcome_log->context);
-    return rs_fail(err, RS_EDATA, rs_source_describe(outcome_log->context->source)->origin->name,
-                   "fix the rejected rows, or raise the limit in <rejects>",
-                   "%" PRIu64 " rejected row%s over the limit of %.15g%s", outcome_log->rejected,
-                   outcome_log->rejected == 1 ? " is" : "s are", limit->amount,
-                   limit->is_percent ? "%" : "");
+    const rs_context *context = outcome_log->context;
+    const rs_limit *limit = reject_limit(context);
+    const bool has_several_files = rs_source_name_at(context->source, 1);
+    return rs_fail(
+        err, RS_EDATA,
+        has_several_files ? context->spec->source.path : rs_source_name_at(context->source, 0),
+        "fix the rejected rows, or raise the limit in <rejects>",
+        "%" PRIu64 " rejected row%s over the limit of %.15g%s", outcome_log->rejected,
+        outcome_log->rejected == 1 ? " is" : "s are", limit->amount, limit->is_percent ? "%" : "");
 }
 
 rs_status rs_outcome_log_see(rs_outcome_log *outcome_log, const rs_row *rows, size_t count,
