@@ -3,7 +3,9 @@
 import itertools
 import os
 import random
+import re
 from decimal import Decimal
+from pathlib import Path
 
 from harness import ITEM, Sqlite, checksum, feed, target
 from harness.ar_case import FIELDS, FORM, MAPS, MATCH, ArCase, people
@@ -230,6 +232,24 @@ class Loading(ArCase):
             self.job(*elements)
             self.rowsmith("check", "job.xml", status=2)
             self.assert_said(words)
+
+    def test_the_job_in_the_guide_runs(self):
+        self.server.forms[FORM] = Form(FIELDS + [
+            field(8, "Profile Status", "ENUM", labels=("Enabled", "Offline")),
+            field(2, "Submitter", option="REQUIRED", default="loader")])
+        guide = (Path(__file__).parents[2] / "docs/ar-upsert.md").read_text()
+        self.write("people.xml", re.search("```xml\n(.*?)```", guide, re.DOTALL)[1])
+        self.write("people.csv", "Employee No,Name,Active\nE1,Ann,Y\nE2,Bob,N\n")
+        for command in ("check", "preview", "run"):
+            self.rowsmith(command, "people.xml", "--database", self.server.url)
+        self.assertCountEqual(self.values("Corporate ID", "Profile Status"),
+                              [("E1", "Enabled"), ("E2", "Offline")])
+
+    def test_check_says_that_workflow_may_fill_a_required_field(self):
+        self.job(people('<map from="name" to="Full Name"/>', mode="append"))
+        self.write("feed.csv", "name\nAnn\n")
+        self.rowsmith("check", "job.xml")
+        self.assert_said('"Corporate ID"', "unless the server's workflow")
 
     def test_new_drafts_a_job_for_a_form_and_leaves_the_password_out(self):
         self.write("feed.csv", "Corporate ID,Full Name,Status\nA,Ann,Enabled\nB,Ann,Enabled\n")

@@ -60,8 +60,11 @@ static void warn_of_required(rs_context *context, const rs_binding *binding)
         if (column->not_null && !fills_itself && !rs_columns_have(binding->written, i))
             rs_context_notice(context, RS_NOTICE_WARNING,
                               "column \"%s\" of \"%s\" is required but not mapped, so every insert "
-                              "will be rejected",
-                              column->name, table->name);
+                              "will be rejected%s",
+                              column->name, table->name,
+                              rs_store_about(context->store)->request_per_call
+                                  ? " unless the server's workflow or a default fills it"
+                                  : "");
     }
 }
 
