@@ -29,6 +29,7 @@ ALTERED = [
     ("DATE", "2025-02-28", "2025-02-30", "0000-00-00"),
     ("DATETIME", "2025-12-31 23:59:59", "2025-12-31 23:59:59.5"),
     ("TIMESTAMP NOT NULL", "2025-06-30 12:00:00", "1969-07-20 20:17:00", None),
+    *([("UUID", "A0EEBC999C0B4EF8BB6D6BB9BD380A11", "a0eebc99")] * (not IS_MYSQL)),
     *([("JSON", '{"b": 1.5,"a": [2]}', '{"a": 1, "a": 2}', "[0.12345678901234567891]")] * IS_MYSQL),
 ]
 
@@ -111,6 +112,18 @@ class Tables(MariaDbCase):
         self.assert_rows("SELECT name FROM item", "y", "y", "y", "x", "z")
         self.rowsmith("undo", "job.xml")
         self.assertCountEqual(self.db.rows("SELECT * FROM item"), before)
+
+    def test_replace_empties_a_table_whose_rows_refer_to_each_other(self):
+        tree = """CREATE TABLE item (sku INT PRIMARY KEY, name TEXT, whole INT REFERENCES item (sku));
+            CREATE TABLE sale (sku INT REFERENCES item (sku));
+            INSERT INTO item (sku, whole) VALUES (5, NULL), (9, 5), (1, 9), (7, 1), (3, 7), (4, 5);"""
+        self.job(target(ITEM_MAPS, mode="replace"))
+        self.schema(tree)
+        self.load(feed([(2, "a")]), inserted=1, vanished=6)
+        for obstacle in ("INSERT INTO sale VALUES (7)", "UPDATE item SET whole = 3 WHERE sku = 5"):
+            self.schema(tree + obstacle)
+            self.stopped(None, "cannot be emptied")
+            self.assert_rows("SELECT count(*) FROM item", 6)
 
     def test_writers_share_a_table_only_if_they_cannot_lock_each_other_out(self):
         self.job(target(), '<commit size="20" threads="3"/>')

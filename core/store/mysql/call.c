@@ -257,6 +257,38 @@ static rs_status try_packet(batch *b, rs_error *err)
     return RS_OK;
 }
 
+/* Not under triggers: they would fire at each pass, and IGNORE would silence their errors. */
+static bool empties_tree(const rs_query *query)
+{
+    const rs_table *table = query->table;
+    if (query->verb != RS_DELETE || query->keys.count || query->condition || query->returns.count ||
+        table->has_triggers)
+        return false;
+    for (size_t i = 0; i < table->foreign_key_count; i++)
+        if (strcmp(table->foreign_keys[i].child, table->foreign_keys[i].parent) == 0)
+            return true;
+    return false;
+}
+
+/* InnoDB checks a foreign key at each row, not at the statement's end. So pass up and down the
+ * table, deleting the rows that nothing refers to, for as long as there are any. */
+static rs_status delete_leaves(size_t *deleted, rs_my *my, const rs_table *table, rs_error *err)
+{
+    const char *key = table->columns[table->identity.at[0]].traits->ordered;
+    for (bool descending = true;; descending = !descending) {
+        rs_arena_reset(&my->scratch);
+        const char *sql =
+            rs_arena_format(&my->scratch, "DELETE IGNORE FROM %s ORDER BY %s%s; SELECT row_count()",
+                            table->traits->sql, key, descending ? " DESC" : "");
+        rs_answer answer;
+        const rs_status status = rs_my_ask(&answer, &my->base, sql, NULL, &my->scratch, err);
+        const size_t count = status == RS_OK ? strtoull(answer.cells[0], NULL, 10) : 0;
+        if (count == 0)
+            return status;
+        *deleted += count;
+    }
+}
+
 rs_status rs_my_call(rs_store *store, rs_call *calls, size_t count, rs_arena *arena, rs_error *err)
 {
     rs_my *my = rs_my_of(store);
@@ -267,13 +299,18 @@ rs_status rs_my_call(rs_store *store, rs_call *calls, size_t count, rs_arena *ar
     my->called = my->in_transaction;
     batch b = {my, calls, count, .run = count, .arena = arena};
     b.requests = rs_alloc(count, 2 * sizeof *b.requests);
-    rs_status status = RS_OK;
+    size_t leaves = 0;
+    rs_status status = count == 1 && empties_tree(&calls->statement->query)
+                           ? delete_leaves(&leaves, my, calls->statement->query.table, err)
+                           : RS_OK;
     while (status == RS_OK && b.done < count) {
         rs_arena_reset(&my->scratch);
         status = rs_monitor_check(store->options.monitor, err);
         if (status == RS_OK)
             status = try_packet(&b, err);
     }
+    if (leaves)
+        calls->row_count += leaves;
     /* A deadlock is no row's fault, and the caller would blame the last refusal for it. */
     for (size_t i = 0; status == RS_ELOST && i < count; i++)
         calls[i].refusal = NULL;

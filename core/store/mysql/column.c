@@ -65,6 +65,17 @@ static bool read_as_column(rs_value *out, const rs_column *column, const rs_valu
     return true;
 }
 
+/* The server takes either letter case, and hyphens anywhere. */
+static rs_value uuid_digits(rs_text text, rs_arena *arena)
+{
+    char *digits = rs_arena_take(arena, text.length + 1);
+    size_t count = 0;
+    for (size_t i = 0; i < text.length; i++)
+        if (text.bytes[i] != '-')
+            digits[count++] = rs_ascii_lower(text.bytes[i]);
+    return rs_value_text(digits, count);
+}
+
 static void add_held(rs_buffer *out, const rs_column *column, const rs_value *held, bool as_key)
 {
     const rs_my_column *traits = rs_my_column_of(column);
@@ -77,8 +88,9 @@ static void add_held(rs_buffer *out, const rs_column *column, const rs_value *he
 static void add(rs_buffer *out, const rs_column *column, const rs_value *value, bool as_key)
 {
     const rs_my_type type = rs_my_column_of(column)->type;
+    const bool is_uuid = type == RS_MY_OTHER && strcmp(column->declared, "uuid") == 0;
     if (value->kind == RS_NULL || value->kind == RS_ABSENT ||
-        (value->kind == RS_TEXT && type <= RS_MY_SET) ||
+        (value->kind == RS_TEXT && type <= RS_MY_SET && !is_uuid) ||
         (value->kind == RS_INTEGER && type == RS_MY_INTEGER)) {
         add_held(out, column, value, as_key);
         return;
@@ -89,6 +101,8 @@ static void add(rs_buffer *out, const rs_column *column, const rs_value *value, 
     rs_value held;
     if (!read_as_column(&held, column, value, &arena, &reason))
         held = *value;
+    else if (is_uuid)
+        held = uuid_digits(rs_value_bytes(&held), &arena);
     else if (type == RS_MY_TIME)
         read_time(&held, rs_value_bytes(&held), &arena);
     else if (type == RS_MY_JSON &&
