@@ -26,6 +26,8 @@ static rs_status on_start(void *context, const rs_tag *tag, rs_error *err)
         self->wrappers++;
         return RS_OK;
     }
+    if (!self->wrappers)
+        return self->handlers->start(self->context, tag, err);
     rs_tag shown = *tag;
     shown.depth -= self->wrappers;
     return self->handlers->start(self->context, &shown, err);

@@ -10,7 +10,7 @@ void rs_string_tag(rs_string_gatherer *gatherer, const char *name, bool starts)
 {
     if ((name[0] == 't' || name[0] == 'v') && !name[1])
         gatherer->in_text = starts;
-    else if (strcmp(name, "rPh") == 0)
+    else if (name[0] == 'r' && strcmp(name, "rPh") == 0)
         gatherer->in_phonetic = starts;
 }
 

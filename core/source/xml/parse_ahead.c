@@ -5,17 +5,19 @@
 #include "base/consumer.h"
 #include "base/memory.h"
 
+#include <stdalign.h>
+
 /* One for each piece that may still be with the parser, and one to replay. */
 enum { RECORDINGS = RS_CONSUMER_DEPTH + 1 };
 
 /* A tag's declarations and attributes come before its START. */
 typedef enum { START, END, TEXT, DECLARATION, ATTRIBUTE } event_kind;
 
-/* It is followed by `length` bytes: a text, or an attribute's value. */
 typedef struct {
     const char *prefix, *name;
     uint32_t length;
     uint16_t depth, kind;
+    char bytes[]; /* A text, or an attribute's value. */
 } event;
 
 struct rs_parse_ahead {
@@ -37,13 +39,20 @@ struct rs_parse_ahead {
     uint64_t parsed;
 };
 
-static inline void record(rs_buffer *recording, event head, rs_text bytes)
+static size_t size_with(size_t length)
 {
-    head.length = (uint32_t)bytes.length;
-    char *room = rs_buffer_room(recording, sizeof head + bytes.length);
-    memcpy(room, &head, sizeof head);
-    rs_copy(room + sizeof head, bytes.bytes, bytes.length);
-    recording->length += sizeof head + bytes.length;
+    return sizeof(event) + (length + alignof(event) - 1) / alignof(event) * alignof(event);
+}
+
+/* The caller fills in the rest where it lies: copying a whole event costs twice as much. */
+static inline event *record(rs_buffer *recording, event_kind kind, rs_text bytes)
+{
+    event *added = (void *)rs_buffer_room(recording, size_with(bytes.length));
+    recording->length += size_with(bytes.length);
+    added->kind = (uint16_t)kind;
+    added->length = (uint32_t)bytes.length;
+    rs_copy(added->bytes, bytes.bytes, bytes.length);
+    return added;
 }
 
 static rs_status record_start(void *recording, const rs_tag *tag, rs_error *err)
@@ -51,26 +60,31 @@ static rs_status record_start(void *recording, const rs_tag *tag, rs_error *err)
     (void)err;
     for (size_t i = 0; i < tag->attribute_count; i++) {
         const rs_attribute *attribute = &tag->attributes[i];
-        const uint16_t kind = i < tag->declaration_count ? DECLARATION : ATTRIBUTE;
-        record(recording, (event){attribute->prefix, attribute->name, .kind = kind},
-               attribute->value);
+        event *added = record(recording, i < tag->declaration_count ? DECLARATION : ATTRIBUTE,
+                              attribute->value);
+        added->prefix = attribute->prefix;
+        added->name = attribute->name;
     }
-    record(recording, (event){tag->prefix, tag->name, .depth = (uint16_t)tag->depth, .kind = START},
-           (rs_text){0});
+    event *start = record(recording, START, (rs_text){0});
+    start->prefix = tag->prefix;
+    start->name = tag->name;
+    start->depth = (uint16_t)tag->depth;
     return RS_OK;
 }
 
 static rs_status record_text(void *recording, rs_text piece, rs_error *err)
 {
     (void)err;
-    record(recording, (event){.kind = TEXT}, piece);
+    record(recording, TEXT, piece);
     return RS_OK;
 }
 
 static rs_status record_end(void *recording, const char *name, size_t depth, rs_error *err)
 {
     (void)err;
-    record(recording, (event){.name = name, .depth = (uint16_t)depth, .kind = END}, (rs_text){0});
+    event *end = record(recording, END, (rs_text){0});
+    end->name = name;
+    end->depth = (uint16_t)depth;
     return RS_OK;
 }
 
@@ -84,12 +98,13 @@ static rs_status parse_piece(void *context, rs_text piece, rs_error *err)
     return status;
 }
 
-static void add_attribute(rs_parse_ahead *ahead, rs_tag *tag, const event *head, rs_text value)
+static void add_attribute(rs_parse_ahead *ahead, rs_tag *tag, const event *given)
 {
     tag->attributes = ahead->attributes = rs_grow(ahead->attributes, &ahead->attribute_capacity,
                                                   tag->attribute_count + 1, sizeof(rs_attribute));
-    ahead->attributes[tag->attribute_count++] = (rs_attribute){head->prefix, head->name, value};
-    tag->declaration_count += head->kind == DECLARATION;
+    ahead->attributes[tag->attribute_count++] =
+        (rs_attribute){given->prefix, given->name, {given->bytes, given->length}};
+    tag->declaration_count += given->kind == DECLARATION;
 }
 
 static rs_status replay(rs_parse_ahead *ahead, rs_text recording, rs_error *err)
@@ -99,22 +114,20 @@ static rs_status replay(rs_parse_ahead *ahead, rs_text recording, rs_error *err)
     rs_tag tag = {0};
     rs_status status = RS_OK;
     for (size_t at = 0; status == RS_OK && at < recording.length;) {
-        event head;
-        memcpy(&head, recording.bytes + at, sizeof head);
-        const rs_text bytes = {recording.bytes + at + sizeof head, head.length};
-        at += sizeof head + head.length;
-        if (head.kind == START) {
-            tag.prefix = head.prefix;
-            tag.name = head.name;
-            tag.depth = head.depth;
+        const event *next = (const void *)(recording.bytes + at);
+        at += size_with(next->length);
+        if (next->kind == START) {
+            tag.prefix = next->prefix;
+            tag.name = next->name;
+            tag.depth = next->depth;
             status = handlers.start(context, &tag, err);
             tag.attribute_count = tag.declaration_count = 0;
-        } else if (head.kind == END) {
-            status = handlers.end(context, head.name, head.depth, err);
-        } else if (head.kind == TEXT) {
-            status = handlers.text(context, bytes, err);
+        } else if (next->kind == END) {
+            status = handlers.end(context, next->name, next->depth, err);
+        } else if (next->kind == TEXT) {
+            status = handlers.text(context, (rs_text){next->bytes, next->length}, err);
         } else {
-            add_attribute(ahead, &tag, &head, bytes);
+            add_attribute(ahead, &tag, next);
         }
     }
     return status;

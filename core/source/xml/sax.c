@@ -381,7 +381,7 @@ uint64_t rs_sax_line(const rs_sax *sax)
 rs_text rs_tag_attribute(const rs_tag *tag, const char *name)
 {
     for (size_t i = tag->declaration_count; i < tag->attribute_count; i++)
-        if (strcmp(tag->attributes[i].name, name) == 0)
+        if (*tag->attributes[i].name == *name && strcmp(tag->attributes[i].name, name) == 0)
             return tag->attributes[i].value;
     return (rs_text){0};
 }
