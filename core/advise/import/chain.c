@@ -76,6 +76,15 @@ static void read_error_hops(const graph *g, const char *noun)
     }
 }
 
+/* Whether a step with no hops may change something. One that is not drawn does not run. */
+static bool acts_alone(rs_ktr *ktr, const rs_ktr_step *step)
+{
+    if (rs_ktr_is(ktr, step->node, "GUI/draw", "N"))
+        return false;
+    return !step->conversion || rs_ktr_yes(ktr, step->node, "truncate") ||
+           rs_name_alike(step->type, "DimensionLookup");
+}
+
 /* Kettle also runs a step that has no hops at all, but not one whose hops are all disabled. */
 static bool starts_by_itself(const graph *g, const rs_ktr_step *step)
 {
@@ -87,7 +96,7 @@ static bool starts_by_itself(const graph *g, const rs_ktr_step *step)
     }
     if (feeds)
         return !fed || has_role(step, RS_KTR_INPUT);
-    return !fed && !hopped && (!step->conversion || has_role(step, RS_KTR_OUTPUT));
+    return !fed && !hopped && acts_alone(g->ktr, step);
 }
 
 static void mark_running(const graph *g)
@@ -208,6 +217,10 @@ static rs_ktr_step *trace_back(const graph *g, rs_ktr_step *step)
             rs_ktr_refuse(ktr, "each of its copies reads every row");
         if (!h || h->from->on_chain)
             return step;
+        if (rs_ktr_is(ktr, h->from->node, "distribute", "N") &&
+            rs_ktr_number(ktr, step->node, "copies") > 1 &&
+            !rs_ktr_is(ktr, h->from->node, "copies", rs_ktr_text(ktr, step->node, "copies")))
+            rs_ktr_note(ktr, "each of its copies was sent every row, and the job takes a row once");
         h->from->next = step;
         step = h->from;
     }

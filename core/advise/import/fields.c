@@ -21,6 +21,18 @@ bool rs_ktr_contains(const rs_ktr_fields *fields, const rs_ktr_field *field)
     return false;
 }
 
+/* Kettle calls the columns of one name a, a_1, a_2; a job's source "a (1)", "a (2)", "a (3)". */
+const char *rs_ktr_source_name(rs_ktr *ktr, const rs_ktr_texts *names, size_t index)
+{
+    const char *name = names->items[index];
+    size_t copies = 0, number = 0;
+    for (size_t i = 0; i < names->count; i++) {
+        copies += rs_name_alike(names->items[i], name);
+        number = i == index ? copies : number;
+    }
+    return copies > 1 ? rs_ktr_format(ktr, "%s (%zu)", name, number) : name;
+}
+
 rs_ktr_field rs_ktr_source_field(rs_ktr *ktr, const char *name)
 {
     /* Fields match in any case and without outer spaces, and a keyword does not. */

@@ -196,6 +196,9 @@ void rs_ktr_append(rs_ktr *ktr, rs_ktr_fields *fields, rs_ktr_field field);
 bool rs_ktr_contains(const rs_ktr_fields *fields, const rs_ktr_field *field); /* By its formula. */
 rs_ktr_field rs_ktr_source_field(rs_ktr *ktr, const char *name);
 
+/* What a job's source calls one of the columns that have these names, which may repeat. */
+const char *rs_ktr_source_name(rs_ktr *ktr, const rs_ktr_texts *names, size_t index);
+
 /* A field that reaches this step: only to pass it on, or to use its value. */
 rs_ktr_field rs_ktr_field_called(rs_ktr *ktr, const char *name);
 rs_ktr_field rs_ktr_use(rs_ktr *ktr, const char *name);
@@ -269,8 +272,8 @@ size_t rs_ktr_read_select_list(rs_ktr *ktr, const char *sql);
 /* Kettle's SQL as a job's, with each variable that is plainly a name in a name's quotes. */
 const char *rs_ktr_quote_names(rs_ktr *ktr, const char *sql);
 
-/* `sql` without white space, comments and semicolons at its end, or white space at its start. */
-const char *rs_ktr_trim_sql(rs_ktr *ktr, const char *sql);
+/* The `sql` in `node`, as a job's on the connection of the step in hand. */
+const char *rs_ktr_sql(rs_ktr *ktr, const xmlNode *node, bool has_variables);
 
 /* variables.c: declare each variable that the job uses. */
 void rs_ktr_declare_variables(rs_ktr *ktr);
@@ -316,8 +319,10 @@ void rs_ktr_add_map(rs_ktr *ktr, rs_element *target, const char *column, const c
 /* steps/strings.c: apply the `trim_type` in `node`. */
 void rs_ktr_trim(rs_ktr *ktr, rs_ktr_field *field, const xmlNode *node);
 
-/* steps/values.c: where the field is `text` make it NULL, and where it is NULL make it `text`. */
-void rs_ktr_null_if(rs_ktr *ktr, rs_ktr_field *field, const char *text);
+/* steps/values.c: apply the `nullif` in `node`, which matches in any case, and its `ifnull`. */
+void rs_ktr_read_nulls(rs_ktr *ktr, rs_ktr_field *field, const xmlNode *node);
+
+/* Where the field is NULL make it `text`. */
 void rs_ktr_if_null(rs_ktr *ktr, rs_ktr_field *field, const char *text, const char *mask);
 
 /* steps/filter.c: let only the rows for which `condition` holds go on. */

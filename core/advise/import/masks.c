@@ -128,6 +128,8 @@ static void read_as_number(rs_ktr *ktr, rs_ktr_field *field, const xmlNode *node
     }
     strip_affix(ktr, field, node, (rs_text){mask, (size_t)(digits - mask)});
     strip_affix(ktr, field, node, (rs_text){suffix, strcspn(suffix, ";")});
+    if (*grouping >= '0' && *grouping <= '9') /* Java reads a digit as a digit. */
+        grouping = "";
     decimal = *decimal ? decimal : strcmp(grouping, ".") == 0 ? "," : ".";
     if (!*grouping && strchr(mask, ','))
         grouping = strcmp(decimal, ",") == 0 ? "." : ",";
@@ -152,29 +154,36 @@ void rs_ktr_read_as(rs_ktr *ktr, rs_ktr_field *field, const xmlNode *node, const
         read_as_number(ktr, field, node, mask);
 }
 
-/* Write a date that is in ISO form in another that has only numbers. False if it has more. */
+/* The strftime format that writes the piece of a mask at `at`, and its length; or NULL. */
+static const char *written_piece(rs_ktr *ktr, const char *at, size_t *length)
+{
+    static const char *const pieces[][2] = {{"yyyy", "%Y"}, {"yy", "%y"}, {"MM", "%m"},
+                                            {"dd", "%d"},   {"HH", "%H"}, {"mm", "%M"},
+                                            {"ss", "%S"},   {"'T'", "T"}};
+    *length = rs_ktr_starts_with(at, "'T'") ? 3 : strspn(at, (const char[]){*at, '\0'});
+    const char *piece = rs_arena_copy(&ktr->arena, at, *length);
+    for (size_t i = 0; i < RS_COUNT(pieces); i++)
+        if (strcmp(pieces[i][0], piece) == 0)
+            return pieces[i][1];
+    return strchr("-/.,:_ ", *at) ? piece : NULL;
+}
+
+/* Write a date by a mask that has only numbers. False if it has more. */
 static bool reformat_date(rs_ktr *ktr, rs_ktr_field *field, const char *mask)
 {
-    static const char iso[] = "yyyy-MM-dd HH:mm:ss";
-    const char *whole = strpbrk(mask, "Hms")
-                            ? rs_ktr_format(ktr, "CONCAT(%s, \" 00:00:00\")", field->formula)
-                            : field->formula;
-    rs_buffer parts = {0};
-    bool known = true;
-    for (size_t length = 0; *mask; mask += length) {
-        length = strspn(mask, (const char[]){*mask, '\0'});
-        const char *part = rs_arena_copy(&ktr->arena, mask, length);
-        const char *place = strchr("yMdHms", *mask) && length > 1 ? strstr(iso, part) : NULL;
-        if (place)
-            rs_buffer_format(&parts, ", SUBSTR(%s, %td, %zu)", whole,
-                             place - iso + (strcmp(part, "yy") == 0 ? 3 : 1), length);
-        else
-            rs_buffer_format(&parts, ", \"%s\"", part);
-        known &= place || strchr("-/.:_ ", *mask);
+    const char *date = rs_ktr_argument(ktr, field), *format = "";
+    for (size_t length = 0; *mask && strcmp(mask, "SSS") != 0; mask += length) {
+        const char *piece = written_piece(ktr, mask, &length);
+        if (!piece)
+            return false;
+        format = rs_ktr_format(ktr, "%s%s", format, piece);
     }
-    rs_ktr_set_formula(ktr, field, "IF(%s = $NULL$, $NULL$, CONCAT(%s))", field->formula,
-                       rs_ktr_take_buffer(ktr, &parts) + 2);
-    return known;
+    if (*mask) /* %f has six digits. */
+        rs_ktr_set_formula(ktr, field, "REGEXREPLACE(FORMATDATE(%s, \"%s%%f\"), \"...$\", \"\")",
+                           date, format);
+    else
+        rs_ktr_set_formula(ktr, field, "FORMATDATE(%s, \"%s\")", date, format);
+    return true;
 }
 
 static bool date_as_text(rs_ktr *ktr, rs_ktr_field *field, const char *mask)
@@ -186,8 +195,7 @@ static bool date_as_text(rs_ktr *ktr, rs_ktr_field *field, const char *mask)
         rs_ktr_note(ktr, "as text, the date \"%s\" is in ISO form", field->name);
         return true;
     }
-    const bool iso = !field->format || strcmp(field->format, "%Y-%m-%d") == 0;
-    return iso && reformat_date(ktr, field, mask);
+    return reformat_date(ktr, field, mask);
 }
 
 void rs_ktr_as_text(rs_ktr *ktr, rs_ktr_field *field, const char *mask)
@@ -198,6 +206,9 @@ void rs_ktr_as_text(rs_ktr *ktr, rs_ktr_field *field, const char *mask)
         plain |= strcmp(mask, plain_masks[i]) == 0;
     if (rs_ktr_is_date(field)) {
         plain = date_as_text(ktr, field, mask);
+    } else if (field->type == RS_TYPE_AUTO && !plain) {
+        rs_ktr_note(ktr, "\"%s\" is taken for a date", field->name);
+        plain = reformat_date(ktr, field, mask);
     } else if (rs_ktr_is_number(field)) {
         if (field->type != RS_TYPE_INTEGER)
             rs_ktr_note(ktr, "as text, \"%s\" has a point and is not rounded", field->name);

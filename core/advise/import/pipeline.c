@@ -50,6 +50,16 @@ static void limit_rejects(rs_ktr *ktr)
     }
 }
 
+static void note_log_tables(rs_ktr *ktr)
+{
+    const xmlNode *log = rs_ktr_find(ktr->root, "info/log");
+    for (const xmlNode *node = log ? log->children : NULL; node; node = node->next) {
+        const char *table = rs_ktr_text(ktr, node, "table");
+        if (*table && *rs_ktr_text(ktr, node, "connection"))
+            rs_ktr_note(ktr, "the log table %s is not written; see `rowsmith status`", table);
+    }
+}
+
 static void convert_chain(rs_ktr *ktr, rs_ktr_step *first)
 {
     rs_ktr_step *last = first;
@@ -67,6 +77,7 @@ static void convert_chain(rs_ktr *ktr, rs_ktr_step *first)
             ktr->step->conversion->convert(ktr, ktr->step->node);
         ktr->after_refusal |= ktr->step->refusal != NULL;
     }
+    note_log_tables(ktr);
     rs_ktr_finish_unique(ktr);
     ktr->step = last;
     add_filters(ktr);

@@ -33,6 +33,9 @@ static const xmlNode *parameter_called(rs_ktr *ktr, const char *name)
 /* What the workflow gives the variable, or else its parameter's default, or else "". */
 static const char *default_of(rs_ktr *ktr, const char *name)
 {
+    if (strcmp(name, "Internal.Transformation.Name") == 0 ||
+        strcmp(name, "Internal.Pipeline.Name") == 0)
+        return rs_ktr_literal(ktr, ktr->root, "info/name");
     const char *own = rs_ktr_with_variables(ktr, parameter_called(ktr, name), "default_value");
     const rs_ktr_caller *caller = ktr->caller;
     for (size_t i = caller ? caller->names.count : 0;

@@ -121,10 +121,7 @@ static void run_sql(workflow *w, rs_ktr *ktr, const xmlNode *entry)
     w->next.connection = rs_arena_strdup(&w->import->arena, connection);
     const bool has_variables = rs_ktr_is(ktr, entry, "useVariableSubstitution", "T") ||
                                rs_ktr_yes(ktr, entry, "useVariableSubstitution");
-    const char *sql = has_variables
-                          ? rs_ktr_quote_names(ktr, rs_ktr_with_variables(ktr, entry, "sql"))
-                          : rs_ktr_literal(ktr, entry, "sql");
-    rs_ktr_push(&w->import->arena, &w->next.before, rs_ktr_trim_sql(ktr, sql));
+    rs_ktr_push(&w->import->arena, &w->next.before, rs_ktr_sql(ktr, entry, has_variables));
     rs_ktr_note(ktr, "its SQL is the <before> of the next job, or the <after> of the last; the "
                      "jobs' tables must exist without it");
 }

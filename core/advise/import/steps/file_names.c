@@ -94,7 +94,6 @@ const char *rs_ktr_listed_path(rs_ktr *ktr, const xmlNode *step)
 {
     static const rs_ktr_unsupported unsupported[] = {
         {"accept_filenames", "takes its files from another step"},
-        {"file/include_subfolders", "reads subfolders"},
         {"limit", "reads only the first rows"},
         {0},
     };
@@ -107,6 +106,8 @@ const char *rs_ktr_listed_path(rs_ktr *ktr, const xmlNode *step)
     const char *excluded = rs_ktr_with_variables(ktr, step, "file/exclude_filemask");
     if (!*mask && !*excluded)
         return path;
+    rs_ktr_refuse_any(ktr, step,
+                      (rs_ktr_unsupported[]){{"file/include_subfolders", "reads subfolders"}, {0}});
     if (*excluded)
         rs_ktr_add_filter(ktr, rs_ktr_format(ktr, "NOT %s", name_matches(ktr, excluded)));
     return rs_ktr_format(ktr, "%s%s%s", path, !*path || path[strlen(path) - 1] == '/' ? "" : "/",

@@ -68,10 +68,7 @@ void rs_ktr_add_file_field(rs_ktr *ktr, const xmlNode *node, const char *in_file
         rs_ktr_trim(ktr, &field, node);
     const rs_type type = field.type;
     field.type = RS_TYPE_TEXT;
-    if (*rs_ktr_text(ktr, node, "nullif"))
-        rs_ktr_null_if(ktr, &field, rs_ktr_literal(ktr, node, "nullif"));
-    if (*rs_ktr_text(ktr, node, "ifnull"))
-        rs_ktr_if_null(ktr, &field, rs_ktr_literal(ktr, node, "ifnull"), "");
+    rs_ktr_read_nulls(ktr, &field, node);
     field.type = type;
     if (is_text)
         rs_ktr_type(ktr, &field, node);
@@ -94,10 +91,14 @@ static void add_fields(rs_ktr *ktr, const xmlNode *step, rs_element *source, con
     if (file->header && !names.count)
         rs_ktr_note(ktr, "fields are found by their names in the header, not by position; the "
                          "file could not be read to check those names");
+    rs_ktr_texts own = {0};
+    for (const xmlNode *f = rs_ktr_find(step, "fields/field"); f; f = rs_ktr_next(f))
+        rs_ktr_push(&ktr->arena, &own, rs_ktr_text(ktr, f, "name"));
     size_t column = file->first;
-    for (const xmlNode *f = rs_ktr_find(step, "fields/field"); f; f = rs_ktr_next(f), column++) {
-        const char *name =
-            file->header ? rs_ktr_text(ktr, f, "name") : rs_ktr_format(ktr, "%zu", column + 1);
+    for (const xmlNode *f = rs_ktr_find(step, "fields/field"); f && !ktr->step->refusal;
+         f = rs_ktr_next(f), column++) {
+        const char *name = file->header ? rs_ktr_source_name(ktr, &own, column - file->first)
+                                        : rs_ktr_format(ktr, "%zu", column + 1);
         if (column < names.count && *names.items[column].name)
             name = names.items[column].name;
         rs_ktr_add_file_field(ktr, f, name, file->is_text);

@@ -94,6 +94,8 @@ static const char *comparison(rs_ktr *ktr, rs_ktr_field *left, const char *funct
         i++;
     if (i == RS_COUNT(operators))
         return NULL;
+    if (strchr("<>", *operators[i][1]))
+        rs_ktr_note(ktr, "%s is false if either side is NULL", function);
     const char *right = "$NULL$";
     const char *text = rs_ktr_literal(ktr, node, "value/text");
     if (*rs_ktr_text(ktr, node, "rightvalue")) {

@@ -11,7 +11,9 @@ rs_element *rs_ktr_add_target(rs_ktr *ktr, const xmlNode *step, const xmlNode *p
     const char *size = rs_ktr_with_variables(ktr, step, "commit");
     rs_ktr_set(ktr, target, "table", rs_ktr_table(ktr, "", place));
     rs_ktr_set(ktr, target, "mode", mode);
-    if (rs_has_variable(size) || rs_ktr_number(ktr, step, "commit") > 0)
+    /* With unique_connections the whole pipeline is one transaction. */
+    if (!rs_ktr_yes(ktr, ktr->root, "info/unique_connections") &&
+        (rs_has_variable(size) || rs_ktr_number(ktr, step, "commit") > 0))
         rs_ktr_set(ktr, rs_element_add(root, "commit"), "size", size);
     return target;
 }
@@ -209,7 +211,10 @@ static void add_bulk_mapping(rs_ktr *ktr, rs_element *target, const xmlNode *nod
     rs_ktr_field field = whole;
     if (rs_ktr_is(ktr, node, "date_mask", "DATE") &&
         (field.type == RS_TYPE_DATETIME || field.type == RS_TYPE_AUTO)) {
-        rs_ktr_set_formula(ktr, &field, "LEFT(%s, 10)", rs_ktr_argument(ktr, &field));
+        /* The mask does nothing to a query's field that is no date. */
+        rs_ktr_set_formula(ktr, &field, "REGEXREPLACE(%s, \"%s\", \"$1\")",
+                           rs_ktr_argument(ktr, &field),
+                           "^(\\d{4}.\\d\\d.\\d\\d)[ T]\\d\\d:[-+:.\\dZ]*$");
         field.format = NULL;
     } else if (rs_ktr_is(ktr, node, "date_mask", "DATETIME") && field.type == RS_TYPE_AUTO) {
         rs_ktr_note(ktr, "times from the query are not cut to milliseconds");

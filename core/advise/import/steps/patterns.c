@@ -120,10 +120,7 @@ static void add_group(rs_ktr *ktr, const xmlNode *step, const xmlNode *node, rs_
         rs_ktr_note(ktr, "an optional group that is absent makes \"%s\" NULL", field.name);
     }
     rs_ktr_trim(ktr, &field, node);
-    if (*rs_ktr_text(ktr, node, "nullif"))
-        rs_ktr_null_if(ktr, &field, rs_ktr_literal(ktr, node, "nullif"));
-    if (*rs_ktr_text(ktr, node, "ifnull"))
-        rs_ktr_if_null(ktr, &field, rs_ktr_literal(ktr, node, "ifnull"), "");
+    rs_ktr_read_nulls(ktr, &field, node);
     rs_ktr_type(ktr, &field, node);
     store(ktr, step, field);
 }

@@ -108,6 +108,8 @@ static const rs_ktr_step *step_before(const rs_ktr *ktr, const rs_ktr_step *step
 static void check_feeders(rs_ktr *ktr, const xmlNode *step, size_t marks)
 {
     const rs_ktr_step *feeder = step_before(ktr, ktr->step);
+    while (feeder && feeder->conversion && feeder->conversion->role == RS_KTR_PASSES_ON)
+        feeder = step_before(ktr, feeder);
     if (marks && (!feeder || !*rs_ktr_text(ktr, step, "lookup")))
         rs_ktr_refuse(ktr, "no step fills the ? marks of its query");
     else if (feeder && !marks && *rs_ktr_text(ktr, step, "lookup"))
@@ -196,10 +198,8 @@ static const char *limit_rows(rs_ktr *ktr, const xmlNode *step, const char *conn
 
 void rs_ktr_table_input(rs_ktr *ktr, const xmlNode *step)
 {
-    const char *sql = rs_ktr_yes(ktr, step, "variables_active")
-                          ? rs_ktr_quote_names(ktr, rs_ktr_with_variables(ktr, step, "sql"))
-                          : rs_ktr_literal(ktr, step, "sql");
-    sql = fill_marks(ktr, step, rs_ktr_trim_sql(ktr, sql));
+    const char *sql =
+        fill_marks(ktr, step, rs_ktr_sql(ktr, step, rs_ktr_yes(ktr, step, "variables_active")));
     if (!*sql || rs_ktr_is_variable(sql) || *rs_ktr_text(ktr, step, "sql_from_file"))
         rs_ktr_refuse(ktr, "its query is not in the pipeline");
     const size_t width = rs_ktr_read_select_list(ktr, sql);

@@ -119,7 +119,9 @@ static const char *search_pattern(rs_ktr *ktr, const xmlNode *node, const char *
     const bool any_case = rs_ktr_find(node, "case_sensitive") &&
                           !rs_ktr_yes(ktr, node, "case_sensitive") &&
                           has_case(old, rs_ktr_yes(ktr, node, "is_unicode"));
-    if (!is_regex && !whole_word && !any_case)
+    /* Even after plain text, a backslash in the replacement only protects the next character. */
+    const bool has_escapes = strchr(rs_ktr_text(ktr, node, "replace_by_string"), '\\');
+    if (!is_regex && !whole_word && !any_case && !has_escapes)
         return NULL;
     const char *java = is_regex ? old : rs_ktr_format(ktr, "\\Q%s\\E", old);
     return rs_ktr_pattern(ktr, whole_word ? rs_ktr_format(ktr, "\\b%s\\b", java) : java,

@@ -12,6 +12,13 @@ static void leave_out_log(rs_ktr *ktr, const xmlNode *step)
     rs_ktr_note(ktr, "left out, as it changes no data");
 }
 
+static void leave_out_wait(rs_ktr *ktr, const xmlNode *step)
+{
+    if (!rs_ktr_yes(ktr, step, "pass_all_rows"))
+        rs_ktr_refuse(ktr, "it passes on only the last row");
+    rs_ktr_note(ktr, "left out, so rows are written while the source is still read");
+}
+
 static const rs_ktr_conversion conversions[] = {
     {"CsvInput", RS_KTR_INPUT, rs_ktr_csv_input},
     {"TextFileInput", RS_KTR_INPUT, rs_ktr_text_input},
@@ -25,6 +32,7 @@ static const rs_ktr_conversion conversions[] = {
 
     {"Dummy", RS_KTR_PASSES_ON, pass_on},
     {"WriteToLog", RS_KTR_PASSES_ON, leave_out_log},
+    {"BlockingStep", RS_KTR_BETWEEN, leave_out_wait},
     {"SelectValues", RS_KTR_BETWEEN, rs_ktr_select},
     {"FilterRows", RS_KTR_BETWEEN, rs_ktr_filter},
     {"SortRows", RS_KTR_BETWEEN, rs_ktr_sort},

@@ -27,6 +27,25 @@ static void select_fields(rs_ktr *ktr, const xmlNode *fields)
     ktr->has_unknown_fields &= others_too;
 }
 
+/* Kettle uses the mask and the marks only if the database gives text, which is not known here. */
+static void type_query_field(rs_ktr *ktr, rs_ktr_field *field, const xmlNode *meta)
+{
+    rs_ktr_type(ktr, field, meta);
+    if (field->decimal || field->grouping)
+        rs_ktr_note(ktr,
+                    "\"%s\" is taken for text; if the query gives a number, remove the "
+                    "mapping's decimal and grouping",
+                    field->name);
+    if (!field->format || ktr->step->feeds_query || rs_ktr_starts_with(field->format, "%Y-%d"))
+        return;
+    rs_ktr_set_formula(ktr, field, "IF(MATCHES(%s, \"^\\d{4}-\\d\\d-\\d\\d\"), %s, %s)",
+                       field->formula, field->formula, rs_ktr_argument(ktr, field));
+    rs_ktr_note(ktr, "where \"%s\" is a date, or text in ISO form, it is kept with its time",
+                field->name);
+    field->type = RS_TYPE_DATETIME;
+    field->format = NULL;
+}
+
 static void change_type(rs_ktr *ktr, rs_ktr_field *field, const xmlNode *meta)
 {
     rs_ktr_field wanted = {0};
@@ -35,8 +54,13 @@ static void change_type(rs_ktr *ktr, rs_ktr_field *field, const xmlNode *meta)
     if (wanted.type == RS_TYPE_AUTO || rs_ktr_has_type(field, type))
         return;
     if (wanted.type == RS_TYPE_TEXT) {
+        if (field->type == RS_TYPE_AUTO)
+            rs_ktr_note(ktr, "with no mask, a date becomes text in ISO form, and a number as the "
+                             "database spells it");
         rs_ktr_as_text(ktr, field, rs_ktr_text(ktr, meta, "conversion_mask"));
-    } else if (field->type == RS_TYPE_TEXT || field->type == RS_TYPE_AUTO) {
+    } else if (field->type == RS_TYPE_AUTO) {
+        type_query_field(ktr, field, meta);
+    } else if (field->type == RS_TYPE_TEXT) {
         rs_ktr_type(ktr, field, meta);
     } else if (rs_ktr_is_number(field) && wanted.type == RS_TYPE_INTEGER) {
         rs_ktr_set_formula(ktr, field, "ROUND(%s)", rs_ktr_plain_number(ktr, field));
@@ -101,30 +125,37 @@ void rs_ktr_get_variables(rs_ktr *ktr, const xmlNode *step)
         add_constant(ktr, node, rs_ktr_with_variables(ktr, node, "variable"));
 }
 
-void rs_ktr_system_info(rs_ktr *ktr, const xmlNode *step)
+static rs_ktr_field system_value(rs_ktr *ktr, const xmlNode *node)
 {
     static const char *const dates[][2] = {
         {"system date (fixed)", "$TIMESTAMP$"},
         {"system date (variable)", "$TIMESTAMP$"},
         {"today 00:00:00", "$DATE$"},
         {"today 23:59:59", "CONCAT($DATE$, \" 23:59:59\")"},
+        {"yesterday 00:00:00", "DATEADD($DATE$, -1, \"day\")"},
+        {"tomorrow 00:00:00", "DATEADD($DATE$, 1, \"day\")"},
         {"first day of this month 00:00:00", "CONCAT(SUBSTR($DATE$, 1, 8), \"01\")"},
         {"first day of this year 00:00:00", "CONCAT(SUBSTR($DATE$, 1, 5), \"01-01\")"},
     };
-    for (const xmlNode *node = rs_ktr_find(step, "fields/field"); node; node = rs_ktr_next(node)) {
-        size_t i = 0;
-        while (i < RS_COUNT(dates) && !rs_ktr_is(ktr, node, "type", dates[i][0]))
-            i++;
-        if (i == RS_COUNT(dates))
-            rs_ktr_refuse(ktr, "it asks for \"%s\"", rs_ktr_text(ktr, node, "type"));
-        else
-            rs_ktr_add(ktr, rs_ktr_text(ktr, node, "name"),
-                       (rs_ktr_field){.formula = dates[i][1],
-                                      .type = RS_TYPE_DATETIME,
-                                      .varies = true,
-                                      .constant = true});
+    for (size_t i = 0; i < RS_COUNT(dates); i++) {
+        if (!rs_ktr_is(ktr, node, "type", dates[i][0]))
+            continue;
+        rs_ktr_note(ktr, "its dates are in UTC, and fixed when the run starts");
+        return (rs_ktr_field){
+            .formula = dates[i][1], .type = RS_TYPE_DATETIME, .varies = true, .constant = true};
     }
-    rs_ktr_note(ktr, "its dates are in UTC, and fixed when the run starts");
+    if (rs_ktr_is(ktr, node, "type", "transformation name"))
+        return (rs_ktr_field){.formula = literal(ktr, rs_ktr_literal(ktr, ktr->root, "info/name")),
+                              .type = RS_TYPE_TEXT,
+                              .constant = true};
+    rs_ktr_refuse(ktr, "it asks for \"%s\"", rs_ktr_text(ktr, node, "type"));
+    return (rs_ktr_field){.formula = "$NULL$"};
+}
+
+void rs_ktr_system_info(rs_ktr *ktr, const xmlNode *step)
+{
+    for (const xmlNode *node = rs_ktr_find(step, "fields/field"); node; node = rs_ktr_next(node))
+        rs_ktr_add(ktr, rs_ktr_text(ktr, node, "name"), system_value(ktr, node));
 }
 
 /* `text` as a constant that the field's own mapping reads. */
@@ -150,12 +181,22 @@ void rs_ktr_if_null(rs_ktr *ktr, rs_ktr_field *field, const char *text, const ch
     field->may_be_empty = false;
 }
 
-void rs_ktr_null_if(rs_ktr *ktr, rs_ktr_field *field, const char *text)
+static void null_if(rs_ktr *ktr, rs_ktr_field *field, const char *text)
 {
     const bool numeric = rs_ktr_is_number(field) && *text && !text[strspn(text, "-0123456789.")];
     rs_ktr_set_formula(ktr, field, "IF(%s = %s, $NULL$, %s)",
                        numeric ? rs_ktr_plain_number(ktr, field) : field->formula,
                        numeric ? text : rs_ktr_quote(ktr, text, '"'), field->formula);
+}
+
+void rs_ktr_read_nulls(rs_ktr *ktr, rs_ktr_field *field, const xmlNode *node)
+{
+    const char *null = rs_ktr_literal(ktr, node, "nullif");
+    if (*null)
+        rs_ktr_set_formula(ktr, field, "IF(UPPER(RTRIM(%s, \" \")) = UPPER(RTRIM(%s)), $NULL$, %s)",
+                           field->formula, rs_ktr_quote(ktr, null, '"'), field->formula);
+    if (*rs_ktr_text(ktr, node, "ifnull"))
+        rs_ktr_if_null(ktr, field, rs_ktr_literal(ktr, node, "ifnull"), "");
 }
 
 /* The names of one replacement's value, mask and "empty text" flag. */
@@ -206,7 +247,7 @@ void rs_ktr_make_nulls(rs_ktr *ktr, const xmlNode *step)
 {
     for (const xmlNode *node = rs_ktr_find(step, "fields/field"); node; node = rs_ktr_next(node)) {
         rs_ktr_field field = rs_ktr_field_called(ktr, rs_ktr_text(ktr, node, "name"));
-        rs_ktr_null_if(ktr, &field, rs_ktr_literal(ktr, node, "value"));
+        null_if(ktr, &field, rs_ktr_literal(ktr, node, "value"));
         rs_ktr_put(ktr, field.name, field);
     }
 }
