@@ -50,7 +50,7 @@ class Fields(Screen):
         self.press("n", "unknown label", "^^^^")
         self.press("f", ">! Bolt rejected in 1 row; first on line 3")
         self.press("g + Enter", 'Store "Bolt" as')
-        self.press("Escape", "Space Toggle")
+        self.press("Escape", "Esc Back")
         self.press("n Enter", 'Store "Bolt" as')
         self.press("Down Enter", "Label Bolt -> 7")
         self.press("p", "2 insert", "0 rejected")

@@ -91,6 +91,9 @@ class History(Morning):
         self.press("Escape", "2 of 4")
         self.assertNotIn("Enter Changes", self.press("Down Enter", "wrote nothing"))
 
+    def test_keys_typed_ahead_wait_for_the_runs(self):
+        self.press("H Down Enter", "[1 updated] 1 inserted")
+
     def test_z_undoes_only_the_run_under_the_cursor(self):
         self.press("H", "z Undo run")
         self.assertNotIn("z Undo run", self.press("Down z", "Undo the later runs first"))

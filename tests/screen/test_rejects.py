@@ -58,8 +58,16 @@ class Mending(Rejects):
         self.assert_rows("SELECT count(*) FROM person WHERE hired_on = '2021-02-28'"
                          " OR emp_no = '09999' OR email = 'new@example.org'", 3)
         self.assertEqual((self.read("job.xml"), self.read("rejects.csv")), (job, rejects))
-        self.press("Escape", "m Match")
+        self.press("Escape", "[2 Fields]")
         self.press("r", "No rejected rows are waiting")
+
+    def test_a_finished_run_offers_its_rejects_for_mending(self):
+        self.prepare()
+        self.write("feed.csv", feed([("A1", "x")]))
+        self.open("job.xml", see=["[2 Fields]"])
+        self.run_job()
+        self.see("r Mend them")
+        self.press("r", "1 rejected row: 1 to mend")
 
     def test_all_runs_are_listed_from_jobs_and_a_repeated_row_once(self):
         self.prepare("<log/>", '<rejects path="bad.csv" limit="60%"/>')

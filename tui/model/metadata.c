@@ -8,7 +8,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-enum { SAMPLE_ROWS = 1000, IMMINENT_MS = 250 };
+enum { SAMPLE_ROWS = 1000 };
 
 /* What one task is asked for, and finds. */
 struct request {
@@ -306,14 +306,9 @@ void metadata_set_trial(struct app *app, bool wanted)
     }
 }
 
-static bool just_started(const struct task *task)
-{
-    return task && clock_ms() - task->started_ms < IMMINENT_MS;
-}
-
 bool metadata_is_imminent(const struct metadata *metadata)
 {
-    return just_started(metadata->sampling) || just_started(metadata->reading_catalog);
+    return task_is_imminent(metadata->sampling) || task_is_imminent(metadata->reading_catalog);
 }
 
 const rs_table_info *metadata_table(const struct metadata *metadata, const rs_element *table)

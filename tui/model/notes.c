@@ -1,6 +1,8 @@
 /* Why each guess was made. */
 #include "model/notes.h"
 
+#include "model/job_tree.h"
+
 void notes_take(struct open_job *open_job, rs_advice *advice)
 {
     for (size_t i = 0; advice && i < advice->count; i++) {
@@ -19,13 +21,24 @@ bool note_concerns(const struct note *note, const rs_element *table, const char 
            text_same(note->table, rs_element_get(table, "table"));
 }
 
+static bool is_mapped(const rs_element *table, const char *field)
+{
+    struct phrase reference = quoted_name(field, "$");
+    const rs_element *map = rs_element_child(table, "map");
+    while (map && !text_same(rs_element_get(map, "from"), field) &&
+           !strstr(text_or(rs_element_get(map, "formula"), ""), reference.text))
+        map = rs_element_next(map, "map");
+    return map != NULL;
+}
+
+/* A note about a field and no column says why the field was left out. */
 void notes_describe(const struct open_job *open_job, struct lines *lines, const rs_element *table,
                     const char *column)
 {
     for (size_t i = 0; i < open_job->note_count; i++) {
         const struct note *note = &open_job->notes[i];
         bool names_field = note->field && !column;
-        if (note_concerns(note, table, column))
+        if (note_concerns(note, table, column) && !(names_field && is_mapped(table, note->field)))
             lines_add(lines, note->kind == RS_NOTE_REASON ? STYLE_PLAIN : STYLE_WARNING, "%s%s%s",
                       names_field ? note->field : "", names_field ? ": " : "", note->text);
     }

@@ -59,6 +59,12 @@ void task_await_read_only(struct app *app, const struct task_kind *kind, void *d
     app->tasks->awaited->is_read_only = true;
 }
 
+bool task_is_imminent(const struct task *task)
+{
+    enum { IMMINENT_MS = 250 };
+    return task && clock_ms() - task->started_ms < IMMINENT_MS;
+}
+
 void task_interrupt(struct app *app)
 {
     rs_monitor_cancel(app->tasks->awaited->monitor);

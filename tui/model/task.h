@@ -53,6 +53,10 @@ void task_await(struct app *app, const struct task_kind *kind, void *data);
  * blocked, as on a server that does not answer. */
 void task_await_read_only(struct app *app, const struct task_kind *kind, void *data);
 
+/* Whether a task has only just started, so that keys typed ahead should wait for its result. NULL
+ * is allowed. */
+bool task_is_imminent(const struct task *task);
+
 /* Stop the awaited task, for Esc. */
 void task_interrupt(struct app *app);
 

@@ -81,6 +81,13 @@ void history_show(struct app *app, bool from_home)
     screen_show(app, SCREEN_HISTORY);
 }
 
+bool history_is_imminent(const struct app *app)
+{
+    const struct run_history *past = &self(app)->past;
+    return app->ui->screen == SCREEN_HISTORY &&
+           (task_is_imminent(past->reading_log) || task_is_imminent(past->reading_journal));
+}
+
 static void update(struct app *app, struct area area)
 {
     struct history *history = self(app);

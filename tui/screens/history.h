@@ -7,6 +7,9 @@
 /* With `from_home`, Esc goes back to the Jobs screen. */
 void history_show(struct app *app, bool from_home);
 
+/* Whether the runs have only just been asked for, so that keys should wait for them. */
+bool history_is_imminent(const struct app *app);
+
 /* Undo the job's newest run, after a confirmation. */
 void history_undo(struct app *app);
 

@@ -312,6 +312,7 @@ const struct screen ruler_screen = {
     .actions = actions,
     .state_size = sizeof(struct ruler),
     .release = release,
+    .own_keys_first = true,
     .update = update,
     .key = key,
     .draw = draw,

@@ -5,6 +5,7 @@
 #include "model/task.h"
 #include "screens/history.h"
 #include "screens/preview_lists.h"
+#include "screens/rejects.h"
 #include "screens/row_detail.h"
 #include "screens/row_filter.h"
 #include "screens/run_confirm.h"
@@ -226,6 +227,11 @@ static const char *needs_rejects(const struct app *app)
     return shows_run(app) && run_state(app)->rejects.count ? NULL : "No row has been rejected.";
 }
 
+static const char *needs_rejects_to_mend(const struct app *app)
+{
+    return text_or(needs_no_run(app), needs_rejects(app));
+}
+
 static const char *needs_undoable_run(const struct app *app)
 {
     const struct pass *pass = app->runner->run;
@@ -277,6 +283,11 @@ static void show_rejects(struct app *app)
     dialog_show(app->ui, "Rejected rows, by cause", &lines);
 }
 
+static void mend_rejects(struct app *app)
+{
+    rejects_show(app, NULL);
+}
+
 static const struct action actions[] = {
     {"pause", ' ', "Pause", "Pause between batches", needs_running, toggle_pause},
     {"resume", ' ', "Resume", "Resume the paused run", needs_paused, toggle_pause},
@@ -284,6 +295,8 @@ static const struct action actions[] = {
      stop},
     {"rejects", KEYS_ENTER, "Rejects", "Show the rejected rows by cause", needs_rejects,
      show_rejects},
+    {"mend", 'r', "Mend them", "Mend the rejected rows, and load them", needs_rejects_to_mend,
+     mend_rejects},
     {"undo-run", 'z', "Undo run", "Undo this run, after a confirmation", needs_undoable_run,
      history_undo},
     {"skip-preview", KEYS_ENTER, "Skip the check", "Ask without waiting for the preview",

@@ -10,6 +10,7 @@
 #include "model/runner.h"
 #include "model/task.h"
 #include "model/undo_stack.h"
+#include "screens/history.h"
 #include "screens/home.h"
 #include "screens/rejects.h"
 #include "screens/ruler.h"
@@ -51,7 +52,7 @@ static const struct screen *const screens[SCREEN_COUNT] = {
 
 static bool keys_must_wait(const struct app *app)
 {
-    return app->tasks->awaited || metadata_is_imminent(app->metadata);
+    return app->tasks->awaited || metadata_is_imminent(app->metadata) || history_is_imminent(app);
 }
 
 static void record_edits(struct app *app)
