@@ -101,6 +101,25 @@ class Folders(Importing):
         self.assertEqual((result["converted"], result["blocked_by"][0]),
                          (2, {"step": "Mail", "files": 2}))
 
+    def test_an_edited_job_is_replaced_only_if_it_is_the_single_output(self):
+        self.write("old/one.ktr", pipeline(csv_input(), output()))
+        self.write("old/night.kjb", workflow(runs("one.ktr")))
+        folder = "import", "old", "-o", "new"
+        night = "import", "old/night.kjb", "-o", "new/night.xml"
+        self.rowsmith(*folder)
+        for name, command, status in (("one", folder, 3), ("night", folder, 3),
+                                      ("night.1", folder, 3), ("night.1", night, 2)):
+            with self.subTest(name):
+                original = self.read(f"new/{name}.xml")
+                self.write(f"new/{name}.xml", original + "<!-- mine -->")
+                self.rowsmith(*command, status=status)
+                self.assert_said(f"{name}.xml exists and differs")
+                self.assertIn("mine", self.read(f"new/{name}.xml"))
+                self.write(f"new/{name}.xml", original)
+        self.write("new/one.xml", "mine")
+        self.rowsmith("import", "old/one.ktr", "-o", "new/one.xml")
+        self.assertNotIn("mine", self.read("new/one.xml"))
+
     def test_a_folder_with_no_pipeline_is_an_error(self):
         self.write("old/notes.txt", "")
         self.rowsmith("import", "old", "-o", "new", status=2)

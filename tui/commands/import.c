@@ -187,6 +187,20 @@ static rs_status import_folder(struct import *import, const char *folder, rs_err
     return RS_OK;
 }
 
+/* A pipeline that becomes one job replaces the file that -o names; rs_import_save() replaces none.
+ * Why any other cannot be converted is for that function to say. */
+static rs_status replace_single_job(const char *path, const char *output, const char *database,
+                                    rs_error *err)
+{
+    rs_job *job = NULL;
+    const rs_import_options options = {.database = database};
+    if (rs_job_import(&job, path, &options, &(rs_error){0}) != RS_OK)
+        return RS_OK;
+    const rs_status status = rs_job_save(job, output, err);
+    rs_job_free(job);
+    return status;
+}
+
 static rs_status run_import(struct call *call, rs_error *err)
 {
     const char *path = call->args.operands[0];
@@ -197,6 +211,8 @@ static rs_status run_import(struct call *call, rs_error *err)
     if ((!is_folder && same_file(path, output)) || (database && same_file(database, output)))
         return usage_error(err, "choose another name for the job", "the job would replace %s",
                            output);
+    if (!is_folder && stat(output, &about) == 0 && replace_single_job(path, output, database, err) != RS_OK)
+        return err->status;
 
     struct import import = {.call = call};
     import.options =

@@ -2,6 +2,7 @@
 #include "advise/import/ktr.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
 static bool has_suffix(const char *path, const char *suffix)
@@ -107,17 +108,45 @@ static rs_status make_folders(rs_arena *arena, const char *file, rs_error *err)
     return RS_OK;
 }
 
-static rs_status save(const rs_import *import, rs_job *job, const char *path,
-                      const rs_import_listener *listener, rs_error *err)
+/* Refuse a file that is there and holds anything but this job, since someone may have edited it. */
+static rs_status check_unedited(const rs_job *job, const char *path, rs_error *err)
 {
-    const rs_status status = rs_job_save(job, path, err);
-    if (status == RS_OK && listener->on_saved)
-        listener->on_saved(import->options->context, path);
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return errno == ENOENT ? RS_OK : rs_fail_errno(err, RS_EIO, path, "read the file");
+    rs_job *moved = rs_job_copy(job);
+    rs_job_move(moved, path);
+    char *text = rs_job_text(moved);
+    const char *at = text;
+    while (*at && getc(file) == (unsigned char)*at)
+        at++;
+    const bool is_same = !*at && getc(file) == EOF;
+    free(text);
+    rs_job_free(moved);
+    fclose(file);
+    if (is_same)
+        return RS_OK;
+    return rs_fail(err, RS_EJOB, path, "move or delete it, or import to another place",
+                   "%s exists and differs from what the import would write, so it is kept", path);
+}
+
+/* Save all the jobs, or none if one would replace an edited file. */
+static rs_status save_all(rs_import *import, const char *const *paths,
+                          const rs_import_listener *listener, rs_error *err)
+{
+    rs_status status = RS_OK;
+    for (size_t i = 0; status == RS_OK && i < import->job_count; i++)
+        status = check_unedited(import->jobs[i], paths[i], err);
+    for (size_t i = 0; status == RS_OK && i < import->job_count; i++) {
+        status = rs_job_save(import->jobs[i], paths[i], err);
+        if (status == RS_OK && listener->on_saved)
+            listener->on_saved(import->options->context, paths[i]);
+    }
     return status;
 }
 
-static rs_status save_sequence(rs_import *import, const char *path, const char *output,
-                               const rs_import_listener *listener, rs_error *err)
+/* List the jobs in a sequence, which becomes the last of them. */
+static rs_status add_sequence(rs_import *import, const char *path, const char *output, rs_error *err)
 {
     rs_job *sequence = rs_job_new_as(rs_element_entry_find("sequence"));
     rs_element *root = rs_job_root(sequence);
@@ -132,9 +161,8 @@ static rs_status save_sequence(rs_import *import, const char *path, const char *
     for (size_t i = 0; status == RS_OK && i < import->job_count; i++)
         status = rs_element_set(rs_element_add(root, "job"), "path",
                                 numbered(&import->arena, basename(output), i + 1), err);
-    if (status == RS_OK)
-        status = save(import, sequence, output, listener, err);
-    rs_job_free(sequence);
+    import->jobs = rs_arena_append(&import->arena, import->jobs, import->job_count, sizeof(rs_job *));
+    import->jobs[import->job_count++] = sequence;
     return status;
 }
 
@@ -149,12 +177,14 @@ rs_status rs_import_save(const char *path, const char *output, const rs_import_o
         report_notes(&import);
         status = make_folders(&import.arena, output, err);
     }
-    for (size_t i = 0; status == RS_OK && i < import.job_count; i++)
-        status = save(&import, import.jobs[i],
-                      i || is_workflow(path) ? numbered(&import.arena, output, i + 1) : output,
-                      listener, err);
+    const char **paths = rs_arena_array(&import.arena, import.job_count + 1, sizeof(char *));
+    for (size_t i = 0; i < import.job_count; i++)
+        paths[i] = i || is_workflow(path) ? numbered(&import.arena, output, i + 1) : output;
+    paths[import.job_count] = output;
     if (status == RS_OK && is_workflow(path))
-        status = save_sequence(&import, path, output, listener, err);
+        status = add_sequence(&import, path, output, err);
+    if (status == RS_OK)
+        status = save_all(&import, paths, listener, err);
     release(&import);
     return status;
 }
