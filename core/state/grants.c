@@ -3,9 +3,17 @@
 
 #include "state/query.h"
 
-static rs_status check_privileges(rs_state *state, rs_own own, rs_error *err)
+/* Undo locks the rows of these tables, and a lock takes the UPDATE privilege. */
+static bool is_journalled(rs_own own)
 {
-    const unsigned needed = RS_MAY_SELECT | RS_MAY_INSERT | RS_MAY_DELETE;
+    return own == RS_OWN_FILE || own == RS_OWN_VARIABLE || own == RS_OWN_ONE_WAY ||
+           own == RS_OWN_TWO_WAY;
+}
+
+static rs_status check_privileges(rs_state *state, rs_own own, bool is_undone, rs_error *err)
+{
+    const unsigned needed =
+        RS_MAY_SELECT | RS_MAY_INSERT | RS_MAY_DELETE | (is_undone ? RS_MAY_UPDATE : 0U);
     const char *name = rs_own_schema_of(own)->table.table;
     const char *where = rs_store_about(rs_state_store(state))->name;
     const rs_table *table = NULL;
@@ -31,6 +39,6 @@ rs_status rs_state_check_privileges(rs_state *state, unsigned parts, rs_error *e
     rs_status status = RS_OK;
     for (unsigned own = 0; own < RS_OWN_COUNT && status == RS_OK; own++)
         if (parts & rs_own_schema_of(own)->part)
-            status = check_privileges(state, own, err);
+            status = check_privileges(state, own, (parts & RS_STATE_JOURNAL) && is_journalled(own), err);
     return status;
 }

@@ -214,6 +214,19 @@ class Privileges(PostgresCase):
         self.rowsmith("check", "job.xml", *loader, status=2)
         self.assert_said("privilege", "rowsmith_journal")
 
+    def test_check_asks_for_the_privilege_that_undo_needs_on_the_loaded_files(self):
+        self.job(target(BY_ID), "<journal/>", source='<source type="csv" path="feed.csv" once="yes"/>')
+        loader = self.start(self.GRANTS)
+        self.load(inserted=1, updated=1)
+        self.db.execute("""GRANT ALL ON ALL TABLES IN SCHEMA public TO loader;
+                           REVOKE UPDATE ON rowsmith_file FROM loader""")
+        self.write("feed.csv", "id,v\n4,d\n")
+        self.rowsmith("check", "job.xml", *loader, status=2)
+        self.assert_said("privilege", "rowsmith_file")
+        self.db.execute("GRANT UPDATE ON rowsmith_file TO loader")
+        self.rowsmith("check", "job.xml", *loader)
+        self.rowsmith("undo", "job.xml", *loader)
+
     def test_row_security_is_blamed_for_the_update_that_it_stops(self):
         self.job(target(BY_ID))
         loader = self.start(self.GRANTS)
