@@ -39,6 +39,7 @@ rs_status rs_state_check_privileges(rs_state *state, unsigned parts, rs_error *e
     rs_status status = RS_OK;
     for (unsigned own = 0; own < RS_OWN_COUNT && status == RS_OK; own++)
         if (parts & rs_own_schema_of(own)->part)
-            status = check_privileges(state, own, (parts & RS_STATE_JOURNAL) && is_journalled(own), err);
+            status =
+                check_privileges(state, own, (parts & RS_STATE_JOURNAL) && is_journalled(own), err);
     return status;
 }

@@ -53,6 +53,30 @@ class QueryVariables(EachDatabase):
         self.rowsmith("undo", "job.xml")
         self.assert_rows("SELECT * FROM rowsmith_variable")
 
+    def test_undoing_what_finished_another_run_brings_it_back(self):
+        self.write("night.xml", '<sequence version="1"><job path="job.xml"/></sequence>')
+        for file, *flags in (["night.xml"], ["job.xml", "--restart"]):
+            with self.subTest(file):
+                self.schema(TABLES)
+                self.interrupt()
+                self.rowsmith("run", file, *flags)
+                self.rowsmith("undo", file)
+                self.assert_rows("SELECT sku FROM item", 3)
+                self.rowsmith("run", file)
+                self.assert_rows("SELECT sku FROM item ORDER BY 1", 1, 2, 3)
+                self.assert_rows("SELECT * FROM rowsmith_variable")
+
+    def test_a_default_suits_the_type_of_its_query(self):
+        self.stock((1, "a"))
+        for column in ("name", "sku"):
+            for query in (f"SELECT max({column}) FROM item", f"SELECT {column} FROM item"):
+                with self.subTest(query):
+                    self.db.execute("DELETE FROM item")
+                    self.job(f'<variable name="V" default="0">{query}</variable>', target(),
+                             source=f'<source type="sql">SELECT * FROM shop WHERE {column} > ${{V}}</source>')
+                    self.rowsmith("check", "job.xml")
+                    self.load(inserted=1)
+
     def test_a_value_keeps_its_type_and_every_digit(self):
         exact = self.pick(sqlite="9007199254740993", postgres="12345678901234567890.000000001")
         for query, test in ((exact, f"{exact} AND ${{V}} > 9"), ("'007'", "'007'"),

@@ -211,7 +211,8 @@ static rs_status run_import(struct call *call, rs_error *err)
     if ((!is_folder && same_file(path, output)) || (database && same_file(database, output)))
         return usage_error(err, "choose another name for the job", "the job would replace %s",
                            output);
-    if (!is_folder && stat(output, &about) == 0 && replace_single_job(path, output, database, err) != RS_OK)
+    if (!is_folder && stat(output, &about) == 0 &&
+        replace_single_job(path, output, database, err) != RS_OK)
         return err->status;
 
     struct import import = {.call = call};

@@ -146,7 +146,8 @@ static rs_status save_all(rs_import *import, const char *const *paths,
 }
 
 /* List the jobs in a sequence, which becomes the last of them. */
-static rs_status add_sequence(rs_import *import, const char *path, const char *output, rs_error *err)
+static rs_status add_sequence(rs_import *import, const char *path, const char *output,
+                              rs_error *err)
 {
     rs_job *sequence = rs_job_new_as(rs_element_entry_find("sequence"));
     rs_element *root = rs_job_root(sequence);
@@ -161,7 +162,8 @@ static rs_status add_sequence(rs_import *import, const char *path, const char *o
     for (size_t i = 0; status == RS_OK && i < import->job_count; i++)
         status = rs_element_set(rs_element_add(root, "job"), "path",
                                 numbered(&import->arena, basename(output), i + 1), err);
-    import->jobs = rs_arena_append(&import->arena, import->jobs, import->job_count, sizeof(rs_job *));
+    import->jobs =
+        rs_arena_append(&import->arena, import->jobs, import->job_count, sizeof(rs_job *));
     import->jobs[import->job_count++] = sequence;
     return status;
 }

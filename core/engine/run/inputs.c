@@ -244,7 +244,7 @@ rs_status rs_inputs_finish(rs_inputs *inputs, rs_writer *writer, rs_error *err)
         status = rs_unfinished_files_save(writer->connection.state, &inputs->once.owner,
                                           &(rs_unfinished_files){0}, 0, err);
     if (status == RS_OK && context->spec->variable_count)
-        status = rs_query_values_clear(writer, err);
+        status = rs_query_values_clear(&inputs->variables, writer, err);
     return status;
 }
 

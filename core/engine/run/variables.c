@@ -1,6 +1,7 @@
 /* Variables from a query: find their values, and keep them until a run finishes. */
 #include "engine/run/variables.h"
 
+#include "engine/journal/journal.h"
 #include "job/tree.h"
 
 static rs_status take_value(rs_kept_variable *out, const rs_variable_spec *variable,
@@ -40,6 +41,9 @@ static rs_status ask(rs_kept_variable *out, const rs_variable_spec *variable, rs
         status = rs_cursor_open(&cursor, store, variable->query, NULL, variable->where, err);
     if (status == RS_OK)
         status = take_value(out, variable, cursor, &context->arena, err);
+    /* Where columns have types, the default takes that of the query's. */
+    if (status == RS_OK && !out->value && rs_store_about(store)->coerces_values)
+        out->is_text = !rs_cursor_is_decimal(cursor, 0);
     rs_cursor_close(cursor);
     if (!out->value)
         out->value = variable->fallback;
@@ -98,6 +102,7 @@ rs_status rs_query_values_bind(rs_query_values *values, rs_context *context, con
 rs_status rs_query_values_save(rs_query_values *values, rs_writer *writer, int64_t journal_run,
                                rs_error *err)
 {
+    values->journal_run = journal_run;
     if (!values->unsaved)
         return RS_OK;
     values->unsaved = false;
@@ -108,10 +113,27 @@ rs_status rs_query_values_save(rs_query_values *values, rs_writer *writer, int64
     return status;
 }
 
-rs_status rs_query_values_clear(rs_writer *writer, rs_error *err)
+/* To undo this run leaves the earlier one unfinished again, so its values must come back. */
+static rs_status journal_inherited(rs_writer *writer, int64_t journal_run, rs_error *err)
 {
     const rs_context *context = writer->context;
-    const rs_status status = rs_writer_begin(writer, err);
+    rs_state *state = writer->connection.state;
+    rs_arena arena = {0};
+    rs_edits deletes = {0};
+    rs_status status = rs_kept_variables_inherited(
+        &deletes, state, context->spec->name, context->root->table->name, journal_run, &arena, err);
+    if (status == RS_OK)
+        status = rs_journal_pairs(writer->journal, state, &deletes, err);
+    rs_arena_free(&arena);
+    return status;
+}
+
+rs_status rs_query_values_clear(const rs_query_values *values, rs_writer *writer, rs_error *err)
+{
+    const rs_context *context = writer->context;
+    rs_status status = rs_writer_begin(writer, err);
+    if (status == RS_OK && writer->journal)
+        status = journal_inherited(writer, values->journal_run, err);
     if (status != RS_OK)
         return status;
     return rs_kept_variables_clear(writer->connection.state, context->spec->name,

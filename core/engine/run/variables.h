@@ -10,7 +10,8 @@
 typedef struct {
     rs_kept_variable *values;
     size_t count;
-    bool unsaved; /* Some are not in the database. */
+    bool unsaved;        /* Some are not in the database. */
+    int64_t journal_run; /* The run that keeps them; 0 until it has been asked to. */
 } rs_query_values;
 
 /* Give each variable its kept value, or else its query's, and bind the context to `job` anew with
@@ -23,6 +24,6 @@ rs_status rs_query_values_save(rs_query_values *values, rs_writer *writer, int64
                                rs_error *err);
 
 /* Forget all that are kept for the job, in the writer's transaction. */
-rs_status rs_query_values_clear(rs_writer *writer, rs_error *err);
+rs_status rs_query_values_clear(const rs_query_values *values, rs_writer *writer, rs_error *err);
 
 #endif

@@ -103,7 +103,7 @@ static bool bind_cells(cursor *own)
         const MYSQL_FIELD *field = mysql_fetch_field(fields);
         own->base.names[i] = rs_arena_strdup(arena, field->name);
         own->cells[i].type = type_of(field);
-        own->base.is_decimal[i] = own->cells[i].type == RS_MY_DECIMAL;
+        own->base.is_decimal[i] = own->cells[i].type >= RS_MY_INTEGER;
         bind_cell(&own->binds[i], &own->cells[i], FIRST_CELL_BYTES);
     }
     mysql_free_result(fields);

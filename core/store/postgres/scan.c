@@ -66,7 +66,7 @@ rs_status rs_pg_cursor_open(rs_cursor *cursor, const char *sql, bool users, rs_e
                        "a source's query is one SELECT, which may only read", "%s", err->message);
     for (size_t i = 0; i < cursor->width; i++) {
         cursor->names[i] = rs_arena_strdup(&cursor->arena, PQfname(own->rows, (int)i));
-        cursor->is_decimal[i] = rs_pg_type_of(PQftype(own->rows, (int)i)) == RS_PG_NUMERIC;
+        cursor->is_decimal[i] = rs_pg_type_of(PQftype(own->rows, (int)i)) >= RS_PG_BOOLEAN;
     }
     return status;
 }
