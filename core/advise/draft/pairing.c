@@ -5,6 +5,8 @@
 #include "advise/draft/names.h"
 #include "base/memory.h"
 
+#include <assert.h>
+
 /* A score is an rs_likeness plus this. Stored values say more than a shared word does. */
 enum { SHARED_VALUES = RS_NAMES_OVERLAP + 1, TOP_SCORE = RS_NAMES_SAME + SHARED_VALUES };
 
@@ -36,6 +38,7 @@ static void score_place(score *scores, const rs_pairing *self, const rs_vacancy 
                         const rs_words *titles)
 {
     const rs_column_info *column = place->column;
+    assert(column || place->missing);
     const rs_words names[] = {
         rs_words_of(column ? column->name : place->missing, self->arena),
         rs_words_of(place->missing ? place->missing : column->name, self->arena)};

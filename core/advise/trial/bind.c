@@ -6,6 +6,8 @@
 #include "job/url.h"
 #include "value/unicode.h"
 
+#include <assert.h>
+
 rs_status rs_tester_set_aside(const char **problem, rs_tester *self, rs_status status)
 {
     if (status != RS_EJOB)
@@ -151,10 +153,12 @@ static rs_status bind_map(rs_map_test *test, rs_tester *self, const rs_element *
     const rs_table *table = NULL;
     size_t at = 0;
     rs_status status = find_table(&store, &table, self, spec);
-    if (status == RS_OK && map->creates && rs_table_find(table, map->to) == RS_NO_COLUMN)
+    if (status != RS_OK)
+        return status;
+    assert(table);
+    if (map->creates && rs_table_find(table, map->to) == RS_NO_COLUMN)
         return bind_to_new_column(test, self, map);
-    if (status == RS_OK)
-        status = rs_table_need(&at, table, map->to, NULL, self->err);
+    status = rs_table_need(&at, table, map->to, NULL, self->err);
     if (status != RS_OK)
         return status;
     status = rs_mapping_bind(&test->mapping, map, &table->columns[at], &self->context.spec->source,

@@ -1,6 +1,8 @@
 /* The Formula step, whose language is that of a spreadsheet. */
 #include "advise/import/ktr.h"
 
+#include <assert.h>
+
 enum { DEEPEST = 50, MOST_ARGUMENTS = 64 };
 
 typedef struct {
@@ -84,7 +86,9 @@ static term expand(parser *p, const function *f, const term *arguments, size_t c
             rs_buffer_byte(&out, *at);
             continue;
         }
-        rs_buffer_text(&out, arguments[*++at - '1'].text);
+        const char *argument = arguments[*++at - '1'].text;
+        assert(argument); /* A formula names only arguments that its function has. */
+        rs_buffer_text(&out, argument);
         for (size_t i = 1; f->joint && i < count; i++)
             rs_buffer_format(&out, "%s%s", f->joint, arguments[i].text);
     }
