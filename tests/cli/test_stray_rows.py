@@ -39,6 +39,24 @@ class Tables(Drafting):
         self.assertEqual(self.draft("feed.csv", "'id','name'\n'1','a, b'\n'2','c'\n"), "")
         self.assert_rows("SELECT id, name FROM t", (1, "a, b"), (2, "c"))
 
+    def test_a_trailer_or_a_comment_is_not_loaded(self):
+        for rows in ("1,a\n2,b\nTRAILER,2", "1,a\n2,b\nTRL,0004", "1,a\n2,b\nRecord count:,2",
+                     "1,a\n2,b\nEOF", "1,a\n2,b\nTRAILER|2", "1,a\n# checked\n2,b",
+                     "1,a\n#x\n# one, two, three\n2,b\nTRAILER,2"):
+            with self.subTest(rows):
+                self.assertEqual(self.draft("feed.csv", f"id,name\n{rows}\n"), "")
+                self.assert_rows("SELECT id, name FROM t", (1, "a"), (2, "b"))
+
+    def test_a_doubtful_trailer_or_comment_is_loaded_with_a_warning(self):
+        for content, words in (("name,qty\ncar,9\nvan,8\ntrailer,70\n", "closing trailer"),
+                               ("id,qty\n1,9\n2,8\nZZ,2\n", "closing trailer"),
+                               ("name,qty\ncar,9\n# well, then\nvan,8\n", "a comment")):
+            with self.subTest(content):
+                self.assertIn(words, self.draft("feed.csv", content))
+                self.assert_rows("SELECT count(*) FROM t", 3)
+        self.assertEqual(self.draft("feed.csv", "colour,qty\nred,1\n#fff,2\nblue,3\n"), "")
+        self.assert_rows("SELECT count(*) FROM t", 3)
+
     def test_what_is_loaded_but_may_be_no_row_gets_a_warning(self):
         for content, words in (("id,name\n1,a\n2,b\n\nsku,qty\nx,3\n", "Line 5 looks like the header"),
                                ("name,qty\na,1\nb,2\nSubtotal,3\nc,4\n", "Line 4 looks like a subtotal"),
@@ -65,6 +83,13 @@ class Documents(Drafting):
             with self.subTest(content):
                 self.assertIn(words, self.draft(name, content))
         self.assertEqual(self.draft("feed.xml", f"<t><head><day>1</day></head>{book * 2}</t>"), "")
+
+    def test_a_member_with_an_empty_name_gets_a_warning(self):
+        for name, content in (("feed.jsonl", '{"n": 1}\n{"n": 2, "": 5}\n'),
+                              ("feed.json", '{"data": [{"n": 1, "a": {"": 5, "b": 1}}, {"n": 2}]}')):
+            with self.subTest(content):
+                self.assertIn("empty name", self.draft(name, content))
+        self.assertEqual(self.draft("feed.json", '[{"n": 1, "a": ""}, {"n": 2, "a": "x"}]'), "")
 
     def test_a_count_or_a_status_does_not_make_a_wrapper_a_record(self):
         self.draft("feed.json", '{"status": "ok", "count": 2, "page": 1, "users": [{"n": 1}, {"n": 2}]}')

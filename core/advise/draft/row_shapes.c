@@ -15,12 +15,16 @@ static const char *const total_labels[] = {
     "summe", "gesamt", "insgesamt",   "gesamtergebnis", "totaal",      "totale",        "totalt",
     "итого", "合計",   "合计"};
 
+static const char *const trailer_labels[] = {
+    "trailer", "trl", "trlr", "footer", "eof", "end of file", "count", "rows", "records", "row count", "rowcount", "record count", "total rows", "total records"};
+
 typedef struct {
     rs_row_shapes *shapes;
     size_t header_cells;
     uint64_t next_line;  /* Where a row would start with no blank line above it. */
     size_t latest_short; /* The cells of the row before, if it was counted as short. */
     uint64_t numbers;    /* A bit for each of the first columns in which it had a number or date. */
+    uint64_t comment;    /* The line of the first # comment. */
     rs_arena scratch;
 } counter;
 
@@ -34,6 +38,37 @@ static bool is_total(rs_cells row)
     for (size_t i = 0; has_label && i < row.count; i++)
         has_number |= rs_cell_kind_of(&row.cells[i]) == RS_CELL_NUMBER;
     return has_number;
+}
+
+/* The label may go on with a count or a date, as in "TRAILER|0042". */
+static bool has_trailer_label(rs_cells row)
+{
+    const rs_text label = rs_cells_label(row);
+    size_t length = 0;
+    while (length < label.length && !strchr("0123456789:=|", label.bytes[length]))
+        length++;
+    const rs_text words = rs_text_trim((rs_text){label.bytes, length});
+    for (size_t i = 0; length && i < RS_COUNT(trailer_labels); i++)
+        if (rs_text_alike(words, rs_text_of(trailer_labels[i])))
+            return true;
+    return false;
+}
+
+/* Whether a cell is the number of the rows above, with or without the header and the row itself. */
+static bool states_count(rs_cells row, uint64_t rows_above)
+{
+    rs_arena arena = {0};
+    bool states = false;
+    for (size_t i = 0; i < row.count; i++) {
+        if (rs_cell_is_blank(&row.cells[i]) || row.cells[i].kind == RS_FAULT)
+            continue;
+        const rs_text text = rs_value_show(&arena, &row.cells[i]);
+        char *end = NULL;
+        const uint64_t number = strtoull(rs_arena_copy(&arena, text.bytes, text.length), &end, 10);
+        states |= !*end && number >= rows_above && number <= rows_above + 2;
+    }
+    rs_arena_free(&arena);
+    return states;
 }
 
 /* Whether a row's only cell is a remark, and not the first value of a row that lacks the others. */
@@ -51,7 +86,7 @@ static bool is_note(rs_cells row, bool stands_apart)
 }
 
 /* The pattern leaves out a note's dates and counts, which change from file to file. */
-static void start_footer(rs_row_shapes *shapes, rs_cells row, bool total)
+static void start_footer(rs_row_shapes *shapes, rs_cells row, const char *kind)
 {
     const rs_text label = rs_cells_label(row);
     size_t length = 0;
@@ -65,7 +100,7 @@ static void start_footer(rs_row_shapes *shapes, rs_cells row, bool total)
              label.bytes, length < label.length ? "%" : "");
     shapes->footer.line = row.line;
     shapes->footer.rows_above = shapes->rows;
-    shapes->footer.is_total = total;
+    shapes->footer.kind = kind;
 }
 
 static void follow_footer(counter *c, rs_cells row)
@@ -73,12 +108,20 @@ static void follow_footer(counter *c, rs_cells row)
     rs_row_shapes *shapes = c->shapes;
     if (!shapes->rows || shapes->width < 2)
         return;
+    const bool is_odd = row.count < shapes->width ||
+                        ((c->numbers & 1) && rs_cell_kind_of(row.cells) == RS_CELL_WORDS);
+    const bool is_named = has_trailer_label(row);
+    const bool counts = (is_named || is_odd) && states_count(row, shapes->rows);
+    const bool is_trailer = is_named && (counts || row.count == 1);
+    shapes->odd_end = is_named || counts ? row.line : 0;
     if (is_total(row))
-        start_footer(shapes, row, true);
+        start_footer(shapes, row, "total");
+    else if (is_trailer)
+        start_footer(shapes, row, "trailer");
     else if (rs_cells_filled(row) > 1)
         shapes->footer.line = 0;
     else if (!shapes->footer.line && is_note(row, row.line > c->next_line))
-        start_footer(shapes, row, false);
+        start_footer(shapes, row, "note");
 }
 
 /* A second table starts below a blank line, with only words where the row before had numbers. */
@@ -98,6 +141,22 @@ static void find_strays(counter *c, rs_cells row)
         rs_text_has_word(rs_cells_label(row), " subtotal subtotaal subtotale zwischensumme "))
         shapes->subtotal = row.line;
     c->numbers = numbers;
+}
+
+/* A line that starts with # may also be a row, whose first value is a colour or a number. */
+static void find_comments(counter *c, rs_cells row, rs_text line)
+{
+    rs_row_shapes *shapes = c->shapes;
+    if (!line.length || line.bytes[0] != '#') {
+        shapes->comment = c->comment;
+        return;
+    }
+    const bool is_whole = row.count == shapes->width;
+    const bool is_prose = line.length > 1 && line.bytes[1] == ' ';
+    if (!c->comment && (is_prose || (row.count == 1 && !is_whole)))
+        c->comment = row.line;
+    if (!shapes->hashed_row && (is_whole || (!is_prose && row.count > 1)))
+        shapes->hashed_row = row.line;
 }
 
 static void measure(counter *c, rs_cells row)
@@ -132,6 +191,8 @@ static rs_status count_record(void *context, const rs_record *record, rs_error *
         measure(c, row);
         follow_footer(c, row);
         find_strays(c, row);
+        if (layout->separator)
+            find_comments(c, row, record->raw);
     }
     c->shapes->rows++;
     c->shapes->last_line = row.line;
@@ -152,7 +213,7 @@ rs_status rs_row_shapes_take(rs_row_shapes *shapes, const rs_spec *spec, size_t 
     if (status == RS_OK)
         status = rs_sampler_each(&sampler, max_rows, count_record, &c, err);
     if (!sampler.complete)
-        shapes->footer.line = 0;
+        shapes->footer.line = shapes->odd_end = 0;
     rs_sampler_close(&sampler);
     rs_arena_free(&c.scratch);
     return status;

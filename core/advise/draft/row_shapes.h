@@ -17,10 +17,13 @@ typedef struct {
     uint64_t headers;      /* Rows that repeat the header. */
     uint64_t other_header; /* The first line that looks like another table's header; or 0. */
     uint64_t subtotal;     /* The first line that is labelled as one; or 0. */
+    uint64_t comment;      /* The first line that is a # comment and has a row below it; or 0. */
+    uint64_t hashed_row;   /* The first that starts with # and has a row's cells; or 0. */
+    uint64_t odd_end;      /* The last line, if it may be a trailer and is no footer; or 0. */
     struct {
         uint64_t line; /* 0 for none. */
         uint64_t rows_above;
-        bool is_total;
+        const char *kind; /* "total", "trailer" or "note". */
         char pattern[RS_FOOTER_BYTES + 2];
     } footer;
 } rs_row_shapes;
