@@ -156,19 +156,29 @@ static bool has_path(const rs_spans *spans, const char *name)
     return false;
 }
 
-/* Offer a place for a field that lies directly under the record, which lacks it. */
-static void add_absent(scan *self, rs_source_type type, const char *name)
+/* Whether to offer a place for a field that lies directly under the record, which lacks it. */
+static bool is_absent(const scan *self, const char *name, const char *forbidden)
+{
+    return !has_path(&self->spans, name) && !strpbrk(name, forbidden) && *name != '.';
+}
+
+static void scan_json_record(scan *self, const rs_entry_layout *layout)
+{
+    scan_json(self, "", self->entry);
+    const char *end = strrchr(self->entry.bytes, '}');
+    for (size_t i = 0; i < layout->fields.count; i++) {
+        const char *name = layout->fields.names[i];
+        if (is_absent(self, name, "/\"\\"))
+            add_span(self, name, end, end)->before = rs_arena_format(self->arena, ", \"%s\": ", name);
+    }
+}
+
+static void add_absent_xml(scan *self, const char *name)
 {
     const char *entry = self->entry.bytes;
-    const bool is_json = type == RS_SOURCE_JSON, is_attribute = !is_json && *name == '@';
-    if (has_path(&self->spans, name) || strpbrk(name, is_json ? "/\"\\" : "/ :<>&\"") ||
-        *name == '.')
-        return;
-    const char *at = is_attribute ? strchr(entry, '>') : strrchr(entry, is_json ? '}' : '<');
+    const char *at = *name == '@' ? strchr(entry, '>') : strrchr(entry, '<');
     rs_span *span = add_span(self, name, at, at);
-    if (is_json) {
-        span->before = rs_arena_format(self->arena, ", \"%s\": ", name);
-    } else if (is_attribute) {
+    if (*name == '@') {
         span->before = rs_arena_format(self->arena, " %s=\"", name + 1);
         span->after = "\"";
     } else {
@@ -177,20 +187,20 @@ static void add_absent(scan *self, rs_source_type type, const char *name)
     }
 }
 
-rs_spans rs_entry_spans(rs_text entry, const rs_entry_layout *layout, rs_arena *arena)
+static void scan_xml_record(scan *self, const rs_entry_layout *layout)
 {
-    scan self = {.entry = entry, .arena = arena};
-    if (layout->type == RS_SOURCE_CSV) {
-        scan_csv(&self, layout);
-        return self.spans;
-    }
-    if (layout->type == RS_SOURCE_JSON)
-        scan_json(&self, "", entry);
-    else
-        scan_xml(&self, "", entry.bytes + strcspn(entry.bytes, " >"));
+    scan_xml(self, "", self->entry.bytes + strcspn(self->entry.bytes, " >"));
     for (size_t i = 0; i < layout->fields.count; i++)
-        add_absent(&self, layout->type, layout->fields.names[i]);
-    return self.spans;
+        if (is_absent(self, layout->fields.names[i], "/ :<>&\""))
+            add_absent_xml(self, layout->fields.names[i]);
+}
+
+static void write_csv(rs_buffer *out, const char *text, bool was_string)
+{
+    (void)was_string;
+    const rs_value value = rs_value_string(text);
+    if (*text)
+        rs_sheet_add(out, &value);
 }
 
 /* A number or a boolean keeps its type, if the new text fits it. */
@@ -206,8 +216,9 @@ static void write_json(rs_buffer *out, const char *text, bool was_string)
         rs_buffer_json(out, rs_text_of(text));
 }
 
-static void write_xml(rs_buffer *out, const char *text)
+static void write_xml(rs_buffer *out, const char *text, bool was_string)
 {
+    (void)was_string;
     for (; *text; text++) {
         size_t i = 0;
         while (i < RS_COUNT(entities) && entities[i].byte != *text)
@@ -219,6 +230,24 @@ static void write_xml(rs_buffer *out, const char *text)
     }
 }
 
+/* By the format of the rejects file. */
+static const struct {
+    void (*scan)(scan *self, const rs_entry_layout *layout);
+    void (*write)(rs_buffer *out, const char *text, bool was_string);
+} syntaxes[] = {
+    [RS_SOURCE_CSV] = {scan_csv, write_csv},
+    [RS_SOURCE_JSON] = {scan_json_record, write_json},
+    [RS_SOURCE_XML] = {scan_xml_record, write_xml},
+};
+
+rs_spans rs_entry_spans(rs_text entry, const rs_entry_layout *layout, rs_arena *arena)
+{
+    assert(layout->type < RS_COUNT(syntaxes) && syntaxes[layout->type].scan);
+    scan self = {.entry = entry, .arena = arena};
+    syntaxes[layout->type].scan(&self, layout);
+    return self.spans;
+}
+
 rs_text rs_entry_replace(rs_text entry, const rs_entry_layout *layout, const rs_span *span,
                          const char *text, rs_arena *arena)
 {
@@ -226,14 +255,8 @@ rs_text rs_entry_replace(rs_text entry, const rs_entry_layout *layout, const rs_
     rs_buffer out = {0};
     rs_buffer_add(&out, entry.bytes, span->offset - !text);
     rs_buffer_text(&out, span->before ? span->before : "");
-    if (text && layout->type == RS_SOURCE_JSON) {
-        write_json(&out, text, !span->value.bytes || entry.bytes[span->offset] == '"');
-    } else if (text && layout->type == RS_SOURCE_XML) {
-        write_xml(&out, text);
-    } else if (text && *text) {
-        const rs_value value = rs_value_string(text);
-        rs_sheet_add(&out, &value);
-    }
+    if (text)
+        syntaxes[layout->type].write(&out, text, !span->value.bytes || entry.bytes[span->offset] == '"');
     rs_buffer_text(&out, span->after ? span->after : "");
     const size_t end = span->offset + span->length;
     rs_buffer_add(&out, entry.bytes + end, entry.length - end);
