@@ -205,7 +205,7 @@ static void add_row(rs_buffer *out, const rs_source *source, const rs_record *re
     }
     /* Written out neatly, a malformed row could pass for a good one. */
     if (record->malformed && row.count >= columns.count && rs_cells_extent(row) <= columns.count)
-        rs_buffer_text(out, ",(clear this cell once the row is mended)");
+        rs_buffer_text(out, ",(clear this cell once the row is corrected)");
     rs_buffer_byte(out, '\n');
 }
 

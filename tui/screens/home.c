@@ -363,7 +363,7 @@ static const struct action actions[] = {
     {"open", KEYS_ENTER, "Open", "Open this job", needs_choice, open_job},
     {"job-history", 'H', "History", "List this job's runs, and what they changed", needs_choice,
      open_history},
-    {"job-rejects", 'r', "Rejects", "Mend the rows that this job has rejected", needs_choice,
+    {"job-rejects", 'r', "Rejects", "Fix the rows that this job has rejected", needs_choice,
      open_rejects},
     {"preview-job", 'p', "Preview", "Open this job and preview it", needs_choice, open_preview},
     {"run-job", 'R', "Run", "Open this job and run it, after a confirmation", needs_choice,

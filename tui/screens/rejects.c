@@ -1,4 +1,4 @@
-/* Rejects: the rows that the job's runs have left out, to mend, drop and load. */
+/* Rejects: the rows that the job's runs have left out, to fix, drop and load. */
 #include "screens/rejects.h"
 
 #include "forms/other_source.h"
@@ -148,7 +148,7 @@ static void draw_state(struct pen *pen, const rs_reject *reject)
     else if (reject->overwrite == RS_OVERWRITES_LATER)
         pen_text(pen, STYLE_WARNING, "a later run wrote its key");
     else
-        pen_text(pen, STYLE_GOOD, reject->edited ? "mended" : "ready to try again");
+        pen_text(pen, STYLE_GOOD, reject->edited ? "corrected" : "ready to try again");
 }
 
 static void draw_counts(const struct rejects *rejects, struct pen pen)
@@ -157,7 +157,7 @@ static void draw_counts(const struct rejects *rejects, struct pen pen)
     pen_right(&pen, STYLE_FAINT,
               phrase("%s of %s", number(rejects->list.cursor + 1).text, number(count).text).text);
     pen_text(&pen, STYLE_STRONG, counted(count, "rejected row").text);
-    pen_format(&pen, STYLE_PLAIN, ": %s to mend, %s ready", number(rejects->failing).text,
+    pen_format(&pen, STYLE_PLAIN, ": %s to fix, %s ready", number(rejects->failing).text,
                number(count - rejects->failing - rejects->dropped).text);
     if (rejects->dropped)
         pen_format(&pen, STYLE_PLAIN, ", %s dropped", number(rejects->dropped).text);
@@ -274,7 +274,7 @@ static const char *needs_spare_cell(const struct app *app)
 
 static const char *needs_alike(const struct app *app)
 {
-    return current(app) && self(app)->alike ? NULL : "First mend a value that other rows share.";
+    return current(app) && self(app)->alike ? NULL : "First fix a value that other rows share.";
 }
 
 static const char *needs_fault(const struct app *app)
@@ -299,7 +299,7 @@ static void go_to_problem(struct app *app, bool forward)
     struct rejects *rejects = self(app);
     rejects->cell = NO_CELL;
     if (!list_seek(&rejects->list, forward, is_failing, rejects->open.list))
-        notify(app->messages, STYLE_GOOD, "No row is left to mend. R loads them.");
+        notify(app->messages, STYLE_GOOD, "No row is left to fix. R loads them.");
 }
 
 static void move_on(struct app *app)
@@ -355,7 +355,7 @@ static void report_load(struct app *app)
            *outcomes.text ? outcomes.text : "nothing",
            left ? phrase(" Still rejected: %s.", number(left).text).text : "");
     if (*outcomes.text)
-        lines_add(&app->messages->exit_summary, STYLE_PLAIN, "Loaded mended rejects: %s.",
+        lines_add(&app->messages->exit_summary, STYLE_PLAIN, "Loaded corrected rejects: %s.",
                   outcomes.text);
 }
 
@@ -388,7 +388,7 @@ static const struct action actions[] = {
     {"keep", 'd', "Keep", "Take back the drop", needs_dropped_row, toggle_drop},
     {"fix", 'f', "Fix job", "Go to the setting that would let this row in", needs_fault, fix},
     {"try-file", 'o', "Other file", "Try the job on another file", needs_no_run, other_source_ask},
-    {"next-problem", 'n', NULL, "Go to the next row to mend", needs_row, screen_next_problem},
+    {"next-problem", 'n', NULL, "Go to the next row to fix", needs_row, screen_next_problem},
     {"previous-problem", 'N', NULL, "Go to the previous one", needs_row, screen_previous_problem},
     {"leave", KEYS_ESCAPE, "Back", "Go back; the edits are saved", NULL, leave},
     {0},

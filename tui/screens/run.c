@@ -227,7 +227,7 @@ static const char *needs_rejects(const struct app *app)
     return shows_run(app) && run_state(app)->rejects.count ? NULL : "No row has been rejected.";
 }
 
-static const char *needs_rejects_to_mend(const struct app *app)
+static const char *needs_rejects_to_fix(const struct app *app)
 {
     return text_or(needs_no_run(app), needs_rejects(app));
 }
@@ -283,7 +283,7 @@ static void show_rejects(struct app *app)
     dialog_show(app->ui, "Rejected rows, by cause", &lines);
 }
 
-static void mend_rejects(struct app *app)
+static void fix_rejects(struct app *app)
 {
     rejects_show(app, NULL);
 }
@@ -295,8 +295,8 @@ static const struct action actions[] = {
      stop},
     {"rejects", KEYS_ENTER, "Rejects", "Show the rejected rows by cause", needs_rejects,
      show_rejects},
-    {"mend", 'r', "Mend them", "Mend the rejected rows, and load them", needs_rejects_to_mend,
-     mend_rejects},
+    {"fix", 'r', "Fix them", "Fix the rejected rows, and load them", needs_rejects_to_fix,
+     fix_rejects},
     {"undo-run", 'z', "Undo run", "Undo this run, after a confirmation", needs_undoable_run,
      history_undo},
     {"skip-preview", KEYS_ENTER, "Skip the check", "Ask without waiting for the preview",

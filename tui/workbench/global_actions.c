@@ -198,7 +198,7 @@ const struct action global_actions[] = {
     {"connections", 'C', NULL, "Add, edit, test and browse databases", needs_job, show_connections},
     {"history", 'H', NULL, "List past runs and what they changed; undo one", needs_no_run,
      show_history},
-    {"rejects-to-mend", 'r', NULL, "Mend the rows that runs have rejected, and load them",
+    {"rejects-to-fix", 'r', NULL, "Fix the rows that runs have rejected, and load them",
      needs_no_run, show_rejects},
     {"other-file", 'o', NULL, "Try the job on another file", needs_no_run, other_source_ask},
     {"jobs", 'J', NULL, "List this folder's jobs, and how each last ran", NULL, home_show},

@@ -12,7 +12,7 @@ typedef struct {
     rs_spec *spec; /* Its source is changed along with the element. */
     rs_monitor *monitor;
     uint64_t max_rows;
-    size_t header_cells; /* On the header's line, or on the first row's if there is none. */
+    size_t header_cells;   /* On the header's line, or on the first row's if there is none. */
     bool header_is_hashed; /* That line starts with #. */
 } rs_finder;
 

@@ -158,7 +158,8 @@ static rs_status warn_of_unnamed_member(void *context, const rs_record *record, 
         return RS_OK;
     rs_draft_edit_note(f->edit, RS_NOTE_WARNING, NULL,
                        "The record on line %" PRIu64 " has a member with an empty name, which "
-                       "cannot be loaded. If it is needed, give it a name in the file.", record->line);
+                       "cannot be loaded. If it is needed, give it a name in the file.",
+                       record->line);
     return RS_DONE;
 }
 
@@ -169,7 +170,8 @@ static void find_unnamed_members(rs_finder *f)
     rs_error unused;
     const rs_source_options options = {.monitor = f->monitor};
     if (rs_sampler_open(&sampler, f->spec, options, &unused) == RS_OK)
-        (void)rs_sampler_each(&sampler, rs_min(f->max_rows, RECORDS_JUDGED), warn_of_unnamed_member, f, &unused);
+        (void)rs_sampler_each(&sampler, rs_min(f->max_rows, RECORDS_JUDGED), warn_of_unnamed_member,
+                              f, &unused);
     rs_sampler_close(&sampler);
 }
 
@@ -197,8 +199,7 @@ static bool find_fixed_width(rs_finder *f, rs_job *job)
     const rs_source_spec *source = &f->spec->source;
     if (rs_source_has(source->type, RS_HAS_FIELDS))
         return source->fixed_count || rs_draft_edit_columns(f->edit, job, true, f->monitor);
-    return rs_is_delimited(source) && !source->separator &&
-           source->header == RS_HEADER_FIND &&
+    return rs_is_delimited(source) && !source->separator && source->header == RS_HEADER_FIND &&
            rs_draft_edit_columns(f->edit, job, false, f->monitor);
 }
 
@@ -232,9 +233,9 @@ rs_status rs_draft_layout(rs_advice **out, rs_job *job, uint64_t max_rows, rs_mo
     rs_draft_edit *edit = rs_alloc(1, sizeof *edit);
     *edit = (rs_draft_edit){.table = "", .err = err};
     rs_finder f = {.edit = edit,
-                .element = rs_element_child(rs_job_root(job), "source"),
-                .monitor = monitor,
-                .max_rows = max_rows};
+                   .element = rs_element_child(rs_job_root(job), "source"),
+                   .monitor = monitor,
+                   .max_rows = max_rows};
     edit->status = rs_spec_new_partial(&f.spec, job, err);
     if (edit->status == RS_OK && rs_source_has(f.spec->source.type, RS_HAS_HEADER | RS_HAS_LINES))
         find_table(&f, job);

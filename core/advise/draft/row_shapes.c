@@ -16,7 +16,8 @@ static const char *const total_labels[] = {
     "итого", "合計",   "合计"};
 
 static const char *const trailer_labels[] = {
-    "trailer", "trl", "trlr", "footer", "eof", "end of file", "count", "rows", "records", "row count", "rowcount", "record count", "total rows", "total records"};
+    "trailer", "trl",     "trlr",      "footer",   "eof",          "end of file", "count",
+    "rows",    "records", "row count", "rowcount", "record count", "total rows",  "total records"};
 
 typedef struct {
     rs_row_shapes *shapes;

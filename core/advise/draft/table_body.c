@@ -7,15 +7,15 @@
 
 static bool take_shapes(rs_row_shapes *shapes, const rs_finder *f)
 {
-    return rs_row_shapes_take(shapes, f->spec, f->header_cells, f->max_rows, f->monitor, &(rs_error){0}) == RS_OK;
+    return rs_row_shapes_take(shapes, f->spec, f->header_cells, f->max_rows, f->monitor,
+                              &(rs_error){0}) == RS_OK;
 }
 
 /* In a CSV file a few rows that are too long have a separator in some value, and stay rejected. */
 static bool find_columns(rs_finder *f, const rs_row_shapes *shapes)
 {
     const rs_source_spec *source = &f->spec->source;
-    const bool has_header = source->header != RS_HEADER_NONE,
-               is_csv = rs_is_delimited(source);
+    const bool has_header = source->header != RS_HEADER_NONE, is_csv = rs_is_delimited(source);
     const bool often_long =
         shapes->long_rows > 1 && shapes->long_rows * (has_header ? 2 : 10) > shapes->rows;
     const size_t columns = !is_csv || often_long ? shapes->widest : shapes->widest_within;
@@ -55,8 +55,7 @@ static void find_footer(rs_finder *f, const rs_row_shapes *shapes)
         return;
     rs_row_shapes trial;
     source->footer = shapes->footer.pattern;
-    const bool fits = take_shapes(&trial, f) &&
-                      trial.rows == shapes->footer.rows_above &&
+    const bool fits = take_shapes(&trial, f) && trial.rows == shapes->footer.rows_above &&
                       trial.last_line < shapes->footer.line;
     source->footer = NULL;
     if (fits)
@@ -109,5 +108,6 @@ void rs_find_body(rs_finder *f)
     if (shapes.odd_end && shapes.odd_end < end)
         rs_draft_edit_note(f->edit, RS_NOTE_WARNING, NULL,
                            "Line %" PRIu64 " may be a closing trailer, but is read as a row. The "
-                           "source's `footer` can leave it out.", shapes.odd_end);
+                           "source's `footer` can leave it out.",
+                           shapes.odd_end);
 }

@@ -169,7 +169,8 @@ static void scan_json_record(scan *self, const rs_entry_layout *layout)
     for (size_t i = 0; i < layout->fields.count; i++) {
         const char *name = layout->fields.names[i];
         if (is_absent(self, name, "/\"\\"))
-            add_span(self, name, end, end)->before = rs_arena_format(self->arena, ", \"%s\": ", name);
+            add_span(self, name, end, end)->before =
+                rs_arena_format(self->arena, ", \"%s\": ", name);
     }
 }
 
@@ -256,7 +257,8 @@ rs_text rs_entry_replace(rs_text entry, const rs_entry_layout *layout, const rs_
     rs_buffer_add(&out, entry.bytes, span->offset - !text);
     rs_buffer_text(&out, span->before ? span->before : "");
     if (text)
-        syntaxes[layout->type].write(&out, text, !span->value.bytes || entry.bytes[span->offset] == '"');
+        syntaxes[layout->type].write(&out, text,
+                                     !span->value.bytes || entry.bytes[span->offset] == '"');
     rs_buffer_text(&out, span->after ? span->after : "");
     const size_t end = span->offset + span->length;
     rs_buffer_add(&out, entry.bytes + end, entry.length - end);
