@@ -2,6 +2,8 @@
  * information_schema knows temporary tables. */
 #include "store/mysql/driver.h"
 
+#include <mysqld_error.h>
+
 const char rs_my_list_sql[] =
     "SELECT table_name FROM information_schema.tables WHERE table_schema = database()"
     " AND table_type <> 'SEQUENCE' AND left(table_name, 9) <> 'rowsmith_'"
@@ -22,9 +24,21 @@ typedef struct {
     const char *schema, *name; /* As SQL texts. */
 } description;
 
+/* Inside a transaction, SHOW does not wait for another session that is creating the table. */
 static rs_status ask(rs_answer *out, const description *d, const char *sql, rs_error *err)
 {
-    return rs_my_ask(out, &d->my->base, sql, NULL, d->arena, err);
+    enum { NAP_US = 20000 };
+    rs_store *store = &d->my->base;
+    const bool had_failed = d->my->failed;
+    rs_status status = rs_my_ask(out, store, sql, NULL, d->arena, err);
+    while (status != RS_OK && mysql_errno(d->my->conn) == ER_WARN_I_S_SKIPPED_TABLE &&
+           rs_wait_continue(store) < RS_LOCK_PATIENCE_SECONDS) {
+        d->my->failed = had_failed;
+        rs_wait_nap(NAP_US);
+        status = rs_my_ask(out, store, sql, NULL, d->arena, err);
+    }
+    rs_wait_end(store);
+    return status;
 }
 
 static void name_table(description *d, const char *schema, const char *name)
