@@ -214,8 +214,9 @@ void rs_my_close(rs_store *store)
     rs_my *my = rs_my_of(store);
     /* The server would do this too, but perhaps after our caller has come to count on it. */
     rs_my_transaction_ops.rollback(store);
+    /* mysql_reset_connection() never returns if the server died in the middle of an answer. */
     if (my->has_locks)
-        mysql_reset_connection(rs_my_use(my));
+        rs_my_clean_up(my, "DO RELEASE_ALL_LOCKS()");
     rs_my_use(my);
     mysql_close(my->conn);
     rs_buffer_free(&my->xid);
