@@ -150,7 +150,8 @@ static bool fits(const rs_setting_entry *setting, const char *value, rs_buffer *
         rs_buffer_text(wanted, "one character");
         return is_character(value);
     case RS_SETTING_URL:
-        rs_buffer_text(wanted, "sqlite:PATH or a postgresql://, mariadb://, mysql:// or odbc: URL");
+        rs_buffer_text(wanted, "sqlite:PATH or a postgresql://, mariadb://, mysql://, "
+                               "arsystem:// or odbc: URL");
         return rs_url_is_known(value);
     case RS_SETTING_PATH:
     case RS_SETTING_FIELD:

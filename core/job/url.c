@@ -66,18 +66,26 @@ static bool find_odbc_password(password *out, const char *rest)
     return false;
 }
 
-/* An ODBC string with a password, whose "odbc:" was forgotten. Taken for a path, it would be shown.
- */
+/* An ODBC string with a password, whose "odbc:" was forgotten. */
 static bool is_bare_odbc_string(const char *text)
 {
     return !rs_url_scheme_of(text) && (strcasestr(text, "dsn=") || strcasestr(text, "driver=")) &&
            !strstr(text, "://") && find_odbc_password(&(password){0}, text);
 }
 
+/* Such as "mysql:user:secret@host/db", or libpq's "host=h password=secret". Taken for a path, it
+ * would be shown and saved with its password. */
+static bool is_mistyped_url(const char *text)
+{
+    if (*text == '/' || *text == '.')
+        return false;
+    return find_user_password(&(password){0}, text) || strcasestr(text, "password=") ||
+           is_bare_odbc_string(text);
+}
+
 const char *rs_url_of(rs_arena *arena, const char *path_or_url)
 {
-    if (rs_url_scheme_of(path_or_url) || strstr(path_or_url, "://") ||
-        is_bare_odbc_string(path_or_url))
+    if (rs_url_scheme_of(path_or_url) || strstr(path_or_url, "://") || is_mistyped_url(path_or_url))
         return path_or_url;
     return rs_arena_format(arena, "sqlite:%s", path_or_url);
 }

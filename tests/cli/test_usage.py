@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import unittest
 
-from harness import ROOT, ROWSMITH, Case
+from harness import ROOT, ROWSMITH, Case, target
 
 COMPLETION = ROOT / "tui/commands/completion"
 
@@ -67,6 +67,25 @@ class Usage(HelpReader):
     def test_a_mistyped_definition_is_not_echoed(self):
         self.rowsmith("run", "job.xml", "-D", "PASSWORD:hunter2", status=2)
         self.assertNotIn("hunter2", self.stderr)
+
+    def test_a_mistyped_url_is_not_taken_for_a_file_and_shows_no_password(self):
+        self.write("feed.csv", "sku,name\nA1,bolt\n")
+        self.job(target())
+        before = set(self.folder.iterdir())
+        for url in ("mariadb:ada:hunter2@db/hr", "postgresql:/ada:hunter2@db/hr", "ada:hunter2@db",
+                    "postgres//ada:hunter2@db/hr", "mysql:db/hr?password=hunter2",
+                    "host=db dbname=hr password=hunter2"):
+            for command in (["prepare", "job.xml", "--database", url],
+                            ["new", "feed.csv", url, "item", "--create", "-o", "new.xml"]):
+                with self.subTest(command):
+                    self.rowsmith(*command, status=2)
+                    self.assert_said("url must be")
+                    self.assertNotIn("hunter2", self.stdout + self.stderr)
+        self.assertEqual(set(self.folder.iterdir()), before)
+        for path in ("ada@home.db", "12:30.db", "./12:30@home.db"):
+            self.rowsmith("new", "feed.csv", path, "item", "--append", "--create", "-o",
+                          f"{path}.xml")
+            self.assertTrue((self.folder / path).exists())
 
     def test_help_that_cannot_be_written_fails(self):
         with open("/dev/full", "w") as full:
