@@ -44,6 +44,10 @@ class Rules(Screen):
         self.open_items(target(), '<guard min-rows="1"/>')
         self.press("3", re.compile(r"Guards +Minimum rows: 1\n.*Matching +\(nothing set"))
 
+    def test_a_folded_section_sums_up_items_that_have_no_name(self):
+        self.open_items("<before>SELECT 1</before>", target(), "<after>SELECT 2</after>")
+        self.press("3", "SQL before: SELECT 1; SQL after: SELECT 2")
+
     def test_messages_use_the_labels_of_the_form(self):
         self.schema(ITEM)
         self.write("feed.csv", feed([("A1", "Anvil")]))

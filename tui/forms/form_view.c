@@ -102,6 +102,8 @@ static struct phrase row_summary(const struct form_row *row)
 {
     if (row->kind == FORM_SWITCH)
         return phrase("%s", row->type->label);
+    if (row->kind == FORM_ITEM && !rs_setting_find(row->type->name, "name"))
+        return phrase("%s: %s", row->type->label, element_summary(row->element).text);
     if (row->kind == FORM_ITEM)
         return phrase(
             "%s %s", row->type->label,
