@@ -342,6 +342,21 @@ static void keep_written(rs_run *run)
     run->summary.committed_line = run->line;
 }
 
+/* The transaction is lost and cannot be retried. If a row's refusal did that, name the row. */
+static void blame_row(const rs_row *rows, size_t count, rs_error *err)
+{
+    while (count) {
+        const rs_row *row = &rows[--count];
+        if (!row->refused || !row->reason->detail || !strstr(err->message, row->reason->detail))
+            continue;
+        rs_error_set(err, RS_ELOST, NULL,
+                     "fix the row, or have the trigger or constraint use ABORT instead of ROLLBACK",
+                     "%s", err->message);
+        rs_error_locate(err, row->record->origin->name, row->record->line);
+        return;
+    }
+}
+
 /* Handle up to *budget of the block's rows, none beyond the end of the batch. */
 static rs_status handle_rows(rs_run *run, size_t *budget, rs_error *err)
 {
@@ -376,6 +391,8 @@ static rs_status handle_rows(rs_run *run, size_t *budget, rs_error *err)
     else
         run->sent = rows;
     run->writing_seconds += rs_clock_seconds() - began;
+    if (status == RS_ELOST)
+        blame_row(rows, count, err);
     return status == RS_OK ? account(run, rows, count, err) : status;
 }
 

@@ -19,6 +19,7 @@ static bool is(complaint c, unsigned number, const char *state)
 }
 
 static const char privilege_hint[] = "have the privilege granted, or connect as another user";
+static const char rival_hint[] = "another session wanted the same rows: run it again";
 static const char disk_hint[] = "free some disk space on the server and try again";
 
 static const struct verdict {
@@ -27,9 +28,9 @@ static const struct verdict {
     rs_status status;
     const char *hint;
 } verdicts[] = {
-    {ER_LOCK_DEADLOCK, NULL, RS_ELOST, NULL},
-    {ER_XA_RBDEADLOCK, NULL, RS_ELOST, NULL},
-    {ER_CHECKREAD, NULL, RS_ELOST, NULL},
+    {ER_LOCK_DEADLOCK, NULL, RS_ELOST, rival_hint},
+    {ER_XA_RBDEADLOCK, NULL, RS_ELOST, rival_hint},
+    {ER_CHECKREAD, NULL, RS_ELOST, rival_hint},
     {ER_RECORD_FILE_FULL, NULL, RS_EIO, disk_hint},
     {ER_DISK_FULL, NULL, RS_EIO, disk_hint},
     {ER_DBACCESS_DENIED_ERROR, NULL, RS_EJOB, privilege_hint},

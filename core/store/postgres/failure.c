@@ -37,7 +37,7 @@ static const struct verdict {
     rs_status status;
     const char *hint;
 } verdicts[] = {
-    {"40", RS_ELOST, NULL},
+    {"40", RS_ELOST, "another session wanted the same rows: run it again"},
     {"53100", RS_EIO, "free some disk space on the server and try again"},
     {"42501", RS_EJOB, "have the privilege granted, or connect as another user"},
     {"25006", RS_EJOB, "a source's query may only read, and a target must be writable"},
