@@ -12,6 +12,9 @@ static const rs_own_query add_loaded = {RS_OWN_FILE, RS_INSERT, .writes = RS_BIT
 static const rs_own_query list_unfinished = {
     RS_OWN_RESUME_FILE, RS_SELECT, .keys = RS_BITS_BELOW(RESUME_OWNER_COLUMNS),
     .returns = RS_BITS_BELOW(UNFINISHED_COLUMNS), .order = RS_BIT(UNFINISHED_NUMBER)};
+static const rs_own_query list_all_unfinished = {RS_OWN_RESUME_FILE, RS_SELECT,
+                                                 .keys = RS_BITS_BELOW(RESUME_SOURCE),
+                                                 .returns = RS_BITS_BELOW(UNFINISHED_COLUMNS)};
 static const rs_own_query add_unfinished = {RS_OWN_RESUME_FILE, RS_INSERT,
                                             .writes = RS_BITS_BELOW(UNFINISHED_COLUMNS)};
 static const rs_own_query clear_unfinished = {RS_OWN_RESUME_FILE, RS_DELETE,
@@ -98,6 +101,33 @@ rs_status rs_unfinished_files_load(rs_unfinished_files *out, rs_state *state,
     const rs_status status = rs_own_scan(state, &list_unfinished, key, take_unfinished, &all, err);
     *out = all.list;
     return status;
+}
+
+typedef struct {
+    const char *own_source;
+    rs_arena *arena;
+    rs_unfinished_file_fn *visit;
+    void *context;
+} visitor;
+
+static rs_status take_other(void *context, const rs_value *row, rs_error *err)
+{
+    const visitor *to = context;
+    const char *source = rs_own_string(to->arena, &row[RESUME_SOURCE]);
+    const rs_loaded_file file = {.path = rs_own_string(to->arena, &row[UNFINISHED_PATH]),
+                                 .digest = rs_own_digest(&row[UNFINISHED_DIGEST])};
+    return source && file.path && strcmp(source, to->own_source) != 0
+               ? to->visit(to->context, source, &file, err)
+               : RS_OK;
+}
+
+rs_status rs_unfinished_files_elsewhere(rs_state *state, const rs_resume_owner *owner,
+                                        rs_unfinished_file_fn *visit, void *context,
+                                        rs_arena *arena, rs_error *err)
+{
+    const rs_value key[] = {rs_value_string(owner->job), rs_value_string(owner->table)};
+    return rs_own_scan(state, &list_all_unfinished, key, take_other,
+                       &(visitor){owner->source, arena, visit, context}, err);
 }
 
 rs_status rs_unfinished_files_save(rs_state *state, const rs_resume_owner *owner,

@@ -30,6 +30,14 @@ typedef struct {
 rs_status rs_unfinished_files_load(rs_unfinished_files *out, rs_state *state,
                                    const rs_resume_owner *owner, rs_arena *arena, rs_error *err);
 
+typedef rs_status rs_unfinished_file_fn(void *context, const char *source,
+                                        const rs_loaded_file *file, rs_error *err);
+
+/* Visit the files that the job's interrupted runs on other sources had yet to finish. */
+rs_status rs_unfinished_files_elsewhere(rs_state *state, const rs_resume_owner *owner,
+                                        rs_unfinished_file_fn *visit, void *context,
+                                        rs_arena *arena, rs_error *err);
+
 /* Replace the owner's list, in the open transaction. It is removed with the resume records. */
 rs_status rs_unfinished_files_save(rs_state *state, const rs_resume_owner *owner,
                                    const rs_unfinished_files *list, int64_t journal_run,

@@ -25,6 +25,16 @@ static const rs_own_query load_updated = {RS_OWN_RESUME_UPDATED, RS_SELECT,
 static const rs_own_query add_updated = {RS_OWN_RESUME_UPDATED, RS_INSERT,
                                          .writes = RS_BITS_BELOW(UPDATED_COLUMNS)};
 
+static const rs_own_query list_by_owner[] = {
+    {RS_OWN_RESUME, RS_SELECT, .keys = RS_BITS_BELOW(RESUME_OWNER_COLUMNS),
+     .returns = RS_WHOLE_ROW},
+    {RS_OWN_RESUME_MISSING, RS_SELECT, .keys = RS_BITS_BELOW(RESUME_OWNER_COLUMNS),
+     .returns = RS_WHOLE_ROW},
+    {RS_OWN_RESUME_FILE, RS_SELECT, .keys = RS_BITS_BELOW(RESUME_OWNER_COLUMNS),
+     .returns = RS_WHOLE_ROW},
+    {RS_OWN_RESUME_UPDATED, RS_SELECT, .keys = RS_BITS_BELOW(RESUME_OWNER_COLUMNS),
+     .returns = RS_WHOLE_ROW},
+};
 static const rs_own_query clear_by_owner[] = {
     {RS_OWN_RESUME, RS_DELETE, .keys = RS_BITS_BELOW(RESUME_OWNER_COLUMNS)},
     {RS_OWN_RESUME_MISSING, RS_DELETE, .keys = RS_BITS_BELOW(RESUME_OWNER_COLUMNS)},
@@ -197,6 +207,30 @@ rs_status rs_resume_clear_pages(rs_state *state, const rs_resume_owner *owner, r
     rs_value key[RESUME_OWNER_COLUMNS];
     rs_resume_name_owner(key, owner);
     return rs_own_run(NULL, state, &clear_pages, key, NULL, err);
+}
+
+rs_status rs_resume_as_deletes(rs_edits *deletes, rs_state *state, const rs_resume_owner *owner,
+                               rs_arena *arena, rs_error *err)
+{
+    rs_value key[RESUME_OWNER_COLUMNS];
+    rs_resume_name_owner(key, owner);
+    *deletes = (rs_edits){0};
+    rs_status status = RS_OK;
+    for (size_t i = 0; status == RS_OK && i < RS_COUNT(list_by_owner); i++) {
+        const rs_table *own = NULL;
+        rs_call call = {0};
+        status = rs_own_table(&own, state, list_by_owner[i].table, err);
+        if (status != RS_OK || !own)
+            continue;
+        status = rs_own_run(&call, state, &list_by_owner[i], key, arena, err);
+        for (size_t row = 0; status == RS_OK && row < call.row_count; row++) {
+            deletes->items =
+                rs_arena_append(arena, deletes->items, deletes->count, sizeof(rs_edit));
+            deletes->items[deletes->count++] =
+                (rs_edit){.table = own, .before = call.rows + row * own->column_count};
+        }
+    }
+    return status;
 }
 
 rs_status rs_resume_clear(rs_state *state, const rs_resume_owner *owner, rs_error *err)

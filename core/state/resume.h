@@ -51,6 +51,10 @@ rs_status rs_resume_scan_pages(rs_state *state, const rs_resume_owner *owner,
 rs_status rs_resume_updated(uint64_t *rows, rs_state *state, const rs_resume_owner *owner,
                             rs_error *err);
 
+/* What rs_resume_clear() would delete, in `arena`, for the journal. */
+rs_status rs_resume_as_deletes(rs_edits *deletes, rs_state *state, const rs_resume_owner *owner,
+                               rs_arena *arena, rs_error *err);
+
 /* Those below work in the open transaction. Adding a record needs RS_STATE_RESUME, and adding a
  * page RS_STATE_RESUME_MISSING. */
 

@@ -61,5 +61,5 @@ class Replace(EachDatabase):
         self.job(target(ITEM_MAPS, mode="replace", alternate_table="other"))
         self.refused("alternate-table")
         self.job(REPLACE)
-        self.db.execute("CREATE TABLE sale (sku TEXT REFERENCES item (sku) ON DELETE CASCADE)")
+        self.db.execute("CREATE TABLE sale (sku TEXT UNIQUE REFERENCES item (sku) ON DELETE CASCADE)")
         self.refused('cascade to "sale"')

@@ -25,7 +25,7 @@ class Scripts(EachDatabase):
 
     def test_a_failure_takes_the_transaction_with_it(self):
         self.job(BEFORE, target(), AFTER, "<journal/>")
-        self.stopped("sku,name\n" + "".join(f"{n},x\n" for n in range(5)), "job.xml:6", "check")
+        self.stopped("sku,name\n" + "".join(f"{n},x\n" for n in range(5)), "job.xml:6", "constraint")
         self.job(BEFORE, target(), "<after>SELECT * FROM nowhere</after>")
         self.stopped(None, "job.xml:6", "nowhere")
         self.assert_rows("SELECT sku FROM item UNION SELECT what FROM trace")
@@ -79,7 +79,7 @@ class Scripts(EachDatabase):
     def test_a_file_is_not_recorded_as_loaded_until_after_has_run(self):
         self.job(BEFORE, target(), AFTER, '<commit size="5"/>',
                  source='<source type="csv" path="feed.csv" once="yes"/>')
-        self.stopped("sku,name\n" + "".join(f"{n},x\n" for n in range(5)), "check")
+        self.stopped("sku,name\n" + "".join(f"{n},x\n" for n in range(5)), "constraint")
         self.db.execute("DELETE FROM item WHERE sku = '0'")
         self.load(resumed=5)
         self.load()

@@ -57,7 +57,8 @@ class Running(Sequences, EachDatabase):
                                job="night.xml", file="sales.csv")
         self.assert_counts(summary)
         self.assertEqual(summary["stopped_in"], "sales")
-        self.assertEqual(self.db.tables(), ["item", "sale"])
+        if not self.on_mariadb:  # There, creating a table cannot be rolled back.
+            self.assertEqual(self.db.tables(), ["item", "sale"])
         self.assert_rows("SELECT count(*) FROM item", 0)
         for job in self.json("status", "night.xml", status=3)["jobs"]:
             self.assertEqual((job["state"], job["last"]["inserted"]), ("failed", 0))
@@ -77,6 +78,16 @@ class Running(Sequences, EachDatabase):
         self.night("-D", "OTHER=nut", "-D", "KIND=pin", inserted=2, skipped=4)
         self.rowsmith("undo", "night.xml", "-D", "OTHER=nut")
         self.assert_rows("SELECT sku FROM item ORDER BY 1", "A1", "B2")
+
+    def test_a_preview_knows_what_a_jobs_earlier_turn_has_loaded_once(self):
+        self.schema(ITEM.replace("UNIQUE", ""))
+        self.job(target(ITEM_MAPS, mode="append"), source=source("in/${ONLY}*.csv", 'once="yes"'))
+        self.sequence('<job path="job.xml"><define name="ONLY" value="b"/></job>',
+                      '<job path="job.xml"><define name="ONLY" value=""/></job>')
+        self.write("in/a.csv", "sku,name\nA1,bolt\n")
+        self.write("in/b.csv", "sku,name\nB2,nut\n")
+        self.assert_counts(self.json("preview", "night.xml", "--read-only"), inserted=2)
+        self.night(inserted=2)
 
     def test_files_are_archived_and_recorded_only_with_the_commit(self):
         self.shop("<journal/>")

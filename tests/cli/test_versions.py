@@ -66,7 +66,8 @@ class Versions(EachDatabase):
         self.assert_rows("SELECT sku FROM item WHERE until IS NULL ORDER BY 1", "A", "C")
 
     def test_open_end_stands_in_for_null(self):
-        self.prepare('at="$on$" open-end="9999-12-31"', CLOSE, kind="TIMESTAMP")
+        self.prepare('at="$on$" open-end="9999-12-31"', CLOSE,
+                     kind="DATETIME" if self.on_mariadb else "TIMESTAMP")
         self.load(dated(("A", "bolt", "2024-01-01"), ("B", "nut", "2024-01-01")), inserted=2)
         self.db.execute("UPDATE item SET until = '9999-12-31' WHERE sku = 'A'")
         self.load(dated(("A", "screw", "2024-01-01 12:00")), updated=1, vanished=1)
@@ -93,8 +94,11 @@ class Versions(EachDatabase):
         self.assert_rows("SELECT count(*) FROM item", 2)
 
     def test_undo_opens_the_closed_versions_again(self):
-        self.prepare(inside=CLOSE, beside=["<journal/>"],
-                     more="CREATE UNIQUE INDEX one_open ON item (sku) WHERE until IS NULL")
+        one_open = "CREATE UNIQUE INDEX one_open ON item (sku) WHERE until IS NULL"
+        if self.on_mariadb:
+            one_open = """ALTER TABLE item ADD open_sku TEXT
+                          AS (IF(until IS NULL, sku, NULL)) STORED UNIQUE"""
+        self.prepare(inside=CLOSE, beside=["<journal/>"], more=one_open)
         self.load(dated(("A", "bolt", "2024-01-01"), ("B", "nut", "2024-01-01")), inserted=2)
         before = self.db.rows("SELECT * FROM item ORDER BY id")
         self.load(dated(("A", "screw", "2024-02-01"), ("A", "pin", "2024-03-01"),

@@ -16,6 +16,7 @@ typedef struct {
     /* Takes each line of the changes file, in place of that file; or NULL. */
     rs_status (*on_change)(void *context, rs_text line, rs_error *err);
     void *context;
+    bool job_returns; /* The job whose turn it is has another turn to come. */
 } rs_outer_transaction;
 
 typedef struct {

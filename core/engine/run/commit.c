@@ -5,20 +5,33 @@
 #include "engine/run/in_doubt.h"
 #include "engine/run/run_state.h"
 
+/* What a sequence writes is undone apart from any interrupted run that it finishes. */
+static rs_status start_journal(rs_run *run, rs_error *err)
+{
+    rs_context *context = run->context;
+    const rs_status status =
+        rs_journal_start(&run->journal_run, context, run->first->connection.state, err);
+    if (status != RS_OK)
+        return status;
+    for (unsigned i = 0; i < run->plan.writers; i++)
+        run->pool->writers[i]->journal = rs_journal_new(context, run->journal_run);
+    return context->outer && rs_checkpoints_resume(run->checkpoints)
+               ? rs_checkpoints_journal(run->checkpoints, run->first, err)
+               : RS_OK;
+}
+
 rs_status rs_run_lay_groundwork(rs_run *run, rs_error *err)
 {
     const bool journalled = run->context->spec->journal_keep > 0;
     if (run->context->options.dry_run ||
         !(journalled || run->plan.state_parts || rs_checkpoints_is_void(run->checkpoints)))
         return RS_OK;
-    /* What a sequence writes is undone apart from any interrupted run that it finishes. */
     run->journal_run = run->context->outer ? 0 : rs_checkpoints_journal_run(run->checkpoints);
     rs_status status = rs_writer_begin(run->first, err);
     if (status == RS_OK && rs_checkpoints_is_void(run->checkpoints))
         status = rs_checkpoints_clear(run->checkpoints, run->first->connection.state, err);
     if (status == RS_OK && journalled)
-        status =
-            rs_journal_start(&run->journal_run, run->context, run->first->connection.state, err);
+        status = start_journal(run, err);
     /* Any writer's rows may be the first to commit. */
     if (status == RS_OK && run->plan.state_parts & RS_STATE_VARIABLES)
         status = rs_inputs_save(&run->inputs, run->first, 0, run->journal_run, err);
@@ -27,8 +40,6 @@ rs_status rs_run_lay_groundwork(rs_run *run, rs_error *err)
         status = rs_writer_pool_commit(run->pool, err);
     if (status == RS_OK && journalled)
         rs_run_log_journal(run->log, run->journal_run);
-    for (unsigned i = 0; status == RS_OK && journalled && i < run->plan.writers; i++)
-        run->pool->writers[i]->journal = rs_journal_new(run->context, run->journal_run);
     return status;
 }
 
@@ -80,6 +91,14 @@ rs_status rs_run_commit(rs_run *run, bool with_records, rs_error *err)
     return RS_OK;
 }
 
+/* Whether a sequence's commit, which could succeed unheard, must carry the run's resume records.
+ * Files that are recorded, and variables that follow the table, already say what is loaded. */
+static bool leaves_records(const rs_run *run)
+{
+    return run->context->outer && run->plan.resumable && !run->inputs.records_files &&
+           !run->context->spec->variable_count;
+}
+
 /* Remove the resume records and close the journal, in the last transaction. */
 static rs_status tidy_up(rs_run *run, rs_error *err)
 {
@@ -87,9 +106,9 @@ static rs_status tidy_up(rs_run *run, rs_error *err)
     rs_status status = rs_checkpoints_is_left(run->checkpoints) || first->journal
                            ? rs_writer_begin(first, err)
                            : RS_OK;
-    if (status == RS_OK)
+    /* The job's next turn would take any that stayed for an interrupted run's. */
+    if (status == RS_OK && (!leaves_records(run) || run->context->outer->job_returns))
         status = rs_checkpoints_clear(run->checkpoints, first->connection.state, err);
-
     if (status == RS_OK)
         status = rs_inputs_finish(&run->inputs, first, err);
     if (status == RS_OK && first->journal)
@@ -133,10 +152,10 @@ bool rs_run_wrote(const rs_run *run)
 }
 
 /* A record made any earlier would be taken for an interrupted run's by a later turn of the same
- * job. Files that are recorded, and variables that follow the table, already say what is loaded. */
+ * job. */
 rs_status rs_run_leave_record(rs_run *run, rs_error *err)
 {
-    if (!run->first || run->inputs.records_files || run->context->spec->variable_count)
+    if (!run->first || !leaves_records(run))
         return RS_OK;
     const rs_status status =
         run->ran_after

@@ -8,6 +8,11 @@
 
 enum { LOCK_WAIT_MS = 5000 };
 
+bool rs_inputs_are_recorded(const rs_context *context)
+{
+    return !context->options.dry_run || (context->outer && context->outer->job_returns);
+}
+
 static rs_status check_shards(const rs_context *context, rs_error *err)
 {
     const rs_spec *spec = context->spec;
@@ -180,7 +185,7 @@ static rs_status record_file(const rs_inputs *inputs, rs_writer *writer, const r
 static rs_status record_files(rs_inputs *inputs, rs_writer *writer, size_t count, rs_error *err)
 {
     const rs_once *once = &inputs->once;
-    if (inputs->context->options.dry_run || !inputs->records_files) {
+    if (!rs_inputs_are_recorded(inputs->context) || !inputs->records_files) {
         inputs->recorded = count;
         return RS_OK;
     }
@@ -238,7 +243,7 @@ rs_status rs_inputs_finish(rs_inputs *inputs, rs_writer *writer, rs_error *err)
 {
     const rs_context *context = inputs->context;
     rs_status status = record_files(inputs, writer, inputs->read_count, err);
-    if (context->options.dry_run || is_rejects(inputs))
+    if (!rs_inputs_are_recorded(context) || is_rejects(inputs))
         return status;
     if (status == RS_OK && inputs->records_files)
         status = rs_unfinished_files_save(writer->connection.state, &inputs->once.owner,

@@ -48,4 +48,8 @@ void rs_inputs_committed(rs_inputs *inputs);
 /* Move the loaded files to the archive, once the run is committed. */
 rs_status rs_inputs_archive(const rs_inputs *inputs, rs_error *err);
 
+/* Whether the run updates the target's records of what it has read. A preview does so only where a
+ * later turn of the job, in a sequence, will look at them. */
+bool rs_inputs_are_recorded(const rs_context *context);
+
 #endif

@@ -249,6 +249,31 @@ static rs_status check_extensions(chooser *c, rs_error *err)
     return status;
 }
 
+/* It may have been corrected since, or moved, or both. */
+static bool is_same_file(const rs_loaded_file *now, const rs_loaded_file *then)
+{
+    if (same_digest(now, then) || strcmp(now->path, then->path) == 0)
+        return true;
+    return strcmp(basename(now->path), basename(then->path)) == 0 && !rs_path_is_url(then->path) &&
+           access(then->path, F_OK) != 0;
+}
+
+/* Resume records belong to a source, so under another the file would be read from its start. */
+static rs_status refuse_if_chosen(void *context, const char *source,
+                                  const rs_loaded_file *unfinished, rs_error *err)
+{
+    const rs_once *once = context;
+    for (size_t i = 0; i < once->chosen_count; i++)
+        if (is_same_file(&once->chosen[i]->record, unfinished))
+            return rs_fail(err, RS_EJOB, once->chosen[i]->path,
+                           "put it back there and resume that run, or use --restart to load "
+                           "every row again",
+                           "an interrupted run on %s had not finished this file, so some of its "
+                           "rows could be appended twice",
+                           source);
+    return RS_OK;
+}
+
 /* Move each to the front in turn: the file with its content, or else the one with its name. */
 static void put_first(rs_once *once, const rs_unfinished_files *unfinished)
 {
@@ -295,6 +320,9 @@ static rs_status choose(chooser *c, rs_state *state, rs_error *err)
     rs_unfinished_files unfinished = {0};
     if (!context->options.restart)
         status = rs_unfinished_files_load(&unfinished, state, &once->owner, c->arena, err);
+    if (status == RS_OK && !context->options.restart && appends(context->spec))
+        status = rs_unfinished_files_elsewhere(state, &once->owner, refuse_if_chosen, once,
+                                               c->arena, err);
     put_first(once, &unfinished);
     context->rows_before = unfinished.rows_before;
     return status == RS_OK && appends(context->spec) ? check_extensions(c, err) : status;

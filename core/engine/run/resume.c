@@ -1,6 +1,8 @@
 /* The checkpoints that let an interrupted run go on, exactly once. */
 #include "engine/run/resume.h"
 
+#include "engine/journal/journal.h"
+#include "engine/run/inputs.h"
 #include "state/resume.h"
 
 #include <inttypes.h>
@@ -381,9 +383,22 @@ rs_status rs_checkpoints_record_after(rs_checkpoints *checkpoints, rs_writer *wr
     return status == RS_OK ? rs_resume_add(state, &checkpoints->owner, &of_no_rows, err) : status;
 }
 
+rs_status rs_checkpoints_journal(const rs_checkpoints *checkpoints, rs_writer *writer,
+                                 rs_error *err)
+{
+    rs_state *state = writer->connection.state;
+    rs_arena arena = {0};
+    rs_edits deletes;
+    rs_status status = rs_resume_as_deletes(&deletes, state, &checkpoints->owner, &arena, err);
+    for (size_t i = 0; status == RS_OK && i < deletes.count; i++)
+        status = rs_journal_pairs(writer->journal, state, &(rs_edits){&deletes.items[i], 1}, err);
+    rs_arena_free(&arena);
+    return status;
+}
+
 bool rs_checkpoints_is_left(const rs_checkpoints *checkpoints)
 {
-    return checkpoints->is_left && !checkpoints->context->options.dry_run;
+    return checkpoints->is_left && rs_inputs_are_recorded(checkpoints->context);
 }
 
 bool rs_checkpoints_is_void(const rs_checkpoints *checkpoints)

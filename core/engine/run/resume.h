@@ -63,6 +63,11 @@ bool rs_checkpoints_ran_after(const rs_checkpoints *checkpoints);
 rs_status rs_checkpoints_record_after(rs_checkpoints *checkpoints, rs_writer *writer,
                                       int64_t journal_run, rs_error *err);
 
+/* Put the interrupted run's records in the writer's journal, as deleted. To undo a run that
+ * finishes another then leaves that one interrupted again. */
+rs_status rs_checkpoints_journal(const rs_checkpoints *checkpoints, rs_writer *writer,
+                                 rs_error *err);
+
 /* Whether the database has records, and whether they are void, to be cleared before any row. */
 bool rs_checkpoints_is_left(const rs_checkpoints *checkpoints);
 bool rs_checkpoints_is_void(const rs_checkpoints *checkpoints);

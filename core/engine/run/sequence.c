@@ -161,6 +161,17 @@ static rs_status conclude(rs_sequence_run *run, rs_error *err)
     return run->done ? RS_DONE : err->status;
 }
 
+/* The target's records belong to a job's name and table. */
+static bool job_returns(const rs_sequence_binding *binding)
+{
+    const rs_context *job = binding->contexts[binding->position];
+    for (size_t i = binding->position + 1; i < binding->sequence->count; i++)
+        if (strcmp(binding->contexts[i]->spec->name, job->spec->name) == 0 &&
+            strcmp(binding->contexts[i]->root->table->name, job->root->table->name) == 0)
+            return true;
+    return false;
+}
+
 static rs_status step_job(rs_sequence_run *run, size_t max_rows, rs_error *err)
 {
     rs_sequence_binding *binding = &run->binding;
@@ -168,15 +179,13 @@ static rs_status step_job(rs_sequence_run *run, size_t max_rows, rs_error *err)
     rs_status status = RS_OK;
     if (!*current) {
         run->tried++;
+        binding->outer.job_returns = job_returns(binding);
         status = rs_run_open_within(current, binding->sequence->entries[binding->position].job,
                                     &binding->options, &binding->outer, err);
     }
     if (status == RS_OK)
         status = rs_run_step(*current, max_rows, err);
     binding->position += status == RS_DONE;
-    if (status == RS_ELOST)
-        return rs_fail(err, RS_ELOST, err->where, "nothing was committed: run it again", "%s",
-                       err->message);
     return status == RS_DONE ? RS_OK : status;
 }
 
