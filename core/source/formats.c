@@ -14,6 +14,10 @@ enum { XLSX = 1U << RS_SOURCE_XLSX, XML = 1U << RS_SOURCE_XML, WITH_ENCODING = 1
 
 static const char set_utf16[] = "set the source's encoding=\"UTF-16\", or save the file as UTF-8";
 
+static const char unpack[] = "unpack it first; only gzip and zip are read";
+static const char check_download[] =
+    "if it was downloaded, it may be an error or a login page; otherwise export the data as CSV";
+
 static const struct {
     const char *start;
     unsigned readers;
@@ -25,12 +29,33 @@ static const struct {
     {"\xd0\xcf\x11\xe0", XLSX, "an old .xls workbook, or an encrypted one",
      "save it as .xlsx, with no password, and use type=\"xlsx\""},
     {"\x1f\x8b", 0, "compressed with gzip", "end its name in .gz, or pipe it through gunzip"},
+    {"BZh91AY&SY", 0, "compressed with bzip2", unpack},
+    {"\xfd"
+     "7zXZ",
+     0, "compressed with xz", unpack},
+    {"\x28\xb5\x2f\xfd", 0, "compressed with zstd", unpack},
+    {"7z\xbc\xaf", 0, "a 7-Zip archive", unpack},
+    {"Rar!\x1a\x07", 0, "a RAR archive", unpack},
+    {"PAR1\x15", 0, "a Parquet file", "export the data as CSV"},
+    {"<!DOCTYPE html", XML, "a web page", check_download},
+    {"<!DOCTYPE HTML", XML, "a web page", check_download},
+    {"<!doctype html", XML, "a web page", check_download},
+    {"<html", XML, "a web page", check_download},
+    {"<HTML", XML, "a web page", check_download},
     {"SQLite format 3", 0, "a SQLite database", "give it a <connection> and use type=\"sql\""},
     {"%PDF-", 0, "a PDF document", "export the data as CSV"},
     {"<?xml", XML, "XML", "use type=\"xml\", with the path of its records"},
     {"\xff\xfe", XML | WITH_ENCODING, "UTF-16 text", set_utf16},
     {"\xfe\xff", XML | WITH_ENCODING, "UTF-16 text", set_utf16},
 };
+
+/* Its first block has the name of a file, padded with NULs, and further on this mark. */
+static bool is_tar(rs_text start)
+{
+    enum { NAME_BYTES = 100, MARK_AT = 257 };
+    return start.length > MARK_AT + strlen("ustar") && memchr(start.bytes, '\0', NAME_BYTES) &&
+           memcmp(start.bytes + MARK_AT, "ustar", strlen("ustar")) == 0;
+}
 
 rs_status rs_format_check(rs_input *input, const rs_source_spec *spec, rs_error *err)
 {
@@ -42,6 +67,10 @@ rs_status rs_format_check(rs_input *input, const rs_source_spec *spec, rs_error 
                            "the file is %s, which this %s source cannot read", signatures[i].kind,
                            rs_source_type_name(spec->type));
     }
+    if (is_tar(input->window))
+        return rs_fail(err, RS_EJOB, input->name, unpack,
+                       "the file is a tar archive, which this %s source cannot read",
+                       rs_source_type_name(spec->type));
     const bool has_nul = memchr(input->window.bytes, '\0', rs_min(input->window.length, 2));
     if (has_nul && !(reader & (XLSX | XML | WITH_ENCODING)))
         return rs_fail(err, RS_EJOB, input->name,

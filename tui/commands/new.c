@@ -40,18 +40,35 @@ static rs_status set_source_option(rs_job *job, const struct arguments *args, en
     return rs_element_set(source, name, option_value(args, id), err);
 }
 
+/* What was guessed before these options applied, or failed to be, is of another reading. The search
+ * for the layout guesses the record again, and the profile meets any fault that remains. */
+static bool changes_reading(const struct arguments *args)
+{
+    return option_given(args, OPT_TYPE) || option_given(args, OPT_MEMBER) ||
+           option_given(args, OPT_ENCODING) || option_given(args, OPT_RECORD);
+}
+
+static rs_status draft_source(rs_job *job, struct call *call, rs_error *err)
+{
+    /* The type comes first, since it decides which of the others apply. */
+    static const enum option_id settings[] = {OPT_TYPE,     OPT_MEMBER, OPT_HEADER, OPT_SEPARATOR,
+                                              OPT_ENCODING, OPT_SHEET,  OPT_RECORD};
+    const struct arguments *args = &call->args;
+    rs_status status = rs_draft_source(job, args->operands[SOURCE], call->monitor, err);
+    rs_element *source = rs_element_child(rs_job_root(job), "source");
+    if (changes_reading(args) && rs_element_get(source, "path"))
+        status = rs_element_set(source, "record", NULL, err);
+    for (size_t i = 0; status == RS_OK && i < sizeof settings / sizeof *settings; i++)
+        status = set_source_option(job, args, settings[i], err);
+    return status;
+}
+
 static rs_status survey(struct draft *draft, struct call *call, rs_error *err)
 {
     const struct arguments *args = &call->args;
     rs_status status = rs_draft_database(draft->job, args->operands[DATABASE], err);
     if (status == RS_OK)
-        status = rs_draft_source(draft->job, args->operands[SOURCE], call->monitor, err);
-    if (status == RS_OK)
-        status = set_source_option(draft->job, args, OPT_HEADER, err);
-    if (status == RS_OK)
-        status = set_source_option(draft->job, args, OPT_ENCODING, err);
-    if (status == RS_OK)
-        status = set_source_option(draft->job, args, OPT_SHEET, err);
+        status = draft_source(draft->job, call, err);
     if (status == RS_OK)
         status = rs_draft_layout(&draft->layout, draft->job, RS_ALL_ROWS, call->monitor, err);
     if (status == RS_OK)
@@ -107,9 +124,12 @@ static rs_status refuse_questions(const struct draft *draft, const char *table, 
     if (!has_map && profile->part_count && (!profile->field_count || profile->fields[0].part))
         return usage_error(err,
                            "export one object or element a row, with a name for each value; "
-                           "or write the job by hand, with a record path",
+                           "or give the path of the records with --record",
                            "the records have no single values to map: \"%s\" repeats in them",
                            profile->parts[0]);
+    if (!has_map && profile->rows && profile->malformed == profile->rows && !profile->field_count)
+        return usage_error(err, "export one object a row, with a name for each value",
+                           "none of the source's records is a JSON object");
     if (!has_map)
         return usage_error(err, "check the table's name and --header",
                            "no source field matches a column of table \"%s\"", table);
@@ -232,7 +252,8 @@ const struct command new_command = {
     .summary = "Draft a job that loads a file into a table, new or not",
     .details = "It reads the whole source, and says what it had to guess. Without --key or\n"
                "--append, the key is that of one of the table's unique indexes.",
-    .options = TAKES(OPT_KEY) | TAKES(OPT_APPEND) | TAKES(OPT_HEADER) | TAKES(OPT_ENCODING) |
+    .options = TAKES(OPT_KEY) | TAKES(OPT_APPEND) | TAKES(OPT_TYPE) | TAKES(OPT_MEMBER) |
+               TAKES(OPT_HEADER) | TAKES(OPT_SEPARATOR) | TAKES(OPT_ENCODING) | TAKES(OPT_RECORD) |
                TAKES(OPT_SHEET) | TAKES(OPT_CREATE) | TAKES(OPT_OUTPUT) | TAKES(OPT_MEMORY) |
                TAKES(OPT_DEBUG),
     .required = TAKES(OPT_OUTPUT),

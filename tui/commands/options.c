@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <getopt.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -80,6 +81,11 @@ static bool is_file(const char *text)
     return strcmp(text, "-") != 0;
 }
 
+static bool is_file_type(const char *text)
+{
+    return fnmatch("@(csv|fixed|xlsx|json|xml)", text, FNM_EXTMATCH) == 0;
+}
+
 static bool is_when(const char *text)
 {
     return strcmp(text, "auto") == 0 || strcmp(text, "always") == 0 || strcmp(text, "never") == 0;
@@ -96,6 +102,13 @@ const struct option_spec option_specs[OPT_COUNT] = {
     [OPT_KEY] = {"key", .value = "KEY",
                  .help = "new: a field to match on; history: a value to find"},
     [OPT_APPEND] = {"append", .help = "Insert every row, with no key"},
+    [OPT_TYPE] = {"type", .value = "TYPE",
+                  .help = "Read the source as csv, fixed, xlsx, json or xml",
+                  .accepts = is_file_type, .example = "json"},
+    [OPT_MEMBER] = {"member", .value = "GLOB", .help = "The members of the zip file to read"},
+    [OPT_SEPARATOR] = {"separator", .value = "CHAR",
+                       .help = "What parts the cells: a character, or tab"},
+    [OPT_RECORD] = {"record", .value = "PATH", .help = "Where the records are in JSON or XML"},
     [OPT_HEADER] = {"header", .value = "LINE|no",
                     .help = "The line that names the source's fields"},
     [OPT_ENCODING] = {"encoding", .value = "NAME",

@@ -35,6 +35,13 @@ rs_element *rs_map_to(const rs_element *table, const char *column);
  * is done only if the file looks so, and sets the type. Returns whether it is fixed. */
 bool rs_draft_edit_columns(rs_draft_edit *edit, rs_job *job, bool is_fixed, rs_monitor *monitor);
 
+/* source.c: warn if a source that is read as a table looks like JSON. */
+void rs_draft_edit_doubt_type(rs_draft_edit *edit, const rs_job *job, rs_monitor *monitor);
+
+/* source.c: say so if the source's `member` leaves out some of its zip file. */
+void rs_draft_edit_note_members(rs_draft_edit *edit, const rs_job *job, const char *member,
+                                rs_monitor *monitor);
+
 /* mappings.c: fill `map` with the pairing and the likeliest conversion. */
 void rs_draft_edit_map(rs_draft_edit *edit, rs_element *map, const rs_field_match *field_match);
 

@@ -60,38 +60,57 @@ static void find_sheet(rs_finder *f)
     rs_first_rows_free(&first);
 }
 
-/* Whether the rows are all as wide, and the last is mostly numbers. */
+/* Whether there are several rows, all of the same several cells. */
+static bool is_grid(const rs_first_rows *first)
+{
+    for (size_t i = 0; i < first->count; i++)
+        if (first->rows[i].count != first->rows[0].count)
+            return false;
+    return first->count > 1 && first->rows[0].count > 1;
+}
+
+/* Whether it is a grid whose last row is mostly numbers. */
 static bool is_grid_of_numbers(const rs_first_rows *first)
 {
-    if (first->count < 2)
+    if (!is_grid(first))
         return false;
     const rs_cells last = first->rows[first->count - 1];
-    for (size_t i = 0; i < first->count; i++)
-        if (first->rows[i].count != last.count)
-            return false;
     size_t numbers = 0;
     for (size_t i = 0; i < last.count; i++)
         numbers += rs_cell_kind_of(&last.cells[i]) == RS_CELL_NUMBER;
     return numbers > 1 && 2 * numbers > last.count;
 }
 
-/* Where the usual separators find one column, a space may find a table of measurements. */
+static bool try_separator(rs_finder *f, const char *separator, bool (*fits)(const rs_first_rows *))
+{
+    f->spec->source.separator = separator;
+    rs_first_rows first = rs_first_rows_read(f);
+    const bool is_found = fits(&first);
+    rs_first_rows_free(&first);
+    if (is_found)
+        rs_finder_set(f, "separator", separator);
+    else
+        f->spec->source.separator = NULL;
+    return is_found;
+}
+
+/* Where the usual separators find no table, a rarer one may, or a space one of measurements. */
 static void find_separator(rs_finder *f)
 {
+    static const char *const rare[] = {"~", "^", "¦", "§"};
     rs_first_rows first = rs_first_rows_read(f);
     const bool is_one_column = first.count && first.layout->width == 1;
+    const bool starts_whole = first.count && first.rows[0].count == 1;
     rs_first_rows_free(&first);
-    if (!is_one_column)
-        return;
-    f->spec->source.separator = " ";
-    first = rs_first_rows_read(f);
-    if (is_grid_of_numbers(&first)) {
-        rs_finder_set(f, "separator", " ");
-        rs_draft_edit_note(f->edit, RS_NOTE_GUESS, NULL, "Spaces are taken to part the cells.");
-    } else {
-        f->spec->source.separator = NULL;
+    for (size_t i = 0; starts_whole && i < RS_COUNT(rare); i++) {
+        if (try_separator(f, rare[i], is_grid)) {
+            rs_draft_edit_note(f->edit, RS_NOTE_GUESS, NULL, "%s is taken to part the cells.",
+                               rare[i]);
+            return;
+        }
     }
-    rs_first_rows_free(&first);
+    if (is_one_column && try_separator(f, " ", is_grid_of_numbers))
+        rs_draft_edit_note(f->edit, RS_NOTE_GUESS, NULL, "Spaces are taken to part the cells.");
 }
 
 static bool is_in_apostrophes(const rs_value *cell)
@@ -175,22 +194,27 @@ static void find_unnamed_members(rs_finder *f)
     rs_sampler_close(&sampler);
 }
 
-/* Guess the records of JSON or XML again, and if the job follows the guess, say what is doubtful.
- */
-static void doubt_record(rs_finder *f)
+/* Guess the records of JSON or XML, for a source that names none. If the job follows the guess, say
+ * what is doubtful. */
+static void find_record(rs_finder *f)
 {
     rs_source_spec *source = &f->spec->source;
-    const rs_text record = rs_text_of(source->record);
+    const char *record = source->record;
     const rs_source_options options = {.monitor = f->monitor, .survey = 1, .finds_record = true};
     rs_sampler sampler = {0};
     rs_error unused;
     source->record = NULL;
     if (rs_sampler_open(&sampler, f->spec, options, &unused) == RS_OK) {
         const rs_layout *layout = rs_source_describe(sampler.source)->origin->layout;
-        if (layout->doubt && rs_text_equal(rs_text_of(layout->record), record))
+        if (!record && layout->record) {
+            record = rs_arena_strdup(&f->spec->arena, layout->record);
+            rs_finder_set(f, "record", record);
+        }
+        if (layout->doubt && rs_text_equal(rs_text_of(layout->record), rs_text_of(record)))
             rs_draft_edit_note(f->edit, RS_NOTE_WARNING, NULL, "%s", layout->doubt);
     }
     rs_sampler_close(&sampler);
+    source->record = record;
 }
 
 /* Whether the source is of fixed width, or has been made so. */
@@ -210,6 +234,8 @@ static void find_table(rs_finder *f, rs_job *job)
         return;
     if (rs_source_has(source->type, RS_HAS_LINES) && !source->encoding)
         find_encoding(f);
+    if (rs_is_delimited(source))
+        rs_draft_edit_doubt_type(f->edit, job, f->monitor);
     if (find_fixed_width(f, job))
         return;
     if (rs_is_delimited(source) && !source->separator)
@@ -241,9 +267,11 @@ rs_status rs_draft_layout(rs_advice **out, rs_job *job, uint64_t max_rows, rs_mo
         find_table(&f, job);
     if (edit->status == RS_OK && rs_source_has(f.spec->source.type, RS_IS_DOCUMENT) &&
         can_examine(&f.spec->source)) {
+        find_record(&f);
         find_unnamed_members(&f);
-        doubt_record(&f);
     }
+    if (edit->status == RS_OK && f.spec->source.member)
+        rs_draft_edit_note_members(edit, job, f.spec->source.member, monitor);
     if (edit->status == RS_OK)
         edit->status = rs_monitor_check(monitor, err);
     rs_spec_free(f.spec);

@@ -166,6 +166,30 @@ bool rs_draft_edit_columns(rs_draft_edit *edit, rs_job *job, bool is_fixed, rs_m
     return is_fixed;
 }
 
+/* Whether the text starts as an object does, or an array of them. */
+static bool starts_like_json(const char *const *lines, size_t count)
+{
+    char marks[4] = "";
+    size_t length = 0;
+    for (size_t i = 0; i < count; i++)
+        for (const char *at = lines[i]; *at && length + 1 < sizeof marks; at++)
+            if (*at != ' ' && *at != '\t')
+                marks[length++] = *at;
+    return strncmp(marks, "{\"", 2) == 0 || strcmp(marks, "[{\"") == 0;
+}
+
+void rs_draft_edit_doubt_type(rs_draft_edit *edit, const rs_job *job, rs_monitor *monitor)
+{
+    listing list = {0};
+    rs_error unused;
+    list_contents(&list, job, RS_CONTENTS_LINES, monitor, &unused);
+    if (starts_like_json(list.texts, list.contents.count))
+        rs_draft_edit_note(edit, RS_NOTE_WARNING, NULL,
+                           "The file looks like JSON, but is read as a table. If it is JSON, use "
+                           "--type json.");
+    rs_arena_free(&list.arena);
+}
+
 /* The name with "*" for each run of digits, so that it fits similar files and tomorrow's file. */
 static const char *without_digits(const char *name, rs_arena *arena)
 {
@@ -207,6 +231,30 @@ static const char *choose_member(rs_draft_edit *edit, rs_job *job, const char *p
     best = rs_arena_strdup(&edit->arena, best ? best : path);
     rs_arena_free(&list.arena);
     return best;
+}
+
+void rs_draft_edit_note_members(rs_draft_edit *edit, const rs_job *job, const char *member,
+                                rs_monitor *monitor)
+{
+    listing list = {0};
+    rs_error unused;
+    list_contents(&list, job, RS_CONTENTS_MEMBERS, monitor, &unused);
+    size_t left = 0;
+    const char *likeliest = NULL;
+    for (size_t i = 0; i < list.contents.count; i++) {
+        const char *name = list.texts[i];
+        if (strcmp(member, name) == 0 || fnmatch(member, name, 0) == 0)
+            continue;
+        left++;
+        if (!likeliest || rate_member(name) > rate_member(likeliest))
+            likeliest = name;
+    }
+    if (left)
+        rs_draft_edit_note(
+            edit, RS_NOTE_GUESS, NULL,
+            "Of %zu members, \"%s\" is read, and \"%s\" is not; --member names others.",
+            list.contents.count, member, likeliest);
+    rs_arena_free(&list.arena);
 }
 
 static rs_status find_record(rs_job *job, rs_element *source, rs_monitor *monitor, rs_error *err)

@@ -42,13 +42,20 @@ typedef struct {
     size_t mains;  /* How many have that name. */
     size_t others; /* How many have another. */
     size_t plain;  /* How many hold only text. */
+    size_t single; /* How many have no neighbour of the same name. */
 } family;
+
+static bool are_namesakes(const rs_tree_node *nodes, uint32_t node, uint32_t sibling)
+{
+    return sibling && rs_text_equal(nodes[node].name, nodes[sibling].name);
+}
 
 static family survey(const rs_tree *tree, uint32_t parent)
 {
     const rs_tree_node *nodes = tree->nodes;
     family found = {0};
     size_t children = 0, most_room = 0;
+    uint32_t before = 0;
     for (uint32_t child = parent + 1; child < nodes[parent].end; child = nodes[child].end) {
         size_t namesakes = 0, room = 0;
         for (uint32_t other = child; other < nodes[parent].end; other = nodes[other].end) {
@@ -56,6 +63,9 @@ static family survey(const rs_tree *tree, uint32_t parent)
             namesakes += same;
             room += same ? nodes[other].end - other : 0;
         }
+        const uint32_t after = nodes[child].end < nodes[parent].end ? nodes[child].end : 0;
+        found.single += !are_namesakes(nodes, child, before) && !are_namesakes(nodes, child, after);
+        before = child;
         children++;
         found.plain += !has_fields(tree, child);
         if (has_fields(tree, child) && room > most_room) {
@@ -77,9 +87,10 @@ static uint32_t find_record(bool *repeats, rs_sketch *sketch)
     for (*repeats = false; !*repeats;) {
         const family children = survey(&sketch->tree, node);
         const bool is_bare = children.plain == 0 && children.others <= 2;
+        const bool is_only_lists = node == 0 && children.plain == 0 && children.single == 0;
         const size_t outnumbering = node == 0 ? 2 : 10;
-        *repeats =
-            children.mains > 1 && (is_bare || children.mains >= outnumbering * children.others);
+        *repeats = children.mains > 1 &&
+                   (is_bare || is_only_lists || children.mains >= outnumbering * children.others);
         if (!children.main || !(*repeats || is_bare))
             break;
         node = children.main;

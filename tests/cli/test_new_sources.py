@@ -1,0 +1,118 @@
+"""`new` on files whose name misleads, and with the options that replace its guesses."""
+
+import bz2
+import gzip
+import io
+import lzma
+import tarfile
+import zipfile
+
+from harness import ITEM, Case, needs, target
+
+JSON = '{"data": [{"n": 1, "name": "Zoë"}, {"n": 2, "name": "Bo"}]}'
+XML = "<t><r><n>1</n><name>Zoë</name></r><r><n>2</n><name>Bo</name></r></t>"
+CSV = "n,name\n1,Zoë\n2,Bo\n"
+
+
+def zipped(**members):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name.replace("_", "."), content)
+    return out.getvalue()
+
+
+def tarred(content):
+    out = io.BytesIO()
+    with tarfile.open(fileobj=out, mode="w") as archive:
+        entry = tarfile.TarInfo("feed.csv")
+        entry.size = len(content)
+        archive.addfile(entry, io.BytesIO(content))
+    return out.getvalue()
+
+
+class Sources(Case):
+    def new(self, name, content, *options, status=0):
+        self.db.clear()
+        self.write(name, content)
+        self.rowsmith("new", name, self.db.url, "t", "--append", "--create", "-o", "job.xml",
+                      *options, status=status)
+
+    def assert_loads(self):
+        self.rowsmith("run", "job.xml")
+        self.assert_rows("SELECT n, name FROM t", (1, "Zoë"), (2, "Bo"))
+
+    def test_the_records_are_found_in_the_type_and_encoding_that_are_given(self):
+        for name, content, *options in (
+                ("feed.json", JSON.encode("cp1252"), "--encoding", "cp1252"),
+                ("feed.json", JSON.encode("utf-16"), "--encoding", "UTF-16"),
+                ("feed.txt", JSON, "--type", "json"),
+                ("feed", XML, "--type", "xml"),
+                ("feed.xml", JSON, "--type", "json"),
+                ("feed.json", CSV, "--type", "csv"),
+                ("feed.xls", CSV, "--type", "csv"),
+                ("feed.csv", "n name\n1 Zoë\n2 Bo\n", "--type", "fixed"),
+                ("feed.csv", CSV.replace(",", ":"), "--separator", ":"),
+                ("feed.json", JSON.replace("data", "few")[:-1] + ', "data": [{"x": 1}]}',
+                 "--record", "/few")):
+            with self.subTest(name=name, options=options):
+                self.new(name, content, *options)
+                self.assert_loads()
+
+    def test_an_option_that_cannot_help_hides_no_fault(self):
+        for name, content, option, value, status, words in (
+                ("feed.csv", CSV, "--record", "/a", 2, "applies only to json and xml"),
+                ("feed.csv", CSV, "--type", "yaml", 2, "such as json"),
+                ("feed.csv", CSV, "--type", "sql", 2, "such as json"),
+                ("feed.csv", CSV, "--type", "xml", 1, "XML"),
+                ("feed.json", JSON[:-9], "--encoding", "cp1252", 1, "JSON")):
+            with self.subTest(option=option, value=value):
+                self.new(name, content, option, value, status=status)
+                self.assert_said(words)
+
+    def test_json_under_another_name_is_pointed_out(self):
+        for content in (JSON, '{"n": 1}\n{"n": 2}\n', '[\n  {\n    "n": 1\n  }\n]\n'):
+            with self.subTest(content):
+                self.new("feed.txt", content)
+                self.assert_said("--type json")
+
+    def test_an_array_of_arrays_is_refused_for_that(self):
+        self.new("feed.json", '[["n"], [1]]', status=2)
+        self.assert_said("is a JSON object")
+
+    def test_a_rare_separator_is_found(self):
+        for separator in "~^¦":
+            with self.subTest(separator):
+                self.new("feed.txt", CSV.replace(",", separator))
+                self.assert_loads()
+        self.new("feed.txt", "range\n1~2\n3~4\n")
+        self.assertNotIn("separator", self.read("job.xml"))
+
+    def test_of_two_long_lists_one_is_taken_and_the_other_named(self):
+        self.new("feed.xml", "<t>" + '<now n="1"/>' * 5 + '<old n="2"/>' * 4 + "</t>")
+        self.assert_said("taken from /t/now", "/t/old are not loaded")
+
+    @needs("XLSX")
+    def test_the_members_that_are_left_out_are_named_and_can_be_chosen(self):
+        self.new("feed.zip", zipped(a_csv=CSV, b_csv="x\n1\n"))
+        self.assert_said('"b.csv" is not')
+        self.assert_loads()
+        self.new("feed.zip", zipped(a_json='{"rows": [{"x": 1}]}', b_json=JSON), "--member", "b*")
+        self.assert_loads()
+
+    def test_a_file_of_another_kind_is_named_and_never_read_as_rows(self):
+        rows = b"A1,bolt\n" * 3
+        self.schema(ITEM)
+        self.job(target(), source='<source type="fixed" path="feed.csv">'
+                 '<field name="sku" start="1" width="2"/><field name="name" start="3" width="90"/>'
+                 '</source>')
+        for name, content, words in (("a", bz2.compress(rows), "bzip2"),
+                                     ("b", lzma.compress(rows), "xz"),
+                                     ("c", tarred(rows), "tar archive"),
+                                     ("d.gz", gzip.compress(tarred(rows)), "tar archive"),
+                                     ("e", "<!DOCTYPE html>\n<p>Sign in</p>\n", "web page"),
+                                     ("f", "<html>\n<p>Not found</p>\n", "web page")):
+            with self.subTest(words):
+                self.write(name, content)
+                self.rowsmith("run", "job.xml", "--source", name, status=2)
+                self.assert_said(words)
