@@ -6,8 +6,8 @@
 
 typedef struct rs_scope rs_scope;
 
-/* Answer the lookup `call` for a key that is not NULL; *out is RS_ABSENT if nothing is found.
- * May reject the row (RS_EROW, with the scope's reason) or fail. */
+/* Answer the lookup `call` for a key of rs_lookup_width() values, of which none is NULL. *out is
+ * RS_ABSENT if nothing is found. May reject the row (RS_EROW, with the scope's reason) or fail. */
 typedef rs_status rs_lookup_fn(rs_value *out, rs_scope *scope, const rs_expr *call,
                                const rs_value *key);
 

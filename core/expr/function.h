@@ -38,6 +38,7 @@ typedef struct {
     const char *name;      /* In capitals. */
     const char *signature; /* For people: "SUBSTR(text, start[, length])". */
     size_t least, most;    /* How many arguments it takes. */
+    const char *unpaired;  /* If those after `least` come in pairs, the trouble with an odd one. */
     /* How each argument is read: as (t)ext, a (n)umber, a (w)hole number or a (c)ount, which is not
      * negative. The last letter serves for any more, and a NULL among them makes the result NULL.
      * A function without `takes` evaluates its own arguments. */
@@ -49,7 +50,6 @@ typedef struct {
     rs_function_returns *returns; /* Only for a function that gives one of its arguments. */
     struct {
         rs_lookup_kind kind;
-        size_t key; /* Which argument it is. The others are constant texts. */
         bool locks;
         bool takes_first; /* Of several rows, which otherwise reject the source row. */
     } lookup;

@@ -138,6 +138,8 @@ static rs_expr *check_call(rs_scanner *scanner, rs_expr *call)
         mistake = (rs_mistake){call, "has too few arguments", NULL};
     else if (call->arg_count > function->most)
         mistake = (rs_mistake){call->args[function->most], "has too many arguments", NULL};
+    else if (function->unpaired && (call->arg_count - function->least) % 2)
+        mistake = (rs_mistake){call->args[call->arg_count - 1], function->unpaired, NULL};
     else if (function->prepare && !scanner->syntax->stand_ins)
         mistake = function->prepare(call, scanner->arena);
     return mistake.argument ? fail_in_call(scanner, call, mistake) : call;

@@ -294,6 +294,14 @@ class Reading(ArCase):
         self.job(target(), source='''<source type="sql" table="item" qualification="'sku' = 1"/>''')
         self.refused("only an AR System form")
 
+    def test_a_lookup_searches_several_fields(self):
+        lookup = f'DBLOOKUP($name$, "ar", "{FORM}", "Full Name", "Corporate ID", $sku$, "Grade")'
+        self.job(self.connection, target(f"""<match>'sku' = $sku$</match><map from="sku" to="sku"/>
+                                             <map formula='{lookup}' to="name" not-found="null"/>"""))
+        self.load('sku,name\n0,Ann\n1,Ann\n5,"O\'Neil ""J"""\n', inserted=3)
+        self.assertEqual(self.shop.rows("SELECT name FROM item ORDER BY sku"),
+                         [("E0",), (None,), ("E5",)])
+
     def test_a_form_serves_a_lookup(self):
         lookup = f'DBLOOKUP($sku$, "ar", "{FORM}", "Corporate ID", "Full Name")'
         self.job(self.connection, target(f"""<match>'sku' = $sku$</match><map from="sku" to="sku"/>

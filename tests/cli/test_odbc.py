@@ -100,6 +100,13 @@ class Odbc(Case):
         self.assertNotIn("no index", self.stdout + self.stderr)
         self.assert_rows("SELECT name FROM item ORDER BY sku", "it's \\ Ł😀", None, None)
 
+    def test_a_lookup_searches_several_columns(self):
+        formula = 'DBLOOKUP($name$, "far", "part", "name", "name", $sku$, "sku")'
+        self.far_job(target(ITEM_MATCH + maps("sku")
+                            + f"<map to='name' not-found='null' formula='{formula}'/>"))
+        self.load("sku,name\n1,bolt\n2,\n3,bolt\n", inserted=3)
+        self.assert_rows("SELECT name FROM item ORDER BY sku", "bolt", None, None)
+
     def test_a_query_only_reads(self):
         for query in ("DELETE FROM part", "SELECT 1; DELETE FROM part", "/* SELECT */ DROP TABLE part",
                       "WITH t AS (SELECT 1) DELETE FROM part"):

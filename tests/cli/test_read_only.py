@@ -12,6 +12,8 @@ XREF = '<xref label="SKU" from="sku"/>'
 BY_PAIR = """<match>'id' = XREFLOOKUPINTERNAL("SKU", $sku$)</match>"""
 FROM_ITSELF = ("""<map to="parent" not-found="null" """
                """formula='DBLOOKUP($name$, "", "item", "name", "sku")'/>""")
+BY_TWO_COLUMNS = ("""<map to="parent" not-found="null" """
+                  """formula='DBLOOKUP($name$, "", "item", "name", "kind", $sku$, "sku")'/>""")
 TARGETS = {
     "by key": target(),
     "missing": target(ITEM_MATCH + ITEM_MAPS + MISSING),
@@ -21,6 +23,7 @@ TARGETS = {
     "a default": target("""<match>'sku' = $sku$ AND 'kind' = "it's"</match>""" + ITEM_MAPS),
     "lookup": target(ITEM_MATCH + ITEM_MAPS + FROM_ITSELF),
     "pairs": target(BY_PAIR + ITEM_MAPS + XREF + MISSING),
+    "lookup by two columns": target(ITEM_MATCH + ITEM_MAPS + BY_TWO_COLUMNS),
 }
 # A cross reference holds the key, and only a key settles which of several rows is first.
 NEED_A_KEY = {"pairs", "a range", "lookup"}

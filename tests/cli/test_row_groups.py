@@ -33,6 +33,19 @@ class RoundTrips(PostgresCase):
                 left = {"undo": 0, "2% refused": rows - rows // 50}.get(title, rows)
                 self.assert_rows("SELECT count(*) FROM part", (left,))
 
+    def test_lookups_on_several_columns_go_together_though_the_rows_share_one_value(self):
+        self.schema("""CREATE TABLE item (site int, code int, boss int, row_checksum text,
+                                          PRIMARY KEY (site, code));
+                       INSERT INTO item SELECT 1, -n FROM generate_series(1, 600) n""")
+        boss = """<map to="boss" formula='DBLOOKUP($site$, "", "item", "site", "code", -$code$, "code")'/>"""
+        self.job(target(f"<match>'site' = $site$ AND {BY_CODE}</match>{maps('site', 'code')}{boss}"),
+                 source=SOURCE)
+        self.write("feed.jsonl", lines_of({"site": 1, "code": n + 1} for n in range(600)))
+        with closing(WaitCounter(self.db.url, self.folder)) as counter:
+            self.assert_counts(self.json("run", "job.xml", "--database", counter.url), inserted=600)
+            self.assertLess(counter.waits, 120)
+        self.assert_rows("SELECT count(*) FROM item WHERE boss = -code", (600,))
+
     def test_updates_that_a_later_row_overwrites_are_counted_but_not_sent(self):
         self.schema("CREATE TABLE item (code int PRIMARY KEY, qty int, row_checksum text)")
         self.job(target(f"<match>{BY_CODE}</match>" + maps("code", "qty"), mode="update"),
@@ -74,6 +87,15 @@ NOTES = ["$tag$", 'DBLOOKUP($boss$, "", "rate", "code", "qty")',
          'DBLOOKUP($boss$, "", "item", "code", "qty")', 'DBLOOKUP($tag$, "", "item", "tag", "code")',
          'DBLOOKUP($boss$, "", "stocked", "code", "qty")',
          'DBLOOKUP(DBLOOKUP($boss$, "", "rate", "code", "qty"), "", "item", "code", "tag")']
+WIDE_LOOKUPS = ['DBLOOKUP($qty$, "", "item", "qty", "tag", $boss$, "code")',
+                'DBLOOKUP($boss$, "", "item", "code", "boss", $qty$, "qty")',
+                'XREFLOOKUP($qty$, "", "item", "qty", "code", $tag$, "tag")',
+                'DBLOOKUP($code$, "", "item", "code", "qty", $boss$, "boss", $tag$, "tag")',
+                'DBLOOKUP($qty$, "", "item", "qty", "code", $boss$, "extra")',
+                'DBLOOKUP($boss$ % 8, "", "rate", "code", "code", $qty$, "qty")',
+                'DBLOOKUP($boss$, "", "stocked", "code", "qty", $qty$, "qty")',
+                'DBLOOKUP($qty$, "", "item", "qty", "tag", '
+                'DBLOOKUP($qty$ * 2, "", "rate", "code", "code", $qty$, "qty"), "code")']
 # Refused rows use up sequence values, so rows are compared by what their numbers stand for.
 CONTENTS = ["SELECT code, tag, boss, qty, note, extra, row_checksum FROM item",
             "SELECT * FROM rate",
@@ -122,11 +144,12 @@ def random_days(chance):
     return [first, second]
 
 
-def random_job(chance, match, note, more="", modes=("update", "update", "update", "insert-only")):
+def random_job(chance, match, note, more="", modes=("update", "update", "update", "insert-only"),
+               settings=""):
     inside = (f"<match>{match}</match>" + chance.choice(["", "", "<flow>$op$</flow>"])
               + maps("code", "boss", "qty")
               + chance.choice([maps("tag"), maps("tag"), '<map from="tag" to="tag" empty="keep"/>'])
-              + f"<map to='note' formula='{note}'/>" + more)
+              + f"<map to='note' formula='{note}' {settings}/>" + more)
     return [target(inside, mode=chance.choice(modes), compare=chance.choice(["checksum", "fields"]),
                    multi_match=chance.choice(["error", "skip", "first", "all"])),
             chance.choice(["", "", '<commit size="17"/>'])]
@@ -179,6 +202,13 @@ class DependentRows(PostgresCase):
         self.compare_plans(lambda chance, seed: (
             random_schema(chance, TRIGGERS[seed % len(TRIGGERS)]),
             random_job(chance, chance.choice(MATCHES), chance.choice(NOTES[:3]))))
+
+    def test_lookups_on_several_columns(self):
+        wide_match = """'code' = DBLOOKUP($boss$, "", "item", "code", "code", $qty$, "qty")"""
+        self.compare_plans(lambda chance, seed: (
+            random_schema(chance, chance.choice(TRIGGERS) if seed % 3 == 2 else ""),
+            random_job(chance, chance.choice([*MATCHES[:3], wide_match]),
+                       WIDE_LOOKUPS[seed % len(WIDE_LOOKUPS)], settings='not-found="null"')))
 
     def test_children(self):
         self.compare_plans(lambda chance, _: (

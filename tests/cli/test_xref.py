@@ -90,6 +90,92 @@ class Lookups(EachDatabase):
         self.refused("custmer", "customer")
 
 
+class SeveralColumns(EachDatabase):
+    RATE = '{}($code$, "", "rate", "code", "id", $size$, "size", $day$, "day")'
+    ROWS = """name,code,size,day
+a,N,1,2024-01-01
+b,N,02,2024-01-01
+c,S,1,2024-01-01
+d,S,2,2024-01-01
+e,N,,2024-01-01
+f,N,big,2024-01-01
+g,N,1,2024-01-02
+"""
+
+    def start(self, formula, settings=""):
+        customers(self)
+        self.db.execute("""
+            CREATE TABLE rate (id INTEGER PRIMARY KEY, code VARCHAR(9), size INTEGER, day DATE);
+            INSERT INTO rate VALUES (1, 'N', 1, '2024-01-01'), (2, 'N', 2, '2024-01-01'),
+                (4, 'S', 1, '2024-01-01'), (3, 'S', 1, '2024-01-01'), (5, 'N', NULL, '2024-01-01'),
+                (6, 'N', 1, '2024-01-02');""")
+        self.job(referring(formula, settings))
+        self.write("feed.csv", self.ROWS)
+
+    def test_a_row_is_found_by_all_its_values_and_none_by_a_null(self):
+        for options in ([], ["--plain"]):
+            self.start(self.RATE.format("DBLOOKUP"))
+            self.load(None, *options, inserted=5, rejected=2)
+            self.assert_said("feed.csv:5", "S, 2, 2024-01-01", '"code", "size", "day"')
+            self.assert_rows("SELECT name, ref FROM customer ORDER BY 1",
+                             ("a", 1), ("b", 2), ("c", 3), ("e", None), ("g", 6))
+
+    def test_xreflookup_rejects_several(self):
+        self.start(self.RATE.format("XREFLOOKUP"), NULL_IF_ABSENT)
+        self.load(inserted=6, rejected=1)
+        self.assert_said("feed.csv:4", "several", "S, 1, 2024-01-01")
+
+    def test_calls_that_differ_in_their_further_columns_keep_their_own_answers(self):
+        by = 'DBLOOKUP($code$, "", "rate", "code", "id"{})'.format
+        self.start(" + ".join([by(""), "10 * " + by(', $n$, "size"'), "100 * " + by(', $n$, "id"')]),
+                   NULL_IF_ABSENT)
+        self.load("name,code,n\na,N,2\nb,N,5\n", inserted=2)
+        self.assert_rows("SELECT ref FROM customer ORDER BY name", 221, None)
+
+    def test_it_follows_the_runs_inserts_updates_and_deletes(self):
+        formula = 'DBLOOKUP($boss$, "", "staff", "name", "badge", $at$, "site")'
+        rows = [("ann", 1, "zoe", 1), ("zoe", 1, None, None), ("bob", 1, "zoe", 1),
+                ("cat", 1, "zoe", 2), ("zoe", 2, None, None), ("dan", 1, "zoe", 1),
+                ("eve", 1, "zoe", 2), ("zoe", None, None, None), ("fay", 1, "zoe", 2)]
+        for options in ([], ["--plain"], ["--read-only"]):
+            self.schema("""CREATE TABLE staff (name VARCHAR(9) PRIMARY KEY, site INTEGER,
+                                               badge INTEGER, ref INTEGER, row_checksum TEXT)""")
+            self.job(target(f"""{BY_NAME}<flow>IF($site$ = $NULL$, "delete", "upsert")</flow>
+                                {maps("name", "site")}<map to="badge" formula="7"/>
+                                <map to="ref" formula='{formula}'/>""", "staff", mode="update"))
+            self.write("feed.csv", feed(rows, ("name", "site", "boss", "at")))
+            command = "preview" if "--read-only" in options else "run"
+            self.rowsmith(command, "job.xml", "--changes", "changes.jsonl", *options, status=3)
+            self.assertEqual([change["line"] for change in self.read_json_lines("changes.jsonl")
+                              if change["outcome"] == "rejected"], [2, 5, 7, 10])
+
+    def test_it_serves_a_match_and_is_explained(self):
+        self.start("1")
+        self.db.execute("INSERT INTO customer (name, ref) VALUES ('old', 2)")
+        self.job(target(f"<match>'ref' = {self.RATE.format('DBLOOKUP')}</match>{maps('name')}",
+                        "customer", mode="update-only"))
+        self.rowsmith("explain", "job.xml", "--line", "3")
+        self.assert_said("update")
+        self.load(updated=1, skipped=6)
+        self.assert_rows("SELECT name FROM customer", "b")
+
+    def test_check_warns_until_there_is_an_index(self):
+        self.start(self.RATE.format("DBLOOKUP"))
+        self.rowsmith("check", "job.xml", status=None)
+        self.assert_said('no index serves the lookup of "code", "size", "day" in "rate"')
+        self.db.execute("CREATE INDEX by_size ON rate (size, code)")
+        self.rowsmith("check", "job.xml", status=None)
+        self.assertNotIn("serves the lookup", self.stdout + self.stderr)
+
+    def test_mistakes_are_refused(self):
+        for further, words in {"$size$": ["a column after each further value", "write DBLOOKUP("],
+                               '"size", $size$': ["a name in double quotes"],
+                               '$size$, "sise"': ["sise", "size"],
+                               '$size$, "code"': ['"code" of "rate" twice']}.items():
+            self.start(f'DBLOOKUP($code$, "", "rate", "code", "id", {further})')
+            self.refused(*words)
+
+
 class Queries(PostgresCase):
     """The server counts how often each table is searched."""
 

@@ -136,6 +136,15 @@ class Lookups(Screen):
         self.assertEqual(self.saved().find(".//map[@to='kind']").get("formula"),
                          'DBLOOKUP($name$, "", "sort", "word", "id")')
 
+    def test_completion_offers_a_field_and_then_a_column_for_each_further_key(self):
+        self.press("Down Enter Down Enter", "Esc Cancel")
+        self.type('DBLOOKUP($name$, "", "sort", "word", "id", $sk', "$sku$")
+        self.type("\t, ", '"word" column, TEXT')
+        self.type('"i\t)', "Valid.")
+        self.press("Enter", "? Help")
+        self.assertEqual(self.saved().find(".//map[@to='kind']").get("formula"),
+                         'DBLOOKUP($name$, "", "sort", "word", "id", $sku$, "id")')
+
 
 class Derived(Screen):
     def test_one_is_added_edited_used_and_removed_with_live_values(self):

@@ -247,6 +247,8 @@ static void a_lookup_that_finds_nothing_is_null_or_rejects(void **state)
     check_in(&scope, "DBLOOKUP($null$, \"\", \"t\", \"a\", \"b\")", "NULL");
     assert_true(scope.missed);
     check_in(&scope, "XREFLOOKUP($ten$ + 0, \"\", \"t\", \"a\", \"b\")", "!ten: the lookup found");
+    check_in(&scope, "DBLOOKUP(1, \"\", \"t\", \"a\", \"b\", $null$, \"c\")", "NULL");
+    check_in(&scope, "DBLOOKUP(3, \"\", \"t\", \"a\", \"b\", 1, \"c\")", "!has it in \"a\", \"c\"");
     check("DBLOOKUP(3, \"\", \"t\", \"a\", \"b\")", "NULL");
     check("1 + DBLOOKUP(2, \"\", \"t\", \"a\", \"b\")", "the connection is lost");
 }

@@ -154,6 +154,8 @@ static void each_mistake_is_named_at_its_place(void **state)
         {"TRIM(1, 2)", 8, "too many"},
         {"CONCAT(1,)", 9, "a value"},
         {"DBLOOKUP(1, \"\", $t$, \"a\", \"b\")", 16, "double quotes"},
+        {"DBLOOKUP(1, \"\", \"t\", \"a\", \"b\", 2)", 31, "a column after each further value"},
+        {"DBLOOKUP(1, \"\", \"t\", \"a\", \"b\", \"c\", $c$)", 36, "double quotes"},
         {"1 + ${GONE}", 4, "no variable GONE"},
         {"\"${N\"", 0, "no closing }"},
     };

@@ -221,12 +221,14 @@ static size_t word_start(const struct entry *entry)
     return start;
 }
 
-/* The arguments of DBLOOKUP and XREFLOOKUP. */
-enum { LOOKUP_VALUE, LOOKUP_CONNECTION, LOOKUP_TABLE };
+/* The arguments of DBLOOKUP and XREFLOOKUP. Pairs of a value and a column follow the result. */
+enum { LOOKUP_VALUE, LOOKUP_CONNECTION, LOOKUP_TABLE, LOOKUP_COLUMN, LOOKUP_RESULT };
 
 static bool wants_lookup_name(const struct call_site *site)
 {
-    return site->signature && strstr(site->signature, "\"table\"") && site->argument > LOOKUP_VALUE;
+    bool is_value = site->argument == LOOKUP_VALUE ||
+                    (site->argument > LOOKUP_RESULT && (site->argument - LOOKUP_RESULT) % 2);
+    return site->signature && strstr(site->signature, "\"table\"") && !is_value;
 }
 
 static void offer_connections(const rs_job *job, struct picker *picker, const char *mark)

@@ -7,10 +7,10 @@
 
 typedef struct rs_lookups rs_lookups;
 
-/* Where a lookup searches: a column of a table, or with `table` NULL the cross references. */
+/* Where a lookup searches: columns of a table, or with `table` NULL the cross references. */
 typedef struct {
     const rs_table *table;
-    size_t column;
+    rs_columns columns;
     rs_statement *statement; /* Takes the key, and gives the result column. */
     bool may_show_writes;    /* It is one of the job's tables, or may share their rows. */
     const char *label;
@@ -20,7 +20,8 @@ typedef struct {
 /* One answer that a row has used. */
 typedef struct rs_lookup_use {
     const rs_lookup_source *source;
-    rs_value key, answer;
+    const rs_value *key; /* A value for each of the columns; or one, of a cross reference. */
+    rs_value answer;
     size_t found; /* 0, 1, or 2 for several. */
     const struct rs_lookup_use *next;
 } rs_lookup_use;

@@ -174,7 +174,7 @@ static bool pair_may_change(const effects *e, const rs_lookup_use *use)
         if (strcmp(spec->xrefs[i].label, use->source->label) != 0)
             continue;
         if (spec->xrefs[i].side != side ||
-            rs_hash_set_has(&e->hashes, hash_pair_key(e, &use->key, SOURCE_KEY)))
+            rs_hash_set_has(&e->hashes, hash_pair_key(e, use->key, SOURCE_KEY)))
             return true;
         /* A two-way pair can be displaced by another that has its target key. */
         if (side != RS_SIDE_ONE_WAY && use->found &&
@@ -190,13 +190,23 @@ static bool searches_root(const effects *e, const rs_lookup_source *source)
            !e->writer->context->spec->alternate_table;
 }
 
+/* A row that has the key, before or after its write, has each of the key's values. */
+static bool key_may_be_written(const effects *e, const rs_lookup_use *use)
+{
+    const rs_columns columns = use->source->columns;
+    for (size_t i = 0; i < columns.count; i++)
+        if (!may_be_written(e, columns.at[i], &use->key[i]))
+            return false;
+    return true;
+}
+
 static bool lookup_may_change(const effects *e, const rs_lookup_use *use)
 {
     const bool writes = e->inserts || e->updates || e->deletes;
     if (!use->source->table)
         return pair_may_change(e, use);
     if (searches_root(e, use->source))
-        return writes && may_be_written(e, use->source->column, &use->key);
+        return writes && key_may_be_written(e, use);
     return use->source->may_show_writes && (writes || e->pairs);
 }
 
@@ -221,6 +231,14 @@ static void add_if_column(rs_expr *node, void *e)
         add_searched(e, node->slot);
 }
 
+static void add_if_looked_up(effects *e, const rs_lookup_source *source)
+{
+    if (!searches_root(e, source))
+        return;
+    for (size_t i = 0; i < source->columns.count; i++)
+        add_searched(e, source->columns.at[i]);
+}
+
 size_t rs_independent_members(rs_writer *writer, const rs_group_member *members, size_t count)
 {
     assert(count > 0);
@@ -231,8 +249,7 @@ size_t rs_independent_members(rs_writer *writer, const rs_group_member *members,
         rs_expr_walk(root->match.condition, add_if_column, &e);
     for (size_t i = 0; i < count; i++)
         for (const rs_lookup_use *use = members[i].lookups; use; use = use->next)
-            if (searches_root(&e, use->source))
-                add_searched(&e, use->source->column);
+            add_if_looked_up(&e, use->source);
 
     for (size_t i = 0; i < count; i++) {
         const rs_row *row = members[i].row;

@@ -52,7 +52,7 @@ static rs_status repeat_reads(recheck *r, const rs_group_member *member, rs_erro
     const rs_row *row = member->row;
     for (const rs_lookup_use *use = member->lookups; use; use = use->next)
         if (use->source->table)
-            expect(r, use->source->statement, &use->key,
+            expect(r, use->source->statement, use->key,
                    (expectation){use->found, 1, use->found == 1 ? &use->answer : NULL, NULL});
     if (!member->was_matched)
         return RS_OK;

@@ -10,7 +10,11 @@
 
 #define LOOKUP .body = rs_fn_lookup, .prepare = rs_prepare_lookup, .uses = RS_USES_LOOKUP
 #define TABLE_LOOKUP(name)                                                                         \
-    SIGNATURE(name, "value, \"connection\", \"table\", \"column\", \"result\"", 5, 5, ANY), LOOKUP
+    SIGNATURE(                                                                                     \
+        name,                                                                                      \
+        "value, \"connection\", \"table\", \"column\", \"result\"[, value, \"column\", ...]", 5,   \
+        MANY, ANY),                                                                                \
+        LOOKUP, .unpaired = "needs a column after each further value"
 #define PAIR_LOOKUP(name) SIGNATURE(name, "\"label\", key", 2, 2, ANY), LOOKUP
 
 static const rs_function functions[] = {
@@ -33,13 +37,11 @@ static const rs_function functions[] = {
 
     {TABLE_LOOKUP("DBLOOKUP"), .lookup = {.kind = RS_LOOKUP_TABLE, .takes_first = true}},
     {TABLE_LOOKUP("XREFLOOKUP"), .lookup = {.kind = RS_LOOKUP_TABLE}},
-    {PAIR_LOOKUP("XREFLOOKUPINTERNAL"), .lookup = {.kind = RS_LOOKUP_ONE_WAY, .key = 1}},
-    {PAIR_LOOKUP("XREFLOOKUPNOLOCK_AKEY"), .lookup = {.kind = RS_LOOKUP_A_KEY, .key = 1}},
-    {PAIR_LOOKUP("XREFLOOKUPNOLOCK_BKEY"), .lookup = {.kind = RS_LOOKUP_B_KEY, .key = 1}},
-    {PAIR_LOOKUP("XREFLOOKUPLOCK_AKEY"),
-     .lookup = {.kind = RS_LOOKUP_A_KEY, .key = 1, .locks = true}},
-    {PAIR_LOOKUP("XREFLOOKUPLOCK_BKEY"),
-     .lookup = {.kind = RS_LOOKUP_B_KEY, .key = 1, .locks = true}},
+    {PAIR_LOOKUP("XREFLOOKUPINTERNAL"), .lookup = {.kind = RS_LOOKUP_ONE_WAY}},
+    {PAIR_LOOKUP("XREFLOOKUPNOLOCK_AKEY"), .lookup = {.kind = RS_LOOKUP_A_KEY}},
+    {PAIR_LOOKUP("XREFLOOKUPNOLOCK_BKEY"), .lookup = {.kind = RS_LOOKUP_B_KEY}},
+    {PAIR_LOOKUP("XREFLOOKUPLOCK_AKEY"), .lookup = {.kind = RS_LOOKUP_A_KEY, .locks = true}},
+    {PAIR_LOOKUP("XREFLOOKUPLOCK_BKEY"), .lookup = {.kind = RS_LOOKUP_B_KEY, .locks = true}},
 
     {SIGNATURE("NULLIF", "value, other", 2, 2, ANY), .body = rs_fn_nullif,
      .returns = rs_returns_first},
