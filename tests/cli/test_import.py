@@ -221,6 +221,24 @@ class Values(Importing):
             self.load("id,a\n1,\n2,\n3,\n", inserted=len(rows), skipped=3 - len(rows))
             self.assert_rows("SELECT b FROM item ORDER BY id", *rows)
 
+    def test_a_lookup_on_several_keys_needs_them_all(self):
+        for settings, value, rows in [
+            ({}, {}, ["one", "two", None, None, None]),
+            ({}, {"default": "?"}, ["one", "two", None, "?", "?"]),
+            ({"eat_row_on_failure": True, "fail_on_multiple": True}, {}, ["one", "two", None]),
+        ]:
+            self.schema(TABLE + """CREATE TABLE code (k TEXT, n INTEGER, site TEXT, t TEXT);
+                INSERT INTO code VALUES ('x', 1000, 'S', 'far'), ('x', 1000, 'N', 'one'),
+                    ('x', 2, 'N', 'two'), ('y', 2, 'N', NULL), ('x', NULL, 'N', 'none');""")
+            lookup = {"table": "code", "key": [key("a", column="k"), key("n"), key("site")],
+                      "value": {"name": "t", "rename": "b", **value}, **settings}
+            number = field("n", "Integer", format="#,##0", decimal=".", group=",")
+            self.convert(csv_input(field("id"), field("a"), number, field("site")),
+                         step("DBLookup", connection="shop", lookup=lookup), upsert())
+            self.load('id,a,n,site\n1,x,"1,000",N\n2,x,2,N\n3,y,2,N\n4,y,"1,000",N\n5,x,,N\n',
+                      inserted=len(rows), skipped=5 - len(rows))
+            self.assert_rows("SELECT b FROM item ORDER BY id", *rows)
+
 
 class Rows(Importing):
     def test_conditions_fold_from_left_to_right(self):
@@ -413,7 +431,10 @@ class Refusals(Importing):
             step("Unique", {"name": "a", "case_insensitive": True}),
             step("Unique", {"name": "a"}, count_rows=True),
             step("SystemInfo", field("host", "Hostname")),
-            step("DBLookup", connection="shop", lookup={"table": "t", "key": [key("a"), key("b")]}),
+            step("DBLookup", connection="shop", lookup={"table": "t", "key": [key("a"), key("b", "<")]}),
+            step("DBLookup", connection="shop",
+                 lookup={"table": "t", "key": [key("a"), key("b", column="A")]}),
+            step("DBLookup", connection="shop", lookup={"table": "t"}),
         ]:
             with self.subTest(between):
                 self.cannot(csv_input(), between, upsert(),

@@ -279,40 +279,68 @@ void rs_ktr_map_values(rs_ktr *ktr, const xmlNode *step)
     rs_ktr_store(ktr, target, field);
 }
 
-/* The call up to its last argument. */
-static const char *lookup_call(rs_ktr *ktr, const xmlNode *step, const rs_ktr_field *key)
+/* A lookup's call, before and after the column that it gives. */
+typedef struct {
+    const char *start, *end;
+} lookup_call;
+
+static const char *quoted(rs_ktr *ktr, const xmlNode *node, const char *path)
+{
+    return rs_ktr_quote(ktr, rs_ktr_literal(ktr, node, path), '"');
+}
+
+static const char *key_value(rs_ktr *ktr, const xmlNode *key)
+{
+    const char *column = rs_ktr_text(ktr, key, "field");
+    if (!rs_ktr_is(ktr, key, "condition", "=") && !rs_ktr_is(ktr, key, "condition", ""))
+        rs_ktr_refuse(ktr, "it compares \"%s\" with \"%s\", and a job looks up by equal keys only",
+                      column, rs_ktr_text(ktr, key, "condition"));
+    for (const xmlNode *later = rs_ktr_next(key); later; later = rs_ktr_next(later))
+        if (rs_name_alike(rs_ktr_text(ktr, later, "field"), column))
+            rs_ktr_refuse(ktr, "it searches the column \"%s\" twice", column);
+    const rs_ktr_field field = rs_ktr_use(ktr, rs_ktr_text(ktr, key, "name"));
+    if (field.format)
+        rs_ktr_refuse(ktr, "its key \"%s\" is a date with a mask", field.name);
+    return rs_ktr_plain_number(ktr, &field);
+}
+
+static lookup_call read_lookup(rs_ktr *ktr, const xmlNode *step, const xmlNode *first_key)
 {
     const xmlNode *lookup = rs_ktr_find(step, "lookup");
     const char *connection = rs_ktr_connection(ktr, rs_ktr_text(ktr, step, "connection"));
     const bool only_one = rs_ktr_yes(ktr, lookup, "fail_on_multiple");
+    const char *start =
+        rs_ktr_format(ktr, "%s(%s, %s, %s, %s, ", only_one ? "XREFLOOKUP" : "DBLOOKUP",
+                      key_value(ktr, first_key), rs_ktr_quote(ktr, connection, '"'),
+                      rs_ktr_quote(ktr, rs_ktr_table(ktr, connection, lookup), '"'),
+                      quoted(ktr, first_key, "field"));
+    rs_buffer end = {0};
+    for (const xmlNode *key = rs_ktr_next(first_key); key && !ktr->step->refusal;
+         key = rs_ktr_next(key))
+        rs_buffer_format(&end, ", %s, %s", key_value(ktr, key), quoted(ktr, key, "field"));
+    rs_buffer_byte(&end, ')');
     if (!only_one)
         rs_ktr_refuse_any(
             ktr, lookup, (rs_ktr_unsupported[]){{"orderby", "orders the rows that it finds"}, {0}});
-    if (key->format)
-        rs_ktr_refuse(ktr, "its key \"%s\" is a date with a mask", key->name);
-    return rs_ktr_format(ktr, "%s(%s, %s, %s, %s, ", only_one ? "XREFLOOKUP" : "DBLOOKUP",
-                         rs_ktr_plain_number(ktr, key), rs_ktr_quote(ktr, connection, '"'),
-                         rs_ktr_quote(ktr, rs_ktr_table(ktr, connection, lookup), '"'),
-                         rs_ktr_quote(ktr, rs_ktr_literal(ktr, lookup, "key/field"), '"'));
+    return (lookup_call){start, rs_ktr_take_buffer(ktr, &end)};
 }
 
 void rs_ktr_look_up(rs_ktr *ktr, const xmlNode *step)
 {
     const xmlNode *key = rs_ktr_find(step, "lookup/key");
-    if (!key || rs_ktr_next(key) ||
-        !(rs_ktr_is(ktr, key, "condition", "=") || rs_ktr_is(ktr, key, "condition", "")))
-        rs_ktr_refuse(ktr, "a job looks up by one equal key only");
-    const rs_ktr_field by = rs_ktr_use(ktr, rs_ktr_text(ktr, key, "name"));
-    const char *call = lookup_call(ktr, step, &by);
-    const char *found = rs_ktr_format(ktr, "%s%s) != $NULL$", call,
-                                      rs_ktr_quote(ktr, rs_ktr_literal(ktr, key, "field"), '"'));
+    if (!key) {
+        rs_ktr_refuse(ktr, "it has no keys");
+        return;
+    }
+    const lookup_call call = read_lookup(ktr, step, key);
+    const char *found =
+        rs_ktr_format(ktr, "%s%s%s != $NULL$", call.start, quoted(ktr, key, "field"), call.end);
     if (rs_ktr_yes(ktr, step, "lookup/eat_row_on_failure"))
         rs_ktr_add_filter(ktr, found);
     for (const xmlNode *node = rs_ktr_find(step, "lookup/value"); node; node = rs_ktr_next(node)) {
         rs_ktr_field field = {.looks_up = true};
         const char *fallback = rs_ktr_with_variables(ktr, node, "default");
-        rs_ktr_set_formula(ktr, &field, "%s%s)", call,
-                           rs_ktr_quote(ktr, rs_ktr_literal(ktr, node, "name"), '"'));
+        rs_ktr_set_formula(ktr, &field, "%s%s%s", call.start, quoted(ktr, node, "name"), call.end);
         if (*fallback)
             rs_ktr_set_formula(ktr, &field, "IF(%s, %s, %s)", found, field.formula,
                                literal(ktr, fallback));
