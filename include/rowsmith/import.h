@@ -31,7 +31,10 @@ typedef struct {
 
 /* Convert as rs_job_import() does, make the folder of `output`, and save. If `output` is NAME.xml,
  * a pipeline's further chains go to NAME.2.xml and so on. A workflow's sequence goes to `output`,
- * and its jobs to NAME.1.xml and so on. If any step cannot be converted, nothing is written. */
+ * and its jobs to NAME.1.xml and so on. If any step cannot be converted, nothing is written.
+ * No file is replaced: if one of them exists with other content, the result is RS_EJOB, and none
+ * is written. To replace the file of a pipeline of one chain, as `rowsmith import -o` does, use
+ * rs_job_import() and rs_job_save(). */
 RS_API rs_status rs_import_save(const char *path, const char *output,
                                 const rs_import_options *options,
                                 const rs_import_listener *listener, rs_error *err);
