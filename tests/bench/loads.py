@@ -110,11 +110,15 @@ def postgres_cases(url: str) -> list[Case]:
                         THEN UPDATE SET {updates}
                     WHEN NOT MATCHED THEN INSERT ({", ".join(FIELDS)}) VALUES ({", ".join(FIELDS)})""")
 
+    def refresh(_database: Path, source: Path) -> Command:
+        return psql(url, "DELETE FROM asset",
+                    f"\\copy asset ({', '.join(FIELDS)}) FROM '{source}' CSV HEADER")
+
     return [Case("rowsmith on PostgreSQL", "csv", rowsmith(url=url)),
             Case("with two writers", "csv", rowsmith(url=url, beside='<commit size="50000"/>')),
             Case("replace", "csv", rowsmith(url=url, target=REPLACE)),
             Case("versions", "csv", rowsmith(url=url, inside=VERSIONS), schema=VERSIONED),
-            Case("psql", "csv", merge)]
+            Case("psql", "csv", merge), Case("psql replace", "csv", refresh)]
 
 
 PEERS = ("sqlite3", "duckdb", "xmllint", "psql")
