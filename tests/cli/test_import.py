@@ -221,6 +221,14 @@ class Values(Importing):
             self.load("id,a\n1,\n2,\n3,\n", inserted=len(rows), skipped=3 - len(rows))
             self.assert_rows("SELECT b FROM item ORDER BY id", *rows)
 
+    def test_a_lookup_that_caches_every_row_is_noted_for_its_null_keys(self):
+        lookup = {"table": "code", "key": key("id", column="k"), "value": {"name": "t", "rename": "b"}}
+        for everything in (True, False):
+            self.convert(csv_input(field("id"), field("a")),
+                         step("DBLookup", connection="shop", lookup=lookup, cache=True,
+                              cache_load_all=everything), upsert())
+            self.assertEqual("NULL key finds nothing" in self.stdout + self.stderr, everything)
+
     def test_a_lookup_on_several_keys_needs_them_all(self):
         for settings, value, rows in [
             ({}, {}, ["one", "two", None, None, None]),

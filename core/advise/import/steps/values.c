@@ -335,6 +335,8 @@ void rs_ktr_look_up(rs_ktr *ktr, const xmlNode *step)
     const lookup_call call = read_lookup(ktr, step, key);
     const char *found =
         rs_ktr_format(ktr, "%s%s%s != $NULL$", call.start, quoted(ktr, key, "field"), call.end);
+    if (rs_ktr_yes(ktr, step, "cache") && rs_ktr_yes(ktr, step, "cache_load_all"))
+        rs_ktr_note(ktr, "a NULL key finds nothing, though a cache of all rows may match a NULL");
     if (rs_ktr_yes(ktr, step, "lookup/eat_row_on_failure"))
         rs_ktr_add_filter(ktr, found);
     for (const xmlNode *node = rs_ktr_find(step, "lookup/value"); node; node = rs_ktr_next(node)) {
