@@ -59,6 +59,8 @@ typedef struct {
     rs_layout layout;           /* Its format and spec are given; open() fills in the rest. */
     rs_warnings *warnings;      /* The source's. */
     uint64_t footer_line;       /* Where a table has ended, or 0. */
+    uint64_t shuffled_line;     /* Where its header has come again in another order, or 0. */
+    uint64_t total_line;        /* Of the latest row, if it is known to look like a total; or 0. */
     bool only_cuts;             /* next() may give a record no more than its line and raw text. */
     void *state;                /* The format's own. */
 } rs_reader;

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "source/cells.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -51,8 +52,15 @@ rs_status rs_reader_next(rs_record *record, rs_reader *reader, rs_arena *arena, 
     const rs_format *format = reader->layout.format;
     *record = (rs_record){0};
     const rs_status status = format->next(record, reader, arena, err);
+    if (status == RS_DONE && reader->total_line)
+        rs_reader_warn(reader,
+                       "line %" PRIu64 ", the last, looks like a total, but is read as a row; "
+                       "the source's footer setting can leave it out",
+                       reader->total_line);
     if (status != RS_OK)
         return status;
+    if (reader->total_line != record->line)
+        reader->total_line = 0;
     if (record->raw.length > RS_MAX_RECORD_BYTES)
         return rs_fail_too_large(err, reader->name, record->line);
     if (!reader->shape || !reader->shape->part_count)

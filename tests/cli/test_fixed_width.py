@@ -66,6 +66,43 @@ class FixedWidth(Case):
         self.assertEqual(re.findall(r'<field name="(.*?)" start="(\d+)"', job),
                          [("Code", "1"), ("Item name", "7"), ("Count", "20")])
 
+    def loaded(self, text):
+        """Draft and run a job for a new table, and give what drafting said."""
+        self.db.clear()
+        self.write("feed.txt", text)
+        self.rowsmith("new", "feed.txt", self.db.url, "t", "--append", "--create", "-o", "job.xml")
+        said = self.stderr
+        self.rowsmith("run", "job.xml")
+        return said
+
+    def test_new_leaves_out_a_closing_note_however_short_the_file(self):
+        for count in (3, 30):
+            for note in (f"({count} rows affected)", f"{count} rows selected.", "END OF THE LIST"):
+                with self.subTest(count=count, note=note):
+                    rows = [(i, "Ada Byron", 10 * i) for i in range(1, count + 1)]
+                    body = "".join(f"{n:>11} {name:<20} {qty:>6}\n" for n, name, qty in rows)
+                    head = f"{'n':<11} {'name':<20} qty\n{'-' * 11} {'-' * 20} {'-' * 6}\n"
+                    self.assertNotIn("warning", self.loaded(f"{head}{body}\n{note}\n"))
+                    self.assert_rows("SELECT n, name, qty FROM t", *rows)
+
+    def test_new_tries_its_fields_on_every_line(self):
+        start = "Code  Count  Note\n" + "".join(f"{i:<6}{i % 90:>5}  ok\n" for i in range(600))
+        self.assertNotIn("warning", self.loaded(f"{start}600       5  {'x' * 300}\n"))
+        self.assert_rows("SELECT max(length(note)) FROM t", 300)
+        for line, words in (("600   1234567890  ok", "cut in two"),
+                            ("Code  Count  Note", "a heading"),
+                            ("\fCode  Count Note 2", "a heading"),
+                            ("----- -----  ----", "a rule"),
+                            ("Total  1234  ok", "a total")):
+            with self.subTest(line):
+                said = self.loaded(f"{start}{line}\n601       5  ok\n")
+                self.assertRegex(said, f"warning: Line 602 .*{words}")
+
+    def test_new_loses_no_first_row_without_a_warning(self):
+        self.assertIn("may be data", self.loaded("Smith   Hull\nJones   Leeds\nBrown   York\n"))
+        self.loaded("GB   EUR\nFR   EUR\nUS   USD\nDE   EUR\n")
+        self.assert_rows("SELECT count(*) FROM t", 4)
+
     def test_new_leaves_other_text_delimited(self):
         for text in ("id,  name\n1,   Axe\n2,   Cog\n", "name\nAda Byron\nBob Stone\n"):
             self.assertIn('type="csv"', self.draft(text))

@@ -105,6 +105,31 @@ class Tables(Drafting):
         self.assertIn("read as a row", self.draft([["sku", "qty"], *rows]))
         self.assert_loads(rows)
 
+    def test_a_total_in_any_place_is_left_out_or_pointed_out(self):
+        self.draft([["sku", "qty"], *STOCK, ["Total (3 items)", 65]])
+        self.assert_loads(STOCK)
+        for rows in ([*STOCK, [None, 65]], [["Total", 65], *STOCK],
+                     [*STOCK, ["Total", 65], ["Most", 35]]):
+            with self.subTest(rows):
+                self.assertIn("looks like a total", self.draft([["sku", "qty"], *rows]))
+                self.assert_loads(rows)
+        self.assertEqual(self.draft([["sku", "qty"], [None, 1], *STOCK, [None, 2]]), "")
+
+    def test_a_saved_job_warns_of_a_closing_total(self):
+        self.draft([["sku", "qty"], *STOCK])
+        for rows, warns in (([*STOCK * 99, ["Total", 65]], True), ([["Total", 65], *STOCK], False)):
+            self.write(self.file, self.saved([["sku", "qty"], *rows]))
+            self.rowsmith("run", "job.xml")
+            self.assertEqual("looks like a total" in self.stderr, warns)
+
+    def test_rows_under_a_header_in_another_order_are_rejected(self):
+        header, ann = ["name", "town", "job"], ["Ann", "Leeds", "cook"]
+        self.draft([header, ann])
+        moved = [["name", "job", "town"], *[["Bo", "vet", "Hull"]] * 99]
+        self.write(self.file, self.saved([header, ann, *moved, header, ann]))
+        self.assert_loads([ann, ann], status=3)
+        self.assert_said("line 3 repeats the header in another order")
+
     def test_a_last_row_with_one_value_is_no_note(self):
         rows = [*STOCK, ["Big Bolt", None]]
         self.draft([["sku", "qty"], *rows])
@@ -164,6 +189,23 @@ class InCsv(Tables, Case):
     def test_comments_may_run_past_fifty_lines(self):
         self.draft("# about this file\n" * 60 + "sku;qty\nA;10\nB;20\nC;35\n")
         self.assert_loads(STOCK)
+
+    def test_long_comments_may_stand_over_a_table_with_no_header(self):
+        for lines in (30, 60):
+            for options in ((), ("--header", "no")):
+                with self.subTest(lines=lines, options=options):
+                    self.draft("# about, this\n" * lines + "A\t10\nB\t20\nC\t35\n", *options)
+                    self.assert_loads(STOCK)
+
+    def test_rows_that_stray_quotes_join_get_a_warning(self):
+        for rows, warns in (('1,"Weird Al,5\n2,b,6\n3,The 12",7\n', True),
+                            ('1,",5\r\n2,",6\r\n', True),
+                            ('1,"two\nlines",5\n', False),
+                            ('1,a,"Mill Lane\nLeeds, Yorks, UK"\n', False)):
+            with self.subTest(rows):
+                self.draft("n,title,note\n0,a,4\n" + rows)
+                self.rowsmith("run", "job.xml")
+                self.assertEqual("quotes join them" in self.stderr, warns)
 
     def test_utf16_is_known_by_its_mark(self):
         self.draft("sku\tqty\nZoë\t1\n".encode("utf-16"))

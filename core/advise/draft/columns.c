@@ -2,8 +2,9 @@
 #include "advise/draft/columns.h"
 
 #include "base/text.h"
+#include "source/looks.h"
 
-enum { WIDEST = 2000, TITLE_LINES = 10, TRAILER_LINES = 2 };
+enum { WIDEST = 2000, TITLE_LINES = 10, TRAILER_LINES = 2, ROWS_JUDGED = 100 };
 
 /* A line with one byte for each character, which is '?' if it is not ASCII. */
 static const char *flatten(const char *line, rs_arena *arena)
@@ -27,6 +28,18 @@ static bool is_rule(const char *flat)
     return !flat[strspn(flat, " -=_+")];
 }
 
+static bool has_gap(const char *flat)
+{
+    const char *blank = strchr(flat + strspn(flat, " "), ' ');
+    return blank && blank[strspn(blank, " ")];
+}
+
+/* A form feed starts a page, and so a title. */
+static bool shows_columns(const char *flat)
+{
+    return !is_rule(flat) && flat[0] != '\f';
+}
+
 /* Columns in a row, each of which some line has a character in. */
 typedef struct {
     size_t start, end;
@@ -42,7 +55,7 @@ static void find_spans(spans *out, const char *const *flat, size_t from, size_t 
     out->count = 0;
     for (size_t column = 0; column < WIDEST; column++) {
         size_t line = from;
-        while (line < to && (!is_inked(flat[line], column) || is_rule(flat[line])))
+        while (line < to && (!is_inked(flat[line], column) || !shows_columns(flat[line])))
             line++;
         if (line == to)
             continue;
@@ -81,6 +94,21 @@ static bool has_digit_word(const char *flat)
         if (*at >= '0' && *at <= '9' && (at == flat || at[-1] == ' ' || at[-1] == '-'))
             return true;
     return false;
+}
+
+/* Whether the first of the lines is a heading, to judge by what they have in each span. */
+static rs_looks judge_top(const spans *all, const char *const *flat, size_t count, rs_arena *arena)
+{
+    rs_cells *rows = rs_arena_array(arena, count, sizeof *rows);
+    for (size_t line = 0; line < count; line++) {
+        rs_value *cells = rs_arena_array(arena, all->count, sizeof *cells);
+        for (size_t i = 0; i < all->count; i++) {
+            const char *start = flat[line] + all->at[i].start;
+            cells[i] = rs_value_text(start, strnlen(start, all->at[i].end - all->at[i].start));
+        }
+        rows[line] = (rs_cells){cells, all->count, line};
+    }
+    return rs_looks_judge(rows, count);
 }
 
 /* What has no heading of its own, such as a second word, belongs to the column before it. */
@@ -154,17 +182,23 @@ static bool is_padded(const char *const *flat, size_t from, size_t to)
     return 2 * padded >= to - from;
 }
 
-rs_column_guess rs_guess_columns(const char *const *lines, size_t count, rs_arena *arena)
+/* The lines from the headings, or else the first row, to the last row. */
+typedef struct {
+    size_t top, end;
+} table_lines;
+
+/* The middle of the file shows the columns, and the table is the lines around it that fit them. */
+static table_lines find_table(spans *all, const char *const *flat, size_t count)
 {
-    const char **flat = rs_arena_array(arena, count, sizeof *flat);
-    for (size_t i = 0; i < count; i++)
-        flat[i] = flatten(lines[i], arena);
-    const size_t end = count > TITLE_LINES ? count - TRAILER_LINES : count;
     size_t top = rs_min(count / 2, TITLE_LINES);
-    spans *all = rs_arena_take(arena, sizeof *all);
+    size_t end = count - (count > TITLE_LINES ? TRAILER_LINES : 0);
+    if (end == count && top + 1 < end && strstr(flat[top], "  ") && !strstr(flat[end - 1], "  ")) {
+        find_spans(all, flat, top, end - 1);
+        end -= !fits(flat[end - 1], all);
+    }
     find_spans(all, flat, top, end);
-    if (!all->count)
-        return (rs_column_guess){0};
+    while (end < count && fits(flat[end], all))
+        end++;
     for (size_t line = top; line-- > 0;)
         if (!is_rule(flat[line]) && fits(flat[line], all))
             top = line;
@@ -173,10 +207,31 @@ rs_column_guess rs_guess_columns(const char *const *lines, size_t count, rs_aren
     for (size_t line = top + 2; line < rs_min(top + 4, end); line++)
         if (is_rule(flat[line]) && !has_digit_word(flat[line - 1]))
             top = line - 1;
-    const bool is_ruled = top + 1 < count && is_rule(flat[top + 1]);
-    const bool has_heading = is_ruled || !has_digit_word(flat[top]);
-    rs_column_guess guess = {.first_row = top + has_heading + is_ruled};
+    /* Headings need not stand over their values if a rule in several pieces marks the columns. */
+    if (top >= 2 && is_rule(flat[top - 1]) && has_gap(flat[top - 1]) && has_digit_word(flat[top]))
+        top -= 2;
+    return (table_lines){top, end};
+}
+
+rs_column_guess rs_guess_columns(const char *const *lines, size_t count, rs_arena *arena)
+{
+    const char **flat = rs_arena_array(arena, count, sizeof *flat);
+    for (size_t i = 0; i < count; i++)
+        flat[i] = flatten(lines[i], arena);
+    spans *all = rs_arena_take(arena, sizeof *all);
+    const table_lines table = find_table(all, flat, count);
+    const size_t top = table.top, end = table.end;
+    if (!all->count)
+        return (rs_column_guess){0};
     find_spans(all, flat, top, end);
+    const bool is_ruled = top + 1 < count && is_rule(flat[top + 1]);
+    const rs_looks looks = is_ruled ? RS_LOOKS_HEADER
+                           : has_digit_word(flat[top])
+                               ? RS_LOOKS_DATA
+                               : judge_top(all, flat + top, rs_min(end - top, ROWS_JUDGED), arena);
+    const bool has_heading = looks != RS_LOOKS_DATA;
+    rs_column_guess guess = {.first_row = top + has_heading + is_ruled,
+                             .may_be_row = looks == RS_LOOKS_UNSURE};
     if (has_heading)
         join_unheaded(all, flat[top]);
     guess.fields = rs_arena_array(arena, all->count, sizeof *guess.fields);

@@ -10,6 +10,7 @@ typedef struct {
     rs_fixed_field *fields; /* They touch, and start at 0. */
     size_t count;
     size_t first_row;   /* The index of the first line that is not a title or a heading. */
+    bool may_be_row;    /* The line before that one is taken for the headings, but may be a row. */
     bool is_convincing; /* The lines are padded into columns, and no delimiter parts them. */
 } rs_column_guess;
 

@@ -1,4 +1,4 @@
-/* The search for a file's layout, shared by layout.c, header_line.c and table_body.c. */
+/* The search for a file's layout, shared by layout.c and the files that it calls. */
 #ifndef RS_ADVISE_DRAFT_FINDER_H
 #define RS_ADVISE_DRAFT_FINDER_H
 
@@ -43,5 +43,8 @@ void rs_find_header(rs_finder *f, const rs_first_rows *first);
 
 /* Once the header is found, find the lines under it that are no ordinary rows. */
 void rs_find_body(rs_finder *f);
+
+/* Once a fixed-width source has been given fields, find the lines that do not suit them. */
+void rs_check_fixed_lines(rs_finder *f, const rs_job *job);
 
 #endif

@@ -84,11 +84,42 @@ static bool find_subheading(rs_finder *f, const rs_first_rows *first, size_t at)
     return true;
 }
 
+/* Under comments that are too long for a run to look past, the separator is yet to be found.
+ * Returns whether the table there has no header, which is then settled. */
+static bool drop_header_under_comments(rs_finder *f)
+{
+    rs_source_spec *source = &f->spec->source;
+    if (source->ignore || source->header > 0)
+        return false;
+    source->ignore = "#%";
+    rs_first_rows rest = rs_first_rows_read(f);
+    const bool is_stated = source->header == RS_HEADER_NONE;
+    const bool is_data =
+        rest.count &&
+        (is_stated || rs_looks_judge(rest.rows, rs_min(rest.count, ROWS_JUDGED)) == RS_LOOKS_DATA);
+    if (is_data) {
+        f->header_cells = rest.rows[0].count;
+        rs_finder_set(f, "ignore", source->ignore);
+        rs_draft_edit_note(f->edit, RS_NOTE_GUESS, NULL,
+                           "Lines that start with # are taken for comments, and are not loaded.");
+        keep_separator(f, &rest);
+    } else {
+        source->ignore = NULL;
+    }
+    if (is_data && !is_stated)
+        drop_header(f, &rest, 0);
+    rs_first_rows_free(&rest);
+    return is_data;
+}
+
 void rs_find_header(rs_finder *f, const rs_first_rows *first)
 {
     rs_source_spec *source = &f->spec->source;
     const size_t comments = count_comments(first);
-    if (source->header == RS_HEADER_FIND && comments >= LONG_PREAMBLE && comments < first->count) {
+    const bool has_preamble = comments >= LONG_PREAMBLE && comments < first->count;
+    if (has_preamble && drop_header_under_comments(f))
+        return;
+    if (source->header == RS_HEADER_FIND && has_preamble) {
         source->header = (int64_t)first->rows[comments].line;
         rs_finder_set_number(f, "header", first->rows[comments].line);
         note_header(f, first, comments, RS_LOOKS_UNSURE);

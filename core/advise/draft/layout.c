@@ -221,10 +221,15 @@ static void find_record(rs_finder *f)
 static bool find_fixed_width(rs_finder *f, rs_job *job)
 {
     const rs_source_spec *source = &f->spec->source;
-    if (rs_source_has(source->type, RS_HAS_FIELDS))
-        return source->fixed_count || rs_draft_edit_columns(f->edit, job, true, f->monitor);
-    return rs_is_delimited(source) && !source->separator && source->header == RS_HEADER_FIND &&
-           rs_draft_edit_columns(f->edit, job, false, f->monitor);
+    const bool is_fixed = rs_source_has(source->type, RS_HAS_FIELDS);
+    if (is_fixed && source->fixed_count)
+        return true;
+    const bool may_be =
+        rs_is_delimited(source) && !source->separator && source->header == RS_HEADER_FIND;
+    if (!(is_fixed || may_be) || !rs_draft_edit_columns(f->edit, job, is_fixed, f->monitor))
+        return false;
+    rs_check_fixed_lines(f, job);
+    return true;
 }
 
 static void find_table(rs_finder *f, rs_job *job)

@@ -10,11 +10,6 @@
 
 enum { WORDS_IN_A_NOTE = 4, COLUMNS_COMPARED = 16 };
 
-static const char *const total_labels[] = {
-    "total", "totals", "grand total", "total general",  "total geral", "total général", "sum",
-    "summe", "gesamt", "insgesamt",   "gesamtergebnis", "totaal",      "totale",        "totalt",
-    "итого", "合計",   "合计"};
-
 static const char *const trailer_labels[] = {
     "trailer", "trl",     "trlr",      "footer",   "eof",          "end of file", "count",
     "rows",    "records", "row count", "rowcount", "record count", "total rows",  "total records"};
@@ -25,21 +20,10 @@ typedef struct {
     uint64_t next_line;  /* Where a row would start with no blank line above it. */
     size_t latest_short; /* The cells of the row before, if it was counted as short. */
     uint64_t numbers;    /* A bit for each of the first columns in which it had a number or date. */
+    uint64_t unlabelled; /* Rows whose first cell is blank. */
     uint64_t comment;    /* The line of the first # comment. */
     rs_arena scratch;
 } counter;
-
-static bool is_total(rs_cells row)
-{
-    rs_text label = rs_cells_label(row);
-    label.length -= label.length && label.bytes[label.length - 1] == ':';
-    bool has_label = false, has_number = false;
-    for (size_t i = 0; i < RS_COUNT(total_labels); i++)
-        has_label |= rs_text_alike(label, rs_text_of(total_labels[i]));
-    for (size_t i = 0; has_label && i < row.count; i++)
-        has_number |= rs_cell_kind_of(&row.cells[i]) == RS_CELL_NUMBER;
-    return has_number;
-}
 
 /* The label may go on with a count or a date, as in "TRAILER|0042". */
 static bool has_trailer_label(rs_cells row)
@@ -115,7 +99,7 @@ static void follow_footer(counter *c, rs_cells row)
     const bool counts = (is_named || is_odd) && states_count(row, shapes->rows);
     const bool is_trailer = is_named && (counts || row.count == 1);
     shapes->odd_end = is_named || counts ? row.line : 0;
-    if (is_total(row))
+    if (rs_row_is_total(row))
         start_footer(shapes, row, "total");
     else if (is_trailer)
         start_footer(shapes, row, "trailer");
@@ -142,6 +126,28 @@ static void find_strays(counter *c, rs_cells row)
         rs_text_has_word(rs_cells_label(row), " subtotal subtotaal subtotale zwischensumme "))
         shapes->subtotal = row.line;
     c->numbers = numbers;
+}
+
+static bool has_only_numbers(rs_cells row)
+{
+    for (size_t i = 0; i < row.count; i++)
+        if (!rs_cell_is_blank(&row.cells[i]) && rs_cell_kind_of(&row.cells[i]) != RS_CELL_NUMBER)
+            return false;
+    return true;
+}
+
+/* Totals that are no footer: those anywhere with a label, and a last row that alone has none. */
+static void find_totals(counter *c, rs_cells row)
+{
+    enum { FEWEST_SUMMED = 2 };
+    rs_row_shapes *shapes = c->shapes;
+    if (!shapes->total && rs_row_is_total(row))
+        shapes->total = row.line;
+    const bool is_unlabelled = row.count > 1 && rs_cell_is_blank(row.cells);
+    const bool is_bare =
+        is_unlabelled && !c->unlabelled && shapes->rows >= FEWEST_SUMMED && has_only_numbers(row);
+    shapes->bare_total = is_bare ? row.line : 0;
+    c->unlabelled += is_unlabelled;
 }
 
 /* A line that starts with # may also be a row, whose first value is a colour or a number. */
@@ -192,6 +198,7 @@ static rs_status count_record(void *context, const rs_record *record, rs_error *
         measure(c, row);
         follow_footer(c, row);
         find_strays(c, row);
+        find_totals(c, row);
         if (layout->separator)
             find_comments(c, row, record->raw);
     }
@@ -214,7 +221,7 @@ rs_status rs_row_shapes_take(rs_row_shapes *shapes, const rs_spec *spec, size_t 
     if (status == RS_OK)
         status = rs_sampler_each(&sampler, max_rows, count_record, &c, err);
     if (!sampler.complete)
-        shapes->footer.line = shapes->odd_end = 0;
+        shapes->footer.line = shapes->odd_end = shapes->bare_total = 0;
     rs_sampler_close(&sampler);
     rs_arena_free(&c.scratch);
     return status;

@@ -17,6 +17,8 @@ typedef struct {
     uint64_t headers;      /* Rows that repeat the header. */
     uint64_t other_header; /* The first line that looks like another table's header; or 0. */
     uint64_t subtotal;     /* The first line that is labelled as one; or 0. */
+    uint64_t total;        /* The first that is labelled as a total; or 0. */
+    uint64_t bare_total;   /* The last line, if only it has no label, and just numbers; or 0. */
     uint64_t comment;      /* The first line that is a # comment and has a row below it; or 0. */
     uint64_t hashed_row;   /* The first that starts with # and has a row's cells; or 0. */
     uint64_t odd_end;      /* The last line, if it may be a trailer and is no footer; or 0. */

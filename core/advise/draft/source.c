@@ -161,6 +161,12 @@ bool rs_draft_edit_columns(rs_draft_edit *edit, rs_job *job, bool is_fixed, rs_m
         rs_draft_edit_note(
             edit, RS_NOTE_GUESS, NULL,
             "The file has columns of fixed width, guessed from the blanks between them.");
+        if (guess.may_be_row)
+            rs_draft_edit_note(edit, RS_NOTE_WARNING, NULL,
+                               "Line %" PRIu64
+                               " is taken for the headings, but may be data. If it is, "
+                               "lower the source's skip-lines by 1.",
+                               list.lines[guess.first_row - 1]);
     }
     rs_arena_free(&list.arena);
     return is_fixed;

@@ -105,6 +105,10 @@ void rs_find_body(rs_finder *f)
         rs_draft_edit_note(f->edit, RS_NOTE_WARNING, NULL,
                            "Line %" PRIu64 " looks like a subtotal, but is read as a row.",
                            shapes.subtotal);
+    const uint64_t total = shapes.total ? shapes.total : shapes.bare_total;
+    if (total && total < end)
+        rs_draft_edit_note(f->edit, RS_NOTE_WARNING, NULL,
+                           "Line %" PRIu64 " looks like a total, but is read as a row.", total);
     if (shapes.odd_end && shapes.odd_end < end)
         rs_draft_edit_note(f->edit, RS_NOTE_WARNING, NULL,
                            "Line %" PRIu64 " may be a closing trailer, but is read as a row. The "

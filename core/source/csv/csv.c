@@ -9,6 +9,8 @@
 
 #include <inttypes.h>
 
+enum { NEAR_END = 256 };
+
 rs_csv_dialect rs_csv_dialect_for(const rs_layout *layout)
 {
     const rs_source_spec *spec = layout->spec;
@@ -70,17 +72,23 @@ static void take_cells(rs_record *record, const rs_csv *csv, const rs_layout *la
         cells[i] = rs_cell_vetted(cells[i]);
 }
 
-/* The last heading rules out nearly every row, without the cost of reading all its cells. */
+/* The last heading rules out nearly every row, without the cost of reading all its cells. A header
+ * in another order is as long as the first, and the last row is near the window's end. */
 static bool may_be_no_row(const rs_reader *reader, const char *raw, rs_arena *arena)
 {
     const rs_csv *csv = reader->state;
     const rs_layout *layout = &reader->layout;
-    if (layout->spec->footer)
+    if (layout->spec->footer || reader->shuffled_line ||
+        reader->input.window.length - csv->cuts.length < NEAR_END)
         return true;
     if (csv->cuts.count < layout->headed)
         return false;
     const rs_value last = read_cell(csv, raw, layout->headed - 1, arena);
-    return last.length && rs_text_equal(rs_value_bytes(&last), csv->last_heading);
+    if (last.length && rs_text_equal(rs_value_bytes(&last), csv->last_heading))
+        return true;
+    const bool has_bom = (unsigned char)*raw == 0xef && csv->cuts.length == csv->header_bytes + 3;
+    return (has_bom || csv->cuts.length == csv->header_bytes) && last.length &&
+           rs_cell_is_heading(&last, layout);
 }
 
 /* A line that is no row leaves the record with no raw text. */
@@ -167,6 +175,40 @@ static void warn_of_open_end(const rs_reader *reader, const rs_record *last)
         last->line);
 }
 
+/* Whether each of the record's lines has a row's number of cells. A separator that a space follows
+ * is taken for punctuation. */
+static bool has_row_on_each_line(rs_text raw, rs_text separator, size_t width)
+{
+    size_t cells = 1;
+    for (size_t i = 0; i < raw.length; i++) {
+        const size_t after = i + separator.length;
+        if (raw.bytes[i] == '\n' || raw.bytes[i] == '\r') {
+            if (cells != width)
+                return false;
+            i += raw.bytes[i] == '\r' && i + 1 < raw.length && raw.bytes[i + 1] == '\n';
+            cells = 1;
+        } else if (after <= raw.length && raw.bytes[i] == *separator.bytes &&
+                   memcmp(raw.bytes + i, separator.bytes, separator.length) == 0) {
+            cells += after == raw.length || raw.bytes[after] != ' ';
+        }
+    }
+    return cells == width;
+}
+
+/* A quote that is text, as in "Weird Al, pairs up with one such as 12" some rows further down. */
+static void doubt_quote(rs_reader *reader, const rs_record *record)
+{
+    rs_csv *csv = reader->state;
+    if (csv->has_doubted_quote || reader->layout.is_rejects || csv->cuts.count < 2 ||
+        !has_row_on_each_line(record->raw, csv->dialect.separator, csv->cuts.count))
+        return;
+    csv->has_doubted_quote = true;
+    rs_reader_warn(reader,
+                   "lines %" PRIu64 " to %" PRIu64 " each look like a row, but quotes join them "
+                   "into one; if quotes are ordinary text in this file, set quote=\"none\"",
+                   record->line, record->line + csv->cuts.breaks);
+}
+
 static rs_status csv_next(rs_record *record, rs_reader *reader, rs_arena *arena, rs_error *err)
 {
     const rs_csv *csv = reader->state;
@@ -184,6 +226,8 @@ static rs_status csv_next(rs_record *record, rs_reader *reader, rs_arena *arena,
             take_record(record, reader, arena);
         if (record->raw.bytes && csv->cuts.length == input->window.length)
             warn_of_open_end(reader, record);
+        if (record->raw.bytes && csv->cuts.breaks)
+            doubt_quote(reader, record);
         at.line += csv->cuts.breaks;
         rs_input_pass(input, &at, csv->cuts.length);
         rs_input_consume(input, at);

@@ -8,6 +8,8 @@
 typedef struct {
     rs_csv_dialect dialect;
     rs_text last_heading;
+    size_t header_bytes; /* The length of the header's line. */
+    bool has_doubted_quote;
     rs_cuts cuts; /* Of the latest record. */
 } rs_csv;
 

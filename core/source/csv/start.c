@@ -17,6 +17,7 @@ static const struct {
 typedef struct {
     rs_cells row;
     const char *separator;
+    size_t bytes;
     rs_place after;
 } reading;
 
@@ -42,6 +43,9 @@ static rs_status find_line(rs_text *line, search *s, rs_error *err)
         if (!too_early && rs_text_trim(*line).length && !rs_csv_ignores(s->spec, *line))
             return RS_OK;
         rs_input_pass(input, &s->at, line->length);
+        /* With no header to find, any number of ignored lines may come before the first row. */
+        s->last_line +=
+            s->spec->header == RS_HEADER_NONE && s->spec->ignore && s->at.offset < LONGEST_HEADER;
         if (too_early) {
             rs_input_consume(input, s->at);
             s->at = input->start;
@@ -72,6 +76,7 @@ static reading read_as(search *s, const char *separator)
     const char *text = rs_input_from(input, s->at).bytes;
     text = rs_arena_copy(&s->scratch, text, csv->cuts.length);
     result.row = rs_csv_cells(csv, text, s->at.line, &s->scratch);
+    result.bytes = csv->cuts.length;
     result.after.line += csv->cuts.breaks;
     rs_input_pass(input, &result.after, csv->cuts.length);
     return result;
@@ -92,6 +97,7 @@ static rs_status adopt(search *s, const reading *chosen, rs_error *err)
     rs_csv *csv = reader->state;
     reader->layout.separator = chosen->separator;
     csv->dialect = rs_csv_dialect_for(&reader->layout);
+    csv->header_bytes = s->spec->header == RS_HEADER_NONE ? 0 : chosen->bytes;
     const rs_status status = rs_header_adopt(reader, header_in(s, chosen->row), err);
     if (s->spec->header != RS_HEADER_NONE)
         rs_input_consume(&reader->input, chosen->after);
@@ -187,8 +193,9 @@ static bool is_likelier(const sample *some, const sample *best)
 static rs_status find_by_looks(search *s, rs_error *err)
 {
     sample *best = NULL;
-    s->last_line += s->spec->header > 0 ? RS_HEADER_LINES : 0;
+    const uint64_t last_line = s->last_line + (s->spec->header > 0 ? RS_HEADER_LINES : 0);
     for (size_t i = 0; i < s->separator_count; i++) {
+        s->last_line = last_line;
         sample *some = rs_arena_array(&s->scratch, 1, sizeof *some);
         const rs_status status = take_sample(some, s, s->separators[i], err);
         if (status != RS_OK)
