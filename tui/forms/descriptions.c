@@ -34,6 +34,21 @@ void describe_source(const struct metadata *metadata, struct lines *lines)
         describe_progress(lines, metadata->sampling, "Reading");
 }
 
+void describe_database(const struct metadata *metadata, struct lines *lines)
+{
+    if (metadata->reading_catalog)
+        describe_progress(lines, metadata->reading_catalog, "Opening");
+    else if (metadata->database_error.status != RS_OK)
+        lines_error(lines, &metadata->database_error);
+    else if (metadata->catalog && !metadata->catalog->exists)
+        lines_add(lines, STYLE_PLAIN, "a new file, made when you run the job");
+    else if (metadata->catalog && metadata_is_of_forms(metadata))
+        lines_add(lines, STYLE_PLAIN, "logged in; only read until you run the job");
+    else if (metadata->catalog)
+        lines_add(lines, STYLE_PLAIN, "%s; only read until you run the job",
+                  counted(metadata->catalog->table_count, "table").text);
+}
+
 struct phrase mapping_origin(const rs_element *map)
 {
     if (element_is(map, "derive"))

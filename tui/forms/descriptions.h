@@ -7,6 +7,9 @@
 /* The source's size and dialect, or why it cannot be read. */
 void describe_source(const struct metadata *metadata, struct lines *lines);
 
+/* How many tables the database has, or why it cannot be opened. */
+void describe_database(const struct metadata *metadata, struct lines *lines);
+
 /* A mapping's values before and after, with those that fail first. */
 void describe_mapping(const struct app *app, struct lines *lines, const rs_element *map);
 

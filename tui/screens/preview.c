@@ -1,19 +1,17 @@
 /* Preview: what a run would do to each row, by outcome, with rejects grouped by cause. */
 #include "screens/preview.h"
 
-#include "forms/editor.h"
-#include "forms/setting.h"
 #include "model/job_tree.h"
 #include "model/metadata.h"
+#include "screens/cause_fix.h"
+#include "screens/noisy_field.h"
 #include "screens/preview_lists.h"
 #include "screens/row_detail.h"
 #include "screens/row_filter.h"
-#include "screens/rules.h"
 #include "screens/screens.h"
 #include "shell/dialog.h"
 #include "shell/frame.h"
 
-#include <strings.h>
 #include <unistd.h>
 
 /* The status, the rule and the list's heading. */
@@ -159,32 +157,6 @@ static void describe(const struct app *app, struct lines *detail)
     lines_append(detail, &pass->notices);
 }
 
-static rs_element *noisy_map(const struct app *app)
-{
-    const struct pass *pass = app->runner->preview;
-    if (!preview_is_current(app) || !pass->findings->noisy)
-        return NULL;
-    return table_map(job_target(app->open_job->job), pass->findings->noisy->column);
-}
-
-/* Whether rows are compared by a checksum that the table, or its first rows, do not have. Every
- * such row is updated, whatever fields are ignored. */
-static bool lacks_checksums(const struct app *app)
-{
-    const rs_element *target = job_target(app->open_job->job);
-    const rs_table_info *table = metadata_table(app->metadata, target);
-    if (!table || !element_says(target, "compare", "checksum"))
-        return false;
-    const char *name = rs_element_get(target, "checksum-column");
-    for (size_t i = 0; i < table->sample_rows * table->column_count; i++) {
-        const rs_column_info *column = &table->columns[i % table->column_count];
-        if ((name ? strcasecmp(name, column->name) == 0 : column->checksum) &&
-            table->sample[i].bytes)
-            return false;
-    }
-    return true;
-}
-
 static void hint(const struct app *app, struct lines *message)
 {
     const struct preview *preview = self(app);
@@ -201,12 +173,10 @@ static void hint(const struct app *app, struct lines *message)
                   preview->filter);
     else if (pass->task)
         lines_add(message, STYLE_PLAIN, "The counts are still growing. Ctrl-C stops the preview.");
-    else if (pass->options.sandbox == rs_sandbox_read_only() && !noisy_map(app))
+    else if (!noisy_field_needs_one(app))
+        noisy_field_describe(app, message);
+    else if (pass->options.sandbox == rs_sandbox_read_only())
         lines_add(message, STYLE_WARNING, "Read-only: constraints and triggers were not tried.");
-    else if (noisy_map(app))
-        lines_add(message, STYLE_WARNING, "%s; %s differ only in %s. Press x to ignore that field.",
-                  counted(findings->counts[RS_UPDATED], "update").text,
-                  number(findings->noisy->alone).text, findings->noisy->column);
     else if (preview->outcome == RS_UPDATED && *preview_lists_by_column(findings).text)
         lines_add(message, STYLE_PLAIN, "Updates by column: %s",
                   clipped(preview_lists_by_column(findings).text, 120).text);
@@ -253,11 +223,6 @@ static const char *needs_rejects(const struct app *app)
 {
     const struct pass *pass = app->runner->preview;
     return pass && pass->findings->cause_count ? NULL : "No row is rejected.";
-}
-
-static const char *needs_noisy_field(const struct app *app)
-{
-    return noisy_map(app) ? NULL : "No single field causes most of the updates.";
 }
 
 static const char *needs_narrowing(const struct app *app)
@@ -319,70 +284,13 @@ static void explain(struct app *app)
     row_detail_explain(app, pass->reports, row_page_row(&pass->rows, self(app)->rows.cursor));
 }
 
-static rs_element *map_at_fault(const rs_job *job, const char *column, const char *field)
-{
-    for (rs_element *table = job_target(job); table; table = next_table(table)) {
-        rs_element *map = rs_element_child(table, "map");
-        for (; map; map = rs_element_next(map, "map"))
-            if (column ? element_says(map, "to", column)
-                       : field && element_says(map, "from", field))
-                return map;
-    }
-    return NULL;
-}
-
-/* Whether the value that a reason quotes is a usual way to write "no value". */
-static bool quotes_null_word(const char *reason)
-{
-    static const char *const words[] = {"n/a", "#n/a", "na", "null", "none", "nil", "-", "--", "?"};
-    for (size_t i = 0; i < COUNT(words); i++)
-        if (strcasestr(reason, phrase("\"%s\"", words[i]).text))
-            return true;
-    return false;
-}
-
-void preview_fix(struct app *app, rs_cause cause, const char *reason)
-{
-    const char *words = text_or(cause.cause, "");
-    rs_element *map = map_at_fault(app->open_job->job, cause.column, cause.field);
-    bool is_of_key = strstr(words, "must be unique") ||
-                     (!map && (strstr(words, "key") || strstr(words, "constraint")));
-    if (strstr(words, "the rule \""))
-        rules_show(app, "require", NULL);
-    else if (strstr(words, "rows match"))
-        rules_show(app, "target", "multi-match");
-    else if (strstr(words, "no key"))
-        rules_show(app, "match", "empty-key");
-    else if (is_of_key)
-        rules_show(app, "match", RS_CONTENT);
-    else if (map && reason && quotes_null_word(reason) &&
-             !rs_element_why_not(job_source(app->open_job->job), "null"))
-        editor_open(app, job_source(app->open_job->job), "null");
-    else if (map)
-        editor_open_at_problem(app, map);
-    else
-        editor_open(app, job_source(app->open_job->job), "separator");
-}
-
 static void fix(struct app *app)
 {
     const rs_report *report = current_report(app);
     rs_cause cause = current_cause(app)
                          ? *current_cause(app)
                          : (rs_cause){report->cause, report->field, report->column, 0, 0};
-    preview_fix(app, cause, report ? report->reason : NULL);
-}
-
-static void ignore_noisy_field(struct app *app)
-{
-    notify(app->messages, STYLE_PLAIN, "%s is now ignored when looking for changes; u undoes that.",
-           app->runner->preview->findings->noisy->column);
-    setting_put(app, noisy_map(app), "checksum", "no");
-    if (lacks_checksums(app)) {
-        setting_put(app, job_target(app->open_job->job), "compare", "fields");
-        lines_add(&app->messages->notice, STYLE_WARNING,
-                  "The table has no checksums, so rows are now compared field by field.");
-    }
+    cause_fix(app, cause, report ? report->reason : NULL);
 }
 
 static rs_status accept_filter(struct app *app, const char *text, void *context, rs_error *err)
@@ -440,8 +348,8 @@ static const struct action actions[] = {
     {"previous-outcome", KEYS_BACK_TAB, NULL, "List those with the previous one", needs_preview,
      previous_outcome},
     {"fix", 'f', "Fix", "Go to the setting that fixes this", needs_reject, fix},
-    {"ignore", 'x', "Ignore", "Ignore the field that causes most of the updates", needs_noisy_field,
-     ignore_noisy_field},
+    {"ignore", 'x', "Ignore", "Ignore the field that causes most of the updates", noisy_field_needs_one,
+     noisy_field_ignore},
     {"explain", 'w', "Why", "Explain this row: its values, match and checksums", needs_source_row,
      explain},
     {"filter", '/', "Filter", "Show only the rows that contain some text", needs_preview,

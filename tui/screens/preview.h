@@ -7,7 +7,4 @@
 /* Show it, and start a preview unless the last one is still current. */
 void preview_start(struct app *app);
 
-/* Go to the setting that is likeliest to mend rejects of this cause. `reason` may be NULL. */
-void preview_fix(struct app *app, rs_cause cause, const char *reason);
-
 #endif

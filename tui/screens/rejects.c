@@ -5,7 +5,7 @@
 #include "forms/reject_dialogs.h"
 #include "model/job_tree.h"
 #include "model/metadata.h"
-#include "screens/preview.h"
+#include "screens/cause_fix.h"
 
 #include <inttypes.h>
 #include <time.h>
@@ -342,7 +342,7 @@ static void toggle_drop(struct app *app)
 static void fix(struct app *app)
 {
     const rs_reject *reject = current(app);
-    preview_fix(app, (rs_cause){reject->cause, reject->field, reject->column, 0, 0},
+    cause_fix(app, (rs_cause){reject->cause, reject->field, reject->column, 0, 0},
                 reject->reason);
 }
 

@@ -14,14 +14,12 @@
 #include "model/undo_stack.h"
 #include "screens/home.h"
 #include "screens/screens.h"
+#include "screens/start_choices.h"
 #include "screens/start_sample.h"
 #include "shell/frame.h"
 #include "shell/help.h"
 
 #include <unistd.h>
-
-#define CHOICE_SAMPLE "(a sample)"
-#define CHOICE_QUERY  "(a table or query)"
 
 enum step { STEP_SOURCE, STEP_DATABASE, STEP_TABLE, STEP_COUNT };
 
@@ -40,63 +38,14 @@ static struct start *self(const struct app *app)
     return app->ui->states[SCREEN_START];
 }
 
-static void offer_sources(struct picker *picker)
-{
-    picker_offer_files(picker, looks_like_source);
-    for (size_t i = 0; i < picker->count; i++)
-        if (looks_like_source(picker->choices[i].value) &&
-            job_file_is_job(picker->choices[i].value))
-            text_replace(&picker->choices[i].help, text_copy("a job: open it"));
-    if (*picker->entry.text)
-        return;
-    picker_add(picker, CHOICE_QUERY, NULL, "read from a database");
-    picker_add(picker, CHOICE_SAMPLE, NULL, "try Rowsmith on made-up data");
-}
-
-/* The databases that the jobs in this folder use. */
-static void offer_known_servers(struct picker *picker)
-{
-    struct picker files = {0};
-    entry_set(&files.entry, "");
-    picker_offer_files(&files, job_file_is_job);
-    for (size_t i = 0; i < files.count; i++) {
-        rs_job *job = NULL;
-        rs_error err;
-        if (rs_job_load(&job, files.choices[i].value, &err) == RS_OK &&
-            is_server(job_connection(job)))
-            picker_add(picker, database_name(job_connection(job)).text, NULL,
-                       phrase("as in %s", files.choices[i].value).text);
-        rs_job_free(job);
-    }
-    picker_clear(&files);
-}
-
-static void offer_databases(const struct app *app, struct picker *picker)
-{
-    picker_offer_files(picker, looks_like_database);
-    if (*picker->entry.text)
-        return;
-    size_t files = 0;
-    while (files < picker->count && *path_name(picker->choices[files].value))
-        files++;
-    picker->list.cursor = files ? 0 : picker->count; /* A new file is likelier than a folder. */
-    struct phrase fresh = phrase("%s.db", source_stem(app->open_job->job).text);
-    if (access(fresh.text, F_OK) != 0)
-        picker_add(picker, fresh.text, NULL, "a new SQLite file, made when you run");
-    offer_known_servers(picker);
-    picker_add(picker, CHOICE_POSTGRES, NULL, "add a connection step by step");
-    picker_add(picker, CHOICE_MARIADB, NULL, "add a connection step by step");
-    picker_add(picker, CHOICE_AR_SYSTEM, NULL, "add a connection step by step; experimental");
-}
-
 static void offer(struct app *app)
 {
     struct start *start = self(app);
     picker_begin(&start->picker);
     if (start->step == STEP_SOURCE)
-        offer_sources(&start->picker);
+        start_offer_sources(&start->picker);
     else if (start->step == STEP_DATABASE)
-        offer_databases(app, &start->picker);
+        start_offer_databases(app, &start->picker);
     else
         completion_add_ranked_tables(app, &start->picker);
     start->picker.choosing |= !*start->picker.entry.text;
@@ -325,29 +274,13 @@ static bool key(struct app *app, struct key pressed)
     return effect != PICKER_IGNORED;
 }
 
-static void describe_database(const struct app *app, struct lines *lines)
-{
-    const struct metadata *metadata = app->metadata;
-    if (metadata->reading_catalog)
-        describe_progress(lines, metadata->reading_catalog, "Opening");
-    else if (metadata->database_error.status != RS_OK)
-        lines_error(lines, &metadata->database_error);
-    else if (metadata->catalog && !metadata->catalog->exists)
-        lines_add(lines, STYLE_PLAIN, "a new file, made when you run the job");
-    else if (metadata->catalog && metadata_is_of_forms(metadata))
-        lines_add(lines, STYLE_PLAIN, "logged in; only read until you run the job");
-    else if (metadata->catalog)
-        lines_add(lines, STYLE_PLAIN, "%s; only read until you run the job",
-                  counted(metadata->catalog->table_count, "table").text);
-}
-
 static void draw_status(const struct app *app, struct area *area, enum step step)
 {
     struct lines lines = {0};
     if (step == STEP_SOURCE && self(app)->answers[step])
         describe_source(app->metadata, &lines);
     else if (self(app)->answers[step])
-        describe_database(app, &lines);
+        describe_database(app->metadata, &lines);
     int width = area->width - LABEL_WIDTH - 2;
     struct area status =
         area_take_top(area, clamp(lines_height(&lines, width), 1, 5) + (area->height > 12));
