@@ -194,10 +194,10 @@ class Rules(Screen):
         self.press("Space Up", ">[-] Changes", "Enter Fold")
         screen = self.press("Enter", ">[+] Changes Detect changes: ", "Enter Open")
         self.assertNotRegex(screen, "(?m)^ Checksum column")
-        self.press("Enter Down", ">Detect changes")
+        self.press("Enter Down", "> Detect changes")
 
     def test_a_setting_is_found_by_name_and_one_that_is_needed_is_pointed_to(self):
-        self.type("/vanish\n ", ">Vanished rows [x]", '"Vanished rows" is needed')
+        self.type("/vanish\n ", "> Vanished rows [x]", '"Vanished rows" is needed')
         self.press("g n Space", "> Vanished rows Delete")
         self.assertEqual(self.saved().find(".//missing").get("action"), "delete")
 
@@ -234,7 +234,7 @@ class Rules(Screen):
         self.type("\nITEM\nj\nsk\t\n", "Source key sku")
         self.press("Escape", "ITEM, from sku")
         self.press("Down Enter", "Label (needed)")
-        self.press("Escape", ">Cross reference (add one)")
+        self.press("Escape", "> Cross reference (add one)")
         self.assertEqual([xref.attrib for xref in self.saved().iter("xref")],
                          [{"label": "ITEM", "from": "sku"}])
 

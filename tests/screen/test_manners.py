@@ -9,7 +9,7 @@ from pathlib import Path
 from harness import ITEM, ROWSMITH, target
 from terminal import Screen
 
-COLOUR = re.compile(r"\x1b\[(?:\d+;)*3[1-7][;m]")
+COLOUR = re.compile(r"\x1b\[(?:\d+;)*3[1-8][;m]")
 
 
 def cells(text):
@@ -80,7 +80,7 @@ class Window(Screen):
             self.tmux("resize-window", "-x", width, "-y", height)
             self.press("3 g", ">Mode", re.compile(f"^─{{{width}}}$", re.MULTILINE))
             self.type("/Variable\n")
-            self.press("g G", ">Variable", "absent/absent")
+            self.press("g G", "> Variable", "absent/absent")
 
     def test_colour_gives_way_to_no_color_unless_it_is_asked_for(self):
         self.open_items()
@@ -90,6 +90,10 @@ class Window(Screen):
             self.press("q", "ended 0")
             self.open("job.xml", *arguments, see=["q Quit"], NO_COLOR=no_color)
             self.assertEqual(bool(COLOUR.search(self.screen("-e"))), coloured, arguments)
+
+    def test_a_terminal_of_256_colours_gets_shades_that_suit_a_white_background_too(self):
+        self.open_items(TERM="xterm-256color")
+        self.assertIn("38;5;31m", self.screen("-e"))
 
     def test_the_mouse_is_left_alone_unless_it_is_asked_for(self):
         self.open_items()

@@ -67,6 +67,8 @@ class Goals(Screen):
                                "A1,Anvil,2025-01-31,9.5\nB2,Bolt,2025-03-14,0.25\n")
         self.open("job.xml", see=["1 renamed, 1 new or unused, 1 date format changed. A accepts",
                                   "sku is now article"])
+        self.tmux("resize-window", "-x", 120, "-y", 24)
+        self.see("A Repair")
         self.press("A", "Made 2 changes", "+ adds a column")
         self.press("+", "The table gains the column", "> Unit Price")
         self.press("Enter", "adds the column unit_price")
@@ -102,10 +104,17 @@ class Wide(Screen):
         self.assertEqual(order_of(names, screen), names)
         self.press("Enter Enter Enter Enter Enter", "c1 north", "c2 south", "c3 west")
 
+    def test_proposals_are_offered_only_while_there_are_some(self):
+        self.open_wide(maps("sku"))
+        self.tmux("resize-window", "-x", 160, "-y", 50)
+        self.see("A Propose", "D Derive", "First rows")
+        self.press("A Enter", "Made 3 changes")
+        self.see_no("A Propose")
+
     def test_a_struck_proposal_is_not_made(self):
         self.open_wide(maps("sku"))
-        self.press("A", "3 of 3 proposals", "The field has n")
-        self.press("Down Space", "[ ] c2 <- south")
+        self.press("A", "3 of 3 proposals", "The field has n", "Space Untick")
+        self.press("Down Space Up", ">[ ] c2 <- south", "Space Tick")
         self.press("Enter", "c1 north", "c2 (left alone)", "c3 west")
         self.press("u", "c1 (left alone)", "c3 (left alone)")
 
@@ -149,7 +158,7 @@ class Lookups(Screen):
 class Derived(Screen):
     def test_one_is_added_edited_used_and_removed_with_live_values(self):
         self.open_items()
-        self.type("Dloud\nUPPER($name$)", "Valid.", "Anvil -> ANVIL")
+        self.type("Dloud\nUPPER($name$)", "Valid.", "Anvil -> ANVIL", "loud = UPPER($name$) 2 convert")
         self.press("Enter", "> Derived loud = UPPER($name$) ANVIL")
         self.type('\n\x01CONCAT(\x05, "!")', "Anvil -> ANVIL!")
         self.press("Enter g Down f", "loud = CONCAT")
@@ -160,8 +169,8 @@ class Derived(Screen):
 
     def test_escape_leaves_no_unfinished_one(self):
         self.open_items()
-        self.type("Dloud\nUPP", "Formula")
-        self.assertNotIn("job.xml *", self.press("Escape", "A Propose"))
+        self.type("Dloud\nUPP", "Formula", "once it has a formula")
+        self.assertNotIn("job.xml *", self.press("Escape", "Enter Edit"))
 
 
 class Checksums(Screen):

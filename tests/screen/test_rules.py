@@ -33,11 +33,11 @@ class Rules(Screen):
     def test_a_rule_counts_the_rows_that_break_it_as_it_is_typed(self):
         self.open_items()
         self.press("3", "[+] Rules, derived fields (nothing set)")
-        self.type("/must meet\x15Rule\n", ">Rule (add one)")
+        self.type("/must meet\x15Rule\n", "> Rule (add one)")
         self.type("\n\nlong name\njj\n", "Condition", "Esc Cancel")
         self.type("LENGTH($name$) > 4", "1 row breaks it; the first is on line 3")
         self.type("0", "2 rows break it")
-        self.press("Enter Escape", re.compile("^>Rule +long name: .* 2 rows break it", re.M))
+        self.press("Enter Escape", re.compile("^> +Rule +long name: .* 2 rows break it", re.M))
         self.assertEqual(self.saved().findtext("require"), "LENGTH($name$) > 40")
 
     def test_sections_with_something_set_come_first(self):
@@ -48,12 +48,23 @@ class Rules(Screen):
         self.open_items("<before>SELECT 1</before>", target(), "<after>SELECT 2</after>")
         self.press("3", "SQL before: SELECT 1; SQL after: SELECT 2")
 
+    def test_a_section_that_opens_is_scrolled_into_view_with_a_long_value_in_full(self):
+        self.open_items(target(), f"<after>SELECT {'1 + ' * 20}99</after>")
+        self.press("3 G Up Enter", "Journal [ ]", "State [ ]")
+        self.go_to("SQL after")
+        self.see("+ 99", "d Remove")
+
+    def test_a_setting_under_a_switch_that_is_off_is_found(self):
+        self.open_items()
+        self.type("3/Late after", 'Turn on "Run log" first')
+        self.press("Enter", "> Run log [ ]")
+
     def test_messages_use_the_labels_of_the_form(self):
         self.schema(ITEM)
         self.write("feed.csv", feed([("A1", "Anvil")]))
         self.job(target(ITEM_MAPS + '<missing action="delete"/>', mode="append"))
         self.open("job.xml", see=["Anvil"])
-        self.assertNotRegex(self.press("3", ">Mode", '"Vanished rows"', 'Mode "Append"'), "<missing>")
+        self.assertNotRegex(self.press("3", ">Mode", '"Vanished rows"', 'Mode "Append"'), "<missing>|mode=")
 
 
 class RunDialog(Screen):

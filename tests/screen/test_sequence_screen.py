@@ -17,11 +17,12 @@ class Sequence(Screen):
 
     def test_it_is_previewed_and_run_from_the_jobs_screen(self):
         self.open(see=["3 jobs", re.compile(r"> ?all ")])
+        self.assertNotIn("H History", self.press("H", "choose one of its jobs"))
         self.press("p", "2 jobs as one transaction", "3 rows, 1 inserted, 1 updated, 1 rejected",
                    "second item 0 1 0 0 0 1")
-        self.press("Down Enter", "rejected", "Anvil", "Axe")
-        self.press("Escape")
-        self.see_no("Anvil")
+        self.press("Down", "2 rows from second.csv", "no key", "name Anvil -> Axe")
+        self.press("Enter", "Esc Close", "name Anvil -> Axe")
+        self.press("Escape", "Enter Rows")
         self.press("R", "Run 2 jobs as one transaction?")
         self.assert_rows("SELECT count(*) FROM item", 0)
         self.press("y", "Finished: 3 rows", "rejected rows are in second.rejects")

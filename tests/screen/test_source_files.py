@@ -28,6 +28,26 @@ class SourceFiles(Screen):
                          [{"name": "sku", "start": "1", "width": "2"},
                           {"name": "name", "start": "3", "width": "8"}])
 
+    def test_the_ruler_offers_only_what_its_keys_would_do(self):
+        self.write("feed.txt", "AAnvil\n")
+        self.open_source('<source type="fixed" path="feed.txt"><field name="sku" start="1" width="1"/>'
+                         '<field name="name" start="2" width="8"/></source>')
+        self.press("1 |", "Space Remove Enter Name Esc")
+        self.press("Right", "Space Join Enter Name > Later Esc")
+        self.press("End", "Character 6", "Space Split")
+        self.press(">", "< Earlier > Later")
+
+    def test_the_settings_show_the_fields_that_they_give(self):
+        self.open_items()
+        self.press("1 Tab", "Source > Settings", "name Anvil, Bolt")
+
+    @needs("XLSX")
+    def test_a_new_job_names_the_member_that_it_reads(self):
+        with zipfile.ZipFile(self.folder / "feed.zip", "w") as archive:
+            for day in 1, 2:
+                archive.writestr(f"day{day}.csv", f"sku,name\nA{day},Anvil\n")
+        self.open("feed.zip", see=["2 rows", "zip member day*.csv"])
+
     def test_a_field_renamed_on_the_ruler_is_renamed_wherever_it_is_used(self):
         self.write("feed.txt", "A1Anvil\n")
         self.open_source('<source type="fixed" path="feed.txt"><field name="sku" start="1" width="2"/>'

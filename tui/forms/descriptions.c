@@ -113,9 +113,12 @@ void describe_mapping(const struct app *app, struct lines *lines, const rs_eleme
             phrase("%s convert, %s fail%s", number(trial->converted).text,
                    trial->failed ? number(trial->failed).text : "none",
                    phrase("%s%s", trial->failed == 1 ? "s" : "", extent(app->metadata).text).text);
-    lines_add(lines, STYLE_STRONG, "%s <- %s    %s", column, mapping_origin(map).text,
-              count_text.text);
-    if (trial && trial->problem)
+    bool is_formula = is_derive || rs_element_get(map, "formula");
+    lines_add(lines, STYLE_STRONG, "%s %s%s    %s", column, is_formula ? "" : "<- ",
+              mapping_origin(map).text, count_text.text);
+    if (is_derive && !rs_element_get(map, RS_CONTENT))
+        lines_add(lines, STYLE_PLAIN, "Its values appear here once it has a formula.");
+    else if (trial && trial->problem)
         lines_split(lines, mapping_fails(trial) ? STYLE_BAD : STYLE_PLAIN, trial->problem);
     else if (lacks_labels)
         lines_add(lines, STYLE_WARNING, "There are no labels, so each value is stored unchanged.");

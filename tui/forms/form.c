@@ -142,10 +142,25 @@ static void fold(struct form *form)
     form->sought = NULL;
 }
 
+/* Scroll as much of the cursor's section into view as leaves the cursor there too. */
+static void reveal_section(struct form *form)
+{
+    struct list *list = &form->list;
+    size_t end = list->cursor;
+    while (end < form->count && form->rows[end].section == form->rows[list->cursor].section)
+        end++;
+    while (list->top + list->height < end && list->top < list->cursor)
+        list->top++;
+}
+
 void form_fit(struct form *form, int height)
 {
+    form->reveals_section |= form->sought != NULL;
     fold(form);
     list_fit(&form->list, form->count, height);
+    if (form->reveals_section)
+        reveal_section(form);
+    form->reveals_section = false;
 }
 
 const char *form_row_label(const struct form_row *row)

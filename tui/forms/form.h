@@ -36,6 +36,7 @@ struct form {
     size_t folded_count;
     unsigned open_sections; /* Each as 1u << section. */
     const char *sought;     /* The label of a row for the cursor to go to, or NULL. */
+    bool reveals_section;   /* The next form_fit() scrolls to show the section of the cursor. */
     struct list list;
     rs_job *before_toggling; /* The job before a series of presses of Space, or NULL. */
 };

@@ -35,6 +35,13 @@ static const char *needs_value_set(const struct app *app)
     return row && form_row_is_set(row) ? NULL : "This is not set.";
 }
 
+static const char *needs_item(const struct app *app)
+{
+    const struct form_row *row = form_current(app);
+    return row && row->kind == FORM_ITEM ? NULL
+                                         : text_or(needs_value_set(app), "This is not in a list.");
+}
+
 static const char *needs_section(const struct app *app, bool open)
 {
     const struct form_row *row = form_current(app);
@@ -56,6 +63,7 @@ static const char *needs_folded_section(const struct app *app)
 static void toggle_section(struct app *app)
 {
     form_of(app)->open_sections ^= 1U << form_current(app)->section;
+    form_of(app)->reveals_section = true;
 }
 
 static bool is_target_qualification(const struct form_row *row)
@@ -137,6 +145,15 @@ void form_go_to_problem(struct app *app, bool forward)
         notify(app->messages, STYLE_PLAIN, "No setting is missing here.");
 }
 
+/* The settings of a switch that is off have no rows, so they lead to the switch. */
+static void offer_switched_off(struct picker *picker, const struct form_row *row)
+{
+    const rs_setting *setting;
+    for (size_t i = 0; (setting = rs_setting_at(row->type->name, i)); i++)
+        picker_offer(picker, row->type->label, setting->label,
+                     phrase("Turn on \"%s\" first", row->type->label).text);
+}
+
 static void offer_rows(struct app *app, struct picker *picker, void *context)
 {
     (void)context;
@@ -148,6 +165,9 @@ static void offer_rows(struct app *app, struct picker *picker, void *context)
             picker_offer(picker, form_row_label(row), NULL,
                          row->kind == FORM_SETTING ? row->setting->help : row->type->help);
     }
+    for (size_t i = 0; (row = form_any_row(form, i)); i++)
+        if (row->kind == FORM_SWITCH && !row->element && !row->why_not)
+            offer_switched_off(picker, row);
 }
 
 static rs_status go_to_row(struct app *app, const char *label, void *context, rs_error *err)
@@ -178,7 +198,8 @@ const struct action form_actions[] = {
     {"toggle", ' ', "Toggle", "Select the next choice", needs_choice, toggle_row},
     {"done", KEYS_ESCAPE, "Back", "Go back; changes are kept, and u undoes them", NULL,
      editor_back},
-    {"clear", 'd', "Clear", "Remove this, or go back to its default", needs_value_set, clear_row},
+    {"remove", 'd', "Remove", "Remove this from its list", needs_item, clear_row},
+    {"clear", 'd', "Clear", "Go back to the default", needs_value_set, clear_row},
     {"alias", '+', "Alias", "Give a label to a value that has none", editor_needs_unknown_values,
      editor_add_alias},
     {"filter", '/', "Find", "Find a setting by name", NULL, find_row},

@@ -2,12 +2,13 @@
 #include "forms/form_view.h"
 
 #include "forms/descriptions.h"
+#include "forms/labels.h"
 #include "forms/setting.h"
 #include "model/job_tree.h"
 
 #include <inttypes.h>
 
-enum { LABEL_WIDTH = 25 };
+enum { LABEL_WIDTH = 25, LONG_VALUE = 30 };
 
 /* What applies while a setting that has no default is not set. */
 static const char *default_text(const struct form_row *row)
@@ -84,9 +85,10 @@ static void draw_row(struct pen pen, const struct form_row *row)
 {
     const char *label = form_row_label(row);
     pen_cell(&pen, LABEL_WIDTH, row->why_not ? STYLE_FAINT : STYLE_PLAIN,
-             phrase("%*s%s", 2 * row->depth, "", label).text);
+             phrase("%*s%s", 2 * (row->depth + (row->section > 0)), "", label).text);
     if (row->why_not)
-        pen_format(&pen, STYLE_FAINT, "(%s)", row->why_not);
+        pen_format(&pen, STYLE_FAINT, "(%s)",
+                   labels_in_text(row->why_not, form_row_element(row)).text);
     else if (row->kind == FORM_SETTING)
         draw_value(&pen, row);
     else if (row->kind == FORM_SWITCH)
@@ -116,8 +118,8 @@ static struct phrase row_summary(const struct form_row *row)
 /* A switch that is on, where the settings under it show that already. */
 static bool says_nothing_more(const struct form_row *row)
 {
-    return row->kind == FORM_SWITCH && element_is(row->element, "guard") &&
-           !element_is_blank(row->element);
+    return row->kind == FORM_SWITCH && !element_is_blank(row->element) &&
+           (element_is(row->element, "guard") || element_is(row->element, "missing"));
 }
 
 static void draw_heading(struct pen pen, const struct form *form, const struct form_row *heading)
@@ -160,8 +162,9 @@ bool form_describe_needs(const struct app *app, struct lines *message)
     const struct form *form = app->ui->states[app->ui->screen];
     for (size_t i = 0; i < form->count; i++) {
         if (form_row_is_needed(&form->rows[i])) {
-            lines_add(message, STYLE_WARNING, "\"%s\" is needed; n goes there.",
-                      form_row_label(&form->rows[i]));
+            lines_add(message, STYLE_WARNING, "\"%s\" is needed; %s.",
+                      form_row_label(&form->rows[i]),
+                      i == form->list.cursor ? "Enter sets it" : "n goes there");
             return true;
         }
     }
@@ -184,6 +187,13 @@ static void describe_section(const struct form *form, unsigned section, struct l
     free(labels);
 }
 
+/* One that the row may have cut short. */
+static void describe_long_value(struct lines *detail, const char *value)
+{
+    if (text_width(value) > LONG_VALUE || strchr(value, '\n'))
+        lines_split(detail, STYLE_STRONG, value);
+}
+
 void form_describe(const struct app *app, struct lines *detail)
 {
     const struct form_row *row = form_current(app);
@@ -191,12 +201,18 @@ void form_describe(const struct app *app, struct lines *detail)
         describe_section(form_of(app), row->section, detail);
     if (!row || !form_row_label(row))
         return;
+    if (row->why_not)
+        lines_add(detail, STYLE_FAINT, "(%s)",
+                  labels_in_text(row->why_not, form_row_element(row)).text);
     if (row->kind != FORM_SETTING) {
         lines_add(detail, STYLE_PLAIN, "%s.", row->type->help);
+        if (row->kind == FORM_ITEM)
+            describe_long_value(detail, item_summary(row->element).text);
         return;
     }
     lines_add(detail, STYLE_PLAIN, "%s.", row->setting->help);
     const char *value = form_row_value(row);
+    describe_long_value(detail, text_or(value, ""));
     if (value && strstr(value, "${"))
         lines_add(detail, STYLE_PLAIN, "Current value: %s",
                   element_resolved(row->element, row->setting->name).text);

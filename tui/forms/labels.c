@@ -87,3 +87,10 @@ rs_error labels_in_error(const rs_error *err, const char *element)
     free(whole);
     return labelled;
 }
+
+struct phrase labels_in_text(const char *text, const char *element)
+{
+    struct phrase labelled;
+    relabel(labelled.text, sizeof labelled.text, text, element, text);
+    return labelled;
+}

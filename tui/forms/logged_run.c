@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <time.h>
 
-enum { DAY_SECONDS = 24 * 60 * 60, LIST_WIDTH = 60 };
+enum { DAY_SECONDS = 24 * 60 * 60, LIST_WIDTH = 60, FILES_LISTED = 100 };
 
 enum style job_state_style(rs_job_state state)
 {
@@ -75,4 +75,61 @@ void logged_run_describe(struct lines *lines, const char *lead, const rs_logged_
         lines_add(lines, STYLE_PLAIN, "Rejected rows are in %s", run->rejects_path);
     add_list(lines, "New fields", run->new_fields);
     add_list(lines, "Fields gone", run->gone_fields);
+}
+
+static struct phrase local_start(const rs_logged_run *run, bool with_zone)
+{
+    struct phrase text = {""};
+    struct tm then = {0};
+    local_day(run->started_unix, &then);
+    strftime(text.text, sizeof text.text, with_zone ? "%Y-%m-%d %H:%M:%S %Z" : "%Y-%m-%d %H:%M",
+             &then);
+    return text;
+}
+
+static void add_files(struct lines *lines, const rs_logged_run *run)
+{
+    for (size_t i = 0; i < run->file_count && i < FILES_LISTED; i++)
+        lines_row(
+            lines, STYLE_PLAIN, i ? "" : "Source",
+            phrase("%s, %s", run->files[i].path, counted(run->files[i].rows, "row").text).text,
+            NULL);
+    if (run->file_count > FILES_LISTED)
+        lines_row(lines, STYLE_FAINT, "",
+                  phrase("and %s more", number(run->file_count - FILES_LISTED).text).text, NULL);
+}
+
+void logged_run_detail(struct lines *lines, const rs_logged_run *run)
+{
+    lines_row(lines, job_state_style(run->state), "Result", job_state_label(run->state).text, NULL);
+    lines_row(lines, STYLE_PLAIN, "Started", local_start(run, true).text, NULL);
+    if (run->exit_code >= 0) {
+        lines_row(lines, STYLE_PLAIN, "Took",
+                  run->seconds < 60 ? phrase("%.1f s", run->seconds).text
+                                    : duration(run->seconds).text,
+                  NULL);
+        lines_row(lines, STYLE_PLAIN, "Counts", outcomes(run).text, NULL);
+    }
+    if (run->error)
+        lines_row(lines, STYLE_BAD, "Error",
+                  phrase("%.*s", (int)strcspn(run->error, "\n"), run->error).text, NULL);
+    if (run->rejects_path)
+        lines_row(lines, STYLE_PLAIN, "Rejects", run->rejects_path, NULL);
+    add_files(lines, run);
+}
+
+void logged_run_list(struct lines *lines, const rs_job_status *job)
+{
+    if (job->run_count)
+        lines_row(lines, STYLE_FAINT, "Started", "Result", "Rows", NULL);
+    for (size_t i = 0; i < job->run_count; i++) {
+        const rs_logged_run *run = job->runs[i];
+        struct phrase rows = phrase(
+            "%s read, %s written", number(run->read).text,
+            number(run->counts[RS_INSERTED] + run->counts[RS_UPDATED] + run->counts[RS_DELETED])
+                .text);
+        lines_row(lines, run->state == RS_JOB_OK ? STYLE_PLAIN : job_state_style(run->state),
+                  local_start(run, false).text, job_state_label(run->state).text,
+                  run->read || run->state == RS_JOB_OK ? rows.text : "", NULL);
+    }
 }

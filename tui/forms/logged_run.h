@@ -17,4 +17,10 @@ struct phrase logged_run_when(const rs_logged_run *run);
 /* Add how the run ended, after `lead`, and then its rejects file and any new or gone fields. */
 void logged_run_describe(struct lines *lines, const char *lead, const rs_logged_run *run);
 
+/* Add all that the log has of the run, for a detail pane. */
+void logged_run_detail(struct lines *lines, const rs_logged_run *run);
+
+/* Add a row for each of the job's runs, the newest first. */
+void logged_run_list(struct lines *lines, const rs_job_status *job);
+
 #endif

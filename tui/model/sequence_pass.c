@@ -11,11 +11,12 @@ struct sequence_pass *sequence_pass_new(const char *path, const struct workbench
     *pass = (struct sequence_pass){.path = text_copy(path), .options = options};
     rs_sequence_load(&pass->sequence, path, options->defines, options->database, &pass->err);
     for (; pass->sequence && rs_sequence_job(pass->sequence, pass->count); pass->count++) {
-        const rs_element *target = job_target(rs_sequence_job(pass->sequence, pass->count));
+        const rs_job *job = rs_sequence_job(pass->sequence, pass->count);
         pass->jobs = extend(pass->jobs, pass->count, sizeof *pass->jobs);
         pass->jobs[pass->count] = (struct sequence_job){
             .name = text_copy(rs_sequence_job_name(pass->sequence, pass->count)),
-            .table = text_copy(element_resolved(target, "table").text)};
+            .source = text_copy(source_name(job).text),
+            .table = text_copy(element_resolved(job_target(job), "table").text)};
     }
     pass->position = pass->count;
     return pass;
@@ -28,6 +29,7 @@ void sequence_pass_free(void *data)
         return;
     for (size_t i = 0; i < pass->count; i++) {
         free(pass->jobs[i].name);
+        free(pass->jobs[i].source);
         free(pass->jobs[i].table);
         free(pass->jobs[i].rejects_path);
         rs_preview_free(pass->jobs[i].reports);

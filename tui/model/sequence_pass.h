@@ -5,7 +5,7 @@
 #include "model/task.h"
 
 struct sequence_job {
-    char *name, *table;
+    char *name, *source, *table;
     uint64_t read, counts[RS_OUTCOME_COUNT];
     char *rejects_path;
     rs_preview *reports; /* Of a preview: all rows but the unchanged. Of a run: the rejected. */

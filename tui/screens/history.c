@@ -8,11 +8,12 @@
 #include "model/runner.h"
 #include "model/task.h"
 #include "screens/changes.h"
+#include "screens/history_list.h"
 #include "screens/screens.h"
 #include "shell/dialog.h"
 #include "shell/frame.h"
 
-enum { FINDINGS_SHOWN = 200, NUMBER_WIDTH = 9, COLUMN_COUNT = 8 };
+enum { FINDINGS_SHOWN = 200 };
 
 /* What a worker is asked to do, and what it finds. */
 struct request {
@@ -109,64 +110,20 @@ static struct past_run current(const struct app *app)
                                                       : (struct past_run){0};
 }
 
-static void draw_columns(struct pen pen, enum style style, enum style state_style,
-                         const char *const cells[COLUMN_COUNT])
-{
-    pen_text(&pen, STYLE_PLAIN, " ");
-    pen_cell(&pen, 19, style, cells[0]);
-    pen_cell(&pen, 11, state_style, cells[1]);
-    for (size_t i = 2; i <= 5; i++)
-        pen_cell_right(&pen, NUMBER_WIDTH, style, cells[i]);
-    if (pen.right - pen.x > 2 * NUMBER_WIDTH) {
-        pen_cell_right(&pen, NUMBER_WIDTH, style, cells[6]);
-        pen_text(&pen, style, cells[7]);
-    }
-}
-
-/* The journal counts writes, in all of the job's tables. */
-static void draw_journalled(struct pen pen, const rs_past_run *run)
-{
-    enum style style = run->undone ? STYLE_FAINT : STYLE_PLAIN;
-    const char *state = run->undone ? "undone" : run->finished ? "finished" : "stopped";
-    draw_columns(pen, style, style,
-                 (const char *[]){run->started, state, number(run->inserted).text,
-                                  number(run->updated).text, number(run->deleted).text, "", "",
-                                  path_name(run->source)});
-}
-
-static void draw_logged(struct pen pen, const rs_logged_run *run, bool undone)
-{
-    const uint64_t *counts = run->counts;
-    const char *file = run->file_count ? run->files[0].path : "";
-    draw_columns(
-        pen, undone ? STYLE_FAINT : STYLE_PLAIN, undone ? STYLE_FAINT : job_state_style(run->state),
-        (const char *[]){run->started, undone ? "undone" : job_state_label(run->state).text,
-                         number(counts[RS_INSERTED]).text, number(counts[RS_UPDATED]).text,
-                         number(counts[RS_DELETED]).text, number(counts[RS_REJECTED]).text,
-                         number(run->read).text, path_name(file)});
-}
-
 static void draw(const struct app *app, struct area area)
 {
-    const struct history *history = self(app);
-    struct pen pen = area_line(&area);
-    pen_text(&pen, STYLE_STRONG, "History");
-    if (history->list.count)
-        pen_right(&pen, STYLE_FAINT,
-                  phrase("%s of %s", number(history->list.cursor + 1).text,
-                         number(history->list.count).text)
-                      .text);
-    draw_columns(area_line(&area), STYLE_FAINT, STYLE_FAINT,
-                 (const char *[]){"Started (UTC)", "Result", "Inserted", "Updated", "Deleted",
-                                  "Rejected", "Read", "Source"});
-    for (size_t i = history->list.top; i < list_end(&history->list); i++) {
-        const struct past_run *run = &history->past.runs[i];
-        pen = list_line(&history->list, i, &area);
-        if (run->logged)
-            draw_logged(pen, run->logged, run->journalled && run->journalled->undone);
-        else
-            draw_journalled(pen, run->journalled);
-    }
+    history_list_draw(&self(app)->past, &self(app)->list, area);
+}
+
+static void describe(const struct app *app, struct lines *detail)
+{
+    const struct past_run run = current(app);
+    if (run.logged)
+        logged_run_detail(detail, run.logged);
+    else if (run.journalled)
+        lines_row(detail, STYLE_PLAIN, "Source", run.journalled->source, NULL);
+    if (run.journalled && run.journalled->undone)
+        lines_add(detail, STYLE_STRONG, "This run has been undone.");
 }
 
 static bool keeps(const struct app *app, const char *element)
@@ -372,11 +329,13 @@ static void release(void *state)
 const struct screen history_screen = {
     .title = "History",
     .is_outside_tabs = true,
+    .detail_is_extra = true,
     .actions = actions,
     .state_size = sizeof(struct history),
     .release = release,
     .update = update,
     .key = key,
     .draw = draw,
+    .describe = describe,
     .hint = hint,
 };

@@ -28,6 +28,7 @@ struct home {
     struct task *reading;
     int64_t read_at_ms;
     struct list list;
+    bool is_on_sequence;
 
     /* What to do once any unsaved edits are dealt with. */
     char *path_to_open;
@@ -146,6 +147,7 @@ static void update(struct app *app, struct area area)
     if (home->listing && !home->reading && clock_ms() - home->read_at_ms >= REFRESH_MS)
         task_start(app, &home->reading, &reading, new_listing(home->listing->folder));
     list_fit(&home->list, home->listing ? home->listing->count : 0, area.height - 1);
+    home->is_on_sequence = current(app) && rs_sequence_takes(current(app)->path);
 }
 
 static bool key(struct app *app, struct key pressed)
@@ -253,6 +255,18 @@ static void draw(const struct app *app, struct area area)
     }
 }
 
+static void describe(const struct app *app, struct lines *detail)
+{
+    const rs_job_status *job = current(app);
+    if (!job)
+        return;
+    lines_add(detail, STYLE_STRONG, "%s", path_name(job->path));
+    if (job->last)
+        logged_run_detail(detail, job->last);
+    lines_blank(detail);
+    logged_run_list(detail, job);
+}
+
 static void hint(const struct app *app, struct lines *message)
 {
     const struct listing *listing = self(app)->listing;
@@ -287,6 +301,13 @@ static const char *needs_idle(const struct app *app)
 static const char *needs_choice(const struct app *app)
 {
     return current(app) ? needs_idle(app) : "There is no job under the cursor.";
+}
+
+static const char *needs_single_job(const struct app *app)
+{
+    return current(app) && self(app)->is_on_sequence
+               ? "A sequence has none of its own; choose one of its jobs."
+               : needs_choice(app);
 }
 
 static void open_chosen(struct app *app)
@@ -361,9 +382,9 @@ static void leave(struct app *app)
 
 static const struct action actions[] = {
     {"open", KEYS_ENTER, "Open", "Open this job", needs_choice, open_job},
-    {"job-history", 'H', "History", "List this job's runs, and what they changed", needs_choice,
+    {"job-history", 'H', "History", "List this job's runs, and what they changed", needs_single_job,
      open_history},
-    {"job-rejects", 'r', "Rejects", "Fix the rows that this job has rejected", needs_choice,
+    {"job-rejects", 'r', "Rejects", "Fix the rows that this job has rejected", needs_single_job,
      open_rejects},
     {"preview-job", 'p', "Preview", "Open this job and preview it", needs_choice, open_preview},
     {"run-job", 'R', "Run", "Open this job and run it, after a confirmation", needs_choice,
@@ -388,11 +409,13 @@ const struct screen home_screen = {
     .state_size = sizeof(struct home),
     .release = release,
     .outlives_job = true,
+    .detail_is_extra = true,
     .own_keys_first = true,
     .refresh_ms = REFRESH_MS,
     .update = update,
     .key = key,
     .draw_title = draw_title,
     .draw = draw,
+    .describe = describe,
     .hint = hint,
 };

@@ -10,7 +10,7 @@
 #include <inttypes.h>
 #include <time.h>
 
-enum { LINE_WIDTH = 7, LEAST_COLUMN = 10, CELLS_BEFORE = 1, MOST_CELLS_SHOWN = 200 };
+enum { LINE_WIDTH = 7, LEAST_COLUMN = 10, MOST_CELLS_SHOWN = 200 };
 
 #define NO_CELL SIZE_MAX
 
@@ -203,7 +203,17 @@ static struct phrase local_time(int64_t unix_time)
     return text;
 }
 
-/* The cells start near the chosen one, to keep it in view; those before it come last. */
+/* The first cell to show, so that the chosen one and the next are in view under `above`. */
+static size_t first_cell(const struct app *app, const struct lines *above)
+{
+    struct area pane = app->ui->detail_area;
+    size_t room = (size_t)clamp(pane.height - lines_height(above, pane.width), 1, MOST_CELLS_SHOWN);
+    size_t end = self(app)->chosen + 1;
+    end += room > 2 && end < self(app)->cell_count;
+    return end > room ? end - room : 0;
+}
+
+/* Cells that have scrolled off the top come last. */
 static void describe(const struct app *app, struct lines *detail)
 {
     const struct rejects *rejects = self(app);
@@ -215,7 +225,7 @@ static void describe(const struct app *app, struct lines *detail)
     else
         lines_add(detail, STYLE_PLAIN, "Was: %s", reject->first_reason);
     size_t count = rejects->cell_count;
-    size_t first = rejects->chosen > CELLS_BEFORE ? rejects->chosen - CELLS_BEFORE : 0;
+    size_t first = first_cell(app, detail);
     for (size_t n = 0; n < count && n < MOST_CELLS_SHOWN; n++) {
         const rs_reject_cell *cell = &rejects->cells[(first + n) % count];
         bool is_chosen = cell == &rejects->cells[rejects->chosen];
@@ -342,8 +352,7 @@ static void toggle_drop(struct app *app)
 static void fix(struct app *app)
 {
     const rs_reject *reject = current(app);
-    cause_fix(app, (rs_cause){reject->cause, reject->field, reject->column, 0, 0},
-                reject->reason);
+    cause_fix(app, (rs_cause){reject->cause, reject->field, reject->column, 0, 0}, reject->reason);
 }
 
 static void report_load(struct app *app)

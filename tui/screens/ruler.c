@@ -87,20 +87,30 @@ static void add_field(struct app *app, int start, int end)
     place_field(field, start, end);
 }
 
-static void split_or_join(struct app *app)
+static bool is_at_start(const struct app *app)
+{
+    const rs_element *field = field_at(app, self(app)->cursor);
+    return field && start_of(field) == self(app)->cursor;
+}
+
+static void split(struct app *app)
 {
     const struct ruler *ruler = self(app);
-    rs_element *field = field_at(app, ruler->cursor), *before = field_at(app, ruler->cursor - 1);
-    if (!field) {
-        add_field(app, ruler->cursor, next_start(app, true, ruler->length + RS_LAST_FIELD_ROOM));
-    } else if (field == before) {
-        add_field(app, ruler->cursor, end_of(field));
+    rs_element *field = field_at(app, ruler->cursor);
+    add_field(app, ruler->cursor,
+              field ? end_of(field) : next_start(app, true, ruler->length + RS_LAST_FIELD_ROOM));
+    if (field)
         place_field(field, start_of(field), ruler->cursor);
-    } else {
-        if (before)
-            place_field(before, start_of(before), end_of(field));
-        rs_element_remove(field);
-    }
+}
+
+/* Remove the field that starts at the cursor, giving its characters to any that ends there. */
+static void join(struct app *app)
+{
+    rs_element *field = field_at(app, self(app)->cursor),
+               *before = field_at(app, self(app)->cursor - 1);
+    if (before && before != field)
+        place_field(before, start_of(before), end_of(field));
+    rs_element_remove(field);
 }
 
 /* Move the start of the field under the cursor, and with it the end of the one before. */
@@ -109,8 +119,6 @@ static void move_start(struct app *app, int step)
     rs_element *field = field_at(app, self(app)->cursor);
     int start = start_of(field) + step;
     rs_element *before = field_at(app, start_of(field) - 1);
-    if (start < (before ? start_of(before) + 1 : 0) || start >= end_of(field))
-        return;
     if (before)
         place_field(before, start_of(before), start);
     place_field(field, start, end_of(field));
@@ -152,6 +160,38 @@ static const char *needs_field(const struct app *app)
     return field_at(app, self(app)->cursor) ? NULL : "No field is under the cursor.";
 }
 
+static const char *needs_place_to_split(const struct app *app)
+{
+    return is_at_start(app) ? "A field starts here already." : ruler_needs_fixed_source(app);
+}
+
+static const char *needs_start(const struct app *app)
+{
+    return is_at_start(app) ? NULL : "No field starts here.";
+}
+
+static const char *needs_boundary(const struct app *app)
+{
+    return text_or(needs_start(app),
+                   field_at(app, self(app)->cursor - 1) ? NULL : "No field ends here.");
+}
+
+static const char *needs_room_before(const struct app *app)
+{
+    if (needs_field(app))
+        return needs_field(app);
+    int start = start_of(field_at(app, self(app)->cursor));
+    const rs_element *before = field_at(app, start - 1);
+    return start > (before ? start_of(before) + 1 : 0) ? NULL : "This field cannot start earlier.";
+}
+
+static const char *needs_room_after(const struct app *app)
+{
+    const rs_element *field = field_at(app, self(app)->cursor);
+    return field && number_of(field, "width") < 2 ? "This field cannot start later."
+                                                  : needs_field(app);
+}
+
 /* Take one character off the front of a line that is not at its end. */
 static rs_text next_character(const char **line)
 {
@@ -178,6 +218,10 @@ static bool key(struct app *app, struct key pressed)
         ruler->cursor = clamp(ruler->cursor + 1, 0, ruler->length);
     else if (pressed.code == KEYS_UP || pressed.code == KEYS_DOWN)
         ruler->cursor = next_start(app, pressed.code == KEYS_DOWN, ruler->cursor);
+    else if (pressed.code == KEYS_HOME || pressed.code == 'g')
+        ruler->cursor = 0;
+    else if (pressed.code == KEYS_END || pressed.code == 'G')
+        ruler->cursor = clamp(ruler->length - 1, 0, ruler->length);
     else
         return false;
     return true;
@@ -295,13 +339,14 @@ const char *ruler_needs_fixed_source(const struct app *app)
 }
 
 static const struct action actions[] = {
-    {"split", ' ', "Split/join", "Start a field here, or join this one to the one before",
-     ruler_needs_fixed_source, split_or_join},
+    {"split", ' ', "Split", "Start a field here", needs_place_to_split, split},
+    {"join", ' ', "Join", "Join this field to the one before", needs_boundary, join},
+    {"remove", ' ', "Remove", "Remove the field that starts here", needs_start, join},
     {"name", KEYS_ENTER, "Name", "Rename this field, wherever the job uses it", needs_field,
      ask_name},
-    {"start-left", '<', "Start left", "Start this field one character earlier", needs_field,
+    {"start-left", '<', "Earlier", "Start this field one character earlier", needs_room_before,
      move_left},
-    {"start-right", '>', "Start right", "Start this field one character later", needs_field,
+    {"start-right", '>', "Later", "Start this field one character later", needs_room_after,
      move_right},
     {"back", KEYS_ESCAPE, "Back", "Go back to the rows", NULL, screen_back},
     {0},

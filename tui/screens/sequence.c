@@ -13,7 +13,9 @@ enum { ROWS_LISTED = 100, WIDEST_NAME = 20 };
 struct sequence_view {
     struct sequence_pass *pass; /* The latest. */
     struct list list;
-    bool confirms; /* Ask to run once the preview has ended. */
+    bool confirms;                     /* Ask to run once the preview has ended. */
+    const struct sequence_job *listed; /* The job that `rows` is of, or NULL. */
+    struct lines rows;
 };
 
 static const struct {
@@ -75,6 +77,7 @@ static void take_pass(struct app *app, struct task *task)
     struct sequence_pass *pass = task->data;
     task->data = view->pass;
     view->pass = pass;
+    view->listed = NULL;
     if (pass->position < pass->count)
         view->list.cursor = pass->position;
     if (pass->stage == SEQUENCE_RAN) {
@@ -99,6 +102,7 @@ static void start(struct app *app, bool dry_run, bool confirms)
     if (!pass->sequence) {
         sequence_pass_free(view->pass);
         view->pass = pass;
+        view->listed = NULL;
         return;
     }
     pass_stop(app->runner->preview);
@@ -155,6 +159,19 @@ static rs_status list_outcome(struct lines *lines, rs_preview *reports, rs_outco
     return status;
 }
 
+/* The rejected rows come first. */
+static void list_rows(struct lines *lines, rs_preview *reports)
+{
+    rs_error err;
+    lines_row(lines, STYLE_FAINT, "Line", "Outcome", "Key", "Changes or reason", NULL);
+    rs_status status = list_outcome(lines, reports, RS_REJECTED, &err);
+    for (rs_outcome outcome = 0; status == RS_OK && outcome < RS_OUTCOME_COUNT; outcome++)
+        if (outcome != RS_REJECTED)
+            status = list_outcome(lines, reports, outcome, &err);
+    if (status != RS_OK)
+        lines_error(lines, &err);
+}
+
 static const char *needs_rows(const struct app *app)
 {
     if (current(app) && current(app)->reports)
@@ -165,17 +182,9 @@ static const char *needs_rows(const struct app *app)
 
 static void show_rows(struct app *app)
 {
-    const struct sequence_job *job = current(app);
     struct lines lines = {.compact = true};
-    rs_error err;
-    lines_row(&lines, STYLE_FAINT, "Line", "Outcome", "Key", "", NULL);
-    rs_status status = list_outcome(&lines, job->reports, RS_REJECTED, &err);
-    for (rs_outcome outcome = 0; status == RS_OK && outcome < RS_OUTCOME_COUNT; outcome++)
-        if (outcome != RS_REJECTED)
-            status = list_outcome(&lines, job->reports, outcome, &err);
-    if (status != RS_OK)
-        lines_error(&lines, &err);
-    dialog_show(app->ui, job->name, &lines);
+    lines_append(&lines, &self(app)->rows);
+    dialog_show(app->ui, current(app)->name, &lines);
 }
 
 static void leave(struct app *app)
@@ -194,10 +203,17 @@ static const struct action actions[] = {
     {0},
 };
 
+static void release(void *state)
+{
+    struct sequence_view *view = state;
+    sequence_pass_free(view->pass);
+    lines_clear(&view->rows);
+}
+
 void sequence_show(struct app *app, const char *path, int code)
 {
     struct sequence_view *view = self(app);
-    sequence_pass_free(view->pass);
+    release(view);
     *view = (struct sequence_view){.pass = sequence_pass_new(path, app->options)};
     screen_show(app, SCREEN_SEQUENCE);
     for (const struct action *action = actions; action->name; action++)
@@ -207,7 +223,14 @@ void sequence_show(struct app *app, const char *path, int code)
 
 static void update(struct app *app, struct area area)
 {
-    list_fit(&self(app)->list, self(app)->pass->count, area.height - 1);
+    struct sequence_view *view = self(app);
+    list_fit(&view->list, view->pass->count, area.height - 1);
+    if (view->listed && view->listed == current(app))
+        return;
+    view->listed = current(app);
+    lines_clear(&view->rows);
+    if (view->listed && view->listed->reports)
+        list_rows(&view->rows, view->listed->reports);
 }
 
 static bool key(struct app *app, struct key pressed)
@@ -264,10 +287,14 @@ static void describe(const struct app *app, struct lines *detail)
 {
     const struct sequence_job *job = current(app);
     if (job && has_counts(self(app)->pass))
-        lines_add(detail, STYLE_STRONG, "%s reads %s.", job->name, counted(job->read, "row").text);
+        lines_add(detail, STYLE_STRONG, "%s: %s from %s", job->name, counted(job->read, "row").text,
+                  job->source);
+    else if (job)
+        lines_add(detail, STYLE_STRONG, "%s: from %s", job->name, job->source);
     if (job && job->rejects_path)
         lines_add(detail, STYLE_PLAIN, "Its rejected rows are in %s.", job->rejects_path);
     lines_append(detail, &self(app)->pass->notices);
+    lines_append(detail, &self(app)->rows);
 }
 
 static void hint(const struct app *app, struct lines *message)
@@ -277,12 +304,6 @@ static void hint(const struct app *app, struct lines *message)
         lines_add(message, STYLE_PLAIN, "p previews the jobs; each sees what those above write.");
     else
         describe_result(message, pass);
-}
-
-static void release(void *state)
-{
-    const struct sequence_view *view = state;
-    sequence_pass_free(view->pass);
 }
 
 const struct screen sequence_screen = {

@@ -1,10 +1,14 @@
 /* Settings: the screen of the editor in forms/editor.c. */
+#include "forms/completion.h"
 #include "forms/descriptions.h"
 #include "forms/editor.h"
 #include "forms/form_actions.h"
 #include "forms/form_view.h"
 #include "model/job_tree.h"
+#include "model/metadata.h"
 #include "screens/screens.h"
+
+enum { FIELDS_SHOWN = 100, SAMPLES_WIDTH = 36 };
 
 static bool key(struct app *app, struct key pressed)
 {
@@ -24,6 +28,16 @@ static void draw(const struct app *app, struct area area)
     form_draw(app, area);
 }
 
+/* What the settings make of the source, so that a wrong delimiter or header row shows at once. */
+static void describe_reading(const struct app *app, struct lines *detail)
+{
+    const rs_profile *profile = app->metadata->profile;
+    describe_source(app->metadata, detail);
+    for (size_t i = 0; profile && i < profile->field_count && i < FIELDS_SHOWN; i++)
+        lines_row(detail, STYLE_PLAIN, phrase("  %s", profile->fields[i].name).text,
+                  clipped(field_samples(&profile->fields[i]).text, SAMPLES_WIDTH).text, NULL);
+}
+
 static void describe(const struct app *app, struct lines *detail)
 {
     rs_element *element = editor_element(app);
@@ -37,8 +51,8 @@ static void describe(const struct app *app, struct lines *detail)
     if (element_is(element, "require"))
         describe_rule(app, detail, element);
     if (element_is(element, "source"))
-        describe_source(app->metadata, detail);
-    if (row && !element_is(element, "source"))
+        describe_reading(app, detail);
+    else if (row)
         form_describe(app, detail);
 }
 

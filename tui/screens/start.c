@@ -281,6 +281,9 @@ static void draw_status(const struct app *app, struct area *area, enum step step
         describe_source(app->metadata, &lines);
     else if (self(app)->answers[step])
         describe_database(app->metadata, &lines);
+    const char *member = rs_element_get(job_source(app->open_job->job), "member");
+    if (step == STEP_SOURCE && self(app)->answers[step] && member)
+        lines_add(&lines, STYLE_PLAIN, "zip member %s; Ctrl-O chooses another", member);
     int width = area->width - LABEL_WIDTH - 2;
     struct area status =
         area_take_top(area, clamp(lines_height(&lines, width), 1, 5) + (area->height > 12));

@@ -1,7 +1,12 @@
 /* Prompts, questions and pages of text. */
 #include "shell/dialog.h"
 
-enum { WIDEST_PROMPT = 78, WIDEST_QUESTION = 72, MOST_CHOICES_SHOWN = 7 };
+#include <limits.h>
+
+enum { WIDEST_QUESTION = 72 };
+
+/* A prompt has room for this many choices even if it then covers the detail pane. */
+enum { LEAST_CHOICES = 7, LEAST_COMPLETIONS = 4 };
 
 struct dialog {
     char *title;
@@ -61,7 +66,7 @@ void dialog_prompt(struct app *app, const struct prompt *prompt)
     lines_split(&dialog->lines, STYLE_PLAIN, text_or(prompt->help, ""));
     dialog->picker.strict = prompt->strict;
     dialog->picker.entry.secret = prompt->secret;
-    dialog->picker.list.height = MOST_CHOICES_SHOWN;
+    dialog->picker.list.height = LEAST_CHOICES;
     dialog->picker.is_preset = prompt->text != NULL;
     entry_set(&dialog->picker.entry, prompt->text);
     refresh_prompt(app, dialog);
@@ -172,24 +177,39 @@ static struct area clear_band(struct area body, int width, int height)
     return box;
 }
 
+static void draw_prompt_keys(struct ui *ui, struct pen *key_bar)
+{
+    const struct picker *picker = &ui->dialog->picker;
+    if (picker->count || !picker->strict)
+        ui_draw_key(ui, key_bar, KEYS_ENTER, picker->strict ? "Choose" : "Accept");
+    if (picker->count && !picker->strict)
+        ui_draw_key(ui, key_bar, KEYS_TAB, "Complete");
+    ui_draw_key(ui, key_bar, KEYS_ESCAPE, "Cancel");
+    if (picker->count > (picker->choosing ? picker->list.cursor + 1 : 0))
+        ui_draw_key(ui, key_bar, KEYS_DOWN, "Next choice");
+    if (picker->entry.cursor > 0)
+        ui_draw_key(ui, key_bar, KEYS_CONTROL('U'), "Clear");
+}
+
 /* It sits at the top, so that the detail pane can show what the text does as it is typed. */
-static void draw_prompt(struct ui *ui, struct area body, struct pen *key_bar)
+static void draw_prompt(struct ui *ui, struct area body, int list_height)
 {
     const struct dialog *dialog = ui->dialog;
-    const struct picker *picker = &dialog->picker;
-    int width = body.width <= WIDEST_PROMPT + 2 ? body.width : WIDEST_PROMPT;
-    int help = lines_height(&dialog->lines, width - 2);
-    int remarks = lines_height(&dialog->remarks, width - 2);
-    int choices = clamp((int)picker->count, picker->strict, picker->whole ? MOST_CHOICES_SHOWN : 4);
-    body.width = width;
-    struct area inside =
-        area_box(clear_band(body, width, help + 1 + remarks + choices + 2), dialog->title);
+    struct picker *picker = &ui->dialog->picker;
+    int help = lines_height(&dialog->lines, body.width - 2);
+    int remarks = lines_height(&dialog->remarks, body.width - 2);
+    int others = help + 1 + remarks + 2;
+    int room =
+        clamp(list_height - others, picker->whole ? LEAST_CHOICES : LEAST_COMPLETIONS, INT_MAX);
+    int choices = clamp((int)picker->count, picker->strict, room);
+    struct area inside = area_box(area_take_top(&body, others + choices), dialog->title);
     lines_draw(
         &dialog->lines,
         area_take_top(&inside, clamp(inside.height - 1 - clamp(remarks + choices, 0, 3), 0, help)),
         0);
     struct pen text = area_line(&inside);
     lines_draw(&dialog->remarks, area_take_top(&inside, remarks), 0);
+    picker->list.height = (size_t)clamp(inside.height, 1, INT_MAX);
     picker_draw_choices(picker, inside);
     if (picker->strict && !picker->count) {
         struct pen pen = area_line(&inside);
@@ -197,15 +217,6 @@ static void draw_prompt(struct ui *ui, struct area body, struct pen *key_bar)
     }
     pen_text(&text, STYLE_KEY, picker->strict ? "Narrow: " : ": ");
     entry_draw(&picker->entry, text);
-
-    ui_draw_key(ui, key_bar, KEYS_ENTER, picker->strict ? "Choose" : "Accept");
-    if (picker->count && !picker->strict)
-        ui_draw_key(ui, key_bar, KEYS_TAB, "Complete");
-    ui_draw_key(ui, key_bar, KEYS_ESCAPE, "Cancel");
-    if (picker->count)
-        ui_draw_key(ui, key_bar, KEYS_DOWN, "Next choice");
-    if (!picker->strict)
-        ui_draw_key(ui, key_bar, KEYS_CONTROL('U'), "Clear");
 }
 
 static void draw_buttons(struct ui *ui, struct pen pen)
@@ -249,10 +260,14 @@ static void draw_text(struct ui *ui, struct area body, struct pen *key_bar)
         ui_draw_key(ui, key_bar, KEYS_PAGE_UP, "Back up");
 }
 
-void dialog_draw(struct ui *ui, struct area body, struct pen key_bar)
+void dialog_draw(struct ui *ui, struct area body, struct area list, struct pen key_bar)
 {
-    if (ui->dialog->prompt.accept)
-        draw_prompt(ui, body, &key_bar);
-    else
+    if (ui->dialog->prompt.accept || ui->dialog->answer_count)
+        body.width = list.width;
+    if (!ui->dialog->prompt.accept) {
         draw_text(ui, body, &key_bar);
+        return;
+    }
+    draw_prompt(ui, body, list.height);
+    draw_prompt_keys(ui, &key_bar);
 }

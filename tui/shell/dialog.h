@@ -39,8 +39,9 @@ void dialog_show(struct ui *ui, const char *title, struct lines *lines);
 
 void dialog_key(struct app *app, struct key key);
 
-/* Draw it over `body`, and its keys in the key bar. */
-void dialog_draw(struct ui *ui, struct area body, struct pen key_bar);
+/* Draw it over `body`, and its keys in the key bar. A prompt or a question keeps to `list`, the
+ * part of the body that is not the detail pane, where that is high enough. */
+void dialog_draw(struct ui *ui, struct area body, struct area list, struct pen key_bar);
 
 void dialog_close(struct ui *ui);
 

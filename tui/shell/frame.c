@@ -11,6 +11,7 @@
 
 enum {
     MAIN_WIDTH = 78,
+    TABS_WIDTH = 52,
     LEAST_WIDTH = 60,
     LEAST_HEIGHT = 15,
     SIDE_BY_SIDE_WIDTH = 120,
@@ -34,7 +35,7 @@ static struct layout lay_out(const struct screen *screen, struct area whole, int
         layout.detail =
             area_take_right(&whole, clamp(whole.width - MAIN_WIDTH - 1, 0, whole.width * 3 / 8));
         layout.divider = area_take_right(&whole, 1);
-    } else if (screen->describe && detail_height > 0) {
+    } else if (screen->describe && !screen->detail_is_extra && detail_height > 0) {
         layout.detail = area_take_bottom(&whole, detail_height);
         layout.divider = area_take_bottom(&whole, 1);
     }
@@ -66,7 +67,20 @@ static void draw_title(const struct open_job *open_job, struct pen pen)
     database.text[strcspn(database.text, "?")] = '\0';
     pen_format(&pen, STYLE_STRONG, "%s -> %s:%s", source_name(open_job->job).text,
                path_name(database.text), element_resolved(target, "table").text);
-    pen_format(&pen, STYLE_PLAIN, "   %s", mode_label(target));
+    struct phrase mode = phrase("   %s", mode_label(target));
+    if (text_width(mode.text) < pen.right - pen.x)
+        pen_text(&pen, STYLE_PLAIN, mode.text);
+}
+
+/* Where the title of a screen outside the tabs would be cut, the other tabs give up their words. */
+static struct phrase tab_label(const struct ui *ui, int tab, int width)
+{
+    const struct screen *screen = screen_current(ui);
+    const char *title = screen_of(ui, (enum screen_id)tab)->title;
+    if (!screen->is_outside_tabs)
+        return phrase(tab == (int)ui->tab ? "[%d %s]" : " %d %s ", tab + 1, title);
+    return TABS_WIDTH + text_width(screen->title) + 2 <= width ? phrase(" %d %s ", tab + 1, title)
+                                                               : phrase(" %d ", tab + 1);
 }
 
 static void draw_tabs(struct app *app, struct pen pen)
@@ -78,12 +92,12 @@ static void draw_tabs(struct app *app, struct pen pen)
     if (pass_is_active(app->runner->run) && app->ui->screen != SCREEN_RUN)
         pen_right(&pen, STYLE_WARNING, "a run is under way");
     const struct screen *screen = screen_current(app->ui);
+    const int width = pen.right - pen.x;
     for (int tab = 0; tab < TAB_COUNT; tab++) {
         bool is_current = !screen->is_outside_tabs && tab == (int)app->ui->tab;
         int left = pen.x;
-        pen_format(&pen, is_current ? STYLE_CHOSEN : STYLE_PLAIN,
-                   is_current ? "[%d %s]" : " %d %s ", tab + 1,
-                   screen_of(app->ui, (enum screen_id)tab)->title);
+        pen_text(&pen, is_current ? STYLE_CHOSEN : STYLE_PLAIN,
+                 tab_label(app->ui, tab, width).text);
         if (!app->ui->dialog)
             input_add_hotspot(&app->ui->input, (struct hotspot){pen.y, left, pen.x++, '1' + tab});
         else
@@ -117,7 +131,7 @@ static int compose_message(struct lines *message, const struct app *app, struct 
         describe_progress(message, app->tasks->awaited, app->tasks->awaited->kind->doing);
     else if (app->messages->notice.count)
         lines_append(message, &app->messages->notice);
-    else if (screen->hint)
+    else if (screen->hint && !app->ui->dialog) /* A hint tells of the screen's keys. */
         screen->hint(app, message);
     return clamp(lines_height(message, whole.width), 1,
                  whole.height > 3 ? (whole.height - 1) / 3 : 1);
@@ -129,7 +143,9 @@ static void update_screen(struct app *app, int message_height)
     do {
         updated = app->ui->screen;
         const struct screen *screen = screen_of(app->ui, updated);
-        screen->update(app, lay_out(screen, canvas_area(), message_height).main);
+        struct layout layout = lay_out(screen, canvas_area(), message_height);
+        app->ui->detail_area = layout.detail;
+        screen->update(app, layout.main);
     } while (app->ui->screen != updated);
 }
 
@@ -158,7 +174,7 @@ static void draw_body(const struct app *app, const struct layout *layout)
 {
     const struct screen *screen = screen_current(app->ui);
     screen->draw(app, layout->main);
-    if (!screen->describe)
+    if (!layout->detail.height)
         return;
     struct lines detail = {.compact = true};
     screen->describe(app, &detail);
@@ -188,7 +204,7 @@ static void draw_whole(struct app *app, struct area whole)
     struct pen key_bar = area_line(&layout.keys);
     draw_message(app, layout.message);
     if (app->ui->dialog)
-        dialog_draw(app->ui, layout.body, key_bar);
+        dialog_draw(app->ui, layout.body, layout.main, key_bar);
     else if (shows_progress(app->tasks))
         ui_draw_key(app->ui, &key_bar, KEYS_ESCAPE, "Stop");
     else

@@ -27,6 +27,7 @@ struct screen {
     bool shows_trial;
     bool takes_text;
     bool is_outside_tabs; /* It belongs to no tab, so its title is shown after them. */
+    bool detail_is_extra; /* Its detail pane is shown only where there is room beside the list. */
     bool own_keys_first;  /* It has Preview, Save and Run only if there is room to spare. */
 
     void (*update)(struct app *app, struct area area);

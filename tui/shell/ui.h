@@ -39,6 +39,7 @@ struct ui {
     enum screen_id screen, tab;
     void *states[SCREEN_COUNT]; /* One for each screen. */
     struct dialog *dialog;      /* Or NULL. */
+    struct area detail_area;    /* Of the current screen; it has no height if it is not shown. */
     bool quitting;
 };
 

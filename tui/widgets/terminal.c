@@ -18,6 +18,9 @@
 #define PASTE_ON  "\033[?2004h"
 #define PASTE_OFF "\033[?2004l"
 
+/* Of the usual palette of 256 colours. */
+enum { PALETTE_SIZE = 256, DARK_YELLOW = 136, DARK_CYAN = 31 };
+
 enum { ESCAPE_DELAY_MS = 25 };
 
 struct terminal {
@@ -129,6 +132,10 @@ static void set_modes(bool color)
         return;
     for (int each = COLOR_RED; each <= COLOR_WHITE; each++)
         init_pair((short)each, (short)each, -1);
+    if (COLORS == PALETTE_SIZE) { /* Most terminals' own yellow and cyan are too pale on white. */
+        init_pair(COLOR_YELLOW, DARK_YELLOW, -1);
+        init_pair(COLOR_CYAN, DARK_CYAN, -1);
+    }
 }
 
 static const char *why_unsupported(void)

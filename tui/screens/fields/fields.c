@@ -143,6 +143,12 @@ static const char *needs_column(const struct app *app)
     return text_or(needs_named_row(app), needs_metadata(app));
 }
 
+static const char *needs_repairs(const struct app *app)
+{
+    return text_or(proposals_needs_some(app),
+                   proposals_has_repairs(app) ? NULL : "The job needs no repair.");
+}
+
 static rs_element *current_table(const struct app *app)
 {
     return fields_grid_current(app) ? fields_grid_current(app)->table
@@ -292,24 +298,26 @@ static const struct action actions[] = {
     {"unmap", 'd', "Unmap", "Leave them alone", selection_needs_mapping, selection_unmap},
     {"remove", 'd', "Remove", "Drop this child table or derived field", needs_other_row,
      remove_other_row},
+    {"repair", 'A', "Repair", "Accept the guesses that make the job fit its source", needs_repairs,
+     proposals_start},
+    {"propose", 'A', "Propose", "Propose sources for the other columns", proposals_needs_some,
+     proposals_start},
     {"mark", ' ', "Mark", "Mark this column, or clear its mark", needs_named_row,
      selection_toggle_mark},
     {"mark-by-name", '*', NULL, "Mark the columns that fit a pattern", needs_row,
      selection_ask_pattern},
     {"clear-marks", KEYS_ESCAPE, NULL, "Clear the marks", needs_marks, selection_clear_marks},
-    {"source", 'f', NULL, "Choose this column's field, formula or lookup", needs_named_row,
+    {"source", 'f', "Source", "Choose this column's field, formula or lookup", needs_named_row,
      choose_source},
-    {"propose", 'A', "Propose", "Propose sources for the other columns, or repair the job",
-     needs_metadata, proposals_start},
-    {"derive", 'D', NULL, "Add a derived field", NULL, ask_derive},
+    {"derive", 'D', "Derive", "Add a derived field", NULL, ask_derive},
     {"add-child", 'c', NULL, "Add a child table, such as for a repeated part of a document",
      needs_metadata, add_child},
     {"guess", 'a', NULL, "Guess this column's mapping again", needs_column, guess},
-    {"add-column", '+', NULL, "Add a column to the table", needs_metadata, add_column},
+    {"add-column", '+', "New column", "Add a column to the table", needs_metadata, add_column},
     {"next-problem", 'n', NULL, "Go to the next column that fails or was guessed", NULL,
      screen_next_problem},
     {"previous-problem", 'N', NULL, "Go to the previous one", NULL, screen_previous_problem},
-    {"filter", '/', NULL, "Find a column by name", NULL, find},
+    {"filter", '/', "Find", "Find a column by name", NULL, find},
     {"table", 'T', NULL, "Load into another table", needs_metadata, draft_ask_target},
     {0},
 };

@@ -89,7 +89,7 @@ void fields_grid_update(struct fields_grid *grid, const struct app *app, int hei
 static const char *linked_to(const struct column_row *row)
 {
     const rs_element *link = rs_element_child(row->table, "link");
-    while (link && strcasecmp(text_or(rs_element_get(link, "to"), ""), row->name) != 0)
+    while (link && strcasecmp(text_or(rs_element_get(link, "to"), ""), row->column->name) != 0)
         link = rs_element_next(link, "link");
     return rs_element_get(link, "parent");
 }
@@ -244,7 +244,9 @@ void fields_grid_draw(const struct fields_grid *grid, const struct app *app, str
     pen_cell(&pen, widths.conversion, STYLE_FAINT, "Convert");
     if (grid->count > grid->list.height)
         pen_right(&pen, STYLE_FAINT, phrase("%zu/%zu", grid->list.cursor + 1, grid->count).text);
-    pen_text(&pen, STYLE_FAINT, "Match Sum  First row");
+    pen_text(&pen, STYLE_FAINT, "Match Sum  ");
+    pen_text(&pen, STYLE_FAINT,
+             area.x + area.width - 1 - pen.x < 2 * SAMPLE_WIDTH ? "First row" : "First rows");
     for (size_t i = grid->list.top; i < list_end(&grid->list); i++) {
         const struct column_row *row = &grid->rows[i];
         pen = list_line(&grid->list, i, &area);

@@ -10,6 +10,8 @@
 #include "model/undo_stack.h"
 #include "screens/screens.h"
 
+#define NOTHING_TO_PROPOSE "No unused field suits a column that is left."
+
 enum { REPAIRS_SHOWN = 3 };
 
 struct proposals {
@@ -169,6 +171,18 @@ bool proposals_has_sources(const struct app *app)
     return false;
 }
 
+bool proposals_has_repairs(const struct app *app)
+{
+    return self(app)->latest && likely_repairs(self(app)->latest);
+}
+
+const char *proposals_needs_some(const struct app *app)
+{
+    const struct proposals *state = self(app);
+    bool has_none = state->latest && !state->latest->count && !state->watching && has_seen_job(app);
+    return text_or(needs_metadata(app), has_none ? NOTHING_TO_PROPOSE : NULL);
+}
+
 static size_t count_accepted(const struct proposals *state)
 {
     size_t count = 0;
@@ -223,7 +237,7 @@ static void offer_listed(struct app *app)
     else if (listed->count)
         screen_show(app, SCREEN_PROPOSALS);
     else
-        notify(app->messages, STYLE_PLAIN, "No unused field suits a column that is left.");
+        notify(app->messages, STYLE_PLAIN, NOTHING_TO_PROPOSE);
 }
 
 static void take_listed(struct app *app, struct task *task)
@@ -328,6 +342,17 @@ static const char *needs_field(const struct app *app)
     return current(app)->field ? NULL : "There is no guess for it; f in Fields chooses a field.";
 }
 
+static const char *needs_ticked(const struct app *app)
+{
+    bool is_ticked = self(app)->accepted[self(app)->list.cursor];
+    return is_ticked ? NULL : text_or(needs_field(app), "This proposal is not ticked.");
+}
+
+static const char *needs_unticked(const struct app *app)
+{
+    return needs_ticked(app) ? needs_field(app) : "This proposal is ticked.";
+}
+
 static void toggle(struct app *app)
 {
     struct proposals *state = self(app);
@@ -347,8 +372,9 @@ static void toggle_all(struct app *app)
 
 static const struct action actions[] = {
     {"accept", KEYS_ENTER, "Accept", "Make the changes that are ticked", needs_accepted, apply},
-    {"toggle", ' ', "Tick", "Tick or strike this proposal", needs_field, toggle},
-    {"toggle-all", '*', "All", "Tick them all, or strike them all", NULL, toggle_all},
+    {"untick", ' ', "Untick", "Do not make this change", needs_ticked, toggle},
+    {"tick", ' ', "Tick", "Make this change too", needs_unticked, toggle},
+    {"toggle-all", '*', "All", "Tick them all, or untick them all", NULL, toggle_all},
     {"cancel", KEYS_ESCAPE, "Cancel", "Go back, changing nothing", NULL, screen_back},
     {0},
 };

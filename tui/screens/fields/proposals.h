@@ -13,6 +13,12 @@ bool proposals_describe_repairs(const struct app *app, struct lines *message);
 /* Whether there are proposals for columns, as last seen. */
 bool proposals_has_sources(const struct app *app);
 
+/* Whether A would make repairs at once, as last seen. */
+bool proposals_has_repairs(const struct app *app);
+
+/* NULL if A may have something to do. */
+const char *proposals_needs_some(const struct app *app);
+
 /* Make the likely repairs; where there are none, list the proposals. It needs the metadata. */
 void proposals_start(struct app *app);
 
