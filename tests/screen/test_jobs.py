@@ -59,9 +59,18 @@ class Jobs(Morning):
         self.assert_rows("SELECT name FROM item ORDER BY sku", "Anvil", "Brace")
         self.press("J", re.compile(r"> ?second .* ok +1 +0 +1 "))
 
+    def test_a_load_of_rejects_is_not_charted_as_a_short_feed(self):
+        self.add_job("items", [("A1", "Anvil"), ("B2", "Bolt"), ("", "Cog")])
+        self.open(see=["1 with rejects"])
+        self.press("r", "1 to fix")
+        self.press("Enter C 3 Enter", "1 ready")
+        self.press("R", "y Load")
+        self.press("y", "Loaded: 1 inserted")
+        self.press("Escape", re.compile(r" ok +1 +1 +0 +0 +▇$", re.M))
+
     def test_a_broken_job_is_listed_and_its_name_stays_text(self):
         self.write("bad\x1b[2J.xml", '<transformation version="1"><tagret/></transformation>')
-        self.open(see=["1 failed", "tagret", "[2J"])
+        self.open(see=["1 failed", "tagret", "[2J", "Enter Open + New job"])
         self.press("Enter", "This job cannot be opened")
         self.press("Escape", "+ New job")
 

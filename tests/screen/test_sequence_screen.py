@@ -30,6 +30,13 @@ class Sequence(Screen):
         self.press("Escape", "2 with rejects")
         self.press("q", "Finished: 3 rows", "ended 0")
 
+    def test_no_key_acts_on_a_job_that_is_open_but_out_of_view(self):
+        self.open("first.xml", see=["text key"])
+        self.press("J", "3 jobs")
+        self.press("g H", "choose one of its jobs")
+        self.assertNotIn("s Save", self.press("Enter", "2 jobs as one transaction"))
+        self.press("r", "Open a job first", "2 jobs as one transaction")
+
     def test_a_job_that_stops_is_named_and_no_run_is_offered(self):
         self.write("second.csv", 'sku,name\nB2,"cut')
         self.open("all.xml", see=["p previews the jobs"])

@@ -28,7 +28,7 @@ struct home {
     struct task *reading;
     int64_t read_at_ms;
     struct list list;
-    bool is_on_sequence;
+    bool is_on_sequence, is_on_broken_job;
 
     /* What to do once any unsaved edits are dealt with. */
     char *path_to_open;
@@ -141,6 +141,16 @@ bool home_has_jobs(const struct app *app)
     return self(app)->listing && self(app)->listing->count;
 }
 
+/* A status's error may be only its log's. */
+static bool is_broken(const rs_job_status *status)
+{
+    rs_job *job = NULL;
+    rs_error err;
+    bool fails = status->error && rs_job_load(&job, status->path, &err) != RS_OK;
+    rs_job_free(job);
+    return fails;
+}
+
 static void update(struct app *app, struct area area)
 {
     struct home *home = self(app);
@@ -148,6 +158,7 @@ static void update(struct app *app, struct area area)
         task_start(app, &home->reading, &reading, new_listing(home->listing->folder));
     list_fit(&home->list, home->listing ? home->listing->count : 0, area.height - 1);
     home->is_on_sequence = current(app) && rs_sequence_takes(current(app)->path);
+    home->is_on_broken_job = current(app) && !home->is_on_sequence && is_broken(current(app));
 }
 
 static bool key(struct app *app, struct key pressed)
@@ -203,7 +214,8 @@ static struct columns measure(const struct listing *listing, int width)
     return columns;
 }
 
-/* The rows that each run read, the oldest first. One that did not finish is an x. */
+/* The rows that each run read, the oldest first. One that did not finish is an x, and a load of
+ * rejects is left out, as it would look like a short feed. */
 static void draw_chart(struct pen *pen, const rs_job_status *job, size_t width)
 {
     size_t count = job->run_count < width ? job->run_count : width;
@@ -214,7 +226,7 @@ static void draw_chart(struct pen *pen, const rs_job_status *job, size_t width)
         const rs_logged_run *run = job->runs[count];
         if (run->state <= RS_JOB_INTERRUPTED)
             pen_text(pen, STYLE_BAD, "x");
-        else if (run->state != RS_JOB_RUNNING)
+        else if (run->state != RS_JOB_RUNNING && !run->loaded_rejects)
             pen_level(pen, job_state_style(run->state), (double)run->read / (double)most);
     }
 }
@@ -303,11 +315,17 @@ static const char *needs_choice(const struct app *app)
     return current(app) ? needs_idle(app) : "There is no job under the cursor.";
 }
 
+static const char *needs_sound_choice(const struct app *app)
+{
+    return self(app)->is_on_broken_job ? "This job's file has an error; Enter shows it."
+                                       : needs_choice(app);
+}
+
 static const char *needs_single_job(const struct app *app)
 {
     return current(app) && self(app)->is_on_sequence
                ? "A sequence has none of its own; choose one of its jobs."
-               : needs_choice(app);
+               : needs_sound_choice(app);
 }
 
 static void open_chosen(struct app *app)
@@ -386,8 +404,9 @@ static const struct action actions[] = {
      open_history},
     {"job-rejects", 'r', "Rejects", "Fix the rows that this job has rejected", needs_single_job,
      open_rejects},
-    {"preview-job", 'p', "Preview", "Open this job and preview it", needs_choice, open_preview},
-    {"run-job", 'R', "Run", "Open this job and run it, after a confirmation", needs_choice,
+    {"preview-job", 'p', "Preview", "Open this job and preview it", needs_sound_choice,
+     open_preview},
+    {"run-job", 'R', "Run", "Open this job and run it, after a confirmation", needs_sound_choice,
      open_run},
     {"new-job", '+', "New job", "Start a job from a file", needs_idle, new_job},
     {"leave", KEYS_ESCAPE, NULL, "Go back to the open job", NULL, leave},

@@ -56,6 +56,23 @@ static void show_rejects(struct app *app)
     rejects_show(app, NULL);
 }
 
+/* Jobs and Sequence are about other files than the open job, whose name they do not show. */
+static const char *needs_job_in_view(const struct app *app)
+{
+    bool is_hidden = app->ui->screen == SCREEN_HOME || app->ui->screen == SCREEN_SEQUENCE;
+    return is_hidden ? "Open a job first." : needs_job(app);
+}
+
+static const char *needs_idle_job_in_view(const struct app *app)
+{
+    return text_or(needs_job_in_view(app), needs_no_run(app));
+}
+
+static const char *needs_runnable_job_in_view(const struct app *app)
+{
+    return text_or(needs_job_in_view(app), needs_engine(app));
+}
+
 /* On a screen about runs, "Undo" would be taken to mean the run. */
 static const char *needs_editing_screen(const struct app *app)
 {
@@ -184,10 +201,11 @@ static void ask_command(struct app *app)
 }
 
 const struct action global_actions[] = {
-    {"preview", 'p', "Preview", "See what a run would do, writing nothing", needs_engine,
-     preview_start},
-    {"save", 's', "Save", "Save the job", needs_job, job_file_save},
-    {"run", 'R', "Run", "Run the job, after a confirmation", needs_engine, run_confirm_start},
+    {"preview", 'p', "Preview", "See what a run would do, writing nothing",
+     needs_runnable_job_in_view, preview_start},
+    {"save", 's', "Save", "Save the job", needs_job_in_view, job_file_save},
+    {"run", 'R', "Run", "Run the job, after a confirmation", needs_runnable_job_in_view,
+     run_confirm_start},
     {"show-source", '1', NULL, "Source: the rows as they are read", needs_job, show_source},
     {"show-fields", '2', NULL, "Fields: what fills each column", needs_job, show_fields},
     {"show-rules", '3', NULL, "Rules: how rows are matched and written", needs_job, show_rules},
@@ -196,15 +214,16 @@ const struct action global_actions[] = {
     {"undo", 'u', "Undo", "Undo the last edit", needs_undo_step, undo},
     {"redo", 'U', NULL, "Redo the edit that was undone", needs_redo_step, redo},
     {"connections", 'C', NULL, "Add, edit, test and browse databases", needs_job, show_connections},
-    {"history", 'H', NULL, "List past runs and what they changed; undo one", needs_no_run,
+    {"history", 'H', NULL, "List past runs and what they changed; undo one", needs_idle_job_in_view,
      show_history},
     {"rejects-to-fix", 'r', NULL, "Fix the rows that runs have rejected, and load them",
-     needs_no_run, show_rejects},
-    {"other-file", 'o', NULL, "Try the job on another file", needs_no_run, other_source_ask},
+     needs_idle_job_in_view, show_rejects},
+    {"other-file", 'o', NULL, "Try the job on another file", needs_idle_job_in_view,
+     other_source_ask},
     {"jobs", 'J', NULL, "List this folder's jobs, and how each last ran", NULL, home_show},
     {"detail", 'v', NULL, "View the detail pane at full size", needs_detail, screen_enlarge_detail},
-    {"edit", 'E', NULL, "Edit the job as XML in $EDITOR", needs_job, edit_as_text},
-    {"save-as", 0, NULL, "Save the job under another name", needs_job, job_file_save_as},
+    {"edit", 'E', NULL, "Edit the job as XML in $EDITOR", needs_job_in_view, edit_as_text},
+    {"save-as", 0, NULL, "Save the job under another name", needs_job_in_view, job_file_save_as},
     {"new", 0, NULL, "Start or open another job", needs_no_run, start_over},
     {"command", ':', NULL, "Run a command by name", NULL, ask_command},
     {"stop-connecting", KEYS_ESCAPE, "Stop", "Stop waiting for a server that does not answer",
