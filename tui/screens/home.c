@@ -5,6 +5,7 @@
 #include "forms/logged_run.h"
 #include "model/runner.h"
 #include "screens/history.h"
+#include "screens/home_list.h"
 #include "screens/rejects.h"
 #include "screens/screens.h"
 #include "screens/sequence.h"
@@ -12,7 +13,7 @@
 
 #include <libgen.h>
 
-enum { REFRESH_MS = 1000, RUNS_CHARTED = 14, GAP = 2, WHEN_WIDTH = 11, WIDEST_NAME = 40 };
+enum { REFRESH_MS = 1000 };
 
 struct listing {
     char *folder, *title;
@@ -33,11 +34,6 @@ struct home {
     /* What to do once any unsaved edits are dealt with. */
     char *path_to_open;
     int key_to_press;
-};
-
-/* A width of 0 leaves a column out. */
-struct columns {
-    int name, state, counts[4], chart;
 };
 
 static struct home *self(const struct app *app)
@@ -190,81 +186,10 @@ static void draw_title(const struct app *app, struct pen pen)
     pen_format(&pen, STYLE_PLAIN, "   %s", summary.text);
 }
 
-static struct phrase count_of(const rs_logged_run *run, size_t column)
-{
-    static const rs_outcome outcomes[] = {RS_INSERTED, RS_UPDATED, RS_REJECTED};
-    return number(column ? run->counts[outcomes[column - 1]] : run->read);
-}
-
-static struct columns measure(const struct listing *listing, int width)
-{
-    struct columns columns = {.name = 3, .state = 6, .counts = {4, 3, 3, 3}};
-    for (size_t i = 0; i < listing->count; i++) {
-        const rs_job_status *job = listing->jobs[i];
-        columns.name = wider(columns.name, job->name);
-        columns.state = wider(columns.state, rs_job_state_name(job->state));
-        for (size_t at = 0; job->last && at < COUNT(columns.counts); at++)
-            columns.counts[at] = wider(columns.counts[at], count_of(job->last, at).text);
-    }
-    int room = width - 3 - WHEN_WIDTH - columns.state - 3 * GAP;
-    for (size_t at = 0; at < COUNT(columns.counts); at++)
-        room -= columns.counts[at] + GAP;
-    columns.name = clamp(columns.name, 3, clamp(room - RUNS_CHARTED, 12, WIDEST_NAME));
-    columns.chart = clamp(room - columns.name, 0, RUNS_CHARTED);
-    return columns;
-}
-
-/* The rows that each run read, the oldest first. One that did not finish is an x, and a load of
- * rejects is left out, as it would look like a short feed. */
-static void draw_chart(struct pen *pen, const rs_job_status *job, size_t width)
-{
-    size_t count = job->run_count < width ? job->run_count : width;
-    uint64_t most = 1;
-    for (size_t i = 0; i < count; i++)
-        most = job->runs[i]->read > most ? job->runs[i]->read : most;
-    while (count--) {
-        const rs_logged_run *run = job->runs[count];
-        if (run->state <= RS_JOB_INTERRUPTED)
-            pen_text(pen, STYLE_BAD, "x");
-        else if (run->state != RS_JOB_RUNNING && !run->loaded_rejects)
-            pen_level(pen, job_state_style(run->state), (double)run->read / (double)most);
-    }
-}
-
-static void draw_job(struct pen pen, const rs_job_status *job, const struct columns *columns)
-{
-    const rs_logged_run *last = job->last;
-    bool has_counts = last && last->exit_code >= 0 && (!last->error || last->read);
-    pen_text(&pen, STYLE_PLAIN, " ");
-    pen_cell(&pen, columns->name, STYLE_STRONG, job->name);
-    pen_cell(&pen, WHEN_WIDTH, STYLE_PLAIN, last ? logged_run_when(last).text : "");
-    pen_cell(&pen, columns->state, job_state_style(job->state), job_state_label(job->state).text);
-    for (size_t at = 0; at < COUNT(columns->counts); at++)
-        pen_cell_right(&pen, columns->counts[at], STYLE_PLAIN,
-                       has_counts ? count_of(last, at).text : "");
-    draw_chart(&pen, job, (size_t)columns->chart);
-}
-
 static void draw(const struct app *app, struct area area)
 {
-    static const char *const headings[] = {"Read", "Ins", "Upd", "Rej"};
-    const struct home *home = self(app);
-    if (!home_has_jobs(app))
-        return;
-    struct columns columns = measure(home->listing, area.width);
-    struct pen pen = area_line(&area);
-    pen_text(&pen, STYLE_PLAIN, " ");
-    pen_cell(&pen, columns.name, STYLE_FAINT, "Job");
-    pen_cell(&pen, WHEN_WIDTH, STYLE_FAINT, "Last run");
-    pen_cell(&pen, columns.state, STYLE_FAINT, "Result");
-    for (size_t at = 0; at < COUNT(headings); at++)
-        pen_cell_right(&pen, columns.counts[at], STYLE_FAINT, headings[at]);
-    pen_text(&pen, STYLE_FAINT, columns.chart == RUNS_CHARTED ? "Rows, by run" : "");
-    for (size_t i = home->list.top; i < list_end(&home->list); i++) {
-        pen = list_line(&home->list, i, &area);
-        list_draw_more(&home->list, i, &pen);
-        draw_job(pen, home->listing->jobs[i], &columns);
-    }
+    if (home_has_jobs(app))
+        home_list_draw(self(app)->listing->jobs, &self(app)->list, area);
 }
 
 static void describe(const struct app *app, struct lines *detail)
