@@ -262,6 +262,11 @@ rs_digest rs_job_digest(const rs_job *resolved)
              e = rs_element_next(e, counted[i]))
             add_to_digest(&text, e);
     }
+    /* A query may read what <before> has written, so with another <before> it is another source. */
+    const char *type = rs_element_raw(rs_element_child(resolved->root, "source"), "type");
+    for (const rs_element *e = rs_element_child(resolved->root, "before");
+         e && type && strcmp(type, "sql") == 0; e = rs_element_next(e, "before"))
+        add_to_digest(&text, e);
     const rs_digest digest = rs_digest_of(rs_buffer_view(&text));
     rs_buffer_free(&text);
     return digest;

@@ -174,3 +174,15 @@ const rs_job *rs_sequence_job(const rs_sequence *sequence, size_t index)
 {
     return index < sequence->count ? sequence->entries[index].job : NULL;
 }
+
+rs_turn rs_sequence_turn(const rs_sequence *sequence, size_t index)
+{
+    const char *path = rs_job_path(sequence->entries[index].job);
+    rs_turn turn = {0};
+    for (size_t i = 0; i < sequence->count; i++) {
+        turn.count += i == index || strcmp(rs_job_path(sequence->entries[i].job), path) == 0;
+        if (i == index)
+            turn.number = turn.count;
+    }
+    return turn;
+}

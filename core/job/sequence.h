@@ -19,4 +19,11 @@ struct rs_sequence {
     size_t count; /* Never 0. */
 };
 
+/* Which of a job file's listings an entry is, from 1, and how many the sequence has. */
+typedef struct {
+    unsigned number, count;
+} rs_turn;
+
+rs_turn rs_sequence_turn(const rs_sequence *sequence, size_t index);
+
 #endif

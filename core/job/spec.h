@@ -225,7 +225,8 @@ typedef struct {
 typedef struct {
     const char *where;
     const char *name, *query;
-    const char *fallback; /* Or NULL. */
+    const char *fallback;  /* Or NULL. */
+    const char *arguments; /* The values of the plain variables in the query; or NULL. */
     const rs_connection_spec *connection;
     bool is_given; /* By -D or the environment, so that the query is not run. */
 } rs_variable_spec;

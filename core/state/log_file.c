@@ -427,6 +427,15 @@ rs_status rs_log_file_read(const rs_log_entry **out, size_t *count, rs_log_file 
     return status;
 }
 
+const rs_log_entry *rs_log_entry_of_shard(const rs_log_entry *entries, size_t count, unsigned shard,
+                                          unsigned shards)
+{
+    for (size_t i = 0; i < count; i++)
+        if (entries[i].shard == shard && entries[i].shards == shards)
+            return &entries[i];
+    return NULL;
+}
+
 const char *rs_log_error_text(rs_arena *arena, const rs_error *err)
 {
     return rs_arena_format(arena, "%s%s%s", err->where, *err->where ? ": " : "", err->message);

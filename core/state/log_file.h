@@ -24,7 +24,7 @@ const char *rs_log_file_key(const char *path, const rs_job *job, rs_arena *arena
 typedef struct {
     int64_t id;
     const char *job;
-    unsigned shard, shards; /* 0 for a run of the whole source. */
+    unsigned shard, shards; /* Or its turn, of several in a sequence; else 0. */
     const char *fields;     /* A list; empty if they are not known. */
     rs_logged_run run;
 } rs_log_entry;
@@ -47,6 +47,10 @@ typedef enum {
 rs_status rs_log_file_read(const rs_log_entry **out, size_t *count, rs_log_file *file,
                            const char *job, rs_log_filter filter, size_t limit, rs_arena *arena,
                            rs_error *err);
+
+/* The first of the entries that is of this shard, or NULL. */
+const rs_log_entry *rs_log_entry_of_shard(const rs_log_entry *entries, size_t count, unsigned shard,
+                                          unsigned shards);
 
 /* An error as the log keeps it: its place and its message. */
 const char *rs_log_error_text(rs_arena *arena, const rs_error *err);

@@ -17,6 +17,7 @@ struct rs_overview {
     size_t count;
     rs_log_file *file; /* The last one that was read, since a folder's jobs mostly share one. */
     const char *file_path;
+    rs_turn turn; /* Of the job that is being added, if that is from a sequence. */
 };
 
 /* One job's part of the open log. */
@@ -65,13 +66,17 @@ static const rs_logged_run *newest(job_log *log, rs_log_filter filter)
 }
 
 /* The newest run, unless it would hide the trouble of another shard, or it only loaded edited
- * rejects while the job's own source has yet to load. */
+ * rejects while the job's own source has yet to load. A turn in a sequence has a run of its own. */
 static const rs_logged_run *deciding_run(job_log *log, const rs_log_entry *entry)
 {
     const rs_logged_run *run = &entry->run;
     const rs_log_entry *shards = NULL;
     const size_t count =
         entry->shards > 1 ? read_entries(&shards, log, RS_LOG_SHARDS, SIZE_MAX) : 0;
+    const rs_turn turn = log->overview->turn;
+    const rs_log_entry *own = rs_log_entry_of_shard(shards, count, turn.number, turn.count);
+    if (own)
+        return &own->run;
     for (size_t i = 0; i < count; i++)
         if (shards[i].run.state < run->state)
             run = &shards[i].run;
@@ -178,8 +183,11 @@ static rs_sequence *add_jobs_of(rs_overview *overview, const char *path)
     rs_error err;
     if (rs_sequence_load(&sequence, path, NULL, NULL, &err) != RS_OK)
         mark_unreadable(append(overview, path), &err, &overview->arena);
-    for (size_t i = 0; sequence && i < sequence->count; i++)
+    for (size_t i = 0; sequence && i < sequence->count; i++) {
+        overview->turn = rs_sequence_turn(sequence, i);
         rs_overview_add_job(overview, sequence->entries[i].job);
+    }
+    overview->turn = (rs_turn){0};
     return sequence;
 }
 

@@ -8,6 +8,8 @@ static const rs_own_query load = {
     .returns = RS_BITS_BELOW(RESUME_COLUMNS), .order = RS_BIT(RESUME_LAST)};
 static const rs_own_query find_any = {
     RS_OWN_RESUME, RS_SELECT, .keys = RS_BITS_BELOW(RESUME_SOURCE), .returns = RS_BIT(RESUME_LAST)};
+static const rs_own_query find_run = {RS_OWN_RESUME, RS_SELECT, .keys = RS_BIT(RESUME_JOURNAL_RUN),
+                                      .returns = RS_BIT(RESUME_LAST)};
 static const rs_own_query add = {RS_OWN_RESUME, RS_INSERT, .writes = RS_BITS_BELOW(RESUME_COLUMNS)};
 
 static const rs_own_query load_pages = {RS_OWN_RESUME_MISSING, RS_SELECT,
@@ -111,6 +113,13 @@ rs_status rs_resume_any(bool *out, rs_state *state, const char *job, const char 
     const rs_value key[] = {rs_value_string(job), rs_value_string(table)};
     *out = false;
     return rs_own_scan(state, &find_any, key, note_found, out, err);
+}
+
+rs_status rs_resume_any_of_run(bool *out, rs_state *state, int64_t journal_run, rs_error *err)
+{
+    const rs_value key = rs_value_integer(journal_run);
+    *out = false;
+    return rs_own_scan(state, &find_run, &key, note_found, out, err);
 }
 
 rs_status rs_resume_add(rs_state *state, const rs_resume_owner *owner,

@@ -34,6 +34,9 @@ rs_status rs_resume_load(const rs_resume_record **out, size_t *count, rs_state *
 rs_status rs_resume_any(bool *out, rs_state *state, const char *job, const char *table,
                         rs_error *err);
 
+/* Whether a journalled run has records. */
+rs_status rs_resume_any_of_run(bool *out, rs_state *state, int64_t journal_run, rs_error *err);
+
 /* A part of what <missing> saved with the record that ends at `last`. */
 typedef struct {
     uint64_t last, number;

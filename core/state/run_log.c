@@ -73,13 +73,19 @@ static rs_status begin(rs_run_log *log, const rs_job *job, const rs_element *ele
     return rs_log_file_add(log->file, &log->entry, runs_to_keep(element), err);
 }
 
-rs_run_log *rs_run_log_open(const rs_job *job, const rs_run_options *options)
+rs_run_log *rs_run_log_open(const rs_job *job, const rs_run_options *options, rs_turn turn)
 {
     const rs_element *element = rs_element_child(rs_job_root(job), "log");
     if (!element || (options && options->dry_run))
         return NULL;
     rs_run_log *log = rs_alloc(1, sizeof *log);
     log->options = options ? *options : (rs_run_options){0};
+    /* Like shards, a job's turns in a sequence are parts of one night, and none may hide another.
+     */
+    if (turn.count > 1) {
+        log->options.shard = turn.number;
+        log->options.shards = turn.count;
+    }
     log->result = RS_ECANCELLED;
     log->opened_at = rs_clock_seconds();
     rs_error err;
@@ -147,9 +153,11 @@ static void compare_fields(rs_run_log *log)
     const rs_log_entry *last = NULL;
     size_t count = 0;
     rs_error err;
-    if (rs_log_file_read(&last, &count, log->file, entry->job, RS_LOG_WITH_FIELDS, 1, &log->arena,
-                         &err) != RS_OK)
+    if (rs_log_file_read(&last, &count, log->file, entry->job, RS_LOG_WITH_FIELDS,
+                         rs_max(entry->shards, 1), &log->arena, &err) != RS_OK)
         warn_of_failure(log, &err);
+    const rs_log_entry *same = rs_log_entry_of_shard(last, count, entry->shard, entry->shards);
+    last = same ? same : last;
     if (!count || strcmp(entry->fields, last->fields) == 0)
         return;
     entry->run.new_fields = difference(log, entry->fields, last->fields, "new");

@@ -3,6 +3,7 @@
 #ifndef RS_STATE_RUN_LOG_H
 #define RS_STATE_RUN_LOG_H
 
+#include "job/sequence.h"
 #include "source/document/outline.h"
 #include "source/source.h"
 
@@ -11,8 +12,8 @@
 typedef struct rs_run_log rs_run_log;
 
 /* Record the run as running. NULL for a preview, a job without <log>, or a log that cannot be
- * written. The job may be invalid. */
-rs_run_log *rs_run_log_open(const rs_job *job, const rs_run_options *options);
+ * written. The job may be invalid. `turn` is zero outside a sequence. */
+rs_run_log *rs_run_log_open(const rs_job *job, const rs_run_options *options, rs_turn turn);
 
 /* Record the source's files and fields, and warn of fields that are new or gone. */
 void rs_run_log_source(rs_run_log *log, const rs_source *source);

@@ -85,6 +85,15 @@ class Appending(EachDatabase):
                 self.assert_rows(SKUS)
                 self.assert_rows("SELECT * FROM rowsmith_file")
 
+    def test_a_half_loaded_file_that_has_gone_is_a_warning(self):
+        self.job(APPEND, STRICT, source=drop())
+        self.stopped(rows("a", "b", "c!"), file="in/1.csv")
+        (self.folder / "in/1.csv").unlink()
+        self.load()
+        self.assert_said("warning: an interrupted run had not finished", "in/1.csv")
+        self.load(rows("a", "b", "c"), file="in/1.csv", resumed=2, inserted=1)
+        self.assertNotIn("warning", self.stderr)
+
     def test_a_file_is_recorded_by_the_batch_that_ends_with_it(self):
         self.job(APPEND, STRICT, source=drop('archive="done"'))
         self.write("in/a.csv", rows("1", "2"))

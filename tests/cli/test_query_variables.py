@@ -48,6 +48,38 @@ class QueryVariables(EachDatabase):
                   file="mended.csv", inserted=1)
         self.load(resumed=1, unchanged=1, inserted=1)
 
+    def test_a_value_kept_for_one_region_is_not_used_for_another(self):
+        self.job('<variable name="SINCE">SELECT max(sku) FROM item WHERE name = ${REGION}</variable>',
+                 target(), STRICT, '<require name="go" else="stop">$sku$ != 13</require>',
+                 source=NEWER.replace("ORDER", "AND name = ${REGION} ORDER"))
+        self.db.execute("INSERT INTO item (sku, name) VALUES (10, 'north'), (1, 'south')")
+        self.stock((14, "north"), (13, "north"), (11, "north"), (2, "south"))
+        self.stopped(None, "go", arguments=["-D", "REGION=north"])
+        self.refused("${SINCE}", "other values", arguments=["-D", "REGION=south"])
+        self.db.execute("DELETE FROM shop WHERE sku = 13")
+        self.load(None, "-D", "REGION=north", resumed=1, inserted=1)
+        self.load(None, "-D", "REGION=south", inserted=1)
+
+    def test_giving_a_value_in_place_of_a_kept_one_is_a_warning(self):
+        self.interrupt()
+        self.load(None, "-D", "SINCE=3")
+        self.assert_said("warning: ${SINCE} is given, but a run that did not finish had 0")
+
+    def test_an_edited_query_does_not_append_an_interrupted_runs_rows_unsaid(self):
+        def interrupt_and_edit(variable):
+            self.schema(TABLES.replace("UNIQUE", ""))
+            self.stock((1, "a"), (2, "bad"), (3, "c"))
+            self.job(variable, target(maps("sku", "name"), mode="append"), STRICT, source=NEWER)
+            self.stopped(None, "refused")
+            self.write("job.xml", self.read("job.xml").replace("ORDER", "AND sku != 2 ORDER"))
+
+        interrupt_and_edit(SINCE)
+        self.refused("the query has changed", "--restart")
+        self.load(None, "--restart", inserted=2)
+        interrupt_and_edit('<variable name="SINCE" default="0"/>')
+        self.load(inserted=2)
+        self.assert_said("warning: a run of the job with another query has not finished")
+
     def test_undo_forgets_it(self):
         self.interrupt()
         self.rowsmith("undo", "job.xml")

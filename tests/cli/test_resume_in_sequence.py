@@ -7,15 +7,16 @@ from test_crash import ENDINGS, OnTheWire
 from test_resume import APPEND, IN_THREES, TABLE, numbered
 
 ONCE = '<source type="csv" path="in/*.csv" once="yes" archive="done"/>'
+NIGHT = '<sequence><job path="job.xml"/></sequence>'
 SKUS = "SELECT sku FROM item ORDER BY 1"
 
 
 class Unfinished(Case):
-    def interrupt(self, *elements, file="feed.csv", **source):
+    def interrupt(self, *elements, file="feed.csv", keep=10, **source):
         """Commit the first six rows of the file's nine, and correct the row that stopped the run."""
         self.schema(TABLE + "INSERT INTO item (sku) VALUES ('old');")
-        self.job(*elements, IN_THREES, "<journal/>", **source)
-        self.write("night.xml", '<sequence><job path="job.xml"/></sequence>')
+        self.job(*elements, IN_THREES, f'<journal keep="{keep}"/>', **source)
+        self.write("night.xml", NIGHT)
         self.stopped(feed(numbered(9, stop=8)), file=file)
         self.write(file, feed(numbered(9)))
 
@@ -48,7 +49,7 @@ class Undoing(Unfinished, EachDatabase):
         self.schema(TABLE + "INSERT INTO item (sku) VALUES ('old'), ('k1'), ('k2'), ('k9');")
         self.job(target(ITEM_MATCH + ITEM_MAPS + '<missing action="delete" limit="100%"/>'),
                  '<guard max-updated="3"/>', IN_THREES, "<journal/>")
-        self.write("night.xml", '<sequence><job path="job.xml"/></sequence>')
+        self.write("night.xml", NIGHT)
         self.stopped(feed(numbered(9, stop=8)))
         tables = [table for table in self.db.tables() if table.startswith("rowsmith_resume")]
 
@@ -81,6 +82,26 @@ class Undoing(Unfinished, EachDatabase):
         self.load(job="night.xml", resumed=6, inserted=12)
         self.rowsmith("undo", "night.xml")
         self.load(resumed=6, inserted=3)
+
+    def test_the_journal_keeps_an_interrupted_run_whatever_runs_after_it(self):
+        self.interrupt(APPEND, keep=1)
+        self.rowsmith("run", "night.xml")
+        self.rowsmith("undo", "night.xml")
+        self.load(feed([("z", "other")]), "--source", "other.csv", file="other.csv", inserted=1)
+        self.rowsmith("run", "job.xml")
+        self.assertEqual(self.json("undo", "job.xml")["removed"], 9)
+
+    def test_a_sequence_is_not_undone_from_beneath_an_interrupted_run(self):
+        self.schema(TABLE)
+        self.job(target(), IN_THREES, "<journal/>")
+        self.write("night.xml", NIGHT)
+        self.load(feed(numbered(2)), job="night.xml", inserted=2)
+        self.stopped(feed(numbered(9, stop=8)))
+        self.rowsmith("undo", "night.xml", status=1)
+        self.assert_said("a later run of this job was interrupted", "undo the job by itself")
+        self.rowsmith("undo", "job.xml")
+        self.rowsmith("undo", "night.xml")
+        self.load(feed(numbered(9)), inserted=9)
 
 
 class LostAnswer(Unfinished, OnTheWire):

@@ -48,6 +48,20 @@ class Scripts(EachDatabase):
         self.assert_said("<before>", "not undone")
         self.assert_rows(TRACE, ("good", 1))
 
+    def test_a_query_sees_it_when_an_interrupted_run_is_not_resumed(self):
+        self.write("feed.csv", "sku,name\nZ,first\n")
+        self.job(target(), name="first")
+        self.write("night.xml", '<sequence><job path="first.xml"/><job path="job.xml"/></sequence>')
+        for job, others in [("job.xml", []), ("night.xml", ["Z"])]:
+            with self.subTest(job):
+                self.schema(SCHEMA)
+                self.job("<before>DELETE FROM trace; INSERT INTO trace VALUES (${A}, 1), (${B}, 2)</before>",
+                         target(), '<commit size="1" fallback="no"/>', source="""<source type="sql">
+                         SELECT what AS sku, what AS name FROM trace ORDER BY n</source>""")
+                self.stopped(None, arguments=["-D", "A=a", "-D", "B=bad"])
+                self.load(None, "-D", "A=b", "-D", "B=c", job=job, inserted=2 + len(others))
+                self.assert_rows("SELECT sku FROM item ORDER BY lower(sku)", "a", "b", "c", *others)
+
     def test_a_rejects_file_is_loaded_without_them(self):
         self.job(BEFORE, target(ITEM_MAPS, mode="append"), AFTER, '<rejects path="bad.csv"/>')
         self.load("sku,name\nA,bad\n", rejected=1)

@@ -79,6 +79,23 @@ class Running(Sequences, EachDatabase):
         self.rowsmith("undo", "night.xml", "-D", "OTHER=nut")
         self.assert_rows("SELECT sku FROM item ORDER BY 1", "A1", "B2")
 
+    def test_no_turn_of_a_job_hides_another_from_status_or_undo(self):
+        self.schema(ITEM)
+        self.job(target(), "<log/>", '<journal keep="1"/>', source=source("${REGION}.csv"))
+        self.sequence(*(f'<job path="job.xml"><define name="REGION" value="{region}"/></job>'
+                        for region in ("north", "south")))
+        self.write("north.csv", "sku,name\nA1,bolt\n,keyless\n")
+        self.write("south.csv", "sku,name,extra\nB2,nut,x\n")
+        self.night(inserted=2, rejected=1)
+        self.assertEqual([(job["state"], job["last"]["read"])
+                          for job in self.json("status", "night.xml", status=3)["jobs"]],
+                         [("rejects", 2), ("ok", 1)])
+        self.assertEqual(self.states(status=3), {"job": "rejects", "night": "rejects"})
+        self.assertEqual(self.json("undo", "night.xml")["removed"], 2)
+        self.load("sku,name\nA1,bolt\n", job="night.xml", file="north.csv", inserted=2)
+        self.assertNotIn("since the last run", self.stderr)
+        self.rowsmith("status")
+
     def test_a_preview_knows_what_a_jobs_earlier_turn_has_loaded_once(self):
         self.schema(ITEM.replace("UNIQUE", ""))
         self.job(target(ITEM_MAPS, mode="append"), source=source("in/${ONLY}*.csv", 'once="yes"'))

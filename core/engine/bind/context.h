@@ -5,6 +5,7 @@
 
 #include "engine/bind/binding.h"
 #include "expr/eval.h"
+#include "job/sequence.h"
 #include "source/source.h"
 
 #include <pthread.h>
@@ -16,7 +17,8 @@ typedef struct {
     /* Takes each line of the changes file, in place of that file; or NULL. */
     rs_status (*on_change)(void *context, rs_text line, rs_error *err);
     void *context;
-    bool job_returns; /* The job whose turn it is has another turn to come. */
+    rs_turn turn;
+    bool job_returns; /* A later job has the name and table of the one whose turn it is. */
 } rs_outer_transaction;
 
 typedef struct {

@@ -5,6 +5,7 @@
 #include "engine/bind/row_label.h"
 #include "state/journal.h"
 #include "state/page.h"
+#include "state/resume.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -209,7 +210,16 @@ rs_status rs_journal_pairs(rs_journal *journal, rs_state *state, const rs_edits 
     return flush_if_full(journal, state, err);
 }
 
-rs_status rs_journal_finish(rs_journal *journal, rs_state *state, rs_error *err)
+/* A run that can be resumed stays, or only its later part could be undone. */
+static rs_status prune(const rs_journal_summary *run, rs_state *state, rs_error *err)
+{
+    bool resumable = false;
+    const rs_status status =
+        run->finished ? RS_OK : rs_resume_any_of_run(&resumable, state, run->run.number, err);
+    return status == RS_OK && !resumable ? rs_journal_remove(state, &run->run, err) : status;
+}
+
+rs_status rs_journal_finish(rs_journal *journal, rs_state *state, size_t at_least, rs_error *err)
 {
     const rs_journal_summary *own = NULL, *all = NULL;
     size_t count = 0;
@@ -219,8 +229,8 @@ rs_status rs_journal_finish(rs_journal *journal, rs_state *state, rs_error *err)
     if (status != RS_OK || !own)
         return status;
     status = rs_journal_add(state, &journal->run, RS_JOURNAL_FINISHED, NULL, (rs_text){0}, err);
-    for (size_t i = journal->keep; status == RS_OK && i < count; i++)
+    for (size_t i = rs_max(journal->keep, at_least); status == RS_OK && i < count; i++)
         if (&all[i] != own)
-            status = rs_journal_remove(state, &all[i].run, err);
+            status = prune(&all[i], state, err);
     return status;
 }

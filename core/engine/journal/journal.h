@@ -40,7 +40,8 @@ rs_status rs_journal_flush(rs_journal *journal, rs_state *state, rs_error *err);
 void rs_journal_discard(rs_journal *journal);
 
 /* In the run's last transaction, once all other writers have committed: flush, mark the run as
- * finished and prune the job's runs to `keep`. If the run wrote nothing, nor does this. */
-rs_status rs_journal_finish(rs_journal *journal, rs_state *state, rs_error *err);
+ * finished and prune the job's runs to `keep`, or `at_least` if that is more. If the run wrote
+ * nothing, nor does this. */
+rs_status rs_journal_finish(rs_journal *journal, rs_state *state, size_t at_least, rs_error *err);
 
 #endif

@@ -322,6 +322,21 @@ static rs_status find_run(const rs_journal_summary **out, undoing *undo, int64_t
                    "the run cannot be undone: this job's journal has dropped its part");
 }
 
+/* An interrupted run skips the rows that it has seen, even those that it found already loaded. */
+static rs_status check_later_runs(undoing *undo, const rs_journal_summary *run, rs_error *err)
+{
+    bool interrupted = false;
+    rs_status status = RS_OK;
+    for (const rs_journal_summary *later = undo->runs;
+         status == RS_OK && !interrupted && later < run; later++)
+        status = rs_resume_any_of_run(&interrupted, undo->state, later->run.number, err);
+    if (status != RS_OK || !interrupted)
+        return status;
+    return rs_fail(err, RS_EDATA, undo->context->spec->path, "undo the job by itself first",
+                   "the run cannot be undone: a later run of this job was interrupted, and would "
+                   "resume past the rows that are taken back");
+}
+
 rs_status rs_undo_run(rs_context *context, int64_t number, const rs_undo_callbacks *callbacks,
                       rs_error *err)
 {
@@ -333,7 +348,7 @@ rs_status rs_undo_run(rs_context *context, int64_t number, const rs_undo_callbac
     rs_status status = find_run(&run, &undo, number, err);
     if (status == RS_OK && run->undone)
         rs_context_notice(context, RS_NOTICE_INFO, "its part has been undone already");
-    else if (status == RS_OK)
+    else if (status == RS_OK && (status = check_later_runs(&undo, run, err)) == RS_OK)
         status = undo_run(&undo, run, err);
     undo.context = NULL;
     close_journal(&undo);

@@ -99,6 +99,17 @@ static bool leaves_records(const rs_run *run)
            !run->context->spec->variable_count;
 }
 
+/* Whatever `keep` is, the journal holds each turn that the job has had in a sequence, and an
+ * interrupted run that it finished there. */
+static size_t runs_needed(const rs_run *run)
+{
+    const rs_outer_transaction *outer = run->context->outer;
+    if (!outer)
+        return 1;
+    return outer->job_returns ? SIZE_MAX
+                              : outer->turn.count + rs_checkpoints_resume(run->checkpoints);
+}
+
 /* Remove the resume records and close the journal, in the last transaction. */
 static rs_status tidy_up(rs_run *run, rs_error *err)
 {
@@ -112,7 +123,7 @@ static rs_status tidy_up(rs_run *run, rs_error *err)
     if (status == RS_OK)
         status = rs_inputs_finish(&run->inputs, first, err);
     if (status == RS_OK && first->journal)
-        status = rs_journal_finish(first->journal, first->connection.state, err);
+        status = rs_journal_finish(first->journal, first->connection.state, runs_needed(run), err);
     return status == RS_OK ? rs_run_commit(run, false, err) : status;
 }
 

@@ -295,6 +295,25 @@ static void put_first(rs_once *once, const rs_unfinished_files *unfinished)
     }
 }
 
+/* With files="last", a new file takes the place of one that is half loaded. */
+static void warn_of_gone(const chooser *c, const rs_unfinished_files *unfinished)
+{
+    const rs_once *once = c->once;
+    if (c->context->spec->source.files == RS_FILES_LAST && once->chosen_count)
+        return;
+    for (size_t i = 0; i < unfinished->count; i++) {
+        size_t at = 0;
+        while (at < once->found_count &&
+               !is_same_file(&once->found[at].record, &unfinished->files[i]))
+            at++;
+        if (at == once->found_count)
+            rs_context_notice(c->context, RS_NOTICE_WARNING,
+                              "an interrupted run had not finished %s, which is no longer there; "
+                              "put it back to load the rest",
+                              unfinished->files[i].path);
+    }
+}
+
 static rs_status choose(chooser *c, rs_state *state, rs_error *err)
 {
     rs_once *once = c->once;
@@ -314,7 +333,7 @@ static rs_status choose(chooser *c, rs_state *state, rs_error *err)
         if (once->found[i].standing == RS_FILE_NEW)
             once->chosen[once->chosen_count++] = &once->found[i];
     }
-    if (status != RS_OK || !once->chosen_count)
+    if (status != RS_OK)
         return status;
 
     rs_unfinished_files unfinished = {0};
@@ -323,6 +342,7 @@ static rs_status choose(chooser *c, rs_state *state, rs_error *err)
     if (status == RS_OK && !context->options.restart && appends(context->spec))
         status = rs_unfinished_files_elsewhere(state, &once->owner, refuse_if_chosen, once,
                                                c->arena, err);
+    warn_of_gone(c, &unfinished);
     put_first(once, &unfinished);
     context->rows_before = unfinished.rows_before;
     return status == RS_OK && appends(context->spec) ? check_extensions(c, err) : status;

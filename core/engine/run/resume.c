@@ -191,16 +191,21 @@ static rs_status verify_row(void *user_data, rs_row *row, rs_error *err)
     return status == RS_OK && over ? RS_DONE : status;
 }
 
+bool rs_checkpoints_may_start_over(const rs_context *context)
+{
+    return !rs_context_inserts_blindly(context) || rs_context_replaces(context);
+}
+
 static rs_status start_over(rs_checkpoints *checkpoints, const char *what, rs_error *err)
 {
     rs_context *context = checkpoints->context;
-    if (rs_context_inserts_blindly(context) && !rs_context_replaces(context) &&
-        checkpoints->recorded < checkpoints->count)
+    if (!rs_checkpoints_may_start_over(context) && checkpoints->recorded < checkpoints->count)
         return rs_fail(err, RS_EJOB, rs_source_describe(context->source)->origin->name,
                        "put it back as it was to resume, or use --restart to load every row again",
-                       "an interrupted run committed %" PRIu64 " rows, but %s has changed since, "
+                       "an interrupted run committed %" PRIu64 " row%s, but %s has changed since, "
                        "and this job could insert them twice",
-                       rs_checkpoints_rows(checkpoints), what);
+                       rs_checkpoints_rows(checkpoints),
+                       rs_checkpoints_rows(checkpoints) == 1 ? "" : "s", what);
     rs_context_notice(context, RS_NOTICE_INFO,
                       "%s has changed since the interrupted run; starting over", what);
     checkpoints->is_void = true;
@@ -231,9 +236,34 @@ rs_status rs_checkpoints_verify(rs_checkpoints *checkpoints, rs_unique *unique,
     if (checkpoints->differs)
         return start_over(checkpoints, "the source", err);
     rs_context_notice(checkpoints->context, RS_NOTICE_INFO,
-                      "resuming the run of %.*s UTC, which committed %" PRIu64 " rows",
+                      "resuming the run of %.*s UTC, which committed %" PRIu64 " row%s",
                       (int)checkpoints->context->timestamp.length,
-                      checkpoints->context->timestamp.bytes, rs_checkpoints_rows(checkpoints));
+                      checkpoints->context->timestamp.bytes, rs_checkpoints_rows(checkpoints),
+                      rs_checkpoints_rows(checkpoints) == 1 ? "" : "s");
+    return RS_OK;
+}
+
+rs_status rs_checkpoints_check_query(const rs_checkpoints *checkpoints, bool has_kept_values,
+                                     rs_state *state, rs_error *err)
+{
+    rs_context *context = checkpoints->context;
+    if (context->spec->source.type != RS_SOURCE_SQL || checkpoints->is_left ||
+        context->options.restart || context->options.shards > 1 ||
+        rs_checkpoints_may_start_over(context))
+        return RS_OK;
+    bool interrupted = false;
+    const rs_status status =
+        rs_resume_any(&interrupted, state, checkpoints->owner.job, checkpoints->owner.table, err);
+    if (status != RS_OK || !interrupted)
+        return status;
+    if (has_kept_values)
+        return rs_fail(err, RS_EJOB, context->spec->source.where,
+                       "put it back as it was to resume, or use --restart to load every row again",
+                       "the query has changed since an interrupted run, and this job could insert "
+                       "that run's rows twice");
+    rs_context_notice(context, RS_NOTICE_WARNING,
+                      "a run of the job with another query has not finished; this run does not "
+                      "resume it, and appends any rows that both queries give a second time");
     return RS_OK;
 }
 

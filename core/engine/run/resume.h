@@ -24,10 +24,19 @@ rs_status rs_checkpoints_open(rs_checkpoints **out, rs_context *context, const r
 /* NULL is allowed. */
 void rs_checkpoints_close(rs_checkpoints *checkpoints);
 
+/* Whether the job is safe to repeat from its first row. */
+bool rs_checkpoints_may_start_over(const rs_context *context);
+
 /* Check the records against the job and the source. If they differ, a job that is safe to repeat
  * starts over, and any other is RS_EJOB. */
 rs_status rs_checkpoints_verify(rs_checkpoints *checkpoints, rs_unique *unique,
                                 rs_converter *converter, rs_error *err);
+
+/* Records belong to a query's text, so an edited query finds none. If another has some, warn a job
+ * that is not safe to repeat; or refuse it, if it `has_kept_values` and so surely reads the same
+ * rows. */
+rs_status rs_checkpoints_check_query(const rs_checkpoints *checkpoints, bool has_kept_values,
+                                     rs_state *state, rs_error *err);
 
 /* What the run being resumed did. All are zero if there is none. */
 uint64_t rs_checkpoints_rows(const rs_checkpoints *checkpoints);

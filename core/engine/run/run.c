@@ -55,30 +55,40 @@ static rs_status open_stages(rs_run *run, rs_error *err)
     if (status == RS_OK)
         status = rs_checkpoints_open(&run->checkpoints, context, &run->plan,
                                      run->first->connection.state, err);
+    const rs_query_values *values = &run->inputs.variables;
+    if (status == RS_OK)
+        status = rs_checkpoints_check_query(run->checkpoints, values->count && !values->unsaved,
+                                            run->first->connection.state, err);
     if (status == RS_OK)
         status = rs_in_doubt_check(run->first, err);
     if (status == RS_OK)
         status = rs_unique_open(&run->unique, context, &run->plan, converter, err);
     if (status == RS_OK)
         status = rs_checkpoints_verify(run->checkpoints, run->unique, converter, err);
-    if (status != RS_OK)
-        return status;
+    return status;
+}
+
+static rs_status open_outcome_log(rs_run *run, rs_error *err)
+{
+    if (run->inputs.nothing_new)
+        return rs_outcome_log_open(&run->outcome_log, run->context, &(rs_earlier_rejects){0}, NULL,
+                                   err);
     const rs_earlier_rejects earlier = rs_checkpoints_rejects(run->checkpoints);
     run->summary.earlier_rejects = earlier.count;
     run->summary.committed_line = rs_checkpoints_line(run->checkpoints);
-    return rs_outcome_log_open(&run->outcome_log, context, &earlier, converter, err);
+    return rs_outcome_log_open(&run->outcome_log, run->context, &earlier, &run->first->converter,
+                               err);
 }
 
 /* With nothing new there is no plan, no writer and no source. */
-static rs_status open_inputs(rs_run *run, const rs_job *job, rs_error *err)
+static rs_status open_inputs(rs_run *run, const rs_job *job, bool afresh, rs_error *err)
 {
     rs_context *context = run->context;
     rs_rule_counts_init(&run->broken, context);
     rs_status status = rs_inputs_choose(&run->inputs, context, !context->options.dry_run, err);
-    if (status == RS_OK && run->inputs.nothing_new)
-        return rs_outcome_log_open(&run->outcome_log, context, &(rs_earlier_rejects){0}, NULL, err);
-    if (status == RS_OK)
-        status = rs_scripts_before(context, err);
+    if (status != RS_OK || run->inputs.nothing_new)
+        return status;
+    status = rs_scripts_before(context, afresh, err);
     if (status == RS_OK)
         status = rs_query_values_bind(&run->inputs.variables, context, job, err);
     return status == RS_OK ? open_stages(run, err) : status;
@@ -89,16 +99,47 @@ rs_access rs_run_access(const rs_run_options *options)
     return options && options->dry_run && !options->in_place ? RS_ACCESS_PRIVATE : RS_ACCESS_WRITE;
 }
 
+static void close_stages(rs_run *run)
+{
+    rs_missing_close(run->missing);
+    rs_unique_close(run->unique);
+    rs_checkpoints_close(run->checkpoints);
+    rs_writer_pool_close(run->pool);
+    rs_context_close(run->context);
+}
+
+/* <before> was held back for an interrupted run, but this one does not resume it. So its queries
+ * must run again, after <before>. */
+static rs_status open_afresh(rs_run *run, const rs_job *job, rs_error *err)
+{
+    const rs_outer_transaction *outer = run->context->outer;
+    rs_run_options options = run->context->options;
+    options.restart |= rs_checkpoints_may_start_over(run->context);
+    /* Nothing has been written, and the writer must not roll back a sequence's earlier jobs. */
+    if (outer)
+        run->first->connection.store = NULL;
+    close_stages(run);
+    *run = (rs_run){.opened_at = run->opened_at, .log = run->log};
+    const rs_status status =
+        rs_context_open_within(&run->context, job, &options, rs_run_access(&options), outer, err);
+    return status == RS_OK ? open_inputs(run, job, true, err) : status;
+}
+
 rs_status rs_run_open_within(rs_run **out, const rs_job *job, const rs_run_options *options,
                              const rs_outer_transaction *outer, rs_error *err)
 {
     rs_run *run = rs_alloc(1, sizeof *run);
     run->opened_at = rs_clock_seconds();
-    run->log = rs_run_log_open(job, options);
+    run->log = rs_run_log_open(job, options, outer ? outer->turn : (rs_turn){0});
     rs_status status =
         rs_context_open_within(&run->context, job, options, rs_run_access(options), outer, err);
     if (status == RS_OK)
-        status = open_inputs(run, job, err);
+        status = open_inputs(run, job, false, err);
+    if (status == RS_OK && run->checkpoints && !rs_checkpoints_resume(run->checkpoints) &&
+        rs_scripts_are_late(run->context))
+        status = open_afresh(run, job, err);
+    if (status == RS_OK)
+        status = open_outcome_log(run, err);
     rs_run_log_source(run->log, run->context ? run->context->source : NULL);
     rs_run_log_result(run->log, status, err);
     *out = status == RS_OK ? run : NULL;
@@ -126,11 +167,7 @@ void rs_run_close(rs_run *run)
     rs_read_ahead_close(run->read_ahead);
     rs_run_log_close(run->log, run->log && run->outcome_log ? rs_run_summary(run) : NULL);
     rs_outcome_log_close(run->outcome_log);
-    rs_missing_close(run->missing);
-    rs_unique_close(run->unique);
-    rs_checkpoints_close(run->checkpoints);
-    rs_writer_pool_close(run->pool);
-    rs_context_close(run->context);
+    close_stages(run);
     free(run);
 }
 

@@ -29,14 +29,24 @@ static rs_status run_before(rs_context *context, rs_error *err)
                            : status;
 }
 
-rs_status rs_scripts_before(rs_context *context, rs_error *err)
+static bool precedes_query(const rs_spec *spec)
 {
-    const rs_spec *spec = context->spec;
-    if (!spec->before || (spec->source.type != RS_SOURCE_SQL && !spec->variable_count))
+    return spec->before && (spec->source.type == RS_SOURCE_SQL || spec->variable_count);
+}
+
+bool rs_scripts_are_late(const rs_context *context)
+{
+    return precedes_query(context->spec) && !context->holds_before &&
+           !rs_source_describe(context->source)->is_rejects;
+}
+
+rs_status rs_scripts_before(rs_context *context, bool afresh, rs_error *err)
+{
+    if (!precedes_query(context->spec))
         return RS_OK;
     bool interrupted = false;
     rs_state *state = rs_state_new(context->store);
-    const rs_status status = context->options.restart
+    const rs_status status = afresh || context->options.restart
                                  ? RS_OK
                                  : rs_resume_any(&interrupted, state, context->spec->name,
                                                  context->root->table->name, err);

@@ -5,8 +5,12 @@
 #include "engine/write/writer.h"
 
 /* Run <before> ahead of any source query or variable query, which must see what it does, unless an
- * interrupted run of the job has run it. Its transaction is left open for the first writer. */
-rs_status rs_scripts_before(rs_context *context, rs_error *err);
+ * interrupted run of the job has run it and this one is not known to start `afresh`. Its
+ * transaction is left open for the first writer. */
+rs_status rs_scripts_before(rs_context *context, bool afresh, rs_error *err);
+
+/* For a run that turns out not to resume: whether its queries have run without <before>. */
+bool rs_scripts_are_late(const rs_context *context);
 
 /* Take that back if the source, now open, turns out to be a rejects file. */
 rs_status rs_scripts_see_source(rs_context *context, rs_error *err);

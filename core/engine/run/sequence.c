@@ -35,7 +35,8 @@ static void abandon(rs_sequence_run *run, const rs_error *err)
         const rs_error *reason = i == binding->position ? err : &theirs;
         rs_run_log *log =
             i < run->tried ? NULL
-                           : rs_run_log_open(binding->sequence->entries[i].job, &binding->options);
+                           : rs_run_log_open(binding->sequence->entries[i].job, &binding->options,
+                                             rs_sequence_turn(binding->sequence, i));
         rs_run_log_result(log, reason->status, reason);
         rs_run_log_close(log, NULL);
         if (run->runs[i] && i != binding->position)
@@ -179,6 +180,7 @@ static rs_status step_job(rs_sequence_run *run, size_t max_rows, rs_error *err)
     rs_status status = RS_OK;
     if (!*current) {
         run->tried++;
+        binding->outer.turn = rs_sequence_turn(binding->sequence, binding->position);
         binding->outer.job_returns = job_returns(binding);
         status = rs_run_open_within(current, binding->sequence->entries[binding->position].job,
                                     &binding->options, &binding->outer, err);

@@ -1,8 +1,10 @@
 /* Variables from a query: find their values, and keep them until a run finishes. */
 #include "engine/run/variables.h"
 
+#include "base/text.h"
 #include "engine/journal/journal.h"
 #include "job/tree.h"
+#include "value/checksum.h"
 
 static rs_status take_value(rs_kept_variable *out, const rs_variable_spec *variable,
                             rs_cursor *cursor, rs_arena *arena, rs_error *err)
@@ -53,12 +55,53 @@ static rs_status ask(rs_kept_variable *out, const rs_variable_spec *variable, rs
     return status;
 }
 
+static rs_kept_variable named(const rs_context *context, const char *name)
+{
+    return (rs_kept_variable){
+        .job = context->spec->name, .table = context->root->table->name, .name = name};
+}
+
+/* A value that was kept for one ${REGION} would skip rows of another, so a digest of the query's
+ * arguments is kept with it. */
+static rs_status check_arguments(rs_query_values *values, const rs_variable_spec *variable,
+                                 rs_context *context, rs_state *state, rs_error *err)
+{
+    rs_kept_variable *kept = &values->values[values->count++];
+    *kept = named(context, rs_arena_format(&context->arena, "${%s} arguments", variable->name));
+    const rs_status status = rs_kept_variable_find(kept, state, &context->arena, err);
+    const char *earlier = kept->value;
+    const rs_digest digest = rs_digest_of(rs_text_of(variable->arguments));
+    char hex[RS_DIGEST_HEX];
+    rs_digest_to_text(hex, &digest);
+    kept->value = rs_arena_copy(&context->arena, hex, sizeof hex);
+    if (status != RS_OK || !earlier || strcmp(earlier, kept->value) == 0)
+        return status;
+    return rs_fail(err, RS_EJOB, variable->where,
+                   "finish or undo that run first, with the values that it had",
+                   "${%s} is kept from a run that did not finish, in which the variables of its "
+                   "query had other values",
+                   variable->name);
+}
+
+/* The run is about to drop the kept value without having used it. */
+static rs_status warn_if_kept(const rs_variable_spec *variable, rs_context *context,
+                              rs_state *state, rs_error *err)
+{
+    rs_kept_variable kept = named(context, variable->name);
+    const rs_status status = rs_kept_variable_find(&kept, state, &context->arena, err);
+    if (kept.value)
+        rs_context_notice(context, RS_NOTICE_WARNING,
+                          "${%s} is given, but a run that did not finish had %.200s; that is "
+                          "dropped when this run finishes, so see that no rows are skipped",
+                          kept.name, kept.value);
+    return status;
+}
+
 static rs_status find_value(rs_query_values *values, const rs_variable_spec *variable,
                             rs_context *context, rs_state *state, rs_error *err)
 {
     rs_kept_variable *value = &values->values[values->count++];
-    *value = (rs_kept_variable){
-        .job = context->spec->name, .table = context->root->table->name, .name = variable->name};
+    *value = named(context, variable->name);
     rs_status status = rs_kept_variable_find(value, state, &context->arena, err);
     const bool was_kept = value->value;
     if (status == RS_OK && !was_kept)
@@ -78,15 +121,21 @@ rs_status rs_query_values_bind(rs_query_values *values, rs_context *context, con
     const size_t count = context->spec->variable_count;
     if (!count)
         return RS_OK;
-    values->values = rs_arena_array(&context->arena, count, sizeof *values->values);
+    values->values = rs_arena_array(&context->arena, 2 * count, sizeof *values->values);
     rs_job *bound = rs_job_copy(job);
     rs_state *state = rs_state_new(context->store);
     rs_status status = RS_OK;
     /* The job is resolved again for each, as the next one's query may use it. */
     for (size_t i = 0; status == RS_OK && i < count; i++) {
-        if (context->spec->variables[i].is_given)
+        const rs_variable_spec *variable = &context->spec->variables[i];
+        if (variable->is_given) {
+            status = warn_if_kept(variable, context, state, err);
             continue;
-        status = find_value(values, &context->spec->variables[i], context, state, err);
+        }
+        if (variable->arguments)
+            status = check_arguments(values, variable, context, state, err);
+        if (status == RS_OK)
+            status = find_value(values, variable, context, state, err);
         if (status != RS_OK)
             break;
         const rs_kept_variable *found = &values->values[values->count - 1];

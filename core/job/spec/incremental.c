@@ -3,6 +3,23 @@
 #include "job/spec/build.h"
 #include "job/variables.h"
 
+static const char *list_arguments(rs_variables variables, const rs_element *element)
+{
+    const rs_setting_entry *setting = rs_setting_entry_find(element->type, RS_CONTENT);
+    const char *list = NULL, *at = rs_element_raw(element, RS_CONTENT);
+    for (const char *end; (at = strstr(at, "${")) && (end = strchr(at, '}')); at = end) {
+        const char *name = rs_arena_copy(variables.arena, at, (size_t)(end + 1 - at)),
+                   *value = NULL;
+        uint64_t queried = 0;
+        variables.used = &queried;
+        if (rs_variables_expand(&value, &variables, element, setting, name, &(rs_error){0}) ==
+                RS_OK &&
+            !queried)
+            list = rs_arena_format(variables.arena, "%s%s=%s\n", list ? list : "", name, value);
+    }
+    return list;
+}
+
 static rs_status build_variable(rs_variable_spec *out, const rs_spec *spec,
                                 const rs_element *element, rs_error *err)
 {
@@ -22,6 +39,7 @@ static rs_status build_variable(rs_variable_spec *out, const rs_spec *spec,
             rs_variables_expand(parts[i].value, &variables, element, setting, text, err) != RS_OK)
             return RS_EJOB;
     }
+    out->arguments = list_arguments(variables, element);
     out->is_given = rs_variable_is_given(&variables, element);
     out->connection = rs_spec_connection(spec, connection ? connection : "");
     return out->connection ? RS_OK : rs_spec_no_connection(spec, connection, out->where, err);
