@@ -102,6 +102,13 @@ static bool is_footer(const rs_layout *layout, rs_cells row)
     return footer && !layout->is_rejects && rs_like(rs_cells_label(row), rs_text_of(footer));
 }
 
+/* A total has at least two rows above it. */
+static bool is_unforeseen_total(const rs_layout *layout, rs_cells row)
+{
+    return !layout->spec->footer && !layout->is_rejects && row.line > layout->header_line + 2 &&
+           rs_row_is_total(row);
+}
+
 bool rs_body_omits(rs_record *record, rs_reader *reader, rs_cells row, rs_arena *arena)
 {
     const rs_layout *layout = &reader->layout;
@@ -125,7 +132,7 @@ bool rs_body_omits(rs_record *record, rs_reader *reader, rs_cells row, rs_arena 
             rs_arena_format(arena, "the source's footer setting ends the table at line %" PRIu64,
                             reader->footer_line);
         rs_record_spoil(record, layout, "a row below the footer", detail, arena);
-    } else if (!layout->spec->footer && !layout->is_rejects && rs_row_is_total(row)) {
+    } else if (is_unforeseen_total(layout, row)) {
         reader->total_line = record->line;
     }
     return false;
