@@ -38,6 +38,8 @@ typedef struct rs_layout {
     const char *sheet;
     size_t sheet_count;
     rs_names visible_sheets;
+    size_t
+        padded_column; /* One, from 1, whose first rows show numbers with zeros in front; or 0. */
 
     /* For XML and wrapped JSON: the path of the records, and its names without prefixes. */
     const char *record;

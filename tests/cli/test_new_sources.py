@@ -1,4 +1,4 @@
-"""`new` on files whose name misleads, and with the options that replace its guesses."""
+"""`new` on files whose name misleads, with the options that replace its guesses, and on databases."""
 
 import bz2
 import gzip
@@ -7,7 +7,7 @@ import lzma
 import tarfile
 import zipfile
 
-from harness import ITEM, Case, needs, target
+from harness import ITEM, Case, Sqlite, needs, target
 
 JSON = '{"data": [{"n": 1, "name": "Zoë"}, {"n": 2, "name": "Bo"}]}'
 XML = "<t><r><n>1</n><name>Zoë</name></r><r><n>2</n><name>Bo</name></r></t>"
@@ -78,7 +78,7 @@ class Sources(Case):
 
     def test_an_array_of_arrays_is_refused_for_that(self):
         self.new("feed.json", '[["n"], [1]]', status=2)
-        self.assert_said("is a JSON object")
+        self.assert_said("well-formed JSON object")
 
     def test_a_rare_separator_is_found(self):
         for separator in "~^¦":
@@ -115,4 +115,51 @@ class Sources(Case):
             with self.subTest(words):
                 self.write(name, content)
                 self.rowsmith("run", "job.xml", "--source", name, status=2)
+                self.assert_said(words)
+
+
+class Databases(Case):
+    def setUp(self):
+        super().setUp()
+        far = Sqlite(self.folder / "far.db")
+        self.addCleanup(far.close)
+        far.execute("CREATE TABLE part (n INTEGER, name TEXT);"
+                    "INSERT INTO part VALUES (1, 'Zoë'), (2, 'Bo')")
+
+    def new(self, source, *options, **expected):
+        self.rowsmith("new", source, self.db.url, "t", "--key", "n", "--create", "-o", "job.xml",
+                      *options, **expected)
+
+    def test_a_table_is_copied_by_a_job_in_any_folder(self):
+        (self.folder / "jobs").mkdir()
+        self.new("far.db", "--from", "part", "-o", "jobs/job.xml")
+        self.rowsmith("run", "jobs/job.xml")
+        self.assert_rows("SELECT n, name FROM t", (1, "Zoë"), (2, "Bo"))
+
+    def test_the_variables_of_a_query_come_from_the_environment(self):
+        self.new("sqlite:far.db", "--query", "SELECT * FROM part WHERE name IN (${WHO}, ${WHO})",
+                 env={"WHO": "Zoë"})
+        self.rowsmith("run", "job.xml", env={"WHO": "Bo"})
+        self.assert_rows("SELECT n, name FROM t", (2, "Bo"))
+
+    @needs("ODBC")
+    def test_a_password_is_taken_from_the_environment_and_never_saved_or_shown(self):
+        url = f"odbc:Driver=SQLite3;Database={self.folder}/far.db;PWD="
+        self.new(url + "hunter2", "--from", "part", status=2)
+        self.assert_said("password")
+        self.assertNotIn("hunter2", self.stdout + self.stderr)
+        self.new(url + "${FAR}", "--from", "part", env={"FAR": "hunter2"})
+        self.assertNotIn("hunter2", self.read("job.xml"))
+        self.rowsmith("run", "job.xml", env={"FAR": "hunter2"})
+
+    def test_mistakes_are_named(self):
+        for *arguments, words in (("sqlite:far.db", "--from TABLE"),
+                                  ("far.db", "--from", "parts", "parts"),
+                                  ("none.db", "--from", "part", "none.db"),
+                                  ("far.db", "--from", "part", "--query", "SELECT 1", "no --from"),
+                                  ("far.db", "--from", "part", "--type", "csv", "only to files"),
+                                  ("far.db", "--from", "part", "--sheet", "A", "only to xlsx"),
+                                  ("sqlite:far.db", "--from", "part", "-o", "far.db", "replace")):
+            with self.subTest(arguments):
+                self.new(*arguments, status=2)
                 self.assert_said(words)

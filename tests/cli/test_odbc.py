@@ -40,6 +40,12 @@ class Odbc(Case):
         self.assert_rows("SELECT name FROM item ORDER BY rowid", "bolt", None, "it's \\ Ł😀")
         self.load(unchanged=3)
 
+    def test_new_drafts_from_a_table(self):
+        self.rowsmith("new", self.url, self.db.url, "copy", "--from", "part", "--key", "sku",
+                      "--create", "-o", "job.xml")
+        self.load(inserted=3)
+        self.assert_rows("SELECT sku, name FROM copy WHERE sku < 3", (1, "bolt"), (2, None))
+
     def test_values_arrive_whole(self):
         long_text = "MEDIUMTEXT" if isinstance(self.far, MariaDb) else "TEXT"
         data = bytes(range(256)) * 100

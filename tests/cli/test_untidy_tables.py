@@ -207,6 +207,13 @@ class InCsv(Tables, Case):
                 self.rowsmith("run", "job.xml")
                 self.assertEqual("quotes join them" in self.stderr, warns)
 
+    def test_long_numbers_that_a_spreadsheet_shortened_get_a_warning(self):
+        for values, warns in (("4.00638E+12 96385074", True), ("4,00638E+12 5E+11", True),
+                              ("4.00638E+12 1.5E+03", False), ("4.006381333931E+12 7", False)):
+            with self.subTest(values):
+                said = self.draft("sku;ean\n" + "".join(f"A;{each}\n" for each in values.split()))
+                self.assertEqual("last digits" in said, warns)
+
     def test_utf16_is_known_by_its_mark(self):
         self.draft("sku\tqty\nZoë\t1\n".encode("utf-16"))
         self.assert_loads([["Zoë", 1]])
@@ -267,6 +274,24 @@ class InWorkbooks(Tables, Case):
             self.write(self.file, edited(book, "xl/workbook.xml", "</sheets>",
                                          '</sheets><calcPr fullCalcOnLoad="1"/>'))
             self.assert_loads(rows, status)
+
+    def test_a_unit_without_quotes_makes_no_date_of_a_number(self):
+        for code, value in (("#,##0.00 USD", 45000), ("0.0 days", 45000), ("USD 0.00", 45000),
+                            ("0 kms", 45000), ("yyyy-mm-dd hh:mm:ss.000", "2023-03-15"),
+                            ("yyyy-mm-dd 00:00:00.000", "2023-03-15"),
+                            ("&quot;#&quot;d.m.yy", "2023-03-15")):
+            with self.subTest(code):
+                rows = [["sku", "qty"], ["A", Cell('<c s="1"><v>45000</v></c>')]]
+                self.draft(workbook(formats=[code], Sheet=rows))
+                self.assert_loads([["A", value]])
+
+    def test_zeros_that_are_only_shown_get_a_warning(self):
+        for code, warns in (("00000", True), ("00000\\-0000", True), ("0", False), ("00.0", False)):
+            with self.subTest(code):
+                rows = [["town", "zip"], ["Holtsville", Cell('<c s="1"><v>501</v></c>')]]
+                said = self.draft(workbook(formats=[code], Sheet=rows))
+                self.assertEqual("Column 2 is formatted to show leading zeros" in said, warns)
+                self.assert_loads([["Holtsville", 501]])
 
     def test_days_at_the_start_of_the_calendar(self):
         self.draft([["sku", "day"], ["A", "text"]])

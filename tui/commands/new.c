@@ -1,4 +1,5 @@
 /* rowsmith new: draft a job from a source and a table, as the workbench would. */
+#include "commands/new_source.h"
 #include "commands/output.h"
 #include "commands/prepare.h"
 
@@ -16,51 +17,21 @@ struct draft {
     rs_lacks *lacks;
 };
 
+static const char *file_of(const char *path_or_url)
+{
+    return rs_url_file(path_or_url) ? rs_url_file(path_or_url) : path_or_url;
+}
+
 static rs_status check_arguments(const struct arguments *args, rs_error *err)
 {
-    const char *output = option_value(args, OPT_OUTPUT), *database = args->operands[DATABASE];
-    database = rs_url_file(database) ? rs_url_file(database) : database;
+    const char *output = option_value(args, OPT_OUTPUT), *source = args->operands[SOURCE];
+    const char *database = file_of(args->operands[DATABASE]);
     if (option_given(args, OPT_KEY) && option_given(args, OPT_APPEND))
         return usage_error(err, "leave out one of them", "--append takes no --key");
-    if (same_file(output, args->operands[SOURCE]) || same_file(output, database) ||
+    if (same_file(output, file_of(source)) || same_file(output, database) ||
         strcmp(output, database) == 0)
         return usage_error(err, "name another file", "the job would replace %s", output);
     return RS_OK;
-}
-
-static rs_status set_source_option(rs_job *job, const struct arguments *args, enum option_id id,
-                                   rs_error *err)
-{
-    rs_element *source = rs_element_child(rs_job_root(job), "source");
-    const char *name = option_specs[id].name;
-    if (!option_given(args, id))
-        return RS_OK;
-    if (rs_element_why_not(source, name))
-        return usage_error(err, NULL, "--%s %s", name, rs_element_why_not(source, name));
-    return rs_element_set(source, name, option_value(args, id), err);
-}
-
-/* What was guessed before these options applied, or failed to be, is of another reading. The search
- * for the layout guesses the record again, and the profile meets any fault that remains. */
-static bool changes_reading(const struct arguments *args)
-{
-    return option_given(args, OPT_TYPE) || option_given(args, OPT_MEMBER) ||
-           option_given(args, OPT_ENCODING) || option_given(args, OPT_RECORD);
-}
-
-static rs_status draft_source(rs_job *job, struct call *call, rs_error *err)
-{
-    /* The type comes first, since it decides which of the others apply. */
-    static const enum option_id settings[] = {OPT_TYPE,     OPT_MEMBER, OPT_HEADER, OPT_SEPARATOR,
-                                              OPT_ENCODING, OPT_SHEET,  OPT_RECORD};
-    const struct arguments *args = &call->args;
-    rs_status status = rs_draft_source(job, args->operands[SOURCE], call->monitor, err);
-    rs_element *source = rs_element_child(rs_job_root(job), "source");
-    if (changes_reading(args) && rs_element_get(source, "path"))
-        status = rs_element_set(source, "record", NULL, err);
-    for (size_t i = 0; status == RS_OK && i < sizeof settings / sizeof *settings; i++)
-        status = set_source_option(job, args, settings[i], err);
-    return status;
 }
 
 static rs_status survey(struct draft *draft, struct call *call, rs_error *err)
@@ -68,7 +39,7 @@ static rs_status survey(struct draft *draft, struct call *call, rs_error *err)
     const struct arguments *args = &call->args;
     rs_status status = rs_draft_database(draft->job, args->operands[DATABASE], err);
     if (status == RS_OK)
-        status = draft_source(draft->job, call, err);
+        status = new_draft_source(draft->job, args->operands[SOURCE], call, err);
     if (status == RS_OK)
         status = rs_draft_layout(&draft->layout, draft->job, RS_ALL_ROWS, call->monitor, err);
     if (status == RS_OK)
@@ -128,8 +99,8 @@ static rs_status refuse_questions(const struct draft *draft, const char *table, 
                            "the records have no single values to map: \"%s\" repeats in them",
                            profile->parts[0]);
     if (!has_map && profile->rows && profile->malformed == profile->rows && !profile->field_count)
-        return usage_error(err, "export one object a row, with a name for each value",
-                           "none of the source's records is a JSON object");
+        return usage_error(err, "export one object a line, or one array of objects",
+                           "no record of the source is a well-formed JSON object");
     if (!has_map)
         return usage_error(err, "check the table's name and --header",
                            "no source field matches a column of table \"%s\"", table);
@@ -249,13 +220,13 @@ static rs_status run_new(struct call *call, rs_error *err)
 const struct command new_command = {
     .name = "new",
     .operands = "SOURCE DATABASE TABLE",
-    .summary = "Draft a job that loads a file into a table, new or not",
+    .summary = "Draft a job that loads a source into a table, new or not",
     .details = "It reads the whole source, and says what it had to guess. Without --key or\n"
                "--append, the key is that of one of the table's unique indexes.",
-    .options = TAKES(OPT_KEY) | TAKES(OPT_APPEND) | TAKES(OPT_TYPE) | TAKES(OPT_MEMBER) |
-               TAKES(OPT_HEADER) | TAKES(OPT_SEPARATOR) | TAKES(OPT_ENCODING) | TAKES(OPT_RECORD) |
-               TAKES(OPT_SHEET) | TAKES(OPT_CREATE) | TAKES(OPT_OUTPUT) | TAKES(OPT_MEMORY) |
-               TAKES(OPT_DEBUG),
+    .options = TAKES(OPT_KEY) | TAKES(OPT_APPEND) | TAKES(OPT_FROM) | TAKES(OPT_QUERY) |
+               TAKES(OPT_TYPE) | TAKES(OPT_MEMBER) | TAKES(OPT_HEADER) | TAKES(OPT_SEPARATOR) |
+               TAKES(OPT_ENCODING) | TAKES(OPT_RECORD) | TAKES(OPT_SHEET) | TAKES(OPT_CREATE) |
+               TAKES(OPT_OUTPUT) | TAKES(OPT_MEMORY) | TAKES(OPT_DEBUG),
     .required = TAKES(OPT_OUTPUT),
     .run = run_new,
 };

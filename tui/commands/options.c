@@ -102,6 +102,8 @@ const struct option_spec option_specs[OPT_COUNT] = {
     [OPT_KEY] = {"key", .value = "KEY",
                  .help = "new: a field to match on; history: a value to find"},
     [OPT_APPEND] = {"append", .help = "Insert every row, with no key"},
+    [OPT_FROM] = {"from", .value = "TABLE", .help = "SOURCE is a database; read this table of it"},
+    [OPT_QUERY] = {"query", .value = "SQL", .help = "SOURCE is a database; read what this selects"},
     [OPT_TYPE] = {"type", .value = "TYPE",
                   .help = "Read the source as csv, fixed, xlsx, json or xml",
                   .accepts = is_file_type, .example = "json"},

@@ -11,6 +11,8 @@ enum option_id {
     OPT_DATABASE,
     OPT_KEY,
     OPT_APPEND,
+    OPT_FROM,
+    OPT_QUERY,
     OPT_TYPE,
     OPT_MEMBER,
     OPT_HEADER,

@@ -253,6 +253,12 @@ static void find_table(rs_finder *f, rs_job *job)
     const bool has_table = first.count && !first.layout->is_rejects;
     if (has_table)
         rs_find_header(f, &first);
+    if (has_table && first.layout->padded_column)
+        rs_draft_edit_note(
+            f->edit, RS_NOTE_WARNING, NULL,
+            "Column %zu is formatted to show leading zeros, but its cells hold numbers, "
+            "which have none. If they are codes, map them as text with LPAD().",
+            first.layout->padded_column);
     rs_first_rows_free(&first);
     if (has_table)
         rs_find_body(f);

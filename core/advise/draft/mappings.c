@@ -70,6 +70,12 @@ static void note_changes(const choice *self)
                            self->evidence->negative == RS_NEGATIVE_BRACKETS
                                ? "in brackets"
                                : "with a minus after it");
+    const rs_type_counts *counts = self->evidence;
+    if (counts->shortened && counts->shortened + counts->numbers[RS_POINT].whole >= counts->values)
+        rs_draft_edit_note(
+            edit, RS_NOTE_WARNING, self->field_match,
+            "Values like 1.23457E+12 may be long numbers whose last digits a spreadsheet "
+            "has dropped. If so, export them again as text.");
     if (type == RS_TYPE_DATETIME && self->evidence->moved)
         rs_draft_edit_note(edit, RS_NOTE_GUESS, self->field_match,
                            "Its times have offsets, and are stored in UTC.");

@@ -37,6 +37,7 @@ typedef struct {
     unsigned truth_kinds;
     uint64_t codes;         /* Numbers whose spelling would be lost, such as 007. */
     char code[24];          /* The first of them. */
+    uint64_t shortened;     /* Those like 4.00638E+12, as a spreadsheet saves a long number. */
     bool not_plain_integer; /* Some number is more than digits after a minus, or is -0. */
     rs_number_count numbers[RS_NOTATIONS];
     const char *currency;     /* The first that was seen on a number. `numbers` allows for it, */

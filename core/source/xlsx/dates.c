@@ -2,6 +2,7 @@
 #include "source/xlsx/dates.h"
 
 #include "base/text.h"
+#include "source/cell_kind.h"
 #include "source/cells.h"
 
 #include <math.h>
@@ -44,19 +45,38 @@ static bool is_elapsed(rs_text inside)
            rs_ascii_lower(inside.bytes[inside.length - 1]) == unit;
 }
 
+static bool starts_with(rs_text code, size_t at, const char *start)
+{
+    return code.length - at >= strlen(start) && memcmp(code.bytes + at, start, strlen(start)) == 0;
+}
+
+/* No date has these. Letters beside them are a unit that was written without quotes: 0.00 USD. */
+static bool has_digits_at(rs_text code, size_t at)
+{
+    const bool starts_number = at == 0 || code.bytes[at - 1] == ' ';
+    return code.bytes[at] == '#' || (starts_number && starts_with(code, at, "0.0")) ||
+           (at == 0 && starts_with(code, at, "0 "));
+}
+
 rs_shows rs_format_code_shows(rs_text code)
 {
+    if (code.length > 1 && starts_with(code, 0, "00") &&
+        rs_text_count(code, "0\\- ") == code.length)
+        return RS_SHOWS_PADDED;
     rs_shows shows = RS_SHOWS_NUMBER;
     for (size_t at = 0; at < code.length && code.bytes[at] != ';'; at++) {
         const char c = rs_ascii_lower(code.bytes[at]);
         const size_t after = at + 1;
+        if (has_digits_at(code, at))
+            return RS_SHOWS_NUMBER;
         if (c == 'y' || c == 'd')
-            return RS_SHOWS_DATE;
-        if (c == 'm' || c == 'h' || c == 's')
+            shows = RS_SHOWS_DATE;
+        if ((c == 'm' || c == 'h' || c == 's') && shows != RS_SHOWS_DATE)
             shows = RS_SHOWS_TIME;
         if (c == '"' || c == '[')
             at = find(code, after, c == '[' ? ']' : '"');
-        if (c == '[' && is_elapsed((rs_text){code.bytes + after, at - after}))
+        if (c == '[' && shows != RS_SHOWS_DATE &&
+            is_elapsed((rs_text){code.bytes + after, at - after}))
             return RS_SHOWS_DURATION;
         at += c == '\\' || c == '_' || c == '*';
     }
@@ -86,7 +106,8 @@ static void format_time(char *out, size_t size, const char *before, int64_t ms)
 bool rs_serial_read(rs_value *out, double serial, rs_shows shows, bool from_1904, rs_arena *arena)
 {
     const int64_t epoch = from_1904 ? DAYS_FROM_1900_TO_1904 : 0;
-    if (shows == RS_SHOWS_NUMBER || serial >= (double)(FIRST_DAY_OF_10000 - epoch))
+    if (shows == RS_SHOWS_NUMBER || shows == RS_SHOWS_PADDED ||
+        serial >= (double)(FIRST_DAY_OF_10000 - epoch))
         return false;
     if (serial < FIRST_DAY_OF_1000) {
         *out = rs_value_fault("the cell's date is before the year 1000");

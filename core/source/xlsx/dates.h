@@ -4,7 +4,13 @@
 
 #include "value/value.h"
 
-typedef enum { RS_SHOWS_NUMBER, RS_SHOWS_DATE, RS_SHOWS_TIME, RS_SHOWS_DURATION } rs_shows;
+typedef enum {
+    RS_SHOWS_NUMBER,
+    RS_SHOWS_PADDED, /* A number with zeros in front, as postcodes are shown. */
+    RS_SHOWS_DATE,
+    RS_SHOWS_TIME,
+    RS_SHOWS_DURATION
+} rs_shows;
 
 rs_shows rs_builtin_format_shows(uint64_t id);
 rs_shows rs_format_code_shows(rs_text code);

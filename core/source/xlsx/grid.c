@@ -103,6 +103,8 @@ static rs_value number_in(rs_grid *grid, rs_text text)
     const double real = is_whole ? (double)integer : rs_numeral_real(&numeral);
     if (!isfinite(real))
         return rs_value_fault("the cell's number is out of range");
+    if (grid->cell.shows == RS_SHOWS_PADDED && !grid->padded_column)
+        grid->padded_column = grid->column;
     rs_value date;
     if (rs_serial_read(&date, real, grid->cell.shows, grid->workbook->from_1904, &grid->scratch))
         return date;

@@ -12,6 +12,7 @@ typedef struct {
     rs_backlog rows; /* Those that are not blank. */
     uint64_t line;   /* Of the latest row. */
     size_t stated_width;
+    size_t padded_column; /* The first, from 1, with a number that is shown padded; or 0. */
 
     bool in_data, in_row, is_blank;
     bool has_results; /* Some formula has had a saved result other than 0. */

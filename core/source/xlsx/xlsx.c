@@ -98,6 +98,7 @@ static rs_status xlsx_open(rs_reader *reader, rs_error *err)
     rs_arena scratch = {0};
     status = find_header(reader, &scratch, err);
     rs_arena_free(&scratch);
+    reader->layout.padded_column = xlsx->grid.padded_column;
     if (status == RS_EJOB && workbook->sheet_count > 1 && !reader->layout.spec->sheet)
         rs_error_set(err, status, err->where, err->hint,
                      "%s (\"%s\" was read, the first of %zu sheets; `sheet` names another)",
