@@ -309,7 +309,7 @@ static const rs_setting_entry xref[] = {
 };
 
 static const rs_setting_entry missing[] = {
-    {.about = {"action", RS_SETTING_CHOICE, rs_action_choices, NULL, true, "Vanished rows",
+    {.about = {"action", RS_SETTING_CHOICE, rs_action_choices, NULL, true, "Action",
                "What to do with stored rows that are missing from the source"}},
     {.about = {"column", RS_SETTING_COLUMN, NULL, NULL, true, "Mark column",
                "The column to set in a vanished row"},

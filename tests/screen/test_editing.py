@@ -197,8 +197,8 @@ class Rules(Screen):
         self.press("Enter Down", "> Detect changes")
 
     def test_a_setting_is_found_by_name_and_one_that_is_needed_is_pointed_to(self):
-        self.type("/vanish\n ", "> Vanished rows [x]", '"Vanished rows" is needed')
-        self.press("g n Space", "> Vanished rows Delete")
+        self.type("/vanish\n ", "> Vanished rows [x]", '"Action" is needed')
+        self.press("g n Space", "> Action Delete")
         self.assertEqual(self.saved().find(".//missing").get("action"), "delete")
 
     def test_passing_over_a_mode_loses_no_setting(self):
