@@ -170,7 +170,9 @@ class ConnectionStrings(Case):
                                    (f"Driver=Absent;{written}", 2)):
                 with self.subTest(string):
                     self.far_job(string)
-                    self.rowsmith("run", "job.xml", "--json", f"-DP={SECRET}", status=status)
+                    # When the SQLite driver fails to connect, it leaks libodbcinst's cache.
+                    self.rowsmith("run", "job.xml", "--json", f"-DP={SECRET}", status=status,
+                                  env={"LSAN_OPTIONS": "detect_leaks=0"})
                     self.assertNotRegex(self.stdout + self.stderr, r"s3|r\{et")
         self.assertFalse((self.folder / "absent.db").exists())
 
