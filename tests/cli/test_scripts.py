@@ -62,6 +62,19 @@ class Scripts(EachDatabase):
                 self.load(None, "-D", "A=b", "-D", "B=c", job=job, inserted=2 + len(others))
                 self.assert_rows("SELECT sku FROM item ORDER BY lower(sku)", "a", "b", "c", *others)
 
+    def test_what_they_set_does_not_change_how_rows_are_written(self):
+        settings = self.pick(
+            sqlite="SELECT 1", mariadb="SET time_zone = '+09:00'; SET NAMES latin1; SET sql_mode = ''",
+            postgres="""SET TimeZone = 'Asia/Tokyo'; SET client_encoding = LATIN1;
+                        SET DateStyle = German; SET search_path = nowhere""")
+        kind = "TIMESTAMPTZ" if self.on_postgres else "TIMESTAMP NULL"
+        self.schema(f"CREATE TABLE item (sku TEXT UNIQUE, name {kind})")
+        self.job(f"<before>{settings}</before>", target(compare="fields"), "<journal/>")
+        self.load("sku,name\né,2024-01-02 10:00:00\n", inserted=1)
+        self.load(unchanged=1)
+        self.assert_rows("SELECT sku FROM item WHERE name = '2024-01-02 10:00:00'", "é")
+        self.rowsmith("undo", "job.xml")
+
     def test_a_rejects_file_is_loaded_without_them(self):
         self.job(BEFORE, target(ITEM_MAPS, mode="append"), AFTER, '<rejects path="bad.csv"/>')
         self.load("sku,name\nA,bad\n", rejected=1)

@@ -5,8 +5,9 @@
 
 /* DateStyle keeps the database's order of day and month, which the user's own SQL may count on.
  * Our dates start with a year of four digits, and so read the same in any order. */
-static const char session_sql[] =
-    "SET DateStyle = 'ISO'; SET TimeZone = 'UTC'; SET IntervalStyle = 'postgres';"
+const char rs_pg_session_sql[] =
+    "SET client_encoding = 'UTF8';"
+    " SET DateStyle = 'ISO'; SET TimeZone = 'UTC'; SET IntervalStyle = 'postgres';"
     " SET extra_float_digits = 3; SET bytea_output = 'hex'; SET standard_conforming_strings = on;"
     " SET client_min_messages = error; SET jit = off; SET cursor_tuple_fraction = 1;"
     /* A table must be read from its start each time, or a source's positions would shift. */
@@ -106,8 +107,8 @@ static rs_status set_up_session(rs_pg *pg, rs_error *err)
 {
     rs_store *store = &pg->base;
     const bool reads = store->options.access == RS_ACCESS_READ;
-    const char *sql = rs_arena_format(&pg->scratch, "%s; SET lock_timeout = '%ds'%s", session_sql,
-                                      RS_LOCK_PATIENCE_SECONDS,
+    const char *sql = rs_arena_format(&pg->scratch, "%s; SET lock_timeout = '%ds'%s",
+                                      rs_pg_session_sql, RS_LOCK_PATIENCE_SECONDS,
                                       reads ? "; SET default_transaction_read_only = on" : "");
     rs_answer properties = {0};
     rs_status status = rs_pg_exec(pg, sql, err);

@@ -275,14 +275,21 @@ static rs_status number_past(rs_store *store, const rs_table *table, size_t colu
 }
 
 /* Inside a DO block, the server itself refuses whatever would end the transaction or talk to the
- * client. The user's statements are planned as they would be anywhere else. */
+ * client. The user's statements are planned as they would be anywhere else. What they set must not
+ * change how rows are written afterwards, or where. */
 static rs_status execute(rs_store *store, const char *sql, const char *where, rs_error *err)
 {
     rs_pg *pg = rs_pg_of(store);
-    const char *block = rs_arena_format(&pg->scratch, "BEGIN EXECUTE %s; END", literal(pg, sql));
+    const char *block =
+        rs_arena_format(&pg->scratch,
+                        "DECLARE path pg_catalog.text := "
+                        "pg_catalog.current_setting('search_path'); BEGIN EXECUTE %s;"
+                        " PERFORM pg_catalog.set_config('search_path', path, false); END",
+                        literal(pg, sql));
     const char *command = rs_arena_format(
-        &pg->scratch, "SET LOCAL enable_seqscan TO DEFAULT; DO %s; SET LOCAL enable_seqscan = off",
-        literal(pg, block));
+        &pg->scratch,
+        "SET LOCAL enable_seqscan TO DEFAULT; DO %s; SET LOCAL enable_seqscan = off; %s",
+        literal(pg, block), rs_pg_session_sql);
     PGresult *result = rs_pg_send(pg, command, 0, NULL);
     const rs_status status = rs_pg_check(pg, result, where, err);
     PQclear(result);

@@ -91,6 +91,9 @@ static inline bool rs_pg_in_transaction(const rs_pg *pg)
 
 /* connection.c */
 
+/* The settings that decide how the server reads and writes values. */
+extern const char rs_pg_session_sql[];
+
 /* Another connection to the store's URL, which may have failed. */
 PGconn *rs_pg_connect(const rs_pg *pg);
 
