@@ -138,6 +138,12 @@ class Appending(EachDatabase):
         self.assert_rows("SELECT count(*) FROM rowsmith_file", 1)
         self.assertEqual(names(self.folder / "done"), ["a.csv"])
 
+    def test_rejects_in_the_drop_folder_are_not_appended_by_every_run(self):
+        self.job(APPEND, '<rejects path="bad.csv"/>', source=drop('archive="done"'))
+        self.load(rows("1", "2!"), file="in/a.csv", inserted=1, rejected=1)
+        self.write("in/bad.csv", self.read("bad.csv").replace(",bad", ",ok"))
+        self.refused("in/bad.csv", "load it with --source")
+
     def test_a_name_that_is_not_utf_8(self):
         self.job(APPEND, source=drop())
         self.load(rows("1"), file=os.fsdecode(b"in/m\xe4rz.csv"), inserted=1)

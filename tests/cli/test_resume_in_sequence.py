@@ -38,6 +38,11 @@ class Undoing(Unfinished, EachDatabase):
                 self.assert_loaded(9, "old")
                 self.assertEqual(self.json("undo", "job.xml")["removed"], 9)
 
+    def test_a_sequence_that_stops_too_leaves_the_run_as_it_was(self):
+        self.interrupt(APPEND)
+        self.stopped(feed(numbered(9, stop=9)), "Nothing was committed", job="night.xml")
+        self.load(feed(numbered(9)), resumed=6, inserted=3)
+
     def test_undoing_both_parts_leaves_nothing_to_resume(self):
         self.interrupt(APPEND)
         self.rowsmith("run", "night.xml")

@@ -1,5 +1,7 @@
 """<sequence>: several jobs as one transaction, with one preview and one undo."""
 
+import subprocess
+
 from harness import ITEM, ITEM_MAPS, Case, EachDatabase, feed, maps, target
 
 SALE = """CREATE TABLE sale (ref TEXT UNIQUE, sku TEXT REFERENCES item (sku), name TEXT,
@@ -123,6 +125,23 @@ class Running(Sequences, EachDatabase):
         self.rowsmith("undo", "night.xml")
         (self.folder / "done/a.csv").rename(dropped)
         self.night(inserted=3)
+
+    def test_a_file_that_comes_between_two_jobs_is_archived_only_when_both_have_it(self):
+        self.schema("".join(ITEM.replace("item", table) for table in ("item", "copy", "slow")))
+        drop = source("in/*.csv", 'once="yes" archive="done"')
+        self.job(target(), source=drop, name="first")
+        self.job(target(table="slow"), "<log/>", source=source("-"), name="slow")
+        self.job(target(table="copy"), source=drop, name="last")
+        self.sequence("first", "slow", "last")
+        self.write("in/a.csv", "sku,name\nA1,bolt\n")
+        process = self.spawn("run", "night.xml", stdin=subprocess.PIPE)
+        self.wait_for(lambda: self.states("slow.xml", status=None)["slow"] == "running")
+        late = self.write("in/b.csv", "sku,name\nB2,nut\n")
+        self.assertIn("3 inserted", process.communicate("sku,name\n")[0])
+        self.assertEqual(list(late.parent.iterdir()), [late])
+        self.sequence("first", "last")
+        self.night(inserted=1)
+        self.assertFalse(late.exists())
 
     def test_replace_scripts_and_a_query_variable_follow_the_jobs_before_them(self):
         self.schema(ITEM + ITEM.replace("item", "copy") + "CREATE TABLE note (n INTEGER);")

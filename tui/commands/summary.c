@@ -129,14 +129,16 @@ void summary_stopped(struct call *call, const rs_summary *summary, bool dry_run)
     const size_t size = sizeof call->state_after_failure;
     if (summary->rejects_path)
         remark(call, "Rejected rows are in %s", summary->rejects_path);
+    const bool is_untouched = summary->read == 0 || (summary->read == summary->counts[RS_RESUMED] &&
+                                                     !summary->committed_line);
     if (summary->in_doubt)
         snprintf(text, size,
                  "Stopped during a commit, which the server may have made. Before it, %" PRIu64
                  " row%s had been committed%s",
                  summary->read, plural(summary->read), list_outcomes(summary).text);
-    else if (summary->read == 0 && dry_run)
+    else if (is_untouched && dry_run)
         snprintf(text, size, "The preview stopped. Nothing was written.");
-    else if (summary->read == 0)
+    else if (is_untouched)
         snprintf(text, size, "Stopped. Nothing was committed.");
     else
         snprintf(text, size, "%s %" PRIu64 " row%s, through line %" PRIu64 "%s",

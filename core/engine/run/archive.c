@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
@@ -32,6 +33,33 @@ rs_status rs_archive_check(const rs_once *once, rs_context *context, rs_error *e
                            "the source's path reads %s, which is in the archive",
                            once->found[i].path);
     return RS_OK;
+}
+
+static bool has_seen(const rs_once *once, const rs_source_spec *source, const rs_found_file *file,
+                     size_t *next)
+{
+    if (source->files == RS_FILES_LAST && once->found_count &&
+        strcmp(file->record.path, once->found->record.path) < 0)
+        return true;
+    /* Both lists are in name order, so the search starts where the last one ended. */
+    for (size_t tried = 0; tried < once->found_count; tried++) {
+        const rs_loaded_file *seen = &once->found[(*next)++ % once->found_count].record;
+        if (strcmp(seen->path, file->record.path) == 0)
+            return memcmp(&seen->digest, &file->record.digest, sizeof seen->digest) == 0;
+    }
+    return false;
+}
+
+void rs_archive_leave_for(const rs_once *once, const rs_once *earlier,
+                          const rs_source_spec *its_source)
+{
+    size_t next = 0;
+    for (size_t i = 0; earlier->owner.source && i < once->found_count; i++) {
+        rs_found_file *file = &once->found[i];
+        file->is_awaited |=
+            fnmatch(earlier->owner.source, file->record.path, FNM_PATHNAME | FNM_PERIOD) == 0 &&
+            !has_seen(earlier, its_source, file, &next);
+    }
 }
 
 static bool make_folder(const char *path, rs_arena *arena)
@@ -115,7 +143,7 @@ rs_status rs_archive_files(const rs_once *once, rs_context *context, rs_error *e
         const rs_found_file *file = &once->found[i];
         rs_arena_reset(&arena);
         /* One that has been replaced since it was hashed is new, and waits for the next run. */
-        if (file->standing != RS_FILE_STALE && rs_found_file_is_intact(file) &&
+        if (file->standing != RS_FILE_STALE && !file->is_awaited && rs_found_file_is_intact(file) &&
             !archive_file(folder, file, &arena))
             status = rs_fail(err, RS_EIO, file->path, "fix that; the next run moves it",
                              "the file is loaded, but cannot be moved to %s: %s", folder,

@@ -2,6 +2,7 @@
  * In a sequence the run never commits by itself, and is notified when the sequence has. */
 #include "base/monitor.h"
 #include "engine/journal/journal.h"
+#include "engine/run/archive.h"
 #include "engine/run/in_doubt.h"
 #include "engine/run/run_state.h"
 
@@ -186,6 +187,11 @@ bool rs_run_has_record(const rs_run *run)
 rs_status rs_run_clear_record(rs_run *run, rs_error *err)
 {
     return rs_checkpoints_clear(run->checkpoints, run->first->connection.state, err);
+}
+
+void rs_run_leave_files(rs_run *run, const rs_run *earlier)
+{
+    rs_archive_leave_for(&run->inputs.once, &earlier->inputs.once, &earlier->context->spec->source);
 }
 
 rs_status rs_run_committed(rs_run *run, rs_error *err)

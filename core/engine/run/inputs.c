@@ -4,6 +4,7 @@
 #include "engine/journal/journal.h"
 #include "engine/run/archive.h"
 #include "engine/run/guard.h"
+#include "job/paths.h"
 #include "source/format.h"
 
 enum { LOCK_WAIT_MS = 5000 };
@@ -90,12 +91,17 @@ static bool is_rejects(const rs_inputs *inputs)
     return source && rs_source_describe(source)->is_rejects;
 }
 
+/* A rejects file is neither recorded nor moved, so the job's own glob would find it every time. */
 static rs_status check_chosen(const rs_inputs *inputs, const rs_origin *origins, size_t count,
                               rs_error *err)
 {
+    const rs_source_spec *source = &inputs->context->spec->source;
+    const bool would_repeat = origins->layout->is_rejects && !source->home &&
+                              rs_path_is_glob(source->path) &&
+                              rs_context_inserts_blindly(inputs->context);
     for (size_t i = 0; i < count; i++) {
         const rs_found_file *file = inputs->once.chosen[origins[i].file];
-        if (origins[i].layout->is_rejects != origins->layout->is_rejects)
+        if (would_repeat || origins[i].layout->is_rejects != origins->layout->is_rejects)
             return rs_fail(err, RS_EJOB, origins[origins->layout->is_rejects ? 0 : i].name,
                            "move it away, and load it with --source",
                            "this is a rejects file, among files that are to be loaded once");

@@ -19,6 +19,7 @@ typedef struct {
     struct stat about;     /* When it was hashed. */
     rs_loaded_file record; /* What is recorded once it is loaded. */
     rs_file_standing standing;
+    bool is_awaited; /* By another job, so it is not archived yet. */
 } rs_found_file;
 
 /* Its memory is the context's. */

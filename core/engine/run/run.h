@@ -37,6 +37,9 @@ rs_status rs_run_leave_record(rs_run *run, rs_error *err);
 bool rs_run_has_record(const rs_run *run);
 rs_status rs_run_clear_record(rs_run *run, rs_error *err);
 
+/* Do not archive a file that an earlier job's run would have loaded, had it come in time. */
+void rs_run_leave_files(rs_run *run, const rs_run *earlier);
+
 /* Say how the transaction ended. After a commit the run's rows count, and its files are archived.
  */
 rs_status rs_run_committed(rs_run *run, rs_error *err);

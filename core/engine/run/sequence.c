@@ -151,6 +151,8 @@ static rs_status conclude(rs_sequence_run *run, rs_error *err)
     size_t failed = run->tried;
     clear_records(run);
     for (binding->position = 0; binding->position < run->tried; binding->position++) {
+        for (size_t i = 0; i < binding->position; i++)
+            rs_run_leave_files(run->runs[binding->position], run->runs[i]);
         rs_error own;
         if (rs_run_committed(run->runs[binding->position], &own) != RS_OK && failed == run->tried) {
             failed = binding->position;
