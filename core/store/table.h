@@ -19,6 +19,7 @@ typedef struct {
     const char *default_sql; /* Its default as SQL writes it; or NULL. */
     bool automatic;          /* The database numbers it when an insert leaves it out. */
     bool computed;           /* It cannot be written. */
+    bool set_on_update;      /* The database changes it when an update leaves it out. */
     bool is_unsupported;     /* It is `computed` only because Rowsmith cannot write its type. */
     bool one_spelling;       /* Values that are equal in it are known to be stored alike. */
     bool normalizes;         /* It may give a value back in another spelling than it was given. */

@@ -93,6 +93,17 @@ class Values(MariaDbCase):
 
 
 class Tables(MariaDbCase):
+    def test_timestamps_that_cannot_hold_a_versions_period_are_refused(self):
+        self.write("feed.csv", "sku,name\nA1,bolt\n")
+        for since, settings, phrase in [("ON UPDATE CURRENT_TIMESTAMP", "", "remove ON UPDATE"),
+                                        ("", 'open-end="9999-12-31"', "outside the years")]:
+            with self.subTest(phrase):
+                self.schema(f"""CREATE TABLE item (sku TEXT, name TEXT,
+                                since TIMESTAMP NULL {since}, till TIMESTAMP NULL)""")
+                self.job(target(f"""{ITEM_MATCH}{ITEM_MAPS}
+                    <versions start-column="since" end-column="till" {settings}/>"""))
+                self.refused(phrase)
+
     def test_one_that_cannot_roll_back_is_refused(self):
         self.write("feed.csv", feed([("a", 1)]))
         self.job(target())

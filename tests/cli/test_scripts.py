@@ -62,6 +62,14 @@ class Scripts(EachDatabase):
                 self.load(None, "-D", "A=b", "-D", "B=c", job=job, inserted=2 + len(others))
                 self.assert_rows("SELECT sku FROM item ORDER BY lower(sku)", "a", "b", "c", *others)
 
+    def test_a_query_sees_it_when_only_another_querys_run_is_interrupted(self):
+        self.job("<before>INSERT INTO trace VALUES ('a', ${N}), (${LAST}, ${N})</before>",
+                 target(ITEM_MAPS, mode="append"), '<commit size="1" fallback="no"/>',
+                 source="""<source type="sql">SELECT CASE WHEN n = 1 THEN what ELSE upper(what) END AS sku,
+                           what AS name FROM trace WHERE n = ${N} ORDER BY what</source>""")
+        self.stopped(None, arguments=["-D", "N=1", "-D", "LAST=bad"])
+        self.load(None, "-D", "N=2", "-D", "LAST=b", inserted=2)
+
     def test_what_they_set_does_not_change_how_rows_are_written(self):
         settings = self.pick(
             sqlite="SELECT 1", mariadb="SET time_zone = '+09:00'; SET NAMES latin1; SET sql_mode = ''",

@@ -263,7 +263,8 @@ rs_status rs_checkpoints_check_query(const rs_checkpoints *checkpoints, bool has
                        "that run's rows twice");
     rs_context_notice(context, RS_NOTICE_WARNING,
                       "a run of the job with another query has not finished; this run does not "
-                      "resume it, and appends any rows that both queries give a second time");
+                      "resume it, and appends any rows that both queries give a second time. "
+                      "Finish or undo it, or delete its rows in rowsmith_resume");
     return RS_OK;
 }
 

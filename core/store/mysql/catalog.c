@@ -172,7 +172,8 @@ static rs_status fill_columns(const description *d, rs_error *err)
     for (size_t i = 0; status == RS_OK && i < shown.count; i++) {
         const char *const *row = rs_answer_row(&shown, i);
         status = fill_column(&columns[i], d, row, err);
-        counts[i] = !columns[i].computed && !(row[EXTRA] && strcasestr(row[EXTRA], "on update"));
+        columns[i].set_on_update = row[EXTRA] && strcasestr(row[EXTRA], "on update");
+        counts[i] = !columns[i].computed && !columns[i].set_on_update;
     }
     if (status == RS_OK)
         status = fill_indexes(d, err);

@@ -248,6 +248,15 @@ static bool within_precision(const trial *t)
     return t->held.length <= SECONDS_END || keeps_fraction(t, rs_value_bytes(&t->held));
 }
 
+/* Most servers stop at 2038, and refuse the rest themselves. */
+static bool within_epoch(const trial *t)
+{
+    const bool outside =
+        t->held.kind == RS_TEXT && t->held.length >= 4 &&
+        (memcmp(t->held.bytes, "1970", 4) < 0 || memcmp(t->held.bytes, "2106", 4) > 0);
+    return outside ? refuse(t, "outside the years that a TIMESTAMP holds") : within_precision(t);
+}
+
 /* The server refuses what is beyond 64 bits. */
 static bool within_bits(const trial *t)
 {
@@ -299,7 +308,7 @@ static bool (*const limits[RS_MY_DOUBLE + 1])(const trial *t) = {
     [RS_MY_BINARY] = fills_column,
     [RS_MY_TIME] = is_time,
     [RS_MY_DATETIME] = within_precision,
-    [RS_MY_TIMESTAMP] = within_precision,
+    [RS_MY_TIMESTAMP] = within_epoch,
     [RS_MY_INTEGER] = within_bits,
     [RS_MY_BIT] = within_bits,
     [RS_MY_YEAR] = is_year,
