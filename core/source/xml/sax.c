@@ -156,7 +156,8 @@ static void on_cdata(void *context, const xmlChar *bytes, int length)
     if (sax->end.status == RS_OK && rs_utf8_span(piece) < piece.length)
         refuse_bytes(sax);
     bool after_cr = sax->in_cdata && sax->after_cr;
-    for (const xmlChar *end = bytes + length; bytes < end;) {
+    /* Stopping the parser frees the bytes. */
+    for (const xmlChar *end = bytes + length; sax->end.status == RS_OK && bytes < end;) {
         bytes += after_cr && *bytes == '\n';
         const xmlChar *cr = memchr(bytes, '\r', (size_t)(end - bytes));
         on_text(sax, bytes, (int)((cr ? cr : end) - bytes));
