@@ -66,7 +66,8 @@ static void join_run(struct run_history *history, const rs_past_run *run)
 {
     bool is_logged = false;
     size_t later = 0;
-    for (struct past_run *past = history->runs; past < history->runs + history->count; past++) {
+    for (size_t i = 0; i < history->count; i++) {
+        struct past_run *past = &history->runs[i];
         later += strcmp(started(past), run->started) >= 0;
         if (past->logged && past->logged->journal_id == run->id) {
             past->journalled = run;

@@ -195,7 +195,8 @@ static rs_status bind_maps(rs_table_test *table, rs_tester *self, const rs_eleme
 static rs_status bind_derive(rs_map_test *test, rs_tester *self, const rs_element *element)
 {
     const rs_spec *spec = self->context.spec;
-    for (const rs_derive_spec *at = spec->derives; at < spec->derives + spec->derive_count; at++) {
+    for (size_t i = 0; i < spec->derive_count; i++) {
+        const rs_derive_spec *at = &spec->derives[i];
         if (strcmp(at->name, test->result.column) != 0)
             continue;
         rs_map_spec *map = rs_arena_array(&self->context.arena, 1, sizeof *map);

@@ -48,7 +48,8 @@ static void list_found(rs_inputs *inputs)
     inputs->files = rs_arena_array(&context->arena, once->found_count, sizeof *inputs->files);
     for (size_t i = 0; i < once->chosen_count; i++)
         inputs->files[inputs->file_count++].path = once->chosen[i]->path;
-    for (const rs_found_file *file = once->found; file < once->found + once->found_count; file++) {
+    for (size_t i = 0; i < once->found_count; i++) {
+        const rs_found_file *file = &once->found[i];
         if (file->standing != RS_FILE_NEW)
             inputs->files[inputs->file_count++].path = file->path;
         if (file->standing == RS_FILE_STALE)
