@@ -20,7 +20,7 @@ enum {
       RS_IS_FILE | RS_HAS_HEADER | RS_HAS_ENCODING | RS_HAS_LINES)                                 \
     X(XLSX, xlsx, "Excel", "A sheet of an .xlsx workbook", "xlsx|xlsm|xls",                        \
       RS_IS_FILE | RS_HAS_HEADER)                                                                  \
-    X(JSON, json, "JSON", "JSON Lines, or one array of objects", "json|jsonl|ndjson",              \
+    X(JSON, json, "JSON", "JSON Lines, or one array of objects", "json|jsonl|ndjson|geojson",      \
       RS_IS_FILE | RS_IS_DOCUMENT | RS_HAS_ENCODING)                                               \
     X(XML, xml, "XML", "A repeated element of an XML file", "xml", RS_IS_FILE | RS_IS_DOCUMENT)    \
     X(SQL, sql, "SQL", "A table or a query", "", 0)                                                \

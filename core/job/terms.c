@@ -184,10 +184,10 @@ const rs_condition rs_for_text = {.element = "source",
 const rs_condition rs_for_sql = {
     .element = "source", .setting = "type", .values = "sql", .why = "applies only to sql sources"};
 
-const rs_condition rs_for_nulls = {.element = "source",
-                                   .setting = "type",
-                                   .traits = RS_HAS_HEADER | RS_HAS_LINES,
-                                   .why = "applies only to csv, fixed and xlsx sources"};
+const rs_condition rs_for_tables = {.element = "source",
+                                    .setting = "type",
+                                    .traits = RS_HAS_HEADER | RS_HAS_LINES,
+                                    .why = "applies only to csv, fixed and xlsx sources"};
 
 const rs_condition rs_for_fields = {.element = "source",
                                     .setting = "type",

@@ -12,7 +12,7 @@ extern const rs_choice rs_flag_choices[], rs_source_choices[], rs_files_choices[
     rs_repeated_hour_choices[], rs_side_choices[], rs_action_choices[];
 
 extern const rs_condition rs_for_files, rs_for_csv, rs_for_sheets, rs_for_xlsx, rs_for_records,
-    rs_for_ignoring, rs_for_text, rs_for_sql, rs_for_rows, rs_for_nulls, rs_for_fields,
+    rs_for_ignoring, rs_for_text, rs_for_sql, rs_for_rows, rs_for_tables, rs_for_fields,
     rs_for_fixed, rs_for_matching, rs_for_updating, rs_for_staging, rs_not_staging, rs_for_vanished,
     rs_for_documents, rs_for_root, rs_for_request_id, rs_for_qualification, rs_for_updated,
     rs_for_formulas, rs_for_formats, rs_for_numbers, rs_for_datetimes, rs_for_zones, rs_for_enums,

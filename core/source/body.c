@@ -9,9 +9,9 @@
 #include <inttypes.h>
 
 static const char *const total_labels[] = {
-    "total", "totals", "grand total", "total general",  "total geral", "total général", "sum",
-    "summe", "gesamt", "insgesamt",   "gesamtergebnis", "totaal",      "totale",        "totalt",
-    "итого", "合計",   "合计"};
+    "total",         "totals", "grand total", "page total", "total general", "total geral",
+    "total général", "sum",    "summe",       "gesamt",     "insgesamt",     "gesamtergebnis",
+    "totaal",        "totale", "totalt",      "итого",      "合計",          "合计"};
 
 /* The label may go on with a remark, as in "Total (3 regions)" and "Total: all". */
 bool rs_row_is_total(rs_cells row)
@@ -109,6 +109,13 @@ static bool is_unforeseen_total(const rs_layout *layout, rs_cells row)
            rs_row_is_total(row);
 }
 
+void rs_body_spoil_below_footer(rs_record *record, const rs_reader *reader, rs_arena *arena)
+{
+    const char *detail = rs_arena_format(
+        arena, "the source's footer setting ends the table at line %" PRIu64, reader->footer_line);
+    rs_record_spoil(record, &reader->layout, "a row below the footer", detail, arena);
+}
+
 bool rs_body_omits(rs_record *record, rs_reader *reader, rs_cells row, rs_arena *arena)
 {
     const rs_layout *layout = &reader->layout;
@@ -128,10 +135,7 @@ bool rs_body_omits(rs_record *record, rs_reader *reader, rs_cells row, rs_arena 
     } else if (reader->footer_line) {
         if (rs_cells_filled(row) == 1)
             return true;
-        const char *detail =
-            rs_arena_format(arena, "the source's footer setting ends the table at line %" PRIu64,
-                            reader->footer_line);
-        rs_record_spoil(record, layout, "a row below the footer", detail, arena);
+        rs_body_spoil_below_footer(record, reader, arena);
     } else if (is_unforeseen_total(layout, row)) {
         reader->total_line = record->line;
     }

@@ -16,4 +16,7 @@ bool rs_row_is_total(rs_cells row);
  * the table, it is made malformed. A total that is a row is noted in the reader. */
 bool rs_body_omits(rs_record *record, rs_reader *reader, rs_cells row, rs_arena *arena);
 
+/* Make the record malformed, since the reader has passed its footer. */
+void rs_body_spoil_below_footer(rs_record *record, const rs_reader *reader, rs_arena *arena);
+
 #endif

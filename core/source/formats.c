@@ -1,6 +1,9 @@
 /* The reader of each format, and the files that are easily mistaken for one of them. */
 #include "source/format.h"
 
+#include <fnmatch.h>
+#include <stdio.h>
+
 #define READER(constant, type, ...) &rs_##type##_format,
 static const rs_format *const formats[] = {RS_FORMATS(READER)};
 
@@ -57,8 +60,38 @@ static bool is_tar(rs_text start)
            memcmp(start.bytes + MARK_AT, "ustar", strlen("ustar")) == 0;
 }
 
+/* The encoding's name if the file starts with its mark, or with two of its ASCII characters. */
+static const char *utf32_name(rs_input *input)
+{
+    if (rs_input_starts_with(input, (rs_text){"\xff\xfe\0\0", 4}) ||
+        rs_input_starts_with(input, (rs_text){"\0\0\xfe\xff", 4}))
+        return "UTF-32";
+    unsigned filled = 0; /* A bit for each of the first eight bytes that is not zero. */
+    for (unsigned i = 0; input->window.length >= 8 && i < 8; i++)
+        filled |= (unsigned)(input->window.bytes[i] != 0) << i;
+    return filled == 0x11 ? "UTF-32LE" : filled == 0x88 ? "UTF-32BE" : NULL;
+}
+
+static rs_status check_utf32(rs_input *input, const rs_source_spec *spec, rs_error *err)
+{
+    const char *name = utf32_name(input);
+    if (!name || (spec->encoding && fnmatch("@(utf?(-)32|ucs?(-)4)*", spec->encoding,
+                                            FNM_CASEFOLD | FNM_EXTMATCH) == 0))
+        return RS_OK;
+    char hint[80] = "save the file as UTF-8";
+    if (rs_source_has(spec->type, RS_HAS_ENCODING))
+        snprintf(hint, sizeof hint, "set the source's encoding=\"%s\", or save the file as UTF-8",
+                 name);
+    return rs_fail(err, RS_EJOB, input->name, hint,
+                   "the file is UTF-32 text, which this %s source cannot read",
+                   rs_source_type_name(spec->type));
+}
+
 rs_status rs_format_check(rs_input *input, const rs_source_spec *spec, rs_error *err)
 {
+    const rs_status status = check_utf32(input, spec, err);
+    if (status != RS_OK)
+        return status;
     const unsigned reader = 1U << spec->type | (spec->encoding ? WITH_ENCODING : 0);
     for (size_t i = 0; i < RS_COUNT(signatures); i++) {
         const rs_text start = {signatures[i].start, strlen(signatures[i].start)};

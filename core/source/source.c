@@ -2,9 +2,11 @@
 #include "source/source.h"
 
 #include "source/document/outline.h"
+#include "source/document/paths.h"
 #include "source/files.h"
 #include "source/names.h"
 #include "source/reader.h"
+#include "source/shortened.h"
 #include "source/transport/members.h"
 
 #include <sys/stat.h>
@@ -17,6 +19,7 @@ struct rs_source {
     rs_source_options options;
     rs_source_properties properties;
     rs_warnings warnings;
+    rs_shortened shortened;
     rs_arena arena;
 
     rs_source_files files; /* None for a format that reads no files. */
@@ -80,6 +83,20 @@ static bool was_backdated(const struct stat *was, const struct stat *now)
            was->st_uid == now->st_uid && was->st_gid == now->st_gid;
 }
 
+static rs_status check_paths(const rs_source *source, rs_error *err)
+{
+    const rs_outline *outline = source->options.outline;
+    if (!outline || !source->options.shape || source->properties.is_rejects)
+        return RS_OK;
+    rs_arena arena = {0};
+    rs_source_properties seen = source->properties;
+    rs_outline_report(&seen, &(rs_shape){0}, outline, &arena);
+    const rs_status status =
+        rs_paths_need_one(&seen, source->options.shape, source->spec->ignore, RS_EDATA, err);
+    rs_arena_free(&arena);
+    return status;
+}
+
 rs_status rs_source_check(const rs_source *source, rs_error *err)
 {
     rs_status status = check_open_file(source, err);
@@ -90,7 +107,7 @@ rs_status rs_source_check(const rs_source *source, rs_error *err)
             status = was_backdated(&file->as_opened, &now) ? fail_changed(source, i, err)
                                                            : check_file(source, i, &now, err);
     }
-    return status;
+    return status == RS_OK ? check_paths(source, err) : status;
 }
 
 /* A file that is already open is rewound, since it may be a pipe, or have been replaced. */
@@ -289,6 +306,7 @@ rs_status rs_source_open(rs_source **out, const rs_source_spec *spec,
                          const rs_source_options *options, rs_error *err)
 {
     rs_source *source = rs_alloc(1, sizeof *source);
+    pthread_mutex_init(&source->shortened.lock, NULL);
     source->spec = spec;
     source->format = rs_format_of(spec->type);
     source->options = *options;
@@ -400,9 +418,17 @@ const rs_source_properties *rs_source_describe(const rs_source *source)
     return &source->properties;
 }
 
-const rs_warnings *rs_source_warnings(const rs_source *source)
+const rs_warnings *rs_source_warnings(rs_source *source)
 {
+    rs_shortened_warn(&source->shortened, &source->warnings);
     return &source->warnings;
+}
+
+void rs_source_note_shortened(rs_source *source, const rs_record *record, const char *field,
+                              rs_text value)
+{
+    if (rs_source_has(source->spec->type, RS_HAS_LINES | RS_HAS_HEADER))
+        rs_shortened_note(&source->shortened, record, field, value);
 }
 
 const rs_names *rs_source_columns(const rs_source *source)
@@ -438,6 +464,7 @@ void rs_source_close(rs_source *source)
     rs_source_files_close(&source->files);
     rs_arena_free(&source->reader_arena);
     rs_arena_free(&source->warnings.arena);
+    pthread_mutex_destroy(&source->shortened.lock);
     rs_arena_free(&source->arena);
     free(source);
 }

@@ -88,6 +88,7 @@ typedef struct {
      * value and neither repeat nor lie in a part that does. */
     const rs_path *paths; /* Each is followed by those under it. */
     size_t path_count;
+    uint64_t documents; /* Those that the paths were taken from. */
     const char *record; /* The spec's, or else the likeliest, if that was looked for. */
     bool keeps_place;   /* As the options say. */
 } rs_source_properties;
@@ -118,7 +119,8 @@ void rs_source_parse(const rs_source *source, rs_block *block);
 void rs_source_accept(const rs_source *source, rs_block *block);
 
 /* RS_EDATA if one of the files has been written to since the source was opened. A file that was
- * only renamed, removed or replaced by another was read whole, and is no failure. */
+ * only renamed, removed or replaced by another was read whole, and is no failure. RS_EDATA too
+ * if the options' outline has documents, and none of them has any path of the shape. */
 rs_status rs_source_check(const rs_source *source, rs_error *err);
 
 /* What was odd about the records that have been read, though they could be. */
@@ -128,7 +130,12 @@ typedef struct {
     size_t count;
 } rs_warnings;
 
-const rs_warnings *rs_source_warnings(const rs_source *source);
+const rs_warnings *rs_source_warnings(rs_source *source);
+
+/* A field with a value like 4.00638E+12 has been taken for an integer. If the source is one that a
+ * spreadsheet could have saved, the first such gets a warning. Any thread may call this. */
+void rs_source_note_shortened(rs_source *source, const rs_record *record, const char *field,
+                              rs_text value);
 
 /* Start again from the first record. Origins stay valid. */
 rs_status rs_source_rewind(rs_source *source, rs_error *err);

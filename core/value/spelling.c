@@ -73,3 +73,11 @@ bool rs_text_unguard(rs_text *text)
     *text = inside;
     return true;
 }
+
+bool rs_text_looks_shortened(rs_text text)
+{
+    const size_t length = text.length;
+    return length >= strlen("1E+11") && length <= strlen("1.23456E+11") && text.bytes[0] >= '0' &&
+           text.bytes[0] <= '9' && memcmp(text.bytes + length - strlen("E+11"), "E+1", 3) == 0 &&
+           text.bytes[length - 1] != '0';
+}

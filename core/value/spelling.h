@@ -18,4 +18,8 @@ rs_amount rs_amount_of(rs_text text, const char *currency, rs_negative style);
 /* Make ="007" into 007. False, changing nothing, if the text is not written so. */
 bool rs_text_unguard(rs_text *text);
 
+/* Whether it is like 4.00638E+12: a spreadsheet shows, and saves in CSV, at most six digits of a
+ * number that has twelve or more. */
+bool rs_text_looks_shortened(rs_text text);
+
 #endif

@@ -69,8 +69,9 @@ typedef struct {
 } rs_advice;
 
 /* Read up to `max_rows` of a CSV or workbook source to find its table: the sheet, whether there is
- * a header, untidy rows and a footer. Only settings that the <source> lacks are set. A pipe,
- * another kind of source and a file that cannot be read are left as they are. */
+ * a header, untidy rows and a footer, or else fields of fixed width. For JSON and XML, set a
+ * missing `record`. Only settings that the <source> lacks are set. A pipe, a source that is no
+ * file and a file that cannot be read are left as they are. */
 RS_API rs_status rs_draft_layout(rs_advice **out, rs_job *job, uint64_t max_rows,
                                  rs_monitor *monitor, rs_error *err);
 

@@ -50,6 +50,47 @@ class ChangedPaths(EachDatabase):
         self.assertEqual(self.warnings(*feed), [])
 
 
+class OtherDocuments(Case):
+    def append(self, settings):
+        self.schema("CREATE TABLE item (sku TEXT, name TEXT)")
+        self.job(target(maps("sku", "name"), mode="append"), '<commit size="1"/>',
+                 '<rejects path="bad.jsonl"/>', source=f'<source path="feed" {settings}/>')
+
+    def test_records_with_none_of_the_paths_are_refused(self):
+        for settings, content, words in (
+                ('type="json"', lines({"error": "expired"}) * 3, '"error"'),
+                ('type="json" ignore="name"', "{}", "no names"),
+                ('type="xml" record="/r"', "<r><Code>Denied</Code></r>", '"Code"')):
+            with self.subTest(content):
+                self.append(settings)
+                self.write("feed", content)
+                self.rowsmith("run", "job.xml", status=2)
+                self.assert_said('no record has "sku" or any other', words)
+                self.assert_rows("SELECT count(*) FROM item", 0)
+
+    def test_a_pipe_of_them_stops_before_the_last_commit(self):
+        self.schema("CREATE TABLE item (sku TEXT)")
+        self.job(target(maps("sku"), mode="append"), source='<source type="json" path="-"/>')
+        self.rowsmith("run", "job.xml", input=lines({"error": "expired"}), status=1)
+        self.assert_said('no record has "sku" or any other')
+        self.assert_rows("SELECT count(*) FROM item", 0)
+
+    def test_one_late_path_or_no_record_is_enough(self):
+        self.append('type="json"')
+        for content in (lines({"x": 1}) * 1001 + lines({"name": None}), "[]"):
+            self.write("feed", content)
+            self.rowsmith("preview", "job.xml")
+
+    def test_a_reject_whose_text_is_gone_is_rejected_again(self):
+        self.append('type="json"')
+        own = {"rowsmith_line": 1, "rowsmith_reason": "malformed JSON"}
+        self.write("again.jsonl", lines(*({**own, "rowsmith_text": text} for text in ("", " ", None, {}, [])),
+                                        {**own, "rowsmith_text": "", "sku": "A"}))
+        self.load(None, "--source", "again.jsonl", inserted=1, rejected=5)
+        self.write("again.jsonl", self.read("bad.jsonl"))
+        self.load(None, "--source", "again.jsonl", rejected=5)
+
+
 class Xml(Case):
     def setUp(self):
         super().setUp()

@@ -90,13 +90,37 @@ class FixedWidth(Case):
         self.assertNotIn("warning", self.loaded(f"{start}600       5  {'x' * 300}\n"))
         self.assert_rows("SELECT max(length(note)) FROM t", 300)
         for line, words in (("600   1234567890  ok", "cut in two"),
-                            ("Code  Count  Note", "a heading"),
                             ("\fCode  Count Note 2", "a heading"),
                             ("----- -----  ----", "a rule"),
                             ("Total  1234  ok", "a total")):
             with self.subTest(line):
                 said = self.loaded(f"{start}{line}\n601       5  ok\n")
                 self.assertRegex(said, f"warning: Line 602 .*{words}")
+
+    @staticmethod
+    def report(pages, start="\f"):
+        rule = "----- ---------- ------\n"
+        return "".join(
+            f"{start if page else ''}STOCK OF THE NORTH YARD    Page {page + 9}\n\nCode  Item        Count\n{rule}"
+            + "".join(f"A{page}-{i}  {'Bolt, long':<10} {i + 5:>6}\n" for i in range(8))
+            + f"{rule}Total {'':<10} {68:>6}\n" for page in range(pages))
+
+    def test_new_leaves_out_the_titles_and_totals_of_every_page(self):
+        for start in ("\f", ""):
+            with self.subTest(start=start):
+                self.assertNotIn("warning", self.loaded(self.report(3, start) + f"Total {204:>17}\n"))
+                self.assert_rows("SELECT count(*), sum(count) FROM t", (24, 204))
+
+    def test_a_run_loses_no_row_to_a_title_or_a_footer(self):
+        text = "Code Name\n0001 Axe\nSum  1\n0002 Bolt\n\fCode  Name\n0003 Code\n"
+        self.source('skip-lines="1" footer="Sum"')
+        self.load(text, inserted=2, rejected=2)
+        self.source('skip-lines="1" footer="Sum  %" repeated-header="skip"')
+        self.load(text, inserted=2, rejected=1)
+        self.source()
+        self.write("feed.csv", "0001 1\n0002 2\nSum  3\n")
+        self.rowsmith("run", "job.xml")
+        self.assert_said("line 3, the last, looks like a total")
 
     def test_new_loses_no_first_row_without_a_warning(self):
         self.assertIn("may be data", self.loaded("Smith   Hull\nJones   Leeds\nBrown   York\n"))

@@ -42,10 +42,37 @@ class Sources(Case):
         self.rowsmith("run", "job.xml")
         self.assert_rows("SELECT n, name FROM t", (1, "Zoë"), (2, "Bo"))
 
+    def test_utf_32_is_refused_by_name_unless_the_job_says_so(self):
+        self.schema(ITEM)
+        for settings, content, words in (
+                ('type="csv"', CSV.encode("utf-32"), '"UTF-32"'),
+                ('type="csv" encoding="UTF-16"', ("\ufeff" + CSV).encode("utf-32-be"), '"UTF-32"'),
+                ('type="json"', JSON.encode("utf-32-le"), '"UTF-32LE"'),
+                ('type="xml" record="/t/r"', XML.encode("utf-32"), "as UTF-8")):
+            with self.subTest(settings):
+                self.job(target(), source=f'<source path="feed" {settings}/>')
+                self.write("feed", content)
+                self.rowsmith("run", "job.xml", status=2)
+                self.assert_said("is UTF-32 text", words)
+
+    def test_a_run_warns_once_of_integers_that_a_spreadsheet_has_shortened(self):
+        rows = "4E+12,1.5E+12\n4006381333931,1\n" + "4.00638E+12,1\n" * 3000
+        for kind, content, warnings in (("csv", "n,x\n" + rows, ['line 4 has 4.00638E+12 in "n"']),
+                                        ("json", '{"n": 4.00638E+12, "x": 1}', [])):
+            self.schema("CREATE TABLE item (n INTEGER, x REAL)")
+            self.job(target('<map from="n" to="n"/><map from="x" to="x"/>', mode="append"),
+                     source=f'<source type="{kind}" path="feed"/>')
+            self.write("feed", content)
+            self.rowsmith("run", "job.xml")
+            self.assertEqual(len(self.stderr.splitlines()), len(warnings))
+            self.assert_said(*warnings)
+
     def test_the_records_are_found_in_the_type_and_encoding_that_are_given(self):
         for name, content, *options in (
                 ("feed.json", JSON.encode("cp1252"), "--encoding", "cp1252"),
                 ("feed.json", JSON.encode("utf-16"), "--encoding", "UTF-16"),
+                ("feed.geojson", JSON),
+                ("feed.csv", CSV.encode("utf-32")),
                 ("feed.txt", JSON, "--type", "json"),
                 ("feed", XML, "--type", "xml"),
                 ("feed.xml", JSON, "--type", "json"),

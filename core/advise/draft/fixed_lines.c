@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "source/body.h"
 #include "source/cell_kind.h"
+#include "source/fixed/pages.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -19,12 +20,15 @@ typedef struct {
 typedef struct {
     const rs_source_spec *source;
     uint64_t skip_lines;
+    uint64_t rows, malformed;    /* Of the lines that are no title, rule or total. */
     rs_text titles[MOST_TITLES]; /* Headings too. */
     size_t title_count;
     size_t longest; /* In characters. */
+    tally headings; /* Those that `repeated-header` applies to. */
     tally repeats, totals, cuts;
-    const char *cut_field;             /* At whose start the first cut is. */
-    char closing[LONGEST_CLOSING + 1]; /* The last line, if it is a closing remark. */
+    char total_label[LONGEST_CLOSING + 1]; /* The first total's. */
+    const char *cut_field;                 /* At whose start the first cut is. */
+    char closing[LONGEST_CLOSING + 1];     /* The last line, if it is a closing remark. */
     uint64_t last_line;
     rs_arena arena, scratch;
 } findings;
@@ -86,16 +90,42 @@ static bool is_closing_remark(rs_text line)
            rs_text_has_word(line, " row rows record records end ");
 }
 
+static rs_status keep_title(void *context, const rs_record *record, rs_error *err)
+{
+    (void)err;
+    findings *found = context;
+    if (record->line <= found->skip_lines && found->title_count < MOST_TITLES)
+        found->titles[found->title_count++] = wording(record->raw, &found->arena);
+    return RS_OK;
+}
+
+static void count_total(findings *found, rs_cells row)
+{
+    const rs_text label = rs_cells_label(row);
+    if (!found->totals.count && label.length < sizeof found->total_label)
+        memcpy(found->total_label, label.bytes, label.length);
+    count(&found->totals, row.line);
+}
+
+static void count_row(findings *found, uint64_t line, const char *cut_field)
+{
+    found->rows++;
+    if (!cut_field)
+        return;
+    found->cut_field = found->cuts.count ? found->cut_field : cut_field;
+    count(&found->cuts, line);
+}
+
 static rs_status examine(void *context, const rs_record *record, rs_error *err)
 {
     (void)err;
     findings *found = context;
     rs_arena_reset(&found->scratch);
-    if (record->line <= found->skip_lines) {
-        if (found->title_count < MOST_TITLES)
-            found->titles[found->title_count++] = wording(record->raw, &found->arena);
+    if (record->malformed && strcmp(record->malformed->cause, rs_repeated_title) == 0) {
+        count(&found->headings, record->line);
         return RS_OK;
     }
+    const rs_cells row = record->origin->layout->format->row(record, &found->scratch);
     const char *cut_field = measure(found, record->raw);
     const rs_text line = rs_text_trim(record->raw);
     const bool closes = (cut_field || record->malformed) && is_closing_remark(line);
@@ -104,49 +134,87 @@ static rs_status examine(void *context, const rs_record *record, rs_error *err)
     found->last_line = record->line;
     if (is_title_or_rule(found, line)) {
         count(&found->repeats, record->line);
-    } else if (rs_row_is_total(record->origin->layout->format->row(record, &found->scratch))) {
-        count(&found->totals, record->line);
-    } else if (cut_field && !record->malformed) {
-        found->cut_field = found->cuts.count ? found->cut_field : cut_field;
-        count(&found->cuts, record->line);
+    } else if (rs_row_is_total(row)) {
+        count_total(found, row);
+    } else if (record->malformed) {
+        found->malformed++;
+    } else {
+        count_row(found, record->line, cut_field);
     }
     return RS_OK;
 }
 
-/* Whatever is wrong with the file is left for the profile to report. */
+/* Whether all were read. Whatever is wrong with the file is left for the profile to report. */
+static bool visit_lines(findings *found, const rs_finder *f, rs_spec *spec, uint64_t most,
+                        rs_status (*visit)(void *, const rs_record *, rs_error *))
+{
+    rs_sampler sampler = {0};
+    rs_error unused;
+    if (rs_sampler_open(&sampler, spec, (rs_source_options){.monitor = f->monitor}, &unused) ==
+        RS_OK)
+        (void)rs_sampler_each(&sampler, most, visit, found, &unused);
+    const bool complete = sampler.complete;
+    rs_sampler_close(&sampler);
+    return complete;
+}
+
 static findings read_lines(const rs_finder *f, rs_spec *spec)
 {
     findings found = {.source = &spec->source, .skip_lines = spec->source.skip_lines};
-    rs_sampler sampler = {0};
-    rs_error unused;
     spec->source.skip_lines = 0;
-    if (rs_sampler_open(&sampler, spec, (rs_source_options){.monitor = f->monitor}, &unused) ==
-        RS_OK)
-        (void)rs_sampler_each(&sampler, f->max_rows, examine, &found, &unused);
+    visit_lines(&found, f, spec, MOST_TITLES, keep_title);
     spec->source.skip_lines = found.skip_lines;
-    if (!sampler.complete)
+    if (!visit_lines(&found, f, spec, f->max_rows, examine))
         *found.closing = '\0';
-    rs_sampler_close(&sampler);
     rs_arena_free(&found.arena);
     rs_arena_free(&found.scratch);
     return found;
 }
 
-/* The pattern leaves out the line's counts, which change from file to file. */
-static const char *ignore_closing(rs_finder *f, const findings *found)
+/* The pattern leaves out the text's counts, which change from file to file. */
+static const char *pattern_for(const char *text, rs_arena *arena)
 {
-    const char *exact = rs_pattern_for_line(rs_text_of(found->closing), &f->edit->arena);
-    char *pattern = rs_arena_array(&f->edit->arena, strlen(exact) + 1, 1), *end = pattern;
+    const char *exact = rs_pattern_for_line(rs_text_of(text), arena);
+    char *pattern = rs_arena_array(arena, strlen(exact) + 1, 1), *end = pattern;
     while (*exact) {
         const size_t digits = strspn(exact, "0123456789");
         *end++ = (char)(digits ? '%' : *exact);
         exact += rs_max(digits, 1);
     }
-    rs_finder_set(f, "ignore", pattern);
+    return pattern;
+}
+
+static void ignore_closing(rs_finder *f, rs_spec *spec, findings *found)
+{
+    rs_finder_set(f, "ignore", spec->source.ignore = pattern_for(found->closing, &f->edit->arena));
     rs_draft_edit_note(f->edit, RS_NOTE_GUESS, NULL,
                        "Line %" PRIu64 " looks like a closing note, and is not loaded.",
                        found->last_line);
-    return pattern;
+    *found = read_lines(f, spec);
+}
+
+static void skip_headings(rs_finder *f, rs_spec *spec, const findings *found)
+{
+    spec->source.skips_repeated_header = true;
+    rs_finder_set(f, "repeated-header", "skip");
+    rs_draft_edit_note(f->edit, RS_NOTE_GUESS, NULL,
+                       "Line %" PRIu64 " repeats a title or a heading; such lines are not loaded.",
+                       found->headings.first);
+}
+
+/* The pattern is tried, since rows may follow a total. */
+static void find_footer(rs_finder *f, rs_spec *spec, findings *found)
+{
+    spec->source.footer = pattern_for(found->total_label, &f->edit->arena);
+    const findings trial = read_lines(f, spec);
+    if (trial.rows != found->rows || trial.malformed != found->malformed)
+        return;
+    rs_finder_set(f, "footer", spec->source.footer);
+    rs_draft_edit_note(f->edit, RS_NOTE_GUESS, NULL,
+                       "Line %" PRIu64 " looks like a total that ends a page or the table; such "
+                       "lines are not loaded.",
+                       found->totals.first);
+    *found = trial;
 }
 
 static void widen_last_field(rs_finder *f, const findings *found)
@@ -180,10 +248,12 @@ void rs_check_fixed_lines(rs_finder *f, const rs_job *job)
         return;
     }
     findings found = read_lines(f, spec);
-    if (*found.closing && !spec->source.ignore) {
-        spec->source.ignore = ignore_closing(f, &found);
-        found = read_lines(f, spec);
-    }
+    if (found.headings.count && !rs_element_get(f->element, "repeated-header"))
+        skip_headings(f, spec, &found);
+    if (*found.closing && !spec->source.ignore)
+        ignore_closing(f, spec, &found);
+    if (*found.total_label && !spec->source.footer)
+        find_footer(f, spec, &found);
     widen_last_field(f, &found);
     warn(f, found.repeats,
          "looks like a title, a heading or a rule, but is read as a row. The source's `ignore` or "

@@ -13,14 +13,15 @@ enum { SHEETS_TRIED = 10, RECORDS_JUDGED = 1000 };
 
 static void find_encoding(rs_finder *f)
 {
-    unsigned char mark[2] = {0};
+    unsigned char mark[4] = {0};
     FILE *file = fopen(f->spec->source.path, "rbe");
     if (!file)
         return;
-    const bool is_utf16 = fread(mark, 1, sizeof mark, file) == sizeof mark &&
-                          (memcmp(mark, "\xff\xfe", 2) == 0 || memcmp(mark, "\xfe\xff", 2) == 0);
+    const bool is_whole = fread(mark, 1, sizeof mark, file) == sizeof mark;
     fclose(file);
-    if (is_utf16)
+    if (is_whole && (memcmp(mark, "\xff\xfe\0\0", 4) == 0 || memcmp(mark, "\0\0\xfe\xff", 4) == 0))
+        rs_finder_set(f, "encoding", f->spec->source.encoding = "UTF-32");
+    else if (memcmp(mark, "\xff\xfe", 2) == 0 || memcmp(mark, "\xfe\xff", 2) == 0)
         rs_finder_set(f, "encoding", f->spec->source.encoding = "UTF-16");
 }
 

@@ -5,13 +5,14 @@
 #include "base/text.h"
 #include "job/paths.h"
 #include "source/files.h"
+#include "source/fixed/pages.h"
 #include "source/format.h"
 #include "source/transport/zip.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>
 
-enum { LINES_READ = 500 };
+enum { LINES_READ = 500, TITLE_LINES = 4 };
 
 typedef struct {
     rs_contents contents;
@@ -76,6 +77,8 @@ static rs_status list_lines(listing *list, rs_source_spec spec, rs_monitor *moni
     spec.type = RS_SOURCE_FIXED;
     spec.fixed = &whole;
     spec.fixed_count = 1;
+    spec.footer = NULL;
+    spec.skips_repeated_header = false;
     rs_source *source = NULL;
     rs_block block = {0};
     rs_status status =
@@ -139,6 +142,23 @@ static void set_number(rs_draft_edit *edit, rs_element *element, const char *set
     rs_draft_edit_set(edit, element, setting, rs_arena_format(&edit->arena, "%" PRIu64, number));
 }
 
+/* The titles of later pages would hide the blanks between the columns. */
+static void drop_later_titles(listing *list)
+{
+    rs_page_titles titles = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < list->contents.count; i++) {
+        const rs_text line = rs_text_of(list->texts[i]);
+        if (i < TITLE_LINES)
+            rs_page_titles_add(&titles, line);
+        else if (rs_page_titles_have(&titles, line))
+            continue;
+        list->lines[kept] = list->lines[i];
+        list->texts[kept++] = list->texts[i];
+    }
+    list->contents.count = kept;
+}
+
 /* Whatever is wrong with the file is left for the profile to report. */
 bool rs_draft_edit_columns(rs_draft_edit *edit, rs_job *job, bool is_fixed, rs_monitor *monitor)
 {
@@ -146,6 +166,7 @@ bool rs_draft_edit_columns(rs_draft_edit *edit, rs_job *job, bool is_fixed, rs_m
     listing list = {0};
     rs_error unused;
     list_contents(&list, job, RS_CONTENTS_LINES, monitor, &unused);
+    drop_later_titles(&list);
     const rs_column_guess guess = rs_guess_columns(list.texts, list.contents.count, &list.arena);
     is_fixed |= guess.is_convincing && !list.is_named_delimited;
     if (guess.count && is_fixed) {

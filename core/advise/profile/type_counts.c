@@ -164,15 +164,6 @@ static bool looks_like_code(rs_text text)
     return (has_byte(text, 'E') || has_byte(text, 'e')) && !marked && !signed_power;
 }
 
-/* A spreadsheet shows, and saves in CSV, only six digits of a number that has twelve or more. */
-static bool looks_shortened(rs_text text)
-{
-    const size_t length = text.length;
-    return length >= strlen("1E+11") && length <= strlen("1.23456E+11") &&
-           is_digit(text.bytes[0]) && memcmp(text.bytes + length - strlen("E+11"), "E+1", 3) == 0 &&
-           text.bytes[length - 1] != '0';
-}
-
 static bool survives_as_real(rs_text decimal, rs_arena *scratch)
 {
     rs_value real;
@@ -243,7 +234,7 @@ static bool try_numbers(rs_type_counts *counts, rs_text text, uint64_t rows, rs_
     }
     const bool minus = text.length > 1 && text.bytes[0] == '-' && text.bytes[1] != '0';
     counts->not_plain_integer |= any && digits + minus < text.length;
-    counts->shortened += any && looks_shortened(text) ? rows : 0;
+    counts->shortened += any && rs_text_looks_shortened(text) ? rows : 0;
     if (!any || !looks_like_code(text))
         return any;
     if (counts->codes == 0)

@@ -3,6 +3,7 @@
 
 #include "base/bounds.h"
 #include "base/text.h"
+#include "job/paths.h"
 #include "source/document/outline.h"
 #include "source/document/paths.h"
 
@@ -15,6 +16,8 @@ typedef struct {
     rs_context *context;
     rs_path_use use;
     rs_error *err;
+    bool only_inserts;  /* So no stored value can be lost. */
+    bool finds_nothing; /* No record has any of the job's paths, as `err` says. */
     /* The first path whose renaming would lose stored data, and what it would lose. */
     rs_absence renamed;
     const char *where, *loss;
@@ -83,31 +86,60 @@ static rs_status search_records(search *s, uint64_t records)
     const rs_source_options options = {.monitor = s->context->options.monitor, .survey = records};
     rs_source *source = NULL;
     s->loss = NULL;
+    s->finds_nothing = false;
     rs_status status = rs_source_open(&source, &spec->source, &options, s->err);
     if (status != RS_OK)
         return status == RS_ECANCELLED ? status : RS_OK;
     const rs_source_properties *properties = rs_source_describe(source);
-    if (properties->path_count < RS_MAX_FIELDS) {
+    if (!s->only_inserts && properties->path_count < RS_MAX_FIELDS) {
         s->use = rs_path_use_of(properties, &spec->shape, spec->source.ignore, &s->context->arena);
         status = search_table(s, s->context->root, &spec->shape, "");
     }
+    if (status == RS_OK && !s->loss)
+        s->finds_nothing = rs_paths_need_one(properties, &spec->shape, spec->source.ignore, RS_EJOB,
+                                             s->err) != RS_OK;
     if (s->loss)
         s->renamed.similar = rs_arena_strdup(&s->context->arena, s->renamed.similar);
     rs_source_close(source);
     return status;
 }
 
+/* `err` says that no record has the job's paths. If that is because they are inside a wrapper,
+ * reading the first with the job's shape says so better. */
+static rs_status refuse_foreign(const rs_context *context, rs_error *err)
+{
+    const rs_spec *spec = context->spec;
+    const rs_source_options options = {.shape = &spec->shape, .monitor = context->options.monitor};
+    rs_source *source = NULL;
+    rs_block block = {0};
+    rs_error cause;
+    rs_status status = rs_source_open(&source, &spec->source, &options, &cause);
+    if (status == RS_OK)
+        status = rs_source_next(source, &block, 1, &cause);
+    if (status == RS_EJOB)
+        *err = cause;
+    rs_arena_free(&block.arena);
+    rs_source_close(source);
+    return RS_EJOB;
+}
+
 rs_status rs_source_paths_check(rs_context *context, rs_error *err)
 {
     const rs_source_properties *properties = rs_source_describe(context->source);
     const rs_mode mode = context->spec->mode;
-    if (!context->outline || !properties->identity || properties->is_rejects ||
-        mode == RS_MODE_APPEND || mode == RS_MODE_INSERT_ONLY)
+    if (!context->outline || !properties->identity || properties->is_rejects)
         return RS_OK;
-    search s = {.context = context, .err = err};
+    search s = {.context = context,
+                .err = err,
+                .only_inserts = mode == RS_MODE_APPEND || mode == RS_MODE_INSERT_ONLY};
+    /* That is not worth a second download: rs_source_check() finds it after the last record. */
+    if (s.only_inserts && rs_path_is_url(properties->identity))
+        return RS_OK;
     rs_status status = search_records(&s, FIRST_RECORDS);
-    if (status == RS_OK && s.loss)
+    if (status == RS_OK && (s.loss || s.finds_nothing))
         status = search_records(&s, UINT64_MAX);
+    if (status == RS_OK && s.finds_nothing)
+        return refuse_foreign(context, err);
     if (status != RS_OK || !s.loss)
         return status;
     const char *hint =

@@ -4,8 +4,9 @@
 
 #include "engine/bind/context.h"
 
-/* Before any write: RS_EJOB if no record has a path, an unused one has a similar name, and the run
- * would blank stored values or delete children. A pipe cannot be read ahead, and passes. */
+/* Before any write: RS_EJOB if no record has any of the job's paths; or if none has one path, an
+ * unused one has a similar name, and the run would blank stored values or delete children. A pipe
+ * cannot be read ahead, and passes. */
 rs_status rs_source_paths_check(rs_context *context, rs_error *err);
 
 /* Once the source is read: warn of paths that no record had, and of unused ones that came late. */

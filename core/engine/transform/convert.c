@@ -139,6 +139,32 @@ static rs_status read_child_key(rs_entry *entry, const rs_binding *child, rs_con
     return status;
 }
 
+/* No digits are missing from a round 4E+12, as far as anyone can tell. */
+static void note_shortened(const rs_expr *expr, const rs_value *fields,
+                           const rs_converter *converter)
+{
+    const rs_value *cell = expr->op == RS_OP_FIELD ? &fields[expr->slot] : NULL;
+    if (cell && cell->kind == RS_TEXT && cell->length > strlen("4E+12") &&
+        rs_text_looks_shortened(rs_value_bytes(cell)))
+        rs_source_note_shortened(converter->context->source, converter->record, expr->name,
+                                 rs_value_bytes(cell));
+    for (size_t i = 0; i < expr->arg_count; i++)
+        note_shortened(expr->args[i],
+                       expr->op == RS_OP_DERIVED ? converter->record->item.cells : fields,
+                       converter);
+}
+
+static inline rs_status convert_value(rs_value *out, const rs_mapping *mapping,
+                                      rs_converter *converter)
+{
+    const int64_t least_shortened = 100000000000;
+    const rs_status status = rs_mapping_eval(out, mapping, &converter->scope);
+    if (status == RS_OK && out->kind == RS_INTEGER && out->integer >= least_shortened &&
+        converter->context->source)
+        note_shortened(mapping->spec->value, converter->scope.fields, converter);
+    return status;
+}
+
 static rs_status convert_entry(rs_entry *entry, const rs_binding *binding, const rs_item *item,
                                rs_converter *converter)
 {
@@ -148,7 +174,7 @@ static rs_status convert_entry(rs_entry *entry, const rs_binding *binding, const
     rs_status status = binding->parent ? read_child_key(entry, binding, converter) : RS_OK;
     for (size_t i = 0; status == RS_OK && i < binding->mapping_count; i++)
         if (!copy_verbatim(&entry->values[i], &binding->mappings[i], item->cells))
-            status = rs_mapping_eval(&entry->values[i], &binding->mappings[i], scope);
+            status = convert_value(&entry->values[i], &binding->mappings[i], converter);
     for (size_t i = binding->mapping_count; i < binding->written.count; i++)
         entry->values[i] = (rs_value){.kind = RS_ABSENT};
 
@@ -268,6 +294,7 @@ static rs_scope *enter(rs_row *row, rs_converter *converter, rs_error *err)
 {
     rs_scope *scope = &converter->scope;
     rs_scope_enter_row(scope, row, converter->context->spec);
+    converter->record = row->record;
     scope->folder = row->record->origin->folder;
     scope->date = converter->context->date; /* Resuming sets the clock back. */
     scope->timestamp = converter->context->timestamp;

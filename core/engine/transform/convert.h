@@ -10,6 +10,7 @@
 typedef struct {
     const rs_context *context;
     rs_scope scope;
+    const rs_record *record; /* The scope's. */
     rs_hasher *hasher;
     rs_buffer scratch;
 } rs_converter;

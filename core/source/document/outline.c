@@ -135,4 +135,5 @@ void rs_outline_report(rs_source_properties *properties, rs_shape *shape, const 
     list(&out, &outline->root, NULL, false);
     properties->paths = out.paths;
     properties->path_count = out.count;
+    properties->documents = outline->records;
 }

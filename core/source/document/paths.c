@@ -1,10 +1,11 @@
 /* Compare the paths that a job uses with those that its documents have. */
 #include "source/document/paths.h"
 
+#include "base/bounds.h"
 #include "base/text.h"
 #include "source/document/document.h"
 
-enum { SHORTEST_STEM = 4 };
+enum { SHORTEST_STEM = 4, NAMES_SHOWN = 5 };
 
 /* Names are kept as they are written, but for a namespace prefix. */
 static const char *join_step(const char *from, const char *step, rs_arena *arena)
@@ -145,4 +146,56 @@ rs_absence rs_path_absence(const rs_path_use *use, const char *path)
         if (!is_present(use, start))
             return explain(use, start, (size_t)(step - path));
     }
+}
+
+/* The outline does not tell of the record's own text or of what lies outside it, so those count as
+ * found. *needed is the first path that the job does not list as optional. */
+static bool finds_any(const char **needed, const rs_path_use *use, const rs_shape *shape,
+                      const char *from)
+{
+    from = rs_path_join(from, shape->each, use->arena);
+    if (!from || (*from && is_present(use, from)))
+        return true;
+    for (size_t i = 0; i < shape->field_count; i++) {
+        const char *path = rs_path_join(from, shape->fields[i], use->arena);
+        if (!path || !*path || is_present(use, path))
+            return true;
+        if (!*needed && !is_ignored(use, path))
+            *needed = path;
+    }
+    for (size_t i = 0; i < shape->part_count; i++)
+        if (finds_any(needed, use, &shape->parts[i], from))
+            return true;
+    return false;
+}
+
+static const char *list_first_names(const rs_path_use *use)
+{
+    const char *list = "no names at all";
+    size_t count = 0;
+    for (size_t i = 0; i < use->count; i++)
+        if (!use->paths[i].depth && ++count <= NAMES_SHOWN)
+            list = rs_arena_format(use->arena, "%s%s\"%s\"", count > 1 ? list : "",
+                                   count > 1 ? ", " : "", use->paths[i].name);
+    return count > NAMES_SHOWN ? rs_arena_format(use->arena, "%s and more", list) : list;
+}
+
+rs_status rs_paths_need_one(const rs_source_properties *properties, const rs_shape *shape,
+                            const char *ignore, rs_status failure, rs_error *err)
+{
+    if (!properties->documents || properties->path_count >= RS_MAX_FIELDS)
+        return RS_OK;
+    rs_arena arena = {0};
+    const rs_path_use use = rs_path_use_of(properties, shape, ignore, &arena);
+    const char *needed = NULL;
+    const bool is_foreign = !finds_any(&needed, &use, shape, "") && needed;
+    if (is_foreign)
+        rs_error_set(
+            err, failure, properties->origin->name,
+            "check that it is the right file and not an error message, and that the "
+            "source's record and the job's paths suit it",
+            "no record has \"%s\" or any other path that the job uses; the records have %s", needed,
+            list_first_names(&use));
+    rs_arena_free(&arena);
+    return is_foreign ? failure : RS_OK;
 }

@@ -2,8 +2,14 @@
 #include "base/text.h"
 #include "expr/eval.h"
 #include "source/cells.h"
+#include "source/fixed/pages.h"
 #include "source/header.h"
 #include "source/sheet.h"
+
+typedef struct {
+    rs_page_titles titles;
+    rs_arena arena;
+} fixed_reader;
 
 static rs_status fixed_open(rs_reader *reader, rs_error *err)
 {
@@ -15,6 +21,7 @@ static rs_status fixed_open(rs_reader *reader, rs_error *err)
     const rs_status status = rs_input_decode(&reader->input, spec->encoding, spec->where, err);
     if (status != RS_OK)
         return status;
+    reader->state = rs_alloc(1, sizeof(fixed_reader));
     const char **names = rs_arena_array(reader->arena, spec->fixed_count, sizeof *names);
     for (size_t i = 0; i < spec->fixed_count; i++)
         names[i] = spec->fixed[i].name;
@@ -111,29 +118,67 @@ static bool is_ignored(rs_text line, rs_text pattern)
     return rs_like(unpadded, pattern) || rs_like(line, pattern);
 }
 
-static bool is_row(rs_text line, uint64_t number, const rs_source_spec *spec)
+static rs_status read_line(rs_text *line, rs_record *record, rs_input *input, rs_error *err)
 {
-    return number > spec->skip_lines && rs_text_trim(line).length &&
-           !(spec->ignore && is_ignored(line, rs_text_of(spec->ignore)));
+    rs_place at = input->start;
+    const rs_status status = rs_input_line(line, input, &at, err);
+    if (status != RS_OK)
+        return status;
+    record->line = at.line;
+    rs_input_pass(input, &at, line->length);
+    rs_input_consume(input, at);
+    return RS_OK;
+}
+
+/* A heading over one field may as well be a value, and many skipped lines are more than titles. */
+static void keep_title(rs_reader *reader, rs_text line)
+{
+    const rs_source_spec *spec = reader->layout.spec;
+    fixed_reader *fixed = reader->state;
+    if (spec->skips_repeated_header ||
+        (spec->fixed_count > 1 && spec->skip_lines <= RS_HEADER_LINES))
+        rs_page_titles_add(
+            &fixed->titles,
+            (rs_text){rs_arena_copy(&fixed->arena, line.bytes, line.length), line.length});
+}
+
+static bool is_row(rs_record *record, rs_text line, rs_reader *reader, rs_arena *arena)
+{
+    const rs_source_spec *spec = reader->layout.spec;
+    const fixed_reader *fixed = reader->state;
+    if (!rs_text_trim(line).length || (spec->ignore && is_ignored(line, rs_text_of(spec->ignore))))
+        return false;
+    if (record->line <= spec->skip_lines) {
+        keep_title(reader, line);
+        return false;
+    }
+    record->raw = line;
+    return !rs_page_omits(record, reader, &fixed->titles, arena);
 }
 
 static rs_status fixed_next(rs_record *record, rs_reader *reader, rs_arena *arena, rs_error *err)
 {
-    rs_input *input = &reader->input;
     rs_text line;
     do {
-        rs_place at = input->start;
-        const rs_status status = rs_input_line(&line, input, &at, err);
+        const rs_status status = read_line(&line, record, &reader->input, err);
         if (status != RS_OK)
             return status;
-        record->line = at.line;
-        rs_input_pass(input, &at, line.length);
-        rs_input_consume(input, at);
-    } while (!is_row(line, record->line, reader->layout.spec));
+    } while (!is_row(record, line, reader, arena));
     record->raw = (rs_text){rs_arena_copy(arena, line.bytes, line.length), line.length};
-    take(record, &reader->layout, arena);
+    if (!record->malformed)
+        take(record, &reader->layout, arena);
     return RS_OK;
 }
 
-const rs_format rs_fixed_format = {
-    .rejects = &rs_sheet_rejects, .open = fixed_open, .next = fixed_next, .row = fixed_row};
+static void fixed_close(rs_reader *reader)
+{
+    fixed_reader *fixed = reader->state;
+    rs_arena_free(&fixed->arena);
+    free(fixed);
+}
+
+const rs_format rs_fixed_format = {.rejects = &rs_sheet_rejects,
+                                   .open = fixed_open,
+                                   .next = fixed_next,
+                                   .close = fixed_close,
+                                   .row = fixed_row};

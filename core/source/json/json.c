@@ -91,6 +91,22 @@ static const rs_value *kept_text(const rs_tree *tree)
     return NULL;
 }
 
+/* Whether that string has been emptied, or made something else, and no member put beside it. */
+static bool has_lost_text(const rs_tree *tree)
+{
+    bool has_text = false;
+    for (uint32_t at = 1; at < tree->nodes[0].end; at = tree->nodes[at].end) {
+        const rs_text name = tree->nodes[at].name;
+        if (rs_text_equal(name, rs_text_of(RS_TEXT_FIELD)))
+            has_text = true;
+        else if (!rs_text_equal(name, rs_text_of(RS_LINE_FIELD)) &&
+                 !rs_text_equal(name, rs_text_of(RS_REASON_FIELD)) &&
+                 !rs_text_equal(name, rs_text_of(RS_FILE_FIELD)))
+            return false;
+    }
+    return has_text;
+}
+
 /* Put such a string in the record's place, and give the trouble with it or NULL. */
 static const char *unwrap(rs_record *record, rs_tree *tree, rs_arena *arena)
 {
@@ -103,6 +119,8 @@ static const char *unwrap(rs_record *record, rs_tree *tree, rs_arena *arena)
         rs_json_skip_space(&record->raw);
         trouble = rs_json_parse_whole(&parser, record->raw);
     }
+    if (!trouble && has_lost_text(tree))
+        return RS_TEXT_FIELD " has no text; write the record there as a string, or delete the line";
     return trouble;
 }
 
