@@ -21,9 +21,9 @@ void rs_scope_blame(rs_scope *scope, const rs_expr *expr)
 
 static rs_status fetch(rs_value *out, const rs_value *value, const rs_expr *leaf, rs_scope *scope)
 {
+    *out = *value;
     if (value->kind == RS_FAULT)
         return rs_scope_reject(scope, leaf, NULL, rs_value_copy(scope->arena, value).bytes, NULL);
-    *out = *value;
     return RS_OK;
 }
 

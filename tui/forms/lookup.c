@@ -110,7 +110,7 @@ static void draw(const struct app *app, struct area area)
     pen_format(&pen, STYLE_STRONG, "Fields > %s > Lookup", form->column.text);
     for (size_t i = form->list.top; i < list_end(&form->list); i++) {
         pen = list_line(&form->list, i, &area);
-        if (i == ROW_USE) {
+        if (i >= ROW_USE) {
             pen_text(&pen, STYLE_KEY, "[ Use this lookup ]");
             continue;
         }

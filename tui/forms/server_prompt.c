@@ -3,6 +3,7 @@
 
 #include "shell/dialog.h"
 
+#include <assert.h>
 #include <ctype.h>
 
 enum step { STEP_HOST, STEP_PORT, STEP_DATABASE, STEP_USER, STEP_PASSWORD, STEP_COUNT };
@@ -112,7 +113,9 @@ static void ask_step(struct app *app, const struct server_form *server_form)
 void server_prompt_open(struct app *app, const char *choice, bool with_password,
                         void (*then)(struct app *app, const char *url))
 {
-    ask_step(app, &(struct server_form){.kind = kind_of(choice),
+    const struct server_kind *kind = kind_of(choice);
+    assert(kind);
+    ask_step(app, &(struct server_form){.kind = kind,
                                         .step_count = with_password ? STEP_COUNT : STEP_PASSWORD,
                                         .then = then});
 }

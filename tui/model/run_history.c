@@ -1,6 +1,8 @@
 /* The open job's past runs. */
 #include "model/run_history.h"
 
+#include <assert.h>
+
 /* What one worker found. Only the main thread follows `owner`. */
 struct history_reading {
     struct run_history *owner;
@@ -51,6 +53,7 @@ static rs_status read_journal(struct task *task, rs_error *err)
 
 static const char *started(const struct past_run *run)
 {
+    assert(run->logged || run->journalled);
     return run->logged ? run->logged->started : run->journalled->started;
 }
 

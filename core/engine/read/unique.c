@@ -117,7 +117,7 @@ rs_status rs_unique_check(rs_unique *unique, rs_row *row, rs_error *err)
         if (unique->winners)
             status = rs_keymap_get(&winner, unique->winners, position_key(&row->position), err);
     }
-    if (status == RS_OK && winner.length == sizeof row->winner)
+    if (status == RS_OK && winner.bytes && winner.length == sizeof row->winner)
         memcpy(&row->winner, winner.bytes, sizeof row->winner);
     return status;
 }

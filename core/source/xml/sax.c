@@ -90,7 +90,7 @@ static void refuse_attributes(rs_sax *sax)
 static bool has_too_many_fields(const rs_tag *tag)
 {
     const size_t count = tag->attribute_count - tag->declaration_count;
-    return count > RS_MAX_FIELDS &&
+    return tag->attributes && count > RS_MAX_FIELDS &&
            (count > RS_MAX_FIELDS + 2 || !rs_tag_attribute(tag, RS_LINE_FIELD).bytes);
 }
 

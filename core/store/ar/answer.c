@@ -8,7 +8,7 @@
 
 bool rs_ar_json(rs_text *out, rs_text text, char opener)
 {
-    *out = text.bytes ? rs_text_trim(text) : text;
+    *out = text.length ? rs_text_trim(text) : text;
     return out->length && *out->bytes == opener && !rs_json_parse_whole(&(rs_json_parser){0}, *out);
 }
 

@@ -166,9 +166,9 @@ static rs_status call_alone(rs_ar_store *store, rs_call *call, rs_arena *arena, 
     rs_status status = query->verb == RS_INSERT
                            ? RS_OK
                            : rs_ar_select(&rows, &count, store, query, keys_of(call), arena, err);
-    if (query->verb == RS_SELECT)
-        call->row_count = count;
-    for (size_t i = call->row_count; status == RS_OK && !call->refusal && i < count; i++)
+    const size_t writes = query->verb == RS_SELECT ? 0 : count;
+    call->row_count = count - writes;
+    for (size_t i = 0; status == RS_OK && !call->refusal && i < writes; i++)
         status = write_entry(&rows[i], store, call, arena, err);
     if (status != RS_OK || call->refusal)
         return status;
