@@ -1,4 +1,3 @@
-#!/bin/sh
 # Plays five nights at once: each night's feeds arrive in in/, and every job runs. On the last,
 # the prices do not come, one stock count is a word, and the sites gain a field.
 set -eu
