@@ -1,6 +1,7 @@
 """PgBouncer: a pool of whole sessions works, and any other is refused before it is touched."""
 
 import shutil
+import socket
 import subprocess
 import tempfile
 import unittest
@@ -15,6 +16,12 @@ SESSION = """SELECT name, setting FROM pg_settings WHERE name <> 'application_na
              UNION ALL SELECT name, statement FROM pg_prepared_statements
              UNION ALL SELECT locktype, objid::text FROM pg_locks WHERE locktype = 'advisory'
              AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"""
+
+
+def is_listening(path):
+    """A socket's file exists a moment before it accepts connections."""
+    with socket.socket(socket.AF_UNIX) as probe:
+        return probe.connect_ex(str(path)) == 0
 
 
 @unittest.skipUnless(PGBOUNCER, "pgbouncer is not installed")
@@ -39,7 +46,7 @@ class Pooler(PostgresCase):
         process = subprocess.Popen([PGBOUNCER, "-q", "ini"], user=SERVER_USER, cwd=home)
         self.addCleanup(process.wait)
         self.addCleanup(process.kill)
-        self.wait_for((home / ".s.PGSQL.5432").exists)
+        self.wait_for(lambda: is_listening(home / ".s.PGSQL.5432"))
         url = self.db.url.replace(server, str(home))
         clients = [Postgres(url) for _ in range(size)]
         for client in clients:
