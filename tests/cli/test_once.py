@@ -44,6 +44,15 @@ class Appending(EachDatabase):
         self.rowsmith("check", "job.xml")
         self.assert_said("nothing new")
 
+    def test_a_missing_folder_warns_and_an_empty_one_does_not(self):
+        self.write("in/notes.txt", "")
+        for path, warns in [("in/*.csv", False), ("in/a.csv", False), ("i*/*.csv", False), ("*.csv", False),
+                            ("inn/*.csv", True), ("inn/a.csv", True), ("in/deeper/*.csv", True)]:
+            with self.subTest(path):
+                self.job(APPEND, source=drop(path=path))
+                self.rowsmith("run", "job.xml")
+                self.assertEqual("cannot read the folder" in self.stderr, warns, self.stderr)
+
     def test_a_file_that_extends_another_is_refused_unless_that_had_no_rows(self):
         self.job(APPEND, source=drop())
         self.write("in/a.csv", rows())

@@ -7,6 +7,9 @@
 #include "job/paths.h"
 #include "source/format.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 enum { LOCK_WAIT_MS = 5000 };
 
 bool rs_inputs_are_recorded(const rs_context *context)
@@ -41,6 +44,19 @@ static rs_status lock_job(rs_context *context, rs_error *err)
                    "job \"%s\" is already running", spec->name);
 }
 
+/* An empty folder is a quiet night; a missing one may be a typing mistake, or a lost mount. */
+static void report_no_file(rs_context *context)
+{
+    const char *path = context->spec->source.path;
+    const char *folder = rs_path_folder(&context->arena, path);
+    if (rs_path_is_url(path) || rs_path_is_glob(folder) || access(folder, R_OK | X_OK) == 0)
+        rs_context_notice(context, RS_NOTICE_INFO, "nothing new: there is no file at %s", path);
+    else
+        rs_context_notice(context, RS_NOTICE_WARNING,
+                          "nothing new: cannot read the folder %s: %s; check the source's path",
+                          folder, strerror(errno));
+}
+
 static void list_found(rs_inputs *inputs)
 {
     const rs_once *once = &inputs->once;
@@ -60,8 +76,7 @@ static void list_found(rs_inputs *inputs)
     }
     const size_t passed = once->found_count - once->chosen_count;
     if (!once->found_count)
-        rs_context_notice(context, RS_NOTICE_INFO, "nothing new: there is no file at %s",
-                          context->spec->source.path);
+        report_no_file(context);
     else if (passed)
         rs_context_notice(context, RS_NOTICE_INFO, "%spassing over %zu file%s already loaded",
                           inputs->nothing_new ? "nothing new: " : "", passed,
