@@ -26,6 +26,28 @@ class ChangedPaths(EachDatabase):
         self.rowsmith("run", "job.xml")
         return self.stderr.splitlines()
 
+    def test_an_error_message_among_good_files_is_not_appended_silently(self):
+        self.db.execute("CREATE TABLE log (sku TEXT, name TEXT)")
+        append = target(maps("sku", "name"), table="log", mode="append")
+        formats = {"json": ("", lines({"sku": 1}, {"name": "a"}), lines({"error": "expired"})),
+                   "xml": ('record="/all/r"', "<all><r><sku>1</sku></r><r><name>a</name></r></all>",
+                           "<all><r><error>expired</error></r></all>")}
+        for kind, (record, good, bad) in formats.items():
+            for name, content in {"a": good, "b": bad, "c": bad}.items():
+                self.write(f"{kind}/{name}", content)
+            for ignore, rule, counts, warns in [
+                    ("", "", {"inserted": 4}, True),
+                    ('ignore="sku|name"', "", {"inserted": 4}, False),
+                    ("", '<require name="some">COALESCE($sku$, $name$) != $NULL$</require>',
+                     {"inserted": 2, "rejected": 2}, False)]:
+                with self.subTest(kind=kind, ignore=ignore, rule=rule):
+                    self.job(append, rule, source=f'<source type="{kind}" path="{kind}/*" {record} {ignore}/>')
+                    self.load(**counts)
+                    self.rowsmith("preview", "job.xml", status=3 if rule else 0)
+                    self.assertEqual("no value at any path" in self.stderr, warns, self.stderr)
+                    if warns:
+                        self.assert_said(f"{kind}/b:1:", "like 1 more")
+
     def test_a_renamed_path_stops_the_run_only_if_values_would_be_blanked(self):
         (warning,) = self.warnings({"sku": 1, "a": {"titles": "x"}})
         self.assertRegex(warning, '"a/title".*"a/titles"')

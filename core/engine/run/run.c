@@ -8,7 +8,6 @@
 #include "engine/run/replace.h"
 #include "engine/run/run_state.h"
 #include "engine/run/scripts.h"
-#include "engine/run/source_paths.h"
 #include "engine/write/two_phase.h"
 
 static void warn_of_simulation(rs_context *context)
@@ -228,7 +227,7 @@ static rs_status run_after(rs_run *run, bool has_new_rows, rs_error *err)
 static rs_status finish(rs_run *run, rs_error *err)
 {
     warn_of_source(run->context);
-    rs_source_paths_warn(run->context);
+    rs_source_paths_warn(run->context, &run->blank);
     rs_run_log_outline(run->log, run->context->outline);
     rs_progress all;
     rs_run_add_up(run, &all.read, all.counts, false);
@@ -289,6 +288,8 @@ static rs_status account(rs_run *run, rs_row *rows, size_t count, rs_error *err)
             rs_batch_count_row(&run->pool->writers[row->writer]->batch, row->outcome);
         if (row->outcome == RS_REJECTED)
             rs_checkpoints_rejected(run->checkpoints, row);
+        if (run->context->outline)
+            rs_blank_rows_see(&run->blank, row, &run->context->spec->shape);
         if (run->observer.after)
             status = run->observer.after(run->observer.context, run->first, row, err);
         if (status == RS_OK && row->verdicts)

@@ -6,6 +6,7 @@
 #include "engine/run/inputs.h"
 #include "engine/run/resume.h"
 #include "engine/run/run.h"
+#include "engine/run/source_paths.h"
 #include "engine/transform/validate.h"
 #include "engine/write/writer_pool.h"
 #include "state/run_log.h"
@@ -37,6 +38,7 @@ struct rs_run {
     rs_summary summary;
     rs_table_count *tables; /* The summary's. */
     rs_rule_counts broken;
+    rs_blank_rows blank;
     uint64_t resumed;
     double opened_at, writing_seconds;
     double ended_at; /* In a sequence, when its own work was done; else 0. */

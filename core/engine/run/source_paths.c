@@ -218,7 +218,36 @@ static void warn_of_late(rs_context *context, const rs_path_use *use)
     rs_buffer_free(&list);
 }
 
-void rs_source_paths_warn(rs_context *context)
+void rs_blank_rows_see(rs_blank_rows *blank, const rs_row *row, const rs_shape *shape)
+{
+    if (row->outcome != RS_INSERTED)
+        return;
+    const rs_item *item = &row->record->item;
+    for (size_t i = 0; i < shape->field_count; i++)
+        if (item->cells[i].kind != RS_NULL)
+            return;
+    for (size_t i = 0; i < shape->part_count; i++)
+        if (item->parts[i].count)
+            return;
+    if (blank->count++ == 0)
+        blank->first = (rs_row_place){row->record->origin, row->record->line};
+}
+
+static void warn_of_blank(rs_context *context, const rs_blank_rows *blank)
+{
+    const rs_spec *spec = context->spec;
+    if (!blank->count || rs_paths_are_optional(&spec->shape, spec->source.ignore))
+        return;
+    const char *others =
+        rs_arena_format(&context->arena, ", like %" PRIu64 " more", blank->count - 1);
+    rs_context_notice(context, RS_NOTICE_WARNING,
+                      "%s:%" PRIu64 ": the record has no value at any path that the job uses, and "
+                      "is inserted%s; check that it is not an error message, and add a <require> "
+                      "to reject such records",
+                      blank->first.origin->name, blank->first.line, blank->count > 1 ? others : "");
+}
+
+void rs_source_paths_warn(rs_context *context, const rs_blank_rows *blank)
 {
     if (!context->outline || rs_source_describe(context->source)->is_rejects)
         return;
@@ -232,4 +261,5 @@ void rs_source_paths_warn(rs_context *context)
         warn_of_absent(context, &use, &spec->target, &spec->shape, "", &warned);
     rs_buffer_free(&warned);
     warn_of_late(context, &use);
+    warn_of_blank(context, blank);
 }

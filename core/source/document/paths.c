@@ -169,6 +169,16 @@ static bool finds_any(const char **needed, const rs_path_use *use, const rs_shap
     return false;
 }
 
+bool rs_paths_are_optional(const rs_shape *shape, const char *ignore)
+{
+    rs_arena arena = {0};
+    const char *needed = NULL;
+    const rs_path_use none = {.ignore = ignore, .arena = &arena};
+    const bool optional = finds_any(&needed, &none, shape, "") || !needed;
+    rs_arena_free(&arena);
+    return optional;
+}
+
 static const char *list_first_names(const rs_path_use *use)
 {
     const char *list = "no names at all";

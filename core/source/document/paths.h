@@ -34,6 +34,9 @@ rs_absence rs_path_absence(const rs_path_use *use, const char *path);
 /* Whether the job neither uses nor ignores the path at `index`, but uses its parent. */
 bool rs_path_is_unused(const rs_path_use *use, size_t index);
 
+/* Whether a document needs none of the shape's paths. */
+bool rs_paths_are_optional(const rs_shape *shape, const char *ignore);
+
 /* Fail with `failure` if there are documents, and the shape needs paths but finds none in them. */
 rs_status rs_paths_need_one(const rs_source_properties *properties, const rs_shape *shape,
                             const char *ignore, rs_status failure, rs_error *err);
