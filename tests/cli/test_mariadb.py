@@ -1,5 +1,6 @@
 """What is particular to MariaDB and MySQL. The server's defaults are lax on purpose."""
 
+import random
 import socket
 import subprocess
 from contextlib import closing
@@ -61,6 +62,18 @@ class Values(MariaDbCase):
         self.load(unchanged=3)
         query = "SELECT f + 0e0, u, b + 0, t, x FROM {} ORDER BY sku"
         self.assertEqual(self.db.rows(query.format("item")), self.db.rows(query.format("old")))
+
+    def test_a_long_cell_in_a_source_spoils_no_other_cell_or_row(self):
+        draw = random.Random(1)
+        rows = [(sku, *(letter * draw.choice([1, 127, 128, 129, draw.randrange(1, 40 * sku)]) for letter in "ab"))
+                for sku in range(1, 200)]
+        columns = "sku INT PRIMARY KEY, a TEXT, b TEXT"
+        self.schema(f"""CREATE TABLE item ({columns}); CREATE TABLE old ({columns});
+            INSERT INTO old VALUES {", ".join(map(str, rows))}""")
+        self.job(target(ITEM_MATCH + maps("sku", "a", "b"), compare="fields"),
+                 source='<source type="sql" table="old"/>')
+        self.load(inserted=len(rows))
+        self.assertTrue(self.db.rows("SELECT * FROM item ORDER BY sku") == rows, "a value was altered")
 
     def test_no_limit_of_the_server_cuts_an_answer_silently(self):
         numbers = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i != {})"

@@ -6,6 +6,7 @@
 #include <mysqld_error.h>
 
 enum { ROWS_BETWEEN_CHECKS = 4096, BINARY_CHARACTER_SET = 63, FIRST_CELL_BYTES = 128 };
+enum { FETCH_FAILED = 1 }; /* As mysql_stmt_fetch() says it. */
 
 static rs_status visit_rows(rs_my *my, const rs_query *query, MYSQL_RES *result, rs_scan_fn *visit,
                             void *context, rs_error *err)
@@ -60,6 +61,7 @@ typedef struct {
     MYSQL_STMT *statement;
     MYSQL_BIND *binds;
     cell *cells;
+    bool is_bound; /* The statement has the binds as they now are. */
     bool unfinished;
 } cursor;
 
@@ -107,7 +109,7 @@ static bool bind_cells(cursor *own)
         bind_cell(&own->binds[i], &own->cells[i], FIRST_CELL_BYTES);
     }
     mysql_free_result(fields);
-    return mysql_stmt_bind_result(own->statement, own->binds) == 0;
+    return true;
 }
 
 static rs_status open_cursor(rs_cursor *base, const char *sql, bool users, rs_error *err)
@@ -168,7 +170,20 @@ static bool fetch_long_cells(cursor *own)
         if (mysql_stmt_fetch_column(own->statement, &own->binds[i], i, 0) != 0)
             return false;
     }
-    return mysql_stmt_bind_result(own->statement, own->binds) == 0;
+    return true;
+}
+
+/* Some versions of libmariadb zero each cell's length when they bind it, so buffers are bound only
+ * here, when the row before is done with. */
+static int fetch_row(cursor *own)
+{
+    if (!own->is_bound && mysql_stmt_bind_result(own->statement, own->binds) != 0)
+        return FETCH_FAILED;
+    const int outcome = mysql_stmt_fetch(own->statement);
+    own->is_bound = outcome != MYSQL_DATA_TRUNCATED;
+    if (outcome != MYSQL_DATA_TRUNCATED)
+        return outcome;
+    return fetch_long_cells(own) ? 0 : FETCH_FAILED;
 }
 
 /* The server only warns when it has cut a value, made it NULL for its size, or left rows out. */
@@ -197,8 +212,8 @@ static rs_status next_row(rs_cursor *base, rs_error *err)
     if (!own->unfinished)
         return RS_DONE;
     rs_my_use(my);
-    const int outcome = mysql_stmt_fetch(own->statement);
-    own->unfinished = outcome == 0 || (outcome == MYSQL_DATA_TRUNCATED && fetch_long_cells(own));
+    const int outcome = fetch_row(own);
+    own->unfinished = outcome == 0;
     if (outcome == MYSQL_NO_DATA)
         return check_warnings(my, base->where, err);
     if (!own->unfinished)
