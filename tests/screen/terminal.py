@@ -1,5 +1,6 @@
 """The workbench in a real terminal: a shell in tmux, on a private socket and HOME."""
 
+import functools
 import os
 import re
 import shlex
@@ -77,9 +78,12 @@ class Screen(Case):
         """One of tmux's facts about the pane, such as cursor_y."""
         return self.tmux("display-message", "-p", f"#{{{name}}}").strip()
 
+    @functools.cached_property
+    def shell_pid(self):
+        return self.state("pane_pid")
+
     def pid(self):
-        shell = self.state("pane_pid")
-        return int(Path(f"/proc/{shell}/task/{shell}/children").read_text().split()[0])
+        return int(Path(f"/proc/{self.shell_pid}/task/{self.shell_pid}/children").read_text().split()[0])
 
     def until(self, condition):
         return self.wait_for(condition, lambda: "\n" + self.screen(), PATIENCE_S)
@@ -93,7 +97,17 @@ class Screen(Case):
             return all(each.search(screen) if isinstance(each, re.Pattern) else each in squeezed
                        for each in wanted) and screen
 
-        return self.wait_for(shown, lambda: f"{wanted}\n{self.screen()}", PATIENCE_S)
+        first = self.wait_for(shown, lambda: f"{wanted}\n{self.screen()}", PATIENCE_S)
+        self.until(lambda: not self.is_drawing())  # The first may be half of a frame.
+        return shown() or first
+
+    def is_drawing(self):
+        """Whether the program's main thread is on, or waiting for, a processor."""
+        try:
+            status = Path(f"/proc/{self.pid()}/status").read_text()
+        except (IndexError, OSError):
+            return False  # It has ended.
+        return "State:\tR" in status
 
     def see_no(self, text):
         self.until(lambda: text not in self.screen())

@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import unicodedata
+import unittest
 from pathlib import Path
 
 from harness import ITEM, ROWSMITH, target
@@ -127,6 +128,17 @@ class Window(Screen):
             self.see_no("rowsmith run")
         self.rowsmith(status=2)
         self.assert_said("needs a terminal", "rowsmith run")
+
+    @unittest.skipUnless(Path("/proc/self/io").exists(), "the kernel does not count writes")
+    def test_a_frame_is_not_written_piece_by_piece(self):
+        def writes():
+            return int(re.search(r"syscw: (\d+)", Path(f"/proc/{pid}/task/{pid}/io").read_text())[1])
+
+        self.open_items()
+        pid = self.pid()
+        before = writes()
+        self.press("?", "Esc Close")
+        self.assertLess(writes() - before, 10)
 
     def test_an_idle_workbench_sleeps_with_no_timer(self):
         self.open_items()

@@ -174,6 +174,7 @@ struct terminal *terminal_open(bool color, bool mouse, const char **why)
     }
     handle(crashes, COUNT(crashes), restore_after_crash);
     set_modes(color);
+    endwin(); /* Until it has left once, ncurses writes at each cursor move, and frames tear. */
     enter(terminal);
     return terminal;
 }
