@@ -67,7 +67,7 @@ class Values(MariaDbCase):
         draw = random.Random(1)
         rows = [(sku, *(letter * draw.choice([1, 127, 128, 129, draw.randrange(1, 40 * sku)]) for letter in "ab"))
                 for sku in range(1, 200)]
-        columns = "sku INT PRIMARY KEY, a TEXT, b TEXT"
+        columns = "sku INT PRIMARY KEY, a LONGTEXT, b LONGTEXT"
         self.schema(f"""CREATE TABLE item ({columns}); CREATE TABLE old ({columns});
             INSERT INTO old VALUES {", ".join(map(str, rows))}""")
         self.job(target(ITEM_MATCH + maps("sku", "a", "b"), compare="fields"),

@@ -123,7 +123,7 @@ class Appending(EachDatabase):
         for refused in skus[2::3]:
             with self.subTest(refused):
                 self.schema(f"""CREATE TABLE allowed (sku TEXT PRIMARY KEY);
-                                CREATE TABLE item (sku TEXT REFERENCES allowed, name TEXT);
+                                CREATE TABLE item (sku TEXT REFERENCES allowed (sku), name TEXT);
                                 INSERT INTO allowed VALUES ('{"'), ('".join(skus)}');
                                 DELETE FROM allowed WHERE sku = '{refused}'""")
                 self.stopped(None)

@@ -63,7 +63,7 @@ class ReadOnly(EachDatabase):
                 with self.subTest(name, seed=seed):
                     chance = random.Random(f"{seed} {name}")
                     self.schema(f"""CREATE TABLE item (id {key}, sku text, name text, parent text,
-                                                       kind text DEFAULT 'it''s', row_checksum text)""")
+                                                       kind varchar(9) DEFAULT 'it''s', row_checksum text)""")
                     self.job(element, '<commit size="7"/>')
                     for arguments in ((), ("--plain",), ()):
                         self.write("feed.csv", feed([(f"s{chance.randrange(20)}",

@@ -118,6 +118,8 @@ def spell_here(sql):
     sql = sql.replace(" AS TEXT)", " AS CHAR)")
     sql = re.sub(r"\bNUMERIC\b(?!\()", "DECIMAL(40, 10)", sql)
     if IS_MYSQL:  # It ignores a REFERENCES that is part of a column.
+        sql = re.sub(r"( ADD (?!FOREIGN|CONSTRAINT|COLUMN)(\w+) [\w ]+) REFERENCES",
+                     r"\1, ADD FOREIGN KEY (\2) REFERENCES", sql)
         sql = re.sub(r"([(,]\s*(?!FOREIGN)(\w+) [\w ]+) REFERENCES",
                      r"\1, FOREIGN KEY (\2) REFERENCES", sql)
     has_keys = re.search(r"\b(KEY|UNIQUE|INDEX)\b", sql)
