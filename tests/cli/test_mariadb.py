@@ -221,8 +221,9 @@ class Connections(MariaDbCase):
 
     def test_no_message_shows_a_password(self):
         place = f"localhost/{self.db.name}?socket={self.db.socket}"
-        self.check(f"mysql://nobody:hunter2@{place}", 1, "denied")
-        self.check(f"mariadb://nobody@{place}&password=hunter2", 1, "denied")
+        user = "root" if IS_MYSQL else "nobody"  # MySQL refuses an unknown user in words that vary.
+        self.check(f"mysql://{user}:hunter2@{place}", 1, "denied")
+        self.check(f"mariadb://{user}@{place}&password=hunter2", 1, "denied")
         for password in ("hunter2%zz", "1/hunter2", "hunter2?x"):
             self.check(f"mariadb://nobody:{password}@{place}", 2, "malformed")
 
