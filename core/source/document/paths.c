@@ -169,12 +169,18 @@ static bool finds_any(const char **needed, const rs_path_use *use, const rs_shap
     return false;
 }
 
+/* If the documents have none of the shape's paths, the first that is not optional; else NULL. */
+static const char *first_needed(const rs_path_use *use, const rs_shape *shape)
+{
+    const char *needed = NULL;
+    return finds_any(&needed, use, shape, "") ? NULL : needed;
+}
+
 bool rs_paths_are_optional(const rs_shape *shape, const char *ignore)
 {
     rs_arena arena = {0};
-    const char *needed = NULL;
     const rs_path_use none = {.ignore = ignore, .arena = &arena};
-    const bool optional = finds_any(&needed, &none, shape, "") || !needed;
+    const bool optional = !first_needed(&none, shape);
     rs_arena_free(&arena);
     return optional;
 }
@@ -197,8 +203,8 @@ rs_status rs_paths_need_one(const rs_source_properties *properties, const rs_sha
         return RS_OK;
     rs_arena arena = {0};
     const rs_path_use use = rs_path_use_of(properties, shape, ignore, &arena);
-    const char *needed = NULL;
-    const bool is_foreign = !finds_any(&needed, &use, shape, "") && needed;
+    const char *needed = first_needed(&use, shape);
+    const bool is_foreign = needed != NULL;
     if (is_foreign)
         rs_error_set(
             err, failure, properties->origin->name,
