@@ -53,6 +53,15 @@ class Appending(EachDatabase):
                 self.rowsmith("run", "job.xml")
                 self.assertEqual("cannot read the folder" in self.stderr, warns, self.stderr)
 
+    def test_a_job_folder_named_like_a_pattern_is_not_reported_missing(self):
+        for folder in ["a[1]", "a*", "a?", "a\\b"]:
+            with self.subTest(folder):
+                self.write(f"{folder}/in/notes.txt", "")
+                self.job(APPEND, source=drop())
+                self.write(f"{folder}/job.xml", self.read("job.xml"))
+                self.rowsmith("run", f"{folder}/job.xml", "--database", self.db.url)
+                self.assert_said("there is no file")
+
     def test_a_file_that_extends_another_is_refused_unless_that_had_no_rows(self):
         self.job(APPEND, source=drop())
         self.write("in/a.csv", rows())

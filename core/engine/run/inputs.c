@@ -49,7 +49,8 @@ static void report_no_file(rs_context *context)
 {
     const char *path = context->spec->source.path;
     const char *folder = rs_path_folder(&context->arena, path);
-    if (rs_path_is_url(path) || rs_path_is_glob(folder) || access(folder, R_OK | X_OK) == 0)
+    const bool is_pattern = strpbrk(folder, "*?[\\"); /* Perhaps only by its escapes. */
+    if (rs_path_is_url(path) || is_pattern || access(folder, R_OK | X_OK) == 0)
         rs_context_notice(context, RS_NOTICE_INFO, "nothing new: there is no file at %s", path);
     else
         rs_context_notice(context, RS_NOTICE_WARNING,
